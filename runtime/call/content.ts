@@ -1,0 +1,109 @@
+const RESULT = Symbol.for("toolwright.Result");
+
+interface Annotated {
+  annotations?: { audience?: ("user" | "assistant")[]; priority?: number; lastModified?: string };
+  _meta?: Record<string, unknown>;
+}
+
+export type ResourceContents = { uri: string; mimeType?: string } & ({ text: string } | { blob: string });
+
+export interface LinkDetails {
+  name?: string;
+  title?: string;
+  description?: string;
+  mimeType?: string;
+  size?: number;
+}
+
+export type Content = Annotated &
+  (
+    | { type: "text"; text: string }
+    | { type: "image" | "audio"; data: string; mimeType: string }
+    | ({ type: "resource_link"; uri: string; name: string } & LinkDetails)
+    | { type: "resource"; resource: ResourceContents }
+  );
+
+/** A result whose parts the handler chose itself. */
+export interface Result<Data = unknown> {
+  readonly [RESULT]: true;
+  readonly content: readonly Content[] | undefined;
+  readonly data: Data | undefined;
+  readonly isError: boolean;
+}
+
+/** A tool's result as the protocol has it. */
+export interface ToolResult {
+  content: Content[];
+  structuredContent?: Record<string, unknown>;
+  isError?: true;
+  _meta?: Record<string, unknown>;
+}
+
+/**
+ * Takes full control of a result. Hosts show the model only one of `content` and `data`, so each must be complete.
+ * With no `content`, the data is sent as JSON text too.
+ */
+export function result<const Data = never>(parts: {
+  content?: string | Content | readonly (Content | string)[];
+  data?: Data;
+  isError?: boolean;
+}): Result<Data> {
+  const content = parts.content === undefined ? undefined : [parts.content].flat().map(toContent);
+  return { [RESULT]: true, content, data: parts.data, isError: parts.isError ?? false };
+}
+
+export function isResult(value: unknown): value is Result {
+  return typeof value === "object" && value !== null && RESULT in value;
+}
+
+export function toContent(part: Content | string): Content {
+  return typeof part === "string" ? text(part) : part;
+}
+
+export function text(value: string): Content {
+  return { type: "text", text: value };
+}
+
+/** `data` is bytes, or base64 text. */
+export function image(data: Uint8Array | string, mimeType: string): Content {
+  return { type: "image", data: toBase64(data), mimeType };
+}
+
+/** `data` is bytes, or base64 text. */
+export function audio(data: Uint8Array | string, mimeType: string): Content {
+  return { type: "audio", data: toBase64(data), mimeType };
+}
+
+/** Points at a resource that the client may read later. */
+export function link(uri: string, details: LinkDetails = {}): Content {
+  return { type: "resource_link", uri, ...details, name: details.name ?? uri };
+}
+
+/** Carries a resource's text or bytes in the result. */
+export function embed(uri: string, body: string | Uint8Array, mimeType?: string): Content {
+  return { type: "resource", resource: resourceContents(uri, body, mimeType) };
+}
+
+export function resourceContents(uri: string, body: string | Uint8Array, mimeType?: string): ResourceContents {
+  return typeof body === "string"
+    ? { uri, mimeType: mimeType ?? "text/plain", text: body }
+    : { uri, mimeType: mimeType ?? "application/octet-stream", blob: toBase64(body) };
+}
+
+function toBase64(data: Uint8Array | string): string {
+  return typeof data === "string" ? data : Buffer.from(data.buffer, data.byteOffset, data.length).toString("base64");
+}
+
+/** Types are not checked when a handler runs, and one malformed block makes a client drop the whole result. */
+export function checkContent(block: Content): Content {
+  const fields = block as unknown as Record<string, Record<string, unknown> | undefined> | undefined;
+  const needed = {
+    text: [fields?.text],
+    image: [fields?.data, fields?.mimeType],
+    audio: [fields?.data, fields?.mimeType],
+    resource_link: [fields?.uri, fields?.name],
+    resource: [fields?.resource?.uri, fields?.resource?.text ?? fields?.resource?.blob],
+  }[block?.type];
+  if (needed?.every((field) => typeof field === "string")) return block;
+  throw new TypeError("A handler returned a malformed content block. Build it with text, image, audio, link or embed.");
+}

@@ -1,0 +1,146 @@
+import { ToolError } from "../core/errors.js";
+import { isObject, type JsonObject } from "../core/json.js";
+import type { Caller, Question } from "./caller.js";
+import { type Content, text, toContent } from "./content.js";
+import type { Deadline } from "./deadline.js";
+import { type FormFields, formSchema, readFormAnswer } from "./forms.js";
+
+const DEFAULT_MAX_TOKENS = 1024;
+
+export interface QuestionOptions {
+  /** Names the question in a round trip. The default follows the order of the calls. */
+  key?: string;
+}
+
+/** The parameters of `sampling/createMessage`. A message's content may be plain text. */
+export interface SampleRequest {
+  messages: readonly { role: "user" | "assistant"; content: Content | string }[];
+  systemPrompt?: string;
+  maxTokens?: number;
+  temperature?: number;
+  stopSequences?: readonly string[];
+  modelPreferences?: Record<string, unknown>;
+  metadata?: Record<string, unknown>;
+}
+
+export interface Sample {
+  /** The text blocks of `content`, joined. */
+  text: string;
+  content: Content[];
+  model: string;
+  stopReason: string | undefined;
+}
+
+export interface ClientRoot {
+  uri: string;
+  name?: string;
+}
+
+/** The questions of one call. */
+export class Questions {
+  readonly #keys = new Set<string>();
+  #roots: Promise<ClientRoot[]> | undefined;
+
+  constructor(
+    private readonly caller: Caller,
+    private readonly deadline: () => Deadline | undefined,
+  ) {}
+
+  async ask(message: string, fields: FormFields, options?: QuestionOptions): Promise<JsonObject> {
+    const schema = formSchema(fields);
+    return readFormAnswer(schema, await this.#elicit(this.#claim(options?.key), message, schema, false));
+  }
+
+  /** The form has no field, so the host's own buttons are the whole answer. */
+  async confirm(message: string, key?: string): Promise<true> {
+    await this.#elicit(this.#claim(key), message, { type: "object", properties: {} }, true);
+    return true;
+  }
+
+  async sample(request: SampleRequest | string, options?: QuestionOptions): Promise<Sample> {
+    const given = typeof request === "string" ? { messages: [{ role: "user", content: text(request) }] } : request;
+    const messages = given.messages.map(({ role, content }) => ({ role, content: toContent(content) }));
+    const answer = await this.#put({
+      key: this.#claim(options?.key),
+      capability: "sampling",
+      method: "sampling/createMessage",
+      params: { maxTokens: DEFAULT_MAX_TOKENS, ...given, messages },
+    });
+    const content = [answer.content].flat();
+    if (!content.every(isObject)) throw malformed("sampling");
+    return {
+      text: content.map((block) => (typeof block.text === "string" ? block.text : "")).join(""),
+      content: content as unknown as Content[],
+      model: typeof answer.model === "string" ? answer.model : "",
+      stopReason: typeof answer.stopReason === "string" ? answer.stopReason : undefined,
+    };
+  }
+
+  roots(): Promise<ClientRoot[]> {
+    const question: Question = { key: "toolwright.roots", capability: "roots", method: "roots/list", params: {} };
+    this.#roots ??= this.#put(question).then(({ roots }) => {
+      if (!Array.isArray(roots)) throw malformed("roots");
+      return roots.filter((root): root is ClientRoot => isObject(root) && typeof root.uri === "string");
+    });
+    return this.#roots;
+  }
+
+  async #elicit(
+    key: string,
+    message: string,
+    requestedSchema: JsonObject,
+    isConfirmation: boolean,
+  ): Promise<JsonObject> {
+    const params = { message, requestedSchema };
+    const answer = await this.#put({
+      key,
+      capability: "elicitation",
+      method: "elicitation/create",
+      params,
+      isConfirmation,
+    });
+    if (answer.action === "accept") return isObject(answer.content) ? answer.content : {};
+    if (answer.action !== "decline" && answer.action !== "cancel") throw malformed("elicitation");
+    const refusal = new ToolError(`The person ${answer.action === "decline" ? "declined" : "dismissed"}: ${message}`, {
+      code: "declined",
+    });
+    // The call ends here even if the handler catches the error.
+    this.caller.cancellation.cancel(refusal);
+    throw refusal;
+  }
+
+  async #put(question: Question): Promise<JsonObject> {
+    const { cancellation } = this.caller;
+    if (cancellation.reason) throw cancellation.reason;
+    // Hosts show a sampling request to the person too.
+    const deadline = question.capability === "roots" ? undefined : this.deadline();
+    deadline?.pause();
+    try {
+      const answer = await cancellation.race(this.caller.ask(question));
+      if (!isObject(answer)) throw malformed(question.capability);
+      return answer;
+    } finally {
+      deadline?.resume();
+    }
+  }
+
+  #claim(key = `question${this.#keys.size + 1}`): string {
+    if (this.#keys.has(key)) throw new Error(`Two questions of one call have the key "${key}".`);
+    this.#keys.add(key);
+    return key;
+  }
+}
+
+function malformed(capability: string): ToolError {
+  return new ToolError(`The client's answer to a ${capability} request is malformed.`, { code: "bad-answer" });
+}
+
+/** Says what a call needed from a client that cannot give it. */
+export function describeNeed({ capability, params }: Question): string {
+  const need = {
+    elicitation: `to ask the person ${JSON.stringify(params.message)}`,
+    sampling: "to sample the client's model",
+    roots: "the client's roots",
+  }[capability];
+  return `This call needs ${need}, but the client cannot be asked: it has not declared the ${capability} capability.`;
+}

@@ -1,0 +1,50 @@
+import type { ResourceEntry } from "../core/definition.js";
+import type { Engine } from "../core/engine.js";
+import { RpcCode, RpcError } from "../core/errors.js";
+import { preview } from "../core/json.js";
+import type { Caller } from "./caller.js";
+import { checkContent, isResult, type ResourceContents, type Result, resourceContents } from "./content.js";
+import { lookUp, runWithText } from "./lookup.js";
+import { matchUriTemplate, parseUriTemplate, type TemplateValues } from "./uri-template.js";
+
+/** Text, bytes, data to send as JSON, a `result` of `embed` blocks, or undefined if there is no such resource. */
+export type ResourceBody = string | Uint8Array | Result | object | number | boolean | null | undefined;
+
+/** A fixed URI outranks a template, and a template with more fixed text outranks one with less. */
+export function findResource(engine: Engine, uri: string): { entry: ResourceEntry; values: TemplateValues } {
+  const fixedLength = (entry: ResourceEntry): number =>
+    entry.uri.includes("{") ? entry.uri.replace(/\{.*?\}/g, "").length : Number.MAX_SAFE_INTEGER;
+  for (const entry of engine.catalog.resources.toSorted((a, b) => fixedLength(b) - fixedLength(a))) {
+    const values = matchUriTemplate(parseUriTemplate(entry.uri), uri);
+    if (values) return { entry, values };
+  }
+  throw notFound(uri, []);
+}
+
+export function readResource(engine: Engine, uri: string, caller: Caller): Promise<{ contents: ResourceContents[] }> {
+  const { entry, values } = findResource(engine, uri);
+  return lookUp(engine, entry, caller, async (call, loaded) => {
+    const body = await runWithText(call, loaded, values);
+    if (body === undefined) throw notFound(uri, call.heldMessages ?? []);
+    return { contents: toContents(uri, body, loaded.module.mimeType) };
+  });
+}
+
+function toContents(uri: string, body: unknown, mimeType: string | undefined): ResourceContents[] {
+  if (typeof body === "string" || body instanceof Uint8Array) return [resourceContents(uri, body, mimeType)];
+  if (!isResult(body)) return [resourceContents(uri, JSON.stringify(body), mimeType ?? "application/json")];
+  if (body.isError) throw new TypeError("A resource's handler fails by throwing a ToolError, not with isError.");
+  if (!body.content) return toContents(uri, body.data ?? null, mimeType);
+  return body.content.map(checkContent).map((block) => {
+    if (block.type === "resource") return block.resource;
+    if (block.type === "text") return resourceContents(uri, block.text, mimeType);
+    if (block.type === "resource_link") throw new TypeError("A resource cannot hold a link block.");
+    return { uri, mimeType: block.mimeType, blob: block.data };
+  });
+}
+
+function notFound(uri: string, messages: readonly string[]): RpcError {
+  return new RpcError(RpcCode.resourceNotFound, [`No resource is at ${preview(uri, 300)}.`, ...messages].join("\n"), {
+    uri,
+  });
+}

@@ -1,0 +1,62 @@
+import type { ToolModule } from "../core/definition.js";
+import type { ToolError } from "../core/errors.js";
+import { isObject, type JsonObject } from "../core/json.js";
+import { explain } from "../schema/explain.js";
+import { Slot } from "../schema/shape.js";
+import { project } from "../schema/walk.js";
+import type { Loaded } from "./call.js";
+import { checkContent, isResult, type ToolResult, text } from "./content.js";
+
+/** What a handler returned, as a result. `handle` is a session that the call opened. */
+export function shapeResult(loaded: Loaded<ToolModule>, returned: unknown, handle?: string): ToolResult {
+  const chosen = isResult(returned) ? returned : undefined;
+  const content = chosen?.content?.map(checkContent);
+  const value = chosen ? chosen.data : returned;
+  // Some clients check an error's structured content against the output schema, and then hide the error.
+  if (chosen?.isError) return { content: content ?? [text(asText(value))], isError: true };
+
+  let data = loaded.module.output === undefined ? undefined : checkedOutput(loaded, value);
+  if (!data && chosen && value !== undefined) data = isObject(value) ? value : { result: value };
+  if (data && handle !== undefined) data = { ...data, session: handle };
+  const shaped: ToolResult = { content: content ?? [text(asText(data ?? value))] };
+  if (data) shaped.structuredContent = data;
+  if (handle !== undefined && (content || !data)) shaped.content.push(sessionNotice(handle));
+  return shaped;
+}
+
+export function sessionNotice(handle: string): ToolResult["content"][number] {
+  return text(`session: ${handle}\nPass this as "session" in later calls.`);
+}
+
+function asText(value: unknown): string {
+  if (value === undefined) return "OK";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function checkedOutput({ module, validators }: Loaded<ToolModule>, value: unknown): JsonObject {
+  const slot = Slot.of(module.output!);
+  const data = project(slot, value);
+  if (data === undefined || !validators.output!(data)) {
+    const lines =
+      data === undefined ? [{ text: "it returned no data" }] : explain(slot, data, validators.output!.errors);
+    throw new TypeError(`The handler's output does not match the spec: ${lines.map((line) => line.text).join("; ")}`);
+  }
+  return module.wrapsOutput ? { result: data } : (data as JsonObject);
+}
+
+export function errorResult(error: ToolError): ToolResult {
+  const details = errorDetails(error);
+  const shaped: ToolResult = { content: [text(errorText(error))], isError: true };
+  if (details) shaped._meta = { "toolwright/error": details };
+  return shaped;
+}
+
+export function errorDetails({ code, data }: ToolError): JsonObject | undefined {
+  return code === undefined && data === undefined ? undefined : { code, data };
+}
+
+/** Models see only the text, so the code and the data are in it too. */
+export function errorText(error: ToolError): string {
+  const details = errorDetails(error);
+  return details ? `${error.message}\n${JSON.stringify(details)}` : error.message;
+}

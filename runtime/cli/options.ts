@@ -1,0 +1,74 @@
+import type { Hint, ServerDefinition } from "../core/definition.js";
+import { UsageError } from "../core/errors.js";
+import { type Limits, type ServerOptions, splitList } from "../core/options.js";
+import type { StartOptions } from "../transports/server.js";
+import type { CommandLine } from "./flags.js";
+
+const LIMIT_FLAGS: Record<keyof Limits, string> = {
+  maxMessageBytes: "max-message-bytes",
+  maxJsonDepth: "max-json-depth",
+  maxRequests: "max-requests",
+  maxSessions: "max-sessions",
+  sessionIdleSeconds: "session-idle",
+};
+
+export function serverOptions(line: CommandLine, definition: ServerDefinition): ServerOptions {
+  const { flags } = line;
+  const list = (name: string): string[] | undefined => flags.get(name)?.flatMap(splitList);
+  const limits: Partial<Limits> = {};
+  for (const [limit, flag] of Object.entries(LIMIT_FLAGS)) {
+    const text = flags.get(flag)?.at(-1);
+    if (text !== undefined) limits[limit as keyof Limits] = wholeNumber(`--${flag}`, text, 1, Number.MAX_SAFE_INTEGER);
+  }
+  return {
+    groups: list("groups"),
+    readOnly: flags.has("read-only"),
+    deny: list("deny") as Hint[] | undefined,
+    confirm: flags.has("confirm"),
+    config: givenSettings(line, definition),
+    workspace: flags.get("workspace")?.at(-1),
+    requireSession: flags.has("require-session"),
+    token: flags.get("token")?.at(-1),
+    allowOrigins: list("allow-origin"),
+    allowUnauthenticated: flags.has("allow-unauthenticated"),
+    limits,
+  };
+}
+
+export function startOptions({ flags }: CommandLine): StartOptions {
+  const chosen = (["stdio", "http", "tcp"] as const).filter((transport) => flags.has(transport));
+  if (chosen.length > 1) throw new UsageError(`Choose one of ${chosen.map((name) => `--${name}`).join(" and ")}.`);
+  const [transport = "stdio"] = chosen;
+  const networkFlag = ["host", "port", "token", "allow-origin"].find((name) => flags.has(name));
+  if (transport === "stdio" && networkFlag)
+    throw new UsageError(`--${networkFlag} has no meaning on stdio. Add --http.`);
+  const host = flags.get("host")?.at(-1);
+  if (host === "") throw new UsageError("--host is empty.");
+  return { transport, host, port: portNumber("--port", flags.get("port")?.at(-1)) };
+}
+
+export function portNumber(source: string, text: string | undefined): number | undefined {
+  return text === undefined ? undefined : wholeNumber(source, text, 0, 65_535);
+}
+
+function wholeNumber(source: string, text: string, least: number, most: number): number {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  const range = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
+  throw new UsageError(`${source} must be a whole number ${range}, not "${text}".`);
+}
+
+function givenSettings({ flags, settings }: CommandLine, definition: ServerDefinition): Record<string, string> {
+  const given = new Map(settings);
+  for (const assignment of flags.get("set") ?? []) {
+    const [, name, value] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
+    if (name === undefined || value === undefined) throw new UsageError("--set takes NAME=VALUE.");
+    const setting = definition.settings.find((each) => each.name === name);
+    if (setting?.secret) {
+      throw new UsageError(
+        `"${name}" is a secret, and other users can read a command line. Set ${setting.env} instead.`,
+      );
+    }
+    given.set(name, value);
+  }
+  return Object.fromEntries(given);
+}

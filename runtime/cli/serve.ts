@@ -1,0 +1,46 @@
+import type { ServerDefinition } from "../core/definition.js";
+import { Engine } from "../core/engine.js";
+import { Host } from "../transports/server.js";
+import type { CommandLine } from "./flags.js";
+import { serverOptions, startOptions } from "./options.js";
+import { guardProcess } from "./process-guards.js";
+
+/** A clean-up that hangs must not keep a server that its host has left. */
+const CLEAN_UP_LIMIT_MS = 5000;
+
+/** Serves until the input ends or a signal comes, and resolves when all is cleaned up. */
+export async function serve(definition: ServerDefinition, line: CommandLine): Promise<void> {
+  const start = startOptions(line);
+  const options = serverOptions(line, definition);
+  const wantsNewToken = (options.token ?? process.env.MCP_TOKEN) === "generate";
+  if (wantsNewToken) options.token = crypto.randomUUID().replaceAll("-", "");
+  const engine = new Engine(definition, options);
+  engine.beforeHandlers.push(() => guardProcess(engine.log));
+  const host = new Host(engine);
+  const listener = await host.listen(start);
+
+  const signalled = new Promise<void>((resolve) => {
+    const onSignal = (): void => {
+      // The first signal lets calls finish, and the second cancels them.
+      if (host.dispatcher.isStopping) host.dispatcher.closeConnections();
+      resolve();
+    };
+    for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, onSignal);
+  });
+  if (start.transport !== "stdio") announce(engine, listener.url, wantsNewToken);
+  await Promise.race([signalled, listener.ended ?? signalled]);
+
+  const stopped = host.stop();
+  await host.dispatcher.drain();
+  await Promise.race([stopped, new Promise((resolve) => setTimeout(resolve, CLEAN_UP_LIMIT_MS))]);
+}
+
+function announce({ definition, token, log }: Engine, url: string, showsToken: boolean): void {
+  const lines = [`${definition.name} is listening on ${url}`];
+  if (showsToken) lines.push(`Token: ${token}`);
+  if (url.startsWith("http")) {
+    const header = token === undefined ? "" : ' --header "Authorization: Bearer TOKEN"';
+    lines.push(`Add it to a client: claude mcp add --transport http ${definition.name} ${url}${header}`);
+  }
+  log.writeStderr(`${lines.join("\n")}\n`);
+}

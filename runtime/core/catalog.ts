@@ -1,0 +1,136 @@
+import {
+  type Entry,
+  type GroupEntry,
+  HINTS,
+  type Listing,
+  type PromptEntry,
+  type ResourceEntry,
+  type ServerDefinition,
+  type ToolEntry,
+} from "./definition.js";
+import { RpcCode, RpcError, UsageError } from "./errors.js";
+import { preview } from "./json.js";
+import { type ServerOptions, splitList } from "./options.js";
+import { didYouMean } from "./suggest.js";
+
+export type ListName = "tools" | "resources" | "resourceTemplates" | "prompts";
+
+/** What this server serves, after groups, `--read-only` and `--deny`. It is the same for every connection. */
+export class Catalog {
+  readonly groups: ReadonlyMap<string, GroupEntry>;
+  readonly tools = new Map<string, ToolEntry>();
+  readonly resources: readonly ResourceEntry[];
+  readonly prompts: readonly PromptEntry[];
+  readonly #definition: ServerDefinition;
+  readonly #options: ServerOptions;
+  readonly #lists = new Map<ListName, string>();
+
+  constructor(definition: ServerDefinition, options: ServerOptions, extraGroups: string | undefined) {
+    this.#definition = definition;
+    this.#options = options;
+    this.groups = chooseGroups(definition.groups, options.groups, splitList(extraGroups));
+    const unknownHint = options.deny?.find((hint) => !HINTS.includes(hint));
+    if (unknownHint !== undefined) {
+      throw new UsageError(`"${unknownHint}" is not a hint. The hints are: ${HINTS.join(", ")}.`);
+    }
+    for (const tool of definition.tools) if (this.#whyOff(tool) === undefined) this.tools.set(tool.name, tool);
+    this.resources = definition.resources.filter((resource) => this.#isInServedGroup(resource));
+    this.prompts = definition.prompts.filter((prompt) => this.#isInServedGroup(prompt));
+  }
+
+  get instructions(): string | undefined {
+    const parts = [this.#definition.instructions, ...Array.from(this.groups.values(), (group) => group.instructions)];
+    return parts.flatMap((part) => part?.trim() || []).join("\n\n") || undefined;
+  }
+
+  /** A tool that MCP clients may call. To them, a hidden tool is no different from one that does not exist. */
+  tool(name: string): ToolEntry {
+    const tool = this.tools.get(name);
+    if (tool !== undefined && !isHidden(tool)) return tool;
+    const off = this.#definition.tools.find((entry) => entry.name === name && !isHidden(entry));
+    if (off) throw new RpcError(RpcCode.invalidParams, `The tool "${name}" is off: ${this.#whyOff(off)}`);
+    const names = [...this.tools.values()].filter((entry) => !isHidden(entry)).map((entry) => entry.name);
+    throw new RpcError(RpcCode.invalidParams, `Unknown tool ${preview(name)}.${didYouMean(name, names)}`);
+  }
+
+  prompt(name: string): PromptEntry {
+    const prompt = this.prompts.find((entry) => entry.name === name);
+    if (prompt) return prompt;
+    const names = this.prompts.map((entry) => entry.name);
+    throw new RpcError(RpcCode.invalidParams, `Unknown prompt ${preview(name)}.${didYouMean(name, names)}`);
+  }
+
+  isStateful(entry: { group?: string }): boolean {
+    return entry.group !== undefined && this.groups.get(entry.group)?.stateful === true;
+  }
+
+  /** The tools that give out session handles. */
+  get sessionOpeners(): string[] {
+    return [...this.tools.values()].filter((tool) => tool.opensSession && !isHidden(tool)).map((tool) => tool.name);
+  }
+
+  /** A list as JSON text, joined from what the compiler serialised. */
+  async list(name: ListName): Promise<string> {
+    let json = this.#lists.get(name);
+    if (json === undefined) {
+      json = this.join(name, (await this.#definition.listing()).default);
+      this.#lists.set(name, json);
+    }
+    return json;
+  }
+
+  join(name: ListName, listing: Listing): string {
+    return `[${this.#listed(name, listing).join(",")}]`;
+  }
+
+  #listed(name: ListName, listing: Listing): string[] {
+    const { tools, resources, prompts } = this.#definition;
+    if (name === "prompts") return listing.prompts.filter((_, i) => this.#isInServedGroup(prompts[i]!));
+    if (name !== "tools") {
+      const wanted = (entry: ResourceEntry): boolean => entry.uri.includes("{") === (name === "resourceTemplates");
+      return listing.resources.filter((_, i) => wanted(resources[i]!) && this.#isInServedGroup(resources[i]!));
+    }
+    const variants = new Map(this.#options.readOnly ? Object.entries(listing.readOnlyTools) : []);
+    const listed: string[] = [];
+    tools.forEach((tool, i) => {
+      if (this.tools.has(tool.name) && !isHidden(tool)) listed.push(variants.get(tool.name) ?? listing.tools[i]!);
+    });
+    return listed;
+  }
+
+  #isInServedGroup({ group }: Entry<unknown>): boolean {
+    return group === undefined || this.groups.has(group);
+  }
+
+  #whyOff(tool: ToolEntry): string | undefined {
+    if (this.#options.readOnly && !tool.hints.includes("read-only")) return "this server runs with --read-only.";
+    const denied = this.#options.deny?.find((hint) => tool.hints.includes(hint));
+    if (denied) return `this server runs with --deny ${denied}.`;
+    if (this.#isInServedGroup(tool)) return undefined;
+    return `its group "${tool.group}" is not served. Start the server with MCP_ENABLE_TOOL_GROUPS=${tool.group}.`;
+  }
+}
+
+function isHidden(tool: ToolEntry): boolean {
+  return tool.hints.includes("hidden");
+}
+
+function chooseGroups(
+  known: readonly GroupEntry[],
+  chosen: readonly string[] | undefined,
+  extra: readonly string[],
+): Map<string, GroupEntry> {
+  const names = new Set([...(chosen ?? known.filter((group) => group.enabled).map((group) => group.name)), ...extra]);
+  if (names.delete("all")) for (const group of known) names.add(group.name);
+  // A set's iterator also visits what is added on the way, which closes `requires` over itself.
+  for (const name of names) {
+    const group = known.find((entry) => entry.name === name);
+    if (!group) {
+      const all = known.map((entry) => entry.name);
+      const listed = all.length > 0 ? `The groups are: ${all.join(", ")}.` : "This server has no groups.";
+      throw new UsageError(`Unknown group "${name}".${didYouMean(name, all)} ${listed}`);
+    }
+    for (const required of group.requires ?? []) names.add(required);
+  }
+  return new Map(known.filter((group) => names.has(group.name)).map((group) => [group.name, group]));
+}

@@ -1,0 +1,122 @@
+// The contract between generated code and the runtime.
+import type { Schema, Validator } from "../schema/types.js";
+
+export const HINTS = [
+  "read-only",
+  "additive",
+  "destructive",
+  "idempotent",
+  "open-world",
+  "long-running",
+  "hidden",
+] as const;
+export type Hint = (typeof HINTS)[number];
+
+/** A module that is loaded at first use. */
+export type Lazy<T> = () => Promise<{ default: T }>;
+
+/** What a server knows from its start. All else is behind a `Lazy`. */
+export interface ServerDefinition {
+  name: string;
+  version: string;
+  title?: string;
+  instructions?: string;
+  strictArguments?: boolean;
+  groups: readonly GroupEntry[];
+  settings: readonly SettingEntry[];
+  validateSettings: Validator;
+  tools: readonly ToolEntry[];
+  resources: readonly ResourceEntry[];
+  prompts: readonly PromptEntry[];
+  listing: Lazy<Listing>;
+  staticFiles?: Lazy<Readonly<Record<string, Lazy<EmbeddedFile>>>>;
+}
+
+export interface GroupEntry {
+  name: string;
+  description?: string;
+  enabled: boolean;
+  instructions?: string;
+  requires?: readonly string[];
+  stateful?: boolean;
+}
+
+export interface SettingEntry {
+  name: string;
+  description?: string;
+  schema: Schema;
+  default?: unknown;
+  required?: boolean;
+  env?: string;
+  flag?: string;
+  secret?: boolean;
+  group?: string;
+}
+
+export interface Entry<Module> {
+  name: string;
+  group?: string;
+  load: Lazy<Module>;
+}
+
+export interface ToolEntry extends Entry<ToolModule> {
+  hints: readonly Hint[];
+  /** Arguments that HTTP clients mirror in `Mcp-Param-*` headers. */
+  headers?: readonly { name: string; path: readonly string[] }[];
+  opensSession?: boolean;
+}
+
+export interface ResourceEntry extends Entry<ResourceModule> {
+  uri: string;
+}
+
+export type PromptEntry = Entry<PromptModule>;
+
+/** Each entry's JSON as lists show it, in the order of the definition's entries. */
+export interface Listing {
+  tools: readonly string[];
+  /** The tools that are listed differently under `--read-only`, by name. */
+  readOnlyTools: Readonly<Record<string, string>>;
+  resources: readonly string[];
+  prompts: readonly string[];
+}
+
+export type EmbeddedFile = { mimeType: string } & ({ text: string } | { blob: string });
+
+export type AnyHandler = (input: never, context: never) => unknown;
+export type Setup = (config: never) => unknown;
+
+export interface Validators {
+  input: Validator;
+  output?: Validator;
+}
+
+/** What tools, resources and prompts share. Every kind of backend is a handler here. */
+export interface Callable<Handler extends AnyHandler = AnyHandler> {
+  input: Schema;
+  /** Stated so that calls skip the walks that would find nothing. */
+  hasDefaults?: boolean;
+  hasPaths?: boolean;
+  /** Seconds. A field names the argument that holds them. */
+  timeout?: number | { field: string; otherwise?: number };
+  setups?: readonly (() => Promise<Setup>)[];
+  validators: Lazy<Validators>;
+  handler: () => Promise<Handler>;
+}
+
+export interface ToolModule<Handler extends AnyHandler = AnyHandler> extends Callable<Handler> {
+  output?: Schema;
+  /** The output is no object, so it is sent under `result`. */
+  wrapsOutput?: boolean;
+  outputFile?: boolean;
+}
+
+export interface PromptModule<Handler extends AnyHandler = AnyHandler> extends Callable<Handler> {
+  description: string;
+  complete?: () => Promise<AnyHandler>;
+}
+
+export interface ResourceModule<Handler extends AnyHandler = AnyHandler> extends Callable<Handler> {
+  mimeType?: string;
+  complete?: () => Promise<AnyHandler>;
+}

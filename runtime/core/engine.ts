@@ -1,0 +1,80 @@
+import { type ServerRoot, serverRoot } from "../sandbox/roots.js";
+import { Catalog } from "./catalog.js";
+import type { Entry, ServerDefinition } from "./definition.js";
+import { UsageError } from "./errors.js";
+import type { JsonObject } from "./json.js";
+import { Log } from "./log.js";
+import { DEFAULT_LIMITS, type Limits, type ServerOptions } from "./options.js";
+import { Secrets } from "./secrets.js";
+import { Services } from "./services.js";
+import { Sessions } from "./sessions.js";
+import { resolveSettings } from "./settings.js";
+
+/** One configured server, with no protocol and no transport: what all of its calls share. */
+export class Engine {
+  readonly secrets = new Secrets();
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly limits: Limits;
+  readonly log: Log;
+  readonly catalog: Catalog;
+  readonly config: JsonObject;
+  readonly root: ServerRoot | undefined;
+  readonly token: string | undefined;
+  readonly services: Services;
+  readonly sessions: Sessions;
+  /** Each is told the URI of a resource that changed. */
+  readonly changeListeners = new Set<(uri: string) => void>();
+  /** The files that `outputFile` wrote and may replace, each with its size and time as they were left. */
+  readonly outputFiles = new Map<string, string>();
+  /** Each runs once before any handler's code is loaded. Work that only handlers need stays off the start-up path here. */
+  readonly beforeHandlers: (() => unknown)[] = [];
+  #prepared: Promise<unknown> | undefined;
+  readonly #modules = new Map<Entry<unknown>, Promise<unknown>>();
+
+  constructor(
+    readonly definition: ServerDefinition,
+    readonly options: ServerOptions = {},
+  ) {
+    this.env = options.env ?? process.env;
+    this.limits = { ...DEFAULT_LIMITS, ...options.limits };
+    this.catalog = new Catalog(definition, options, this.env.MCP_ENABLE_TOOL_GROUPS);
+    const isGroupOn = (group: string): boolean => this.catalog.groups.has(group);
+    this.config = resolveSettings(definition, { given: options.config ?? {}, env: this.env, isGroupOn }, this.secrets);
+    this.root = serverRoot(options.workspace, this.env.MCP_PROJECT_ROOT);
+    this.token = options.token ?? (this.env.MCP_TOKEN || undefined);
+    if (this.token === "") throw new UsageError("The token is empty.");
+    if (this.token !== undefined) this.secrets.add(this.token);
+    if (options.requireSession) this.#checkSessionsCanOpen();
+    this.log = new Log(this.env, this.secrets);
+    this.services = new Services(this.config, this.log);
+    this.sessions = new Sessions(this.limits, this.log);
+  }
+
+  /** An entry's module, made ready by `prepare` once. A failure is not remembered. */
+  load<Module, Ready>(entry: Entry<Module>, prepare: (module: Module) => Promise<Ready>): Promise<Ready> {
+    let loading = this.#modules.get(entry) as Promise<Ready> | undefined;
+    if (loading === undefined) {
+      this.#prepared ??= Promise.all(this.beforeHandlers.map((hook) => hook()));
+      loading = Promise.all([entry.load(), this.#prepared]).then(([module]) => prepare(module.default));
+      this.#modules.set(entry, loading);
+      loading.catch(() => this.#modules.delete(entry));
+    }
+    return loading;
+  }
+
+  /** Call this once no call is under way. Sessions end first, since their clean-ups may use the services. */
+  async close(): Promise<void> {
+    await this.sessions.endAll();
+    await this.services.dispose();
+    this.log.close();
+  }
+
+  #checkSessionsCanOpen(): void {
+    const stateful = [...this.catalog.tools.values()].find((tool) => this.catalog.isStateful(tool));
+    if (stateful && this.catalog.sessionOpeners.length === 0) {
+      throw new UsageError(
+        `With --require-session, "${stateful.name}" needs a session handle, but no served tool has opensSession.`,
+      );
+    }
+  }
+}

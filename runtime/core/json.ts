@@ -1,0 +1,41 @@
+export type JsonObject = Record<string, unknown>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Plain assignment would change the prototype for the key `__proto__`, which JSON may hold. */
+export function setOwn(target: JsonObject, key: string, value: unknown): void {
+  if (key !== "__proto__") target[key] = value;
+  else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+export function getOwn(source: unknown, key: string): unknown {
+  return typeof source === "object" && source !== null && Object.hasOwn(source, key)
+    ? (source as JsonObject)[key]
+    : undefined;
+}
+
+export function jsonEqual(left: unknown, right: unknown): boolean {
+  if (left === right) return true;
+  if (Array.isArray(left)) {
+    return Array.isArray(right) && left.length === right.length && left.every((item, i) => jsonEqual(item, right[i]));
+  }
+  if (!isObject(left) || !isObject(right)) return false;
+  const keys = Object.keys(left);
+  return keys.length === Object.keys(right).length && keys.every((key) => jsonEqual(left[key], getOwn(right, key)));
+}
+
+/** A value as a message shows it: JSON, cut short. */
+export function preview(value: unknown, maxLength = 80): string {
+  const isJson = value !== undefined && typeof value !== "bigint" && typeof value !== "number";
+  const text = isJson ? (JSON.stringify(value) ?? typeof value) : String(value);
+  return text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
+}
+
+export function pointerSegments(pointer: string): string[] {
+  return pointer
+    .split("/")
+    .slice(1)
+    .map((segment) => segment.replaceAll("~1", "/").replaceAll("~0", "~"));
+}

@@ -1,0 +1,52 @@
+import type { Hint } from "./definition.js";
+
+/** What the operator chooses. Each has a flag; a program that embeds the server passes them itself. */
+export interface ServerOptions<Config = Record<string, unknown>> {
+  /** Serve these groups and what they require, or `["all"]`, in place of the default set. */
+  groups?: readonly string[];
+  /** Serve only read-only tools. */
+  readOnly?: boolean;
+  /** Remove the tools that have any of these hints. */
+  deny?: readonly Hint[];
+  /** Ask the person before each destructive tool. */
+  confirm?: boolean;
+  /** Settings, which outrank their variables and defaults. */
+  config?: Partial<Config>;
+  /** The workspace root. No session can move outside it. */
+  workspace?: string;
+  /** Refuse a stateless call to a stateful tool when it has no session handle. */
+  requireSession?: boolean;
+  /** A bearer token that HTTP requests must carry. */
+  token?: string;
+  /** Web origins that may call over HTTP, beside loopback ones. */
+  allowOrigins?: readonly string[];
+  /** Allow listening beyond loopback with no token. */
+  allowUnauthenticated?: boolean;
+  limits?: Partial<Limits>;
+  /** Where variables are read. The default is `process.env`. */
+  env?: Readonly<Record<string, string | undefined>>;
+}
+
+export interface Limits {
+  maxMessageBytes: number;
+  maxJsonDepth: number;
+  /** Requests under way, on one stream connection or on HTTP as a whole. */
+  maxRequests: number;
+  maxSessions: number;
+  sessionIdleSeconds: number;
+}
+
+export const DEFAULT_LIMITS: Limits = {
+  maxMessageBytes: 16 * 1024 * 1024,
+  maxJsonDepth: 1000,
+  maxRequests: 1024,
+  maxSessions: 1000,
+  sessionIdleSeconds: 86_400,
+};
+
+/** A longer delay makes Node's timers fire at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function splitList(text: string | undefined): string[] {
+  return text ? text.split(/[\s,]+/).filter(Boolean) : [];
+}

@@ -1,0 +1,97 @@
+import { RpcCode, RpcError } from "./errors.js";
+import type { Log } from "./log.js";
+import type { Limits } from "./options.js";
+import { SessionState } from "./session.js";
+
+const LONGEST_SWEEP_INTERVAL_MS = 60_000;
+
+/** Handles and `Mcp-Session-Id` values are kept apart, so that neither can stand in for the other. */
+export type SessionKind = "handle" | "http" | "default";
+
+/** Every live session. Those that are found by key expire when idle; those of a connection end with it. */
+export class Sessions {
+  readonly #byKey = new Map<string, SessionState>();
+  /** Each live session, with its key if it has one. */
+  readonly #live = new Map<SessionState, string | undefined>();
+  readonly #ending = new Set<Promise<void>>();
+  #opened = 0;
+  #sweeper: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly limits: Limits,
+    private readonly log: Log,
+  ) {}
+
+  forConnection(owner: string): SessionState {
+    return this.#open(owner, undefined);
+  }
+
+  /** A new session with the unguessable token that finds it again. */
+  withToken(kind: "handle" | "http", owner: string): { session: SessionState; token: string } {
+    const token = crypto.randomUUID();
+    return { session: this.#open(owner, `${kind}:${token}`), token };
+  }
+
+  defaultFor(owner: string): SessionState {
+    return this.find("default", owner, owner) ?? this.#open(owner, `default:${owner}`);
+  }
+
+  find(kind: SessionKind, token: string, owner: string): SessionState | undefined {
+    const session = this.#byKey.get(`${kind}:${token}`);
+    return session?.owner === owner ? session : undefined;
+  }
+
+  end(session: SessionState): Promise<void> {
+    const key = this.#live.get(session);
+    if (key !== undefined) this.#byKey.delete(key);
+    this.#live.delete(session);
+    const ending = session.end().finally(() => this.#ending.delete(ending));
+    this.#ending.add(ending);
+    return ending;
+  }
+
+  async endAll(): Promise<void> {
+    clearInterval(this.#sweeper);
+    this.#sweeper = undefined;
+    for (const session of this.#live.keys()) void this.end(session);
+    await Promise.all(this.#ending);
+  }
+
+  #open(owner: string, key: string | undefined): SessionState {
+    // A caller has one default session, which calls that keep no state use too, so it is never refused.
+    if (this.#live.size >= this.limits.maxSessions && !key?.startsWith("default:")) this.#makeRoom();
+    const id = `s${++this.#opened}`;
+    const session = new SessionState(id, owner, (error) => {
+      this.log.failure("session.cleanup-failed", error, { session: id });
+    });
+    this.#live.set(session, key);
+    if (key !== undefined) {
+      this.#byKey.set(key, session);
+      const interval = Math.min(this.limits.sessionIdleSeconds * 500, LONGEST_SWEEP_INTERVAL_MS);
+      this.#sweeper ??= setInterval(() => this.#sweep(), interval).unref();
+    }
+    return session;
+  }
+
+  /** Many clients never end their sessions. One that holds nothing can go, since its client only has to reconnect. */
+  #makeRoom(): void {
+    let oldest: SessionState | undefined;
+    for (const session of this.#byKey.values()) {
+      if (session.users === 0 && session.isBlank && (!oldest || session.lastUsed < oldest.lastUsed)) oldest = session;
+    }
+    if (!oldest) {
+      const message = `This server has reached its limit of ${this.limits.maxSessions} sessions (--max-sessions).`;
+      throw new RpcError(RpcCode.busy, message);
+    }
+    void this.end(oldest);
+  }
+
+  #sweep(): void {
+    const cutoff = Date.now() - this.limits.sessionIdleSeconds * 1000;
+    for (const session of this.#byKey.values()) {
+      if (session.users > 0 || session.lastUsed > cutoff) continue;
+      this.log.write("debug", "session.expired", { session: session.id });
+      void this.end(session);
+    }
+  }
+}

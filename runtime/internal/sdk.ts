@@ -1,0 +1,105 @@
+// Adds generated tools to a server of the official SDK. Only the shapes used here are named, so that the SDK is no
+// dependency of this package.
+import { looseObject } from "zod";
+import { ANONYMOUS, type Caller, declaresCapability, type Question } from "../call/caller.js";
+import { Cancellation } from "../call/cancellation.js";
+import { describeNeed } from "../call/questions.js";
+import { callTool } from "../call/tools.js";
+import type { Listing, ServerDefinition } from "../core/definition.js";
+import { Engine } from "../core/engine.js";
+import { Interruption, ToolError } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
+import { LONGEST_TIMER_MS, type ServerOptions } from "../core/options.js";
+import type { Secrets } from "../core/secrets.js";
+import type { SessionState } from "../core/session.js";
+
+/** `McpServer` from `@modelcontextprotocol/sdk`. */
+export interface SdkServer {
+  registerTool(name: string, config: never, callback: never): unknown;
+  readonly server: { getClientCapabilities(): object | undefined };
+}
+
+export interface Registration {
+  /** Ends the tools' session and disposes of their services. */
+  close(): Promise<void>;
+}
+
+interface SdkRequest {
+  signal: AbortSignal;
+  authInfo?: { clientId: string; scopes: string[]; extra?: JsonObject };
+  _meta?: { progressToken?: string | number };
+  sendNotification(notification: object): Promise<void>;
+  sendRequest(request: object, resultSchema: unknown, options: object): Promise<unknown>;
+}
+
+interface ListedTool extends JsonObject {
+  name: string;
+  inputSchema: JsonObject;
+  outputSchema?: JsonObject;
+}
+
+export function registerTools(
+  server: SdkServer,
+  definition: ServerDefinition,
+  listing: Listing,
+  options?: ServerOptions,
+): Registration {
+  const engine = new Engine(definition, options);
+  // The SDK makes one server for each connection.
+  const session = engine.sessions.forConnection(ANONYMOUS.id);
+  for (const { name, inputSchema, outputSchema, ...details } of JSON.parse(
+    engine.catalog.join("tools", listing),
+  ) as ListedTool[]) {
+    const config = {
+      ...details,
+      inputSchema: passThrough(inputSchema),
+      outputSchema: outputSchema && passThrough(outputSchema),
+    };
+    const callback = async (given: unknown, request: SdkRequest): Promise<unknown> => {
+      const result = await callTool(
+        engine,
+        engine.catalog.tool(name),
+        given,
+        callerOf(server, request, session, engine.secrets),
+      );
+      return JSON.parse(engine.secrets.stringify(result));
+    };
+    server.registerTool(name, config as never, callback as never);
+  }
+  return { close: () => engine.close() };
+}
+
+/** The SDK takes only Zod. This schema lets all through to the pipeline, and is listed as the spec has it. */
+function passThrough(published: JsonObject): unknown {
+  const schema = looseObject({});
+  schema._zod.toJSONSchema = () => structuredClone(published);
+  return schema;
+}
+
+function callerOf({ server }: SdkServer, request: SdkRequest, session: SessionState, secrets: Secrets): Caller {
+  const { signal, authInfo, _meta } = request;
+  const cancellation = new Cancellation();
+  const cancel = (): void => cancellation.cancel(new Interruption("The client cancelled."));
+  if (signal.aborted) cancel();
+  signal.addEventListener("abort", cancel, { once: true });
+  const supports: Caller["supports"] = (capability) =>
+    declaresCapability(server.getClientCapabilities() as JsonObject | undefined, capability);
+  return {
+    principal: authInfo ? { id: authInfo.clientId, scopes: authInfo.scopes, claims: authInfo.extra ?? {} } : ANONYMOUS,
+    session,
+    cancellation,
+    supports,
+    async ask(question: Question) {
+      if (!supports(question.capability)) throw new ToolError(describeNeed(question), { code: "cannot-ask" });
+      const sent = JSON.parse(secrets.stringify({ method: question.method, params: question.params })) as object;
+      return request.sendRequest(sent, looseObject({}), { signal: cancellation.signal, timeout: LONGEST_TIMER_MS });
+    },
+    progress(progress, total, message) {
+      if (_meta?.progressToken === undefined) return;
+      const params = { progressToken: _meta.progressToken, progress, total, message: message && secrets.mask(message) };
+      request.sendNotification({ method: "notifications/progress", params }).catch(cancel);
+    },
+    // The other server may not have declared logging, so messages go with the result.
+    log: () => false,
+  };
+}

@@ -1,0 +1,42 @@
+import type { Engine } from "../core/engine.js";
+import type { Channel } from "./messages.js";
+
+const RETRY_MS = 250;
+
+/** Tells one subscriber of changes. While it cannot be reached, each URI waits once, however often it changes. */
+export class ChangeNotices {
+  readonly #waiting = new Set<string>();
+  #retry: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly uris: ReadonlySet<string>,
+    private readonly channel: () => Channel | undefined,
+    private readonly meta?: object,
+  ) {
+    engine.changeListeners.add(this.#onChange);
+  }
+
+  flush(): void {
+    const channel = this.channel();
+    for (const uri of channel ? this.#waiting : []) {
+      if (channel!.isCongested) break;
+      this.#waiting.delete(uri);
+      const params = { uri, _meta: this.meta };
+      channel!.send(JSON.stringify({ jsonrpc: "2.0", method: "notifications/resources/updated", params }));
+    }
+    clearTimeout(this.#retry);
+    if (channel && this.#waiting.size > 0) this.#retry = setTimeout(() => this.flush(), RETRY_MS).unref();
+  }
+
+  stop(): void {
+    clearTimeout(this.#retry);
+    this.engine.changeListeners.delete(this.#onChange);
+  }
+
+  readonly #onChange = (uri: string): void => {
+    if (!this.uris.has(uri)) return;
+    this.#waiting.add(uri);
+    this.flush();
+  };
+}

@@ -1,0 +1,62 @@
+import type { Principal } from "../call/caller.js";
+import type { Engine } from "../core/engine.js";
+import type { JsonObject } from "../core/json.js";
+import type { SessionState } from "../core/session.js";
+import { Connection } from "./connection.js";
+import { META } from "./revisions.js";
+
+/** The protocol's face of an engine. Transports get their connections here. */
+export class Dispatcher {
+  readonly connections = new Set<Connection>();
+  readonly serverInfo: JsonObject;
+  /** The members that close each complete result under 2026-07-28, serialised once. */
+  readonly completeMembers: string;
+  isStopping = false;
+  #requests = 0;
+  #onDrained: (() => void) | undefined;
+  #draining: Promise<void> | undefined;
+  #stateKey: string | undefined;
+
+  constructor(readonly engine: Engine) {
+    const { name, title, version } = engine.definition;
+    this.serverInfo = { name, title, version };
+    const members = { resultType: "complete", _meta: { [META.serverInfo]: this.serverInfo } };
+    this.completeMembers = JSON.stringify(members).slice(1, -1);
+  }
+
+  /** Signs request state. It lasts as long as the process. */
+  get stateKey(): string {
+    return (this.#stateKey ??= Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString("hex"));
+  }
+
+  connect(principal: Principal, session: SessionState | undefined): Connection {
+    const connection = new Connection(this, principal, session);
+    this.connections.add(connection);
+    return connection;
+  }
+
+  requestBegan(): void {
+    this.#requests++;
+  }
+
+  requestEnded(): void {
+    if (--this.#requests === 0) this.#onDrained?.();
+  }
+
+  /** Refuses new requests, and resolves when those under way have been answered. */
+  drain(): Promise<void> {
+    return (this.#draining ??= this.#drain());
+  }
+
+  async #drain(): Promise<void> {
+    this.isStopping = true;
+    for (const connection of this.connections) connection.endInput();
+    if (this.#requests > 0) await new Promise<void>((resolve) => (this.#onDrained = resolve));
+    // The last replies are still on their way to the transports.
+    await new Promise((resolve) => setImmediate(resolve));
+  }
+
+  closeConnections(): void {
+    for (const connection of this.connections) connection.close();
+  }
+}

@@ -1,0 +1,65 @@
+import {
+  type Caller,
+  type Capability,
+  LOG_LEVELS,
+  type LogLevel,
+  type Principal,
+  type Question,
+} from "../call/caller.js";
+import { Cancellation } from "../call/cancellation.js";
+import type { Engine } from "../core/engine.js";
+import { isObject, type JsonObject } from "../core/json.js";
+import type { SessionState } from "../core/session.js";
+import type { Connection } from "./connection.js";
+import { type Channel, isRequestId, type Request } from "./messages.js";
+
+/** A result, or the members of one that are JSON text already. */
+export type Outcome = JsonObject | string;
+
+/** One request from its arrival to its reply. Each kind of revision has a subclass, which holds all that differs. */
+export abstract class Exchange implements Caller {
+  readonly cancellation = new Cancellation();
+  readonly engine: Engine;
+  abstract readonly revision: string;
+  abstract readonly session: SessionState | undefined;
+  /** The least level that the client wants sent, or undefined if it has not asked for messages. */
+  protected abstract readonly logLevel: LogLevel | undefined;
+
+  constructor(
+    readonly connection: Connection,
+    readonly request: Request,
+    public channel: Channel | undefined,
+  ) {
+    this.engine = connection.dispatcher.engine;
+  }
+
+  abstract supports(capability: Capability): boolean;
+  abstract ask(question: Question): Promise<unknown>;
+  /** Runs the request's method, and gives its result as JSON text. */
+  abstract answer(): Promise<string>;
+
+  get principal(): Principal {
+    return this.connection.principal;
+  }
+
+  progress(progress: number, total: number | undefined, message: string | undefined): void {
+    const meta = this.request.params._meta;
+    const progressToken = isObject(meta) ? meta.progressToken : undefined;
+    // A later report replaces this one, so a slow reader loses nothing by missing it.
+    if (isRequestId(progressToken) && this.channel?.isCongested === false) {
+      this.notify("notifications/progress", { progressToken, progress, total, message });
+    }
+  }
+
+  log(level: LogLevel, data: string): boolean {
+    if (this.logLevel === undefined) return false;
+    if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(this.logLevel)) return true;
+    if (!this.channel || this.channel.isCongested) return false;
+    this.notify("notifications/message", { level, data });
+    return true;
+  }
+
+  notify(method: string, params: JsonObject): void {
+    this.channel?.send(this.engine.secrets.stringify({ jsonrpc: "2.0", method, params }));
+  }
+}

@@ -1,0 +1,97 @@
+// JSON-RPC's envelope.
+import { errorMessage, RpcCode, RpcError } from "../core/errors.js";
+import { isObject, type JsonObject } from "../core/json.js";
+import { nestsDeeperThan } from "../core/json-depth.js";
+import type { Limits } from "../core/options.js";
+
+export type RequestId = string | number;
+
+export interface Request {
+  id: RequestId;
+  method: string;
+  params: JsonObject;
+}
+
+export interface Reply {
+  json: string;
+  errorCode?: number;
+}
+
+/** The way to the client for all but replies. */
+export interface Channel {
+  send(json: string): void;
+  /** The client reads slower than the server writes. */
+  readonly isCongested: boolean;
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+export function parseMessage(data: Uint8Array | string, limits: Limits): unknown {
+  let text: string;
+  try {
+    text = typeof data === "string" ? data : utf8.decode(data);
+  } catch {
+    throw new RpcError(RpcCode.parse, "The message is not valid UTF-8.");
+  }
+  if (nestsDeeperThan(text, limits.maxJsonDepth)) {
+    throw new RpcError(
+      RpcCode.parse,
+      `The message is nested more than ${limits.maxJsonDepth} deep (--max-json-depth).`,
+    );
+  }
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new RpcError(RpcCode.parse, `The message is not valid JSON: ${errorMessage(error)}`);
+  }
+}
+
+export function tooLarge(limits: Limits): RpcError {
+  const message = `The message is larger than ${limits.maxMessageBytes} bytes (--max-message-bytes).`;
+  return new RpcError(RpcCode.invalidRequest, message);
+}
+
+/** A number past 2^53 could not be echoed as it came. */
+export function isRequestId(id: unknown): id is RequestId {
+  return typeof id === "string" || Number.isSafeInteger(id);
+}
+
+export function idOf(message: unknown): RequestId | undefined {
+  return isObject(message) && isRequestId(message.id) ? message.id : undefined;
+}
+
+export function isResponse(message: JsonObject): boolean {
+  return !("method" in message) && ("result" in message || "error" in message);
+}
+
+/** What is wrong with a message's envelope, if anything. */
+export function envelopeFault(message: unknown): string | undefined {
+  if (!isObject(message)) return "A message must be a JSON object.";
+  if (message.jsonrpc !== "2.0") return 'A message must have "jsonrpc": "2.0".';
+  if (isResponse(message)) return undefined;
+  if (typeof message.method !== "string") return 'A request must have a "method" that is a string.';
+  if (message.id !== undefined && !isRequestId(message.id)) return 'An "id" must be a string or an integer.';
+  if (message.params !== undefined && !isObject(message.params)) return '"params" must be an object.';
+  return undefined;
+}
+
+/** An id that could not be read is null in JSON-RPC, and absent from 2025-11-25 on, whose schemas forbid null. */
+export function errorReply(id: RequestId | null | undefined, { code, message, data }: RpcError): Reply {
+  return { json: JSON.stringify({ jsonrpc: "2.0", id, error: { code, message, data } }), errorCode: code };
+}
+
+export function invalidParams(message: string): RpcError {
+  return new RpcError(RpcCode.invalidParams, message);
+}
+
+export function stringParam(params: JsonObject, name: string): string {
+  const value = params[name];
+  if (typeof value !== "string") throw invalidParams(`The parameter "${name}" must be a string.`);
+  return value;
+}
+
+export function objectParam(params: JsonObject, name: string): JsonObject | undefined {
+  const value = params[name];
+  if (value === undefined || isObject(value)) return value;
+  throw invalidParams(`The parameter "${name}" must be an object.`);
+}

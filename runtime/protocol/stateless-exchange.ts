@@ -1,0 +1,100 @@
+import { type Capability, declaresCapability, type LogLevel, type Question } from "../call/caller.js";
+import { describeNeed } from "../call/questions.js";
+import { isRpcError, RpcCode, RpcError, ToolError } from "../core/errors.js";
+import { isObject, type JsonObject } from "../core/json.js";
+import type { Connection } from "./connection.js";
+import { Exchange, type Outcome } from "./exchange.js";
+import { listen } from "./listen.js";
+import { type Channel, invalidParams, type Request } from "./messages.js";
+import { capabilitiesOf, logLevelOf, runSharedMethod } from "./methods.js";
+import { META, STATELESS_REVISION, SUPPORTED_REVISIONS } from "./revisions.js";
+import type { RoundTrip } from "./round-trip.js";
+
+const MAY_ASK = new Set(["tools/call", "prompts/get", "resources/read"]);
+
+/** Lists change only with a restart, which a client should notice soon. */
+const LIST_TTL_MS = 60_000;
+
+/** A request under 2026-07-28: it carries all that the server may know, and questions are round trips. */
+export class StatelessExchange extends Exchange {
+  readonly revision = STATELESS_REVISION;
+  readonly session = undefined;
+  protected readonly logLevel: LogLevel | undefined;
+  readonly #capabilities: JsonObject;
+  #roundTrip: Promise<RoundTrip> | undefined;
+
+  constructor(connection: Connection, request: Request, channel: Channel | undefined, meta: JsonObject) {
+    super(connection, request, channel);
+    const capabilities = meta[META.capabilities];
+    if (!isObject(capabilities)) throw invalidParams(`_meta["${META.capabilities}"] must be an object.`);
+    this.#capabilities = capabilities;
+    this.logLevel = meta[META.logLevel] === undefined ? undefined : logLevelOf(meta[META.logLevel]);
+  }
+
+  supports(capability: Capability): boolean {
+    return MAY_ASK.has(this.request.method) && declaresCapability(this.#capabilities, capability);
+  }
+
+  async ask(question: Question): Promise<unknown> {
+    if (!MAY_ASK.has(this.request.method)) {
+      throw new ToolError(`The client cannot be asked during ${this.request.method}.`, { code: "cannot-ask" });
+    }
+    if (this.supports(question.capability)) return (await this.#loadRoundTrip()).ask(question);
+    const requiredCapabilities = { [question.capability]: question.capability === "elicitation" ? { form: {} } : {} };
+    throw new RpcError(RpcCode.missingCapability, describeNeed(question), { requiredCapabilities });
+  }
+
+  async answer(): Promise<string> {
+    const { method, params } = this.request;
+    const isRetry = params.requestState !== undefined || params.inputResponses !== undefined;
+    // Forged state is refused before the handler runs.
+    if (isRetry && MAY_ASK.has(method)) await this.#loadRoundTrip();
+    try {
+      return this.#complete(await this.#run());
+    } catch (error) {
+      const inputRequired = (await this.#roundTrip)?.resultOf(error);
+      if (inputRequired) return this.#serialise(inputRequired, "input_required");
+      const isNotFound = isRpcError(error) && error.code === RpcCode.resourceNotFound;
+      throw isNotFound ? new RpcError(RpcCode.invalidParams, error.message, error.data) : error;
+    }
+  }
+
+  #run(): Promise<Outcome> | Outcome {
+    if (this.request.method === "subscriptions/listen") return listen(this);
+    if (this.request.method !== "server/discover") return runSharedMethod(this);
+    const { engine } = this;
+    const { instructions } = engine.catalog;
+    return JSON.stringify({
+      supportedVersions: SUPPORTED_REVISIONS,
+      capabilities: capabilitiesOf(engine),
+      instructions,
+    }).slice(1, -1);
+  }
+
+  #complete(outcome: Outcome): string {
+    if (typeof outcome === "string") {
+      const cacheScope = this.engine.token === undefined ? "public" : "private";
+      return `{${outcome},"ttlMs":${LIST_TTL_MS},"cacheScope":"${cacheScope}",${this.connection.dispatcher.completeMembers}}`;
+    }
+    // A handler's answer may differ by caller and by the moment.
+    const cacheHints = this.request.method === "resources/read" && { ttlMs: 0, cacheScope: "private" };
+    return this.#serialise(cacheHints ? { ...outcome, ...cacheHints } : outcome, "complete");
+  }
+
+  #serialise(result: JsonObject, resultType: string): string {
+    const { dispatcher } = this.connection;
+    const { secrets } = this.engine;
+    if (resultType === "complete" && result._meta === undefined) {
+      return `${secrets.stringify(result).slice(0, -1)},${dispatcher.completeMembers}}`;
+    }
+    const { _meta, requestState, ...maskable } = result;
+    const masked = JSON.parse(secrets.stringify({ ...maskable, _meta })) as { _meta?: JsonObject };
+    const meta = { ...masked._meta, [META.serverInfo]: dispatcher.serverInfo };
+    return JSON.stringify({ ...masked, requestState, resultType, _meta: meta });
+  }
+
+  /** Signing needs `node:crypto`, which is slow to load and which most calls never need. */
+  #loadRoundTrip(): Promise<RoundTrip> {
+    return (this.#roundTrip ??= import("./round-trip.js").then(({ RoundTrip }) => new RoundTrip(this)));
+  }
+}

@@ -1,0 +1,196 @@
+import fs from "node:fs";
+import path from "node:path";
+import { errorCode, ToolError } from "../core/errors.js";
+import type { SessionState } from "../core/session.js";
+import { withFileLock, writeAtomically } from "./atomic-write.js";
+import { explainFileError } from "./file-errors.js";
+import { isInside, realPath, toPosix } from "./real-path.js";
+import { type Root, realFolder, type ServerRoot, sessionRoot } from "./roots.js";
+
+/** What a workspace needs from the call that it serves. */
+export interface WorkspaceHost {
+  readonly session: SessionState;
+  readonly serverRoot: ServerRoot | undefined;
+  /** The root to use when neither the session nor the server has one. */
+  callerRoot(): Promise<Root | undefined>;
+  /** A sentence on how a client gets a root. */
+  rootAdvice(): string;
+  throwIfEnded(): void;
+}
+
+export interface FolderEntry {
+  name: string;
+  /** A link has the type of its target. */
+  type: "file" | "directory";
+}
+
+export type FileData = string | Uint8Array;
+
+/** Files under the workspace root. Paths may be absolute or relative to the root, and failures are `ToolError`s. */
+export class ReadOnlyWorkspace {
+  readonly #host: WorkspaceHost;
+
+  constructor(host: WorkspaceHost) {
+    this.#host = host;
+  }
+
+  /** The root and where it came from, if there is one. */
+  async findRoot(): Promise<Root | undefined> {
+    const { session, serverRoot } = this.#host;
+    if (session.root !== undefined) return { path: session.root, source: "session" };
+    return serverRoot ?? this.#host.callerRoot();
+  }
+
+  /** The root's real path. With no root, the call fails and says how to get one. */
+  async root(): Promise<string> {
+    const root = await this.findRoot();
+    if (!root) throw new ToolError(`No workspace root is set. ${this.#host.rootAdvice()}`, { code: "no-workspace" });
+    return root.path;
+  }
+
+  /** Moves this session's root, and returns its real path. */
+  async setRoot(folder: string): Promise<string> {
+    const base = path.isAbsolute(folder) ? "" : ((await this.findRoot())?.path ?? "");
+    this.#host.session.root = sessionRoot(path.resolve(base, folder), this.#host.serverRoot);
+    return this.#host.session.root;
+  }
+
+  /** Lets this session read under another folder too. */
+  allowRead(folder: string): void {
+    this.#host.session.readableFolders.add(realFolder(folder));
+  }
+
+  /** The real absolute path of something that may be read. It need not exist. */
+  async resolve(file: string): Promise<string> {
+    const readable = [...this.#host.session.readableFolders];
+    if (readable.length > 0 && path.isAbsolute(file)) {
+      const real = await follow("", file);
+      if (readable.some((folder) => isInside(folder, real))) return real;
+    }
+    const root = await this.root();
+    return confine(file, await follow(root, file), [root, ...readable]);
+  }
+
+  /** A path as results should show it: with forward slashes, and relative when it is inside the root. */
+  async relative(file: string): Promise<string> {
+    const root = (await this.findRoot())?.path;
+    const absolute = path.resolve(root ?? "", file);
+    return toPosix(root !== undefined && isInside(root, absolute) ? path.relative(root, absolute) || "." : absolute);
+  }
+
+  /** Undefined if nothing is there. */
+  stat(file: string): Promise<fs.Stats | undefined> {
+    return this.#reading(file, (real) => fs.promises.stat(real).catch(ignoreMissing));
+  }
+
+  readFile(file: string): Promise<Buffer> {
+    return this.#reading(file, readRegularFile);
+  }
+
+  /** Refuses a file that is not UTF-8, since decoding it would lose bytes. */
+  async readText(file: string): Promise<string> {
+    const bytes = await this.readFile(file);
+    try {
+      return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    } catch (cause) {
+      throw new ToolError(`"${await this.relative(file)}" is not UTF-8 text.`, { code: "not-text", cause });
+    }
+  }
+
+  /** A folder's entries, sorted by name. */
+  list(folder: string): Promise<FolderEntry[]> {
+    return this.#reading(folder, async (real) => {
+      const entries = await fs.promises.readdir(real, { withFileTypes: true });
+      const described = entries.map(async (entry): Promise<FolderEntry> => {
+        const link =
+          entry.isSymbolicLink() && (await fs.promises.stat(path.join(real, entry.name)).catch(() => false as const));
+        return { name: entry.name, type: (link || entry).isDirectory() ? "directory" : "file" };
+      });
+      return (await Promise.all(described)).toSorted((a, b) => (a.name < b.name ? -1 : 1));
+    });
+  }
+
+  async #reading<T>(file: string, read: (real: string) => Promise<T>): Promise<T> {
+    const real = await this.resolve(file);
+    try {
+      return await read(real);
+    } catch (error) {
+      throw explainFileError(error, await this.relative(real));
+    }
+  }
+}
+
+/** The workspace of a tool that is not read-only. */
+export class Workspace extends ReadOnlyWorkspace {
+  readonly #host: WorkspaceHost;
+
+  constructor(host: WorkspaceHost) {
+    super(host);
+    this.#host = host;
+  }
+
+  /** The real absolute path of something that may be written. */
+  async resolveForWrite(file: string): Promise<string> {
+    const root = await this.root();
+    return confine(file, await follow(root, file), [root]);
+  }
+
+  /** Replaces a file in one step, keeps its mode, and makes missing folders. */
+  writeFile(file: string, data: FileData): Promise<void> {
+    return this.#writing(file, (real) => writeAtomically(real, data));
+  }
+
+  /**
+   * Reads, changes and writes a file with no other write of this server in between. `change` gets undefined for a
+   * missing file, and returns undefined to write nothing.
+   */
+  update(
+    file: string,
+    change: (old: Buffer | undefined) => FileData | undefined | Promise<FileData | undefined>,
+  ): Promise<void> {
+    return this.#writing(file, async (real) => {
+      const data = await change(await readRegularFile(real).catch(ignoreMissing));
+      this.#host.throwIfEnded();
+      if (data !== undefined) await writeAtomically(real, data);
+    });
+  }
+
+  async #writing(file: string, write: (real: string) => Promise<void>): Promise<void> {
+    const real = await this.resolveForWrite(file);
+    try {
+      await withFileLock(real, () => {
+        // The client has been told that a call which timed out or was refused is over.
+        this.#host.throwIfEnded();
+        return write(real);
+      });
+    } catch (error) {
+      throw explainFileError(error, await this.relative(real));
+    }
+  }
+}
+
+async function follow(base: string, file: string): Promise<string> {
+  if (file.includes("\0")) throw new ToolError("A path cannot hold a NUL character.", { code: "bad-path" });
+  try {
+    return await realPath(path.resolve(base, file));
+  } catch (error) {
+    throw explainFileError(error, file);
+  }
+}
+
+function confine(given: string, real: string, folders: readonly string[]): string {
+  if (folders.some((folder) => isInside(folder, real))) return real;
+  throw new ToolError(`"${given}" leads outside the workspace, ${folders[0]}.`, { code: "outside-workspace" });
+}
+
+/** Reading a pipe or a device could wait for ever. */
+async function readRegularFile(real: string): Promise<Buffer> {
+  const stats = await fs.promises.stat(real);
+  if (stats.isFile() || stats.isDirectory()) return fs.promises.readFile(real);
+  throw new ToolError(`"${path.basename(real)}" is not a regular file.`, { code: "not-a-file" });
+}
+
+function ignoreMissing(error: unknown): undefined {
+  if (errorCode(error) !== "ENOENT") throw error;
+  return undefined;
+}

@@ -1,0 +1,33 @@
+export type SchemaObject = { readonly [keyword: string]: unknown };
+export type Schema = SchemaObject | boolean;
+
+/** One of Ajv's error records, without its message. */
+export interface Violation {
+  instancePath: string;
+  keyword: string;
+  params: Record<string, unknown>;
+  propertyName?: string;
+}
+
+export interface Validator {
+  (value: unknown): boolean;
+  errors?: Violation[] | null;
+}
+
+/** Marks the strings that name files in a schema that the runtime walks. Clients never see it. */
+export const PATH_KEYWORD = "x-toolwright-path";
+export type PathAccess = "read" | "write";
+
+export function jsonType(value: unknown): string {
+  if (value === null) return "null";
+  return Array.isArray(value) ? "array" : typeof value;
+}
+
+/** Patterns are Unicode ones, but many in the wild hold an escape such as `\-` that only the older syntax allows. */
+export function compilePattern(source: string): RegExp {
+  try {
+    return new RegExp(source, "u");
+  } catch {
+    return new RegExp(source);
+  }
+}

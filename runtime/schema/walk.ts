@@ -1,0 +1,86 @@
+import { getOwn, isObject, type JsonObject, setOwn } from "../core/json.js";
+import { fits, shapesFor } from "./match.js";
+import { type Shape, Slot } from "./shape.js";
+import { PATH_KEYWORD, type PathAccess } from "./types.js";
+
+/** A copy of a valid value with its defaults in place. Each call gets its own copy of a default. */
+export function fillDefaults(slot: Slot, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || slot === Slot.ANY) return value;
+  const [shape] = shapesFor(slot, value);
+  if (!shape) return value;
+  if (Array.isArray(value)) return value.map((item, index) => fillDefaults(shape.element(index), item));
+  const filled: JsonObject = { ...value };
+  for (const name of Object.keys(filled)) {
+    if (typeof filled[name] === "object") setOwn(filled, name, fillDefaults(shape.field(name), filled[name]));
+  }
+  return addDefaults(shape, filled);
+}
+
+function addDefaults(shape: Shape, target: JsonObject): JsonObject {
+  for (const [name, fallback] of shape.defaults) {
+    if (getOwn(target, name) !== undefined) continue;
+    const copy = typeof fallback === "object" ? fillDefaults(shape.field(name), structuredClone(fallback)) : fallback;
+    setOwn(target, name, copy);
+  }
+  return target;
+}
+
+/** What a handler returned, as JSON data that holds only the fields that the schema allows. */
+export function project(slot: Slot, returned: unknown): unknown {
+  if (typeof returned !== "object" || returned === null) return returned;
+  const value: unknown = "toJSON" in returned && typeof returned.toJSON === "function" ? returned.toJSON() : returned;
+  if (typeof value !== "object" || value === null || slot === Slot.ANY) return value;
+  const admitting = slot.shapes.length === 1 ? slot.shapes : slot.shapes.filter((shape) => shape.admits(value));
+  if (admitting.length <= 1) return admitting[0] ? projectOnto(admitting[0], value) : value;
+  // The branch that keeps most of the value is the one that was meant.
+  const candidates = admitting.map((shape) => ({ shape, kept: projectOnto(shape, value) }));
+  const fitting = candidates.filter(({ shape, kept }) => fits(shape, kept));
+  const sizeOf = (kept: unknown): number => JSON.stringify(kept).length;
+  return fitting.toSorted((a, b) => sizeOf(b.kept) - sizeOf(a.kept))[0]?.kept ?? value;
+}
+
+function projectOnto(shape: Shape, value: object): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => project(shape.element(index), item));
+  const source = value as JsonObject;
+  const kept: JsonObject = {};
+  for (const name of Object.keys(source)) {
+    const slot = shape.field(name);
+    if (source[name] !== undefined && slot.shapes.length > 0) setOwn(kept, name, project(slot, source[name]));
+  }
+  // A database row often offers its columns as getters on its class.
+  if (Object.getPrototypeOf(source) !== Object.prototype) {
+    for (const [name, slot] of shape.fields) {
+      const inherited = Object.hasOwn(source, name) || name in Object.prototype ? undefined : source[name];
+      if (inherited !== undefined) kept[name] = project(slot, inherited);
+    }
+  }
+  return addDefaults(shape, kept);
+}
+
+/** A copy of a valid value in which each `path` string is replaced. In doubt between branches, a string is a path. */
+export async function mapPaths(
+  slots: readonly Slot[],
+  value: unknown,
+  replace: (path: string, access: PathAccess) => Promise<string>,
+): Promise<unknown> {
+  const shapes = slots.flatMap((slot) => (slot === Slot.ANY ? [] : shapesFor(slot, value)));
+  if (shapes.length === 0) return value;
+  if (typeof value === "string") {
+    const marks = shapes.map((shape) => shape.keyword(PATH_KEYWORD));
+    if (marks.includes("write")) return replace(value, "write");
+    return marks.includes("read") ? replace(value, "read") : value;
+  }
+  const inner = (pick: (shape: Shape) => Slot, member: unknown): Promise<unknown> =>
+    mapPaths([...new Set(shapes.map(pick))], member, replace);
+  if (Array.isArray(value)) {
+    const items: unknown[] = [];
+    for (const [index, item] of value.entries()) items.push(await inner((shape) => shape.element(index), item));
+    return items;
+  }
+  if (!isObject(value)) return value;
+  const mapped: JsonObject = {};
+  for (const [name, member] of Object.entries(value)) {
+    setOwn(mapped, name, await inner((shape) => shape.field(name), member));
+  }
+  return mapped;
+}

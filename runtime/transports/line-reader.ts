@@ -1,0 +1,62 @@
+const NEWLINE = 0x0a;
+
+/** Stands for a line that passed the limit. Its bytes were dropped as they came. */
+export const TOO_LONG = Symbol("too long");
+
+/** Cuts a byte stream into lines, on demand, so that a reader can stop between any two. */
+export class LineReader {
+  readonly #chunks: Buffer[] = [];
+  #offset = 0;
+  #partial: Buffer[] = [];
+  #partialBytes = 0;
+  #isSkipping = false;
+
+  constructor(private readonly maxBytes: number) {}
+
+  push(chunk: Buffer): void {
+    this.#chunks.push(chunk);
+  }
+
+  /** A last line needs no newline. */
+  end(): void {
+    this.push(Buffer.of(NEWLINE));
+  }
+
+  /** The next whole line that is not blank, or undefined until more arrives. */
+  next(): Buffer | typeof TOO_LONG | undefined {
+    for (let chunk = this.#chunks[0]; chunk; chunk = this.#chunks[0]) {
+      const newline = chunk.indexOf(NEWLINE, this.#offset);
+      const piece = chunk.subarray(this.#offset, newline < 0 ? chunk.length : newline);
+      this.#offset = newline + 1;
+      if (newline < 0 || this.#offset === chunk.length) {
+        this.#chunks.shift();
+        this.#offset = 0;
+      }
+      const line = this.#add(piece, newline >= 0);
+      if (line !== undefined && (line === TOO_LONG || !isBlank(line))) return line;
+    }
+    return undefined;
+  }
+
+  #add(piece: Buffer, endsLine: boolean): Buffer | typeof TOO_LONG | undefined {
+    if (this.#isSkipping) {
+      this.#isSkipping = !endsLine;
+      return undefined;
+    }
+    this.#partialBytes += piece.length;
+    const isTooLong = this.#partialBytes > this.maxBytes;
+    if (!endsLine && !isTooLong) {
+      this.#partial.push(piece);
+      return undefined;
+    }
+    const line = isTooLong ? TOO_LONG : this.#partial.length > 0 ? Buffer.concat([...this.#partial, piece]) : piece;
+    if (this.#partial.length > 0) this.#partial = [];
+    this.#partialBytes = 0;
+    this.#isSkipping = !endsLine;
+    return line;
+  }
+}
+
+function isBlank(line: Buffer): boolean {
+  return line.every((byte) => byte === 0x20 || byte === 0x0d || byte === 0x09);
+}

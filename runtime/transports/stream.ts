@@ -1,0 +1,138 @@
+import type { Readable, Writable } from "node:stream";
+import type { Connection } from "../protocol/connection.js";
+import { type Channel, type Reply, tooLarge } from "../protocol/messages.js";
+import { LineReader, TOO_LONG } from "./line-reader.js";
+
+/** Output that may wait for the client before the server stops reading from it. */
+export const MAX_UNSENT_BYTES = 1024 * 1024;
+/** Replies are gathered into one write up to this size. */
+const BATCH_CHARACTERS = 16 * 1024;
+/** How many messages of the largest size may be under way at once. */
+const LARGEST_MESSAGES_HELD = 4;
+
+export interface Streams {
+  input: Readable;
+  output: Writable;
+  /** Stands in for `output.write` where that is diverted. */
+  write: (text: string, done: () => void) => void;
+}
+
+/** One JSON message a line, in both directions, with back-pressure: stdio and TCP. */
+export class StreamTransport implements Channel {
+  /** Resolves when the input has ended and all is answered, or the client is gone. */
+  readonly finished: Promise<void>;
+  readonly #connection: Connection;
+  readonly #streams: Streams;
+  readonly #reader: LineReader;
+  #finish!: () => void;
+  #unsent = "";
+  #writesUnderWay = 0;
+  #requests = 0;
+  #requestBytes = 0;
+  #isPumping = false;
+  #hasInputEnded = false;
+  #isClosed = false;
+
+  constructor(connection: Connection, streams: Streams) {
+    this.#connection = connection;
+    this.#streams = streams;
+    this.#reader = new LineReader(connection.dispatcher.engine.limits.maxMessageBytes);
+    this.finished = new Promise((resolve) => (this.#finish = resolve));
+    connection.setChannel(this);
+    const { input, output } = streams;
+    input.on("data", (chunk: Buffer) => {
+      this.#reader.push(chunk);
+      this.#pump();
+    });
+    input.on("end", () => {
+      this.#reader.end();
+      this.endInput();
+    });
+    input.on("error", () => this.close());
+    output.on("error", () => this.close());
+    output.on("close", () => this.close());
+    input.resume();
+  }
+
+  get isCongested(): boolean {
+    return this.#streams.output.writableLength > MAX_UNSENT_BYTES;
+  }
+
+  send(json: string): void {
+    if (this.#isClosed) return;
+    if (this.#unsent === "") process.nextTick(this.#flush);
+    this.#unsent += `${json}\n`;
+    if (this.#unsent.length >= BATCH_CHARACTERS) this.#flush();
+  }
+
+  /** Finishes once what was read has been answered. */
+  endInput(): void {
+    this.#hasInputEnded = true;
+    this.#pump();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#connection.close();
+    this.#finish();
+  }
+
+  get #isFull(): boolean {
+    const { maxRequests, maxMessageBytes } = this.#connection.dispatcher.engine.limits;
+    const waiting = this.#connection.waitingCount;
+    // Requests that wait for the client can end only if reading goes on.
+    if (waiting > 0 && this.#requests <= waiting) return this.isCongested;
+    return (
+      this.isCongested ||
+      this.#requests - waiting >= maxRequests ||
+      this.#requestBytes > LARGEST_MESSAGES_HELD * maxMessageBytes
+    );
+  }
+
+  #pump(): void {
+    if (this.#isPumping || this.#isClosed) return;
+    this.#isPumping = true;
+    let isDry = false;
+    while (!isDry && !this.#isFull && !this.#isClosed) {
+      const line = this.#reader.next();
+      if (line === undefined) isDry = true;
+      else this.#take(line);
+    }
+    this.#isPumping = false;
+    const { input } = this.#streams;
+    if (!isDry) input.pause();
+    else if (!this.#hasInputEnded) input.resume();
+    else {
+      this.#connection.endInput();
+      if (this.#requests === 0 && this.#unsent === "" && this.#writesUnderWay === 0) this.close();
+    }
+  }
+
+  #take(line: Buffer | typeof TOO_LONG): void {
+    const connection = this.#connection;
+    if (line === TOO_LONG)
+      return this.send(connection.refuse(undefined, tooLarge(connection.dispatcher.engine.limits)).json);
+    const bytes = line.length;
+    this.#requests++;
+    this.#requestBytes += bytes;
+    void Promise.resolve(connection.receive(line)).then((reply: Reply | undefined) => {
+      this.#requests--;
+      this.#requestBytes -= bytes;
+      if (reply) this.send(reply.json);
+      else this.#pump();
+    });
+  }
+
+  readonly #flush = (): void => {
+    if (this.#unsent === "" || this.#isClosed) return;
+    const text = this.#unsent;
+    this.#unsent = "";
+    this.#writesUnderWay++;
+    this.#streams.write(text, this.#onWritten);
+  };
+
+  readonly #onWritten = (): void => {
+    this.#writesUnderWay--;
+    this.#pump();
+  };
+}
