@@ -27,7 +27,7 @@ export type Content = Annotated &
 export interface Result<Data = unknown> {
   readonly [RESULT]: true;
   readonly content: readonly Content[] | undefined;
-  readonly data: Data | undefined;
+  readonly data: Data;
   readonly isError: boolean;
 }
 
@@ -39,15 +39,16 @@ export interface ToolResult {
   _meta?: Record<string, unknown>;
 }
 
+type Parts = string | Content | readonly (Content | string)[];
+
 /**
  * Takes full control of a result. Hosts show the model only one of `content` and `data`, so each must be complete.
  * With no `content`, the data is sent as JSON text too.
  */
-export function result<const Data = never>(parts: {
-  content?: string | Content | readonly (Content | string)[];
-  data?: Data;
-  isError?: boolean;
-}): Result<Data> {
+export function result(parts: { content?: Parts; data?: unknown; isError: true }): Result<never>;
+export function result<Data>(parts: { content?: Parts; data: Data; isError?: boolean }): Result<Data>;
+export function result(parts: { content: Parts; isError?: boolean }): Result<undefined>;
+export function result(parts: { content?: Parts; data?: unknown; isError?: boolean }): Result {
   const content = parts.content === undefined ? undefined : [parts.content].flat().map(toContent);
   return { [RESULT]: true, content, data: parts.data, isError: parts.isError ?? false };
 }

@@ -8,6 +8,8 @@ export interface Flag {
   value?: string;
   help: string;
   setting?: SettingEntry;
+  /** Marks a flag added after the first release. A setting may have had its name already, and keeps it. */
+  yields?: true;
 }
 
 export const SERVER_FLAGS: readonly Flag[] = [

@@ -40,7 +40,8 @@ function announce({ definition, token, log }: Engine, url: string, showsToken: b
   if (showsToken) lines.push(`Token: ${token}`);
   if (url.startsWith("http")) {
     const header = token === undefined ? "" : ' --header "Authorization: Bearer TOKEN"';
-    lines.push(`Add it to a client: claude mcp add --transport http ${definition.name} ${url}${header}`);
+    const name = definition.name.replace(/[^\w-]+/g, "-").replace(/^-+/, "") || "server";
+    lines.push(`Add it to a client: claude mcp add --transport http ${name} ${url}${header}`);
   }
   log.writeStderr(`${lines.join("\n")}\n`);
 }

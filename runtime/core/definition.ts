@@ -24,6 +24,7 @@ export interface ServerDefinition {
   strictArguments?: boolean;
   groups: readonly GroupEntry[];
   settings: readonly SettingEntry[];
+  /** Checks an object that holds one setting. */
   validateSettings: Validator;
   tools: readonly ToolEntry[];
   resources: readonly ResourceEntry[];

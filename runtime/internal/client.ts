@@ -7,6 +7,16 @@ export interface McpClient {
   callTool(params: { name: string; arguments?: Record<string, unknown> }): Promise<unknown>;
 }
 
+export interface InSession {
+  /** A session handle. With none, the call uses the connection's session or the caller's default one. */
+  session?: string;
+}
+
+/** The result of a call with an `outputFile`. */
+export interface SavedResult extends InSession {
+  outputFile: { path: string; size: number };
+}
+
 /** The result of a tool that declares no output. */
 export interface PlainResult {
   /** The text blocks, joined. */
@@ -15,7 +25,7 @@ export interface PlainResult {
   structuredContent: Record<string, unknown> | undefined;
 }
 
-export async function callForContent(client: McpClient, name: string, input: object): Promise<PlainResult> {
+async function send(client: McpClient, name: string, input: object | undefined): Promise<PlainResult> {
   const result = (await client.callTool({ name, arguments: { ...input } })) as ToolResult;
   const text = result.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
   if (!result.isError) return { text, content: result.content, structuredContent: result.structuredContent };
@@ -23,15 +33,19 @@ export async function callForContent(client: McpClient, name: string, input: obj
   throw new ToolError(details ? text.replace(`\n${JSON.stringify(details)}`, "") : text, details);
 }
 
-/** `key` names the member that holds an output which is no object. */
-export async function callForData<Output>(
+/** What a method gives back: the whole result, its structured content, or the `result` member of that. */
+export type Answer = "content" | "data" | "result";
+
+export async function call<Output>(
   client: McpClient,
   name: string,
-  input: object,
-  key?: string,
+  input: object | undefined,
+  answer: Answer,
 ): Promise<Output> {
-  const { structuredContent } = await callForContent(client, name, input);
-  if (!structuredContent)
-    throw new Error(`${name} sent no structured content. Is this the server that the spec describes?`);
-  return (key !== undefined && key in structuredContent ? structuredContent[key] : structuredContent) as Output;
+  const result = await send(client, name, input);
+  const data = result.structuredContent;
+  const isSaved = input !== undefined && "outputFile" in input && data?.outputFile !== undefined;
+  if (answer === "content" && !isSaved) return result as Output;
+  if (!data) throw new Error(`${name} sent no structured content. Is this the server that the spec describes?`);
+  return (answer === "result" && !isSaved ? data.result : data) as Output;
 }

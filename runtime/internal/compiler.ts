@@ -1,12 +1,14 @@
 // What the compiler shares with the runtime, so that both read a spec alike. It is no public API.
 export { isOptional, parseUriTemplate } from "../call/uri-template.js";
-export { SERVER_FLAGS } from "../cli/flags.js";
+export { type Flag, parseCommandLine, SERVER_FLAGS } from "../cli/flags.js";
 export { type EmbeddedFile, HINTS, type Hint } from "../core/definition.js";
-export { errorCode, errorMessage } from "../core/errors.js";
+export { errorCode, errorMessage, isUsageError, UsageError } from "../core/errors.js";
 export { getOwn, isObject, type JsonObject, jsonEqual, pointerSegments, preview, setOwn } from "../core/json.js";
 export { didYouMean, nearest } from "../core/suggest.js";
 export { isInside, toPosix } from "../sandbox/real-path.js";
-export { explain } from "../schema/explain.js";
+export { explain, type Explanation } from "../schema/explain.js";
+export { fits } from "../schema/match.js";
 export { isExactNumeral } from "../schema/repair.js";
 export { resolveReference, type Shape, Slot } from "../schema/shape.js";
+export { fillDefaults } from "../schema/walk.js";
 export { compilePattern, PATH_KEYWORD, type Schema, type SchemaObject, type Validator } from "../schema/types.js";

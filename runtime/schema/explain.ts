@@ -66,7 +66,7 @@ function locate(root: Slot, whole: unknown, segments: readonly string[]): Place 
 function concernsIntendedShape({ keyword, params, propertyName }: Violation, { shape, slot, value }: Place): boolean {
   if (propertyName !== undefined) return false;
   if (!shape) return slot.shapes.length > 0 || keyword === "false schema";
-  const isConditional = ["if", "dependentSchemas", "dependencies"].some((name) => shape.keyword(name) !== undefined);
+  const isConditional = ["if", "dependentSchemas"].some((name) => shape.keyword(name) !== undefined);
   switch (keyword) {
     case "type":
     case "enum":
@@ -124,7 +124,6 @@ const EXPECTATIONS: Record<string, (params: Record<string, unknown>) => string> 
   minItems: ({ limit }) => `at least ${counted(limit, "item")}`,
   maxItems: ({ limit }) => `at most ${counted(limit, "item")}`,
   items: ({ limit }) => `at most ${counted(limit, "item")}`,
-  additionalItems: ({ limit }) => `at most ${counted(limit, "item")}`,
   minProperties: ({ limit }) => `at least ${counted(limit, "field")}`,
   maxProperties: ({ limit }) => `at most ${counted(limit, "field")}`,
   pattern: ({ pattern }) => `text that matches /${String(pattern)}/`,

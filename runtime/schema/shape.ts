@@ -83,7 +83,7 @@ export class Shape {
     for (const [name, schemas] of fieldSchemas) this.fields.set(name, Slot.within(root, schemas));
     this.#tupleLength = Math.max(0, ...nodes.map((node) => tupleOf(node).length));
     this.#rest = this.#collect((node) => node.additionalProperties ?? node.unevaluatedProperties);
-    this.#items = this.#collect((node) => (Array.isArray(node.items) ? node.additionalItems : node.items));
+    this.#items = this.#collect((node) => node.items ?? node.unevaluatedItems);
   }
 
   get defaults(): readonly [name: string, value: unknown][] {
@@ -116,7 +116,7 @@ export class Shape {
 
   element(index: number): Slot {
     if (index >= this.#tupleLength) return this.#items;
-    return this.#collect((node) => tupleOf(node)[index] ?? (Array.isArray(node.items) ? undefined : node.items));
+    return this.#collect((node) => tupleOf(node)[index] ?? node.items);
   }
 
   #collect(pick: (node: SchemaObject) => unknown): Slot {
@@ -133,7 +133,7 @@ function schemaEntries(map: unknown): [string, Schema][] {
 }
 
 function tupleOf(node: SchemaObject): unknown[] {
-  return [node.prefixItems, node.items].find(Array.isArray) ?? [];
+  return (node.prefixItems as unknown[] | undefined) ?? [];
 }
 
 function commonTypes(old: readonly string[] | undefined, added: readonly string[]): readonly string[] {
@@ -165,7 +165,7 @@ function multiply(left: Alternatives, right: Alternatives): Alternatives {
   return left.flatMap((first) => right.map((second) => [...first, ...second]));
 }
 
-/** The target of a JSON Pointer reference. Anchors and ids are left to the validator. */
+/** The target of a JSON Pointer reference. The compiler rewrites every other kind as one. */
 export function resolveReference(reference: unknown, root: SchemaObject): unknown {
   if (typeof reference !== "string" || !/^#(\/|$)/.test(reference)) return undefined;
   return pointerSegments(decodeURIComponent(reference.slice(1))).reduce<unknown>(getOwn, root);

@@ -57,30 +57,48 @@ function projectOnto(shape: Shape, value: object): unknown {
   return addDefaults(shape, kept);
 }
 
-/** A copy of a valid value in which each `path` string is replaced. In doubt between branches, a string is a path. */
+/**
+ * A copy of a valid value in which each `path` string is replaced. A mark on an array holds for its items. In doubt
+ * between branches, a string is a path.
+ */
 export async function mapPaths(
   slots: readonly Slot[],
   value: unknown,
   replace: (path: string, access: PathAccess) => Promise<string>,
+  inherited?: PathAccess,
 ): Promise<unknown> {
   const shapes = slots.flatMap((slot) => (slot === Slot.ANY ? [] : shapesFor(slot, value)));
-  if (shapes.length === 0) return value;
-  if (typeof value === "string") {
-    const marks = shapes.map((shape) => shape.keyword(PATH_KEYWORD));
-    if (marks.includes("write")) return replace(value, "write");
-    return marks.includes("read") ? replace(value, "read") : value;
-  }
-  const inner = (pick: (shape: Shape) => Slot, member: unknown): Promise<unknown> =>
-    mapPaths([...new Set(shapes.map(pick))], member, replace);
+  const marks = [inherited, ...shapes.flatMap((shape) => shape.nodes.map((node) => node[PATH_KEYWORD]))];
+  const access = (["write", "read"] as const).find((mark) => marks.includes(mark));
+  if (typeof value === "string") return access ? replace(value, access) : value;
+  if (shapes.length === 0 && !access) return value;
+  const inner = (pick: (shape: Shape) => Slot): Slot[] => [...new Set(shapes.map(pick))];
   if (Array.isArray(value)) {
     const items: unknown[] = [];
-    for (const [index, item] of value.entries()) items.push(await inner((shape) => shape.element(index), item));
+    for (const [index, item] of value.entries()) {
+      items.push(
+        await mapPaths(
+          inner((shape) => shape.element(index)),
+          item,
+          replace,
+          access,
+        ),
+      );
+    }
     return items;
   }
   if (!isObject(value)) return value;
   const mapped: JsonObject = {};
   for (const [name, member] of Object.entries(value)) {
-    setOwn(mapped, name, await inner((shape) => shape.field(name), member));
+    setOwn(
+      mapped,
+      name,
+      await mapPaths(
+        inner((shape) => shape.field(name)),
+        member,
+        replace,
+      ),
+    );
   }
   return mapped;
 }

@@ -1,0 +1,136 @@
+// The compiler's stages, in order: load, model, check, emit, bundle, write.
+import fs from "node:fs";
+import path from "node:path";
+import { checkCode, describe } from "./bundle/check-code.js";
+import { bundleDist, bundleValidatorSupport, CHUNKS_DIR } from "./bundle/dist.js";
+import { isBuildFailure, placeOfMessage } from "./bundle/esbuild.js";
+import { emitDocs } from "./emit/docs.js";
+import { emitPrebuilt, PREBUILT_DIR } from "./emit/prebuilt.js";
+import { emitValidators, VALIDATORS_DIR } from "./emit/validators.js";
+import { buildModel } from "./model/build.js";
+import type { Code, Model } from "./model/model.js";
+import { templateFault } from "./model/prompt-template.js";
+import type { OutputFile } from "./output/files.js";
+import { planOutput, readIfPresent } from "./output/plan.js";
+import { retireChunks } from "./output/retired.js";
+import { writeAll } from "./output/write.js";
+import { readPackageFile } from "./package-root.js";
+import { type Diagnostic, Diagnostics, startOf } from "./spec/diagnostics.js";
+import { loadSpecs } from "./spec/load.js";
+import { readSource, shownPath } from "./spec/source-file.js";
+
+const DOCS_TEMPLATE = "templates/tools.md.hbs";
+const COMMITTED_DIRS = ["generated", "generated/tools", "generated/resources", "generated/prompts"];
+
+export interface Outcome {
+  diagnostics: Diagnostic[];
+  /** Absent if there was an error. */
+  model?: Model;
+  /** The handler files that were written. */
+  created?: string[];
+}
+
+/** A project whose specs and handlers have no error. */
+interface Checked {
+  model: Model;
+  docs: OutputFile;
+  missing: Code[];
+}
+
+export function check(dir: string): Promise<Outcome> {
+  return run(dir, ({ model, missing }, diagnostics) => {
+    for (const code of missing) {
+      diagnostics.warn(
+        code.at,
+        "missing-handler",
+        `${shownPath(model.projectDir, code.file)} does not exist. "toolwright generate" writes a starting point.`,
+      );
+    }
+  });
+}
+
+/** Reports each committed file that `generate` would change. */
+export function checkFresh(dir: string): Promise<Outcome> {
+  return run(dir, async ({ model, docs, missing }, diagnostics) => {
+    const { emitCode } = await import("./emit/index.js");
+    const { toWrite, foreign, leftovers } = planOutput(model.projectDir, [...emitCode(model), docs], COMMITTED_DIRS);
+    const report = (file: string, problem: string): void =>
+      diagnostics.error(startOf(file), "stale", `This file ${problem}. Run "toolwright generate".`);
+    for (const file of [
+      ...toWrite.map((each) => each.path),
+      ...foreign,
+      ...missing.map((code) => shownPath(model.projectDir, code.file)),
+    ]) {
+      report(file, fs.existsSync(path.join(model.projectDir, file)) ? "is out of date" : "is missing");
+    }
+    for (const file of leftovers) report(file, "belongs to nothing in the specs");
+  });
+}
+
+export function generate(dir: string): Promise<Outcome> {
+  return run(dir, async ({ model, docs, missing }, diagnostics) => {
+    const { projectDir } = model;
+    // ts-morph is slow to load, and `check` does without it.
+    const [support, { emitCode, emitStubs }] = await Promise.all([bundleValidatorSupport(), import("./emit/index.js")]);
+    const validators = emitValidators(model, {
+      support,
+      compilerVersion: readPackageFile("package.json"),
+      earlier: (file) => readIfPresent(projectDir, file),
+    });
+    const stubs = emitStubs(projectDir, missing);
+    const sources = [...stubs, ...validators, ...emitPrebuilt(model), ...emitCode(model)];
+    const dist = await bundleDist(model, sources);
+
+    const plan = planOutput(
+      projectDir,
+      [...sources, docs, ...dist],
+      [...COMMITTED_DIRS, VALIDATORS_DIR, PREBUILT_DIR, CHUNKS_DIR],
+    );
+    for (const file of plan.foreign) {
+      diagnostics.error(
+        startOf(file),
+        "foreign-file",
+        "toolwright did not write this file, and will not replace it. Move it away.",
+      );
+    }
+    if (diagnostics.hasErrors) return undefined;
+    const isChunk = (file: string): boolean => file.startsWith(CHUNKS_DIR);
+    const { expired, list } = retireChunks(projectDir, plan.leftovers.filter(isChunk));
+    const changed = [...planOutput(projectDir, [list], []).toWrite, ...plan.toWrite];
+    writeAll(projectDir, changed, [...expired, ...plan.leftovers.filter((file) => !isChunk(file))]);
+    return stubs.map((stub) => stub.path);
+  });
+}
+
+type Work = (checked: Checked, diagnostics: Diagnostics) => Promise<string[] | void> | void;
+
+async function run(dir: string, work: Work): Promise<Outcome> {
+  // The bundler names files by their real paths.
+  const projectDir = fs.existsSync(dir) ? fs.realpathSync(dir) : path.resolve(dir);
+  const diagnostics = new Diagnostics();
+  const model = buildModel(projectDir, loadSpecs(projectDir, diagnostics), diagnostics);
+  const missing = await checkCode(model, diagnostics);
+  const docs = diagnostics.hasErrors ? undefined : renderDocs(model, diagnostics);
+  let created: string[] | undefined;
+  try {
+    if (docs) created = (await work({ model, docs, missing }, diagnostics)) ?? undefined;
+  } catch (error) {
+    if (!isBuildFailure(error)) throw error;
+    for (const fault of error.errors)
+      diagnostics.error(placeOfMessage(projectDir, fault) ?? startOf("dist"), "bad-handler", describe(fault));
+  }
+  return { diagnostics: diagnostics.all, model: diagnostics.hasErrors ? undefined : model, created };
+}
+
+function renderDocs(model: Model, diagnostics: Diagnostics): OutputFile | undefined {
+  const own = path.join(model.projectDir, DOCS_TEMPLATE);
+  if (!fs.existsSync(own)) return emitDocs(model, readPackageFile(`generator/${DOCS_TEMPLATE}`));
+  const template = readSource(model.projectDir, own);
+  try {
+    return emitDocs(model, template.text);
+  } catch (error) {
+    const { offset, message } = templateFault(template.text, error);
+    diagnostics.error(template.placeAt(offset), "bad-template", message);
+    return undefined;
+  }
+}

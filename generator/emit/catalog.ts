@@ -1,0 +1,35 @@
+import { hasPaths } from "../model/contracts.js";
+import type { Model } from "../model/model.js";
+import { notice, type OutputFile } from "../output/files.js";
+
+/** `generated/catalog.json`: the server's whole interface, for other programs to read. */
+export function emitCatalog({ server, groups, settings, tools, resources, prompts }: Model): OutputFile {
+  const catalog = {
+    $comment: notice(),
+    format: 1,
+    server: { name: server.name, version: server.version, title: server.title, instructions: server.instructions },
+    groups: groups.map(({ name, description, enabled, instructions, requires, stateful }) => ({
+      name,
+      description,
+      enabled,
+      instructions,
+      requires,
+      stateful,
+    })),
+    settings: settings.map(({ contract, ...setting }) => ({ ...setting, schema: contract.published })),
+    tools: tools.map((tool) => ({
+      ...tool.listing,
+      group: tool.group?.name,
+      hints: tool.hints,
+      timeout: tool.timeout,
+      opensSession: tool.opensSession || undefined,
+      outputFile: tool.outputFile || undefined,
+      // Clients are not told which strings are guarded.
+      guardedInput: hasPaths(tool.input) ? tool.input.checked : undefined,
+      examples: tool.examples.length > 0 ? tool.examples : undefined,
+    })),
+    resources: resources.map((resource) => ({ ...resource.listing, group: resource.group?.name })),
+    prompts: prompts.map((prompt) => ({ ...prompt.listing, group: prompt.group?.name })),
+  };
+  return { path: "generated/catalog.json", text: `${JSON.stringify(catalog, undefined, 2)}\n` };
+}

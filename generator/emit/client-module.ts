@@ -1,0 +1,58 @@
+import { shapesOf } from "../model/contracts.js";
+import { camelCase } from "../model/identifiers.js";
+import type { Model, Tool } from "../model/model.js";
+import type { OutputFile } from "../output/files.js";
+import { braces, codeFile, docComment, literal } from "./code.js";
+import { clientTypeNames, deprecationTag } from "./entry-module.js";
+
+/** `generated/client.ts`: a typed method for each tool that MCP clients may call. */
+export function emitClient(model: Model): OutputFile {
+  const tools = model.tools.filter((tool) => !tool.hints.includes("hidden"));
+  const signatures = tools.flatMap((tool) => signaturesOf(model, tool));
+  const methods = tools.map((tool) => {
+    const answer = !tool.output ? "content" : tool.wrapsOutput && !tool.opensSession ? "result" : "data";
+    return `${methodName(tool)}: (input?: object) => toolwright.call<never>(client, ${literal(tool.name)}, input, "${answer}"),`;
+  });
+  const body = `return ${methods.length > 0 ? braces(methods) : "{}"};`;
+  return codeFile(
+    "generated/client.ts",
+    undefined,
+    [
+      'import * as toolwright from "toolwright/internal/client";',
+      signatures.some((signature) => /[ <]types\.\w+.*;$/.test(signature)) &&
+        'import type * as types from "./types.js";',
+    ],
+    [
+      `/** The server's tools. A call that fails throws a \`ToolError\`. */\nexport interface Tools ${braces(signatures)}`,
+      `/** Wraps a connected \`Client\` of either official SDK. */
+export function createClient(${methods.length > 0 ? "" : "_"}client: toolwright.McpClient): Tools ${braces([body])}`,
+    ],
+  );
+}
+
+/** An object with a `then` cannot be returned from an async function, and `new` would declare a constructor. */
+function methodName({ identifier }: Tool): string {
+  return identifier === "Then" || identifier === "New" ? `${camelCase(identifier)}_` : camelCase(identifier);
+}
+
+function signaturesOf(model: Model, tool: Tool): string[] {
+  const names = clientTypeNames(model, tool);
+  const shapes = shapesOf(tool.input);
+  const takesNothing = shapes.every((shape) => shape.fields.size === 0 && shape.keyword("properties") !== undefined);
+  const parts = [
+    ...(takesNothing ? [] : [`types.${names.input}`]),
+    ...(tool.group?.stateful ? ["toolwright.InSession"] : []),
+  ];
+  const optional = shapes.some((shape) => shape.required.size === 0) ? "?" : "";
+  const comment = docComment(tool.description, [deprecationTag(tool)]);
+  const method = comment + methodName(tool);
+  const saving = `${method}(input: ${[...parts, "{ outputFile: string }"].join(" & ")}): Promise<toolwright.SavedResult>;`;
+  const usual = `${method}(${parts.length > 0 ? `input${optional}: ${parts.join(" & ")}` : ""}): Promise<${resultType(tool, names.output)}>;`;
+  return tool.outputFile ? [saving, usual] : [usual];
+}
+
+function resultType({ output, wrapsOutput, opensSession }: Tool, name: string): string {
+  if (!output) return "toolwright.PlainResult";
+  if (!opensSession) return `types.${name}`;
+  return `${wrapsOutput ? `{ result: types.${name} }` : `types.${name}`} & toolwright.InSession`;
+}

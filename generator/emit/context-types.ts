@@ -1,0 +1,24 @@
+// Which settings and services the `ctx` of each entry has.
+import type { AnyEntry, Code, Group, Model, Setting } from "../model/model.js";
+
+/** The settings that are optional in general, and certain while a group is on. */
+export function settingsNeededBy(model: Model, group: Group): Setting[] {
+  const on = new Set([group.name]);
+  for (const name of on)
+    for (const required of model.groups.find((each) => each.name === name)!.requires) on.add(required);
+  return model.settings.filter((setting) => setting.required && setting.group !== undefined && on.has(setting.group));
+}
+
+export function isTyped(setup: Code | undefined): setup is Code {
+  return setup !== undefined && !setup.isIncluded;
+}
+
+export function contextOf(model: Model, entry: AnyEntry): { type: string; names: string[] } {
+  const { group } = entry;
+  const names = [
+    group && settingsNeededBy(model, group).length > 0 ? `${group.identifier}Config` : "Config",
+    group && isTyped(group.setup) ? `${group.identifier}Services` : "Services",
+  ];
+  const mayWrite = entry.kind === "tool" && !entry.hints.includes("read-only");
+  return { type: `toolwright.${mayWrite ? "Context" : "ReadOnlyContext"}<${names.join(", ")}>`, names };
+}

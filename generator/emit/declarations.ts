@@ -1,0 +1,21 @@
+import { notice, type OutputFile } from "../output/files.js";
+import { codeFile, RUNTIME_TYPES } from "./code.js";
+
+/** The committed face of the machine code, which git ignores. */
+export function emitDeclarations(): OutputFile[] {
+  const defaultOf = (type: string): string => `declare const value: ${type};\nexport default value;`;
+  const declarations = {
+    "validators/index": "export function validators(entry: string): toolwright.Lazy<toolwright.Validators>;",
+    "validators/settings": defaultOf("toolwright.Validator"),
+    "prebuilt/index":
+      "export function prebuilt<Loaded extends toolwright.AnyHandler>(name: string): () => Promise<Loaded>;",
+    "prebuilt/listing": defaultOf("toolwright.Listing"),
+    "prebuilt/static": defaultOf("{ [path: string]: toolwright.Lazy<toolwright.EmbeddedFile> }"),
+  };
+  return [
+    ...Object.entries(declarations).map(([name, code]) =>
+      codeFile(`generated/${name}.d.mts`, undefined, [RUNTIME_TYPES], [code]),
+    ),
+    { path: "generated/.gitignore", text: `# ${notice()}\n/validators/*.mjs\n/prebuilt/*.mjs\n` },
+  ];
+}

@@ -1,0 +1,97 @@
+import Handlebars from "handlebars";
+import { type SchemaObject, Slot } from "toolwright/internal/compiler";
+import type { Group, Model, Tool } from "../model/model.js";
+import { notice, type OutputFile } from "../output/files.js";
+import { type FieldRow, fieldRows, rowOf } from "./field-rows.js";
+import { markdownBlock, markdownCell, markdownCode, markdownText } from "./markdown.js";
+
+const handlebars = Handlebars.create();
+const asText = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
+handlebars.registerHelper({
+  text: (value: unknown) => markdownText(asText(value)),
+  cell: (value: unknown) => markdownCell(asText(value)),
+  code: (value: unknown) => (asText(value) === "" ? "" : markdownCode(asText(value))),
+  cellCode: (value: unknown) => (asText(value) === "" ? "" : markdownCode(asText(value)).replaceAll("|", "\\|")),
+  json: (value: unknown) => markdownBlock(JSON.stringify(value, undefined, 2), "json"),
+  join: (values: readonly string[]) => values.join(", "),
+});
+
+/** `docs/tools.md`. Throws if the template, which a project may replace, does not run. */
+export function emitDocs(model: Model, template: string): OutputFile {
+  const body = handlebars.compile(template, { noEscape: true })(docsView(model));
+  return { path: "docs/tools.md", text: `<!-- ${notice()} -->\n${body.trim()}\n` };
+}
+
+/** What a template may use. docs/spec.md lists it, so its names are public. */
+function docsView({ server, groups, settings, tools, resources, prompts }: Model): object {
+  const ungrouped = {
+    name: undefined,
+    enabled: true,
+    requires: [],
+    tools: tools.filter((tool) => !tool.group).map(toolView),
+  };
+  const groupView = ({ name, description, enabled, requires }: Group): object => ({
+    name,
+    description,
+    enabled,
+    requires,
+    tools: tools.filter((tool) => tool.group?.name === name).map(toolView),
+  });
+  return {
+    server: { name: server.name, title: server.title, version: server.version, instructions: server.instructions },
+    groups: [...(ungrouped.tools.length > 0 ? [ungrouped] : []), ...groups.map(groupView)],
+    resources: resources.map(({ name, uri, mimeType, description, group, input }) => ({
+      name,
+      uri,
+      mimeType,
+      description,
+      group: group?.name,
+      arguments: fieldRows(input.resolved).map(withNotes),
+    })),
+    prompts: prompts.map(({ name, description, group, input }) => ({
+      name,
+      description,
+      group: group?.name,
+      arguments: fieldRows(input.resolved).map(withNotes),
+    })),
+    settings: settings.map(({ name, contract, required, env, flag, secret, group }) => ({
+      ...withNotes(rowOf(name, Slot.of(contract.resolved), required)),
+      env,
+      flag: flag && `--${flag}`,
+      secret,
+      group,
+    })),
+  };
+}
+
+function toolView(tool: Tool): object {
+  const { name, title, description = "", hints, deprecated, timeout, input, output } = tool;
+  const rows = fieldRows(input.resolved);
+  const added = fieldRows({ properties: (tool.listing.inputSchema as SchemaObject).properties ?? {} }).filter(
+    (row) => (row.name === "session" && tool.group?.stateful) || (row.name === "outputFile" && tool.outputFile),
+  );
+  return {
+    name,
+    anchor: name.toLowerCase().replaceAll(".", ""),
+    title,
+    description,
+    summary: /^.*?[.!?](?=\s+[A-Z]|\s*$)|^.*/.exec(description.trim())![0],
+    hints,
+    deprecated: deprecated === true ? "It may go away." : deprecated,
+    timeout:
+      typeof timeout === "object" ? `the seconds in ${timeout.field}` : timeout === undefined ? "none" : `${timeout} s`,
+    arguments: [...rows, ...added].map(withNotes),
+    output: output && fieldRows(output.resolved, tool.wrapsOutput ? "result" : undefined).map(withNotes),
+    examples: tool.examples.map((example) => ({
+      ...example,
+      input: example.input ?? {},
+      hasOutput: example.output !== undefined,
+    })),
+  };
+}
+
+/** `notes` is the description and the limits together. */
+function withNotes(row: FieldRow): FieldRow & { notes: string } {
+  const limits = row.limits.join("; ").replace(/^./, (first) => first.toUpperCase());
+  return { ...row, notes: [row.description.trim(), limits && `${limits}.`].filter(Boolean).join(" ") };
+}

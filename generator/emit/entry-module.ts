@@ -1,0 +1,107 @@
+// The module of one tool, resource or prompt: its types, then what the runtime needs to call it.
+import path from "node:path";
+import { hasPaths } from "../model/contracts.js";
+import type { AnyEntry, Code, Contract, Model, Tool } from "../model/model.js";
+import { someSchema } from "../model/subschemas.js";
+import type { OutputFile } from "../output/files.js";
+import { codeFile, docComment, literal, namedImport, Raw, RUNTIME_TYPES, specifier } from "./code.js";
+import { contextOf } from "./context-types.js";
+import { TypePrinter } from "./type-printer.js";
+
+const MODULE_TYPES = { tool: "ToolModule", resource: "ResourceModule", prompt: "PromptModule" };
+
+export function emitEntryModule(model: Model, entry: AnyEntry): OutputFile {
+  const { identifier, kind } = entry;
+  const file = `generated/${entry.slug}.ts`;
+  const printer = new TypePrinter(model.definitions);
+  const context = contextOf(model, entry);
+  const completer = kind === "tool" ? undefined : entry.complete;
+  const types = [
+    ...model.definitions.ownedBy(identifier).flatMap((definition) => printer.declareDefinition(definition)),
+    printer.declare(`${identifier}Input`, entry.input.declared, "filled"),
+    ...(kind === "tool" ? toolTypes(model, entry, printer) : []),
+    `${docComment(entry.description, [deprecationTag(entry)])}export type ${identifier}Handler = ${handlerType(entry, context.type)};`,
+    ...(completer
+      ? [`export type ${identifier}Completer = toolwright.Completer<${identifier}Input, ${context.type}>;`]
+      : []),
+  ];
+
+  const prebuilt = (name: string): Raw => new Raw(`prebuilt(${literal(name)})`);
+  const load = (code: Code): Raw => {
+    if (code.isIncluded) return prebuilt(code.role);
+    const from = specifier(path.dirname(path.join(model.projectDir, file)), code.file);
+    return new Raw(`async () => (await import(${literal(from)})).${code.exportName}`);
+  };
+  const { backend } = entry;
+  const definition = {
+    description: kind === "prompt" ? entry.description : undefined,
+    mimeType: kind === "resource" ? entry.mimeType : undefined,
+    input: entry.input.checked,
+    hasDefaults: hasDefaults(entry.input) || undefined,
+    hasPaths: hasPaths(entry.input) || undefined,
+    ...(kind === "tool" && {
+      output: entry.output?.checked,
+      wrapsOutput: entry.wrapsOutput || undefined,
+      outputFile: entry.outputFile || undefined,
+    }),
+    timeout: entry.timeout,
+    validators: new Raw(`validators(${literal(entry.slug)})`),
+    setups: entry.setups.length > 0 ? entry.setups.map(load) : undefined,
+    handler:
+      backend.kind === "code"
+        ? load(backend.code)
+        : backend.kind === "text"
+          ? new Raw(`async () => () => ${literal(backend.text)}`)
+          : prebuilt(entry.slug),
+    complete: completer && load(completer),
+  };
+  const loaders = [definition.handler, definition.complete, ...(definition.setups ?? [])];
+  const usesPrebuilt = loaders.some((loader) => loader?.code.startsWith("prebuilt("));
+  const imports: (string | false)[] = [
+    RUNTIME_TYPES,
+    usesPrebuilt ? 'import { prebuilt } from "../prebuilt/index.mjs";' : false,
+    namedImport([...context.names, ...printer.sharedNames], "../types.js"),
+    'import { validators } from "../validators/index.mjs";',
+  ];
+  const exported = `export default ${literal(definition)} satisfies toolwright.${MODULE_TYPES[kind]}<${identifier}Handler>;`;
+  return codeFile(file, entry.source, imports, [...types, exported]);
+}
+
+export function hasDefaults({ checked }: Contract): boolean {
+  return someSchema(checked, (node) => "default" in node);
+}
+
+/** The names of the types that a client sends and gets, which differ from the handler's only by defaults. */
+export function clientTypeNames(model: Model, { identifier, input, output }: Tool): { input: string; output: string } {
+  return {
+    input: identifier + (model.definitions.hasDefaults(input.declared) ? "Arguments" : "Input"),
+    output: identifier + (output && model.definitions.hasDefaults(output.declared) ? "Result" : "Output"),
+  };
+}
+
+export function deprecationTag(entry: AnyEntry): string | undefined {
+  if (entry.kind !== "tool" || !entry.deprecated) return undefined;
+  return entry.deprecated === true ? "@deprecated" : `@deprecated ${entry.deprecated}`;
+}
+
+function toolTypes(model: Model, tool: Tool, printer: TypePrinter): string[] {
+  const { identifier, input, output } = tool;
+  const names = clientTypeNames(model, tool);
+  const types: string[] = [];
+  if (names.input.endsWith("Arguments"))
+    types.push(
+      printer.declare(names.input, input.declared, "sent", "What a client sends, before defaults are filled in."),
+    );
+  if (output) types.push(printer.declare(`${identifier}Output`, output.declared, "sent"));
+  if (output && names.output.endsWith("Result"))
+    types.push(
+      printer.declare(names.output, output.declared, "filled", "What a client gets, with defaults filled in."),
+    );
+  return types;
+}
+
+function handlerType(entry: AnyEntry, context: string): string {
+  const output = entry.kind === "tool" ? [entry.output ? `${entry.identifier}Output` : "unknown"] : [];
+  const parameters = [`${entry.identifier}Input`, ...output, context];
+  return `toolwright.${MODULE_TYPES[entry.kind].replace("Module", "Handler")}<\n  ${parameters.join(",\n  ")}\n>`;
+}

@@ -1,0 +1,23 @@
+import { entriesOf, type Model } from "../model/model.js";
+import type { OutputFile } from "../output/files.js";
+import { emitCatalog } from "./catalog.js";
+import { emitClient } from "./client-module.js";
+import { emitDeclarations } from "./declarations.js";
+import { emitEntryModule } from "./entry-module.js";
+import { emitSdk, emitServer } from "./server-module.js";
+import { emitTypes } from "./types-module.js";
+
+export { emitStubs } from "./stubs.js";
+
+/** The committed part of `generated/`. */
+export function emitCode(model: Model): OutputFile[] {
+  return [
+    ...entriesOf(model).map((entry) => emitEntryModule(model, entry)),
+    emitTypes(model),
+    emitServer(model),
+    emitSdk(),
+    emitClient(model),
+    emitCatalog(model),
+    ...emitDeclarations(),
+  ];
+}

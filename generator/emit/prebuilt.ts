@@ -1,0 +1,71 @@
+// Work done ahead of the server's start, and paths that differ from machine to machine. Git ignores all of it.
+import path from "node:path";
+import { type EmbeddedFile, toPosix } from "toolwright/internal/compiler";
+import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
+import { contentHash, notice, type OutputFile } from "../output/files.js";
+
+export const PREBUILT_DIR = "generated/prebuilt";
+
+export function listingJson({ tools, resources, prompts }: Model): string {
+  const serialise = (entries: readonly AnyEntry[]): string[] => entries.map((entry) => JSON.stringify(entry.listing));
+  const variants = tools
+    .filter((tool) => tool.readOnlyListing)
+    .map((tool) => [tool.name, JSON.stringify(tool.readOnlyListing)]);
+  return JSON.stringify({
+    $comment: notice(),
+    tools: serialise(tools),
+    readOnlyTools: Object.fromEntries(variants),
+    resources: serialise(resources),
+    prompts: serialise(prompts),
+  });
+}
+
+export function emitPrebuilt(model: Model): OutputFile[] {
+  const modules = new Map<string, string>();
+  const importOf = (code: string): string => {
+    const name = `content-${contentHash(code)}.mjs`;
+    modules.set(name, code);
+    return `import("./${name}")`;
+  };
+  const fromPrebuilt = (file: string): string => {
+    const relative = path.relative(path.join(model.projectDir, PREBUILT_DIR), file);
+    return JSON.stringify(toPosix(relative));
+  };
+  const loaders = [
+    ...model.code
+      .filter((code) => code.isIncluded)
+      .map((code) => [code.role, `(await import(${fromPrebuilt(code.file)})).${code.exportName}`]),
+    ...entriesOf(model).flatMap((entry) => {
+      const code = handlerModule(entry);
+      return code ? [[entry.slug, `(await ${importOf(code)}).default`]] : [];
+    }),
+  ];
+  const table = (rows: readonly string[][], arrow: string): string =>
+    `{\n${rows.map(([name, loader]) => `  ${JSON.stringify(name)}: ${arrow} ${loader},\n`).join("")}}`;
+  modules.set(
+    "index.mjs",
+    `const loaders = ${table(loaders, "async () =>")};\nexport const prebuilt = (name) => loaders[name];`,
+  );
+  modules.set("listing.mjs", `export default ${listingJson(model)};`);
+  if (model.server.staticFiles) {
+    const pages = Array.from(model.server.staticFiles, ([url, file]) => [
+      url,
+      importOf(`export default ${JSON.stringify(file)};`),
+    ]);
+    modules.set("static.mjs", `export default ${table(pages, "() =>")};`);
+  }
+  return Array.from(modules, ([name, code]) => ({
+    path: `${PREBUILT_DIR}/${name}`,
+    text: `// ${notice()}\n${code}\n`,
+  }));
+}
+
+function handlerModule({ backend }: AnyEntry): string | undefined {
+  if (backend.kind === "file") return `const content = ${contentOf(backend.content)};\nexport default () => content;`;
+  if (backend.kind !== "template") return undefined;
+  return `import { fromTemplate } from "toolwright/internal/template";\nexport default fromTemplate(${backend.precompiled});`;
+}
+
+function contentOf(file: EmbeddedFile): string {
+  return "text" in file ? JSON.stringify(file.text) : `Buffer.from("${file.blob}", "base64")`;
+}

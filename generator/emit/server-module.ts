@@ -1,0 +1,84 @@
+import type { AnyEntry, Model } from "../model/model.js";
+import type { OutputFile } from "../output/files.js";
+import { codeFile, literal, Raw } from "./code.js";
+
+const CONFIG_TYPE = 'import type { Config } from "./types.js";';
+
+/** `generated/server.ts`: what the server knows at its start. */
+export function emitServer(model: Model): OutputFile {
+  const { name, version, title, instructions, strictArguments, staticFiles } = model.server;
+  const definition = {
+    name,
+    version,
+    title,
+    instructions,
+    strictArguments: strictArguments || undefined,
+    groups: model.groups.map((group) => ({
+      name: group.name,
+      description: group.description,
+      enabled: group.enabled,
+      instructions: group.instructions,
+      requires: group.requires.length > 0 ? group.requires : undefined,
+      stateful: group.stateful || undefined,
+    })),
+    settings: model.settings.map(({ contract, required, secret, ...setting }) => ({
+      ...setting,
+      schema: contract.checked,
+      required: required || undefined,
+      secret: secret || undefined,
+    })),
+    validateSettings: new Raw("validateSettings"),
+    tools: model.tools.map((tool) =>
+      registration(tool, {
+        hints: tool.hints,
+        headers: tool.headers.length > 0 ? tool.headers : undefined,
+        opensSession: tool.opensSession || undefined,
+      }),
+    ),
+    resources: model.resources.map((resource) => registration(resource, { uri: resource.uri })),
+    prompts: model.prompts.map((prompt) => registration(prompt, {})),
+    listing: new Raw('() => import("./prebuilt/listing.mjs")'),
+    staticFiles: staticFiles && new Raw('() => import("./prebuilt/static.mjs")'),
+  };
+  return codeFile(
+    "generated/server.ts",
+    undefined,
+    [
+      'import { type Server, type ServerDefinition, type ServerOptions, serve } from "toolwright/internal/server";',
+      CONFIG_TYPE,
+      'import validateSettings from "./validators/settings.mjs";',
+    ],
+    [
+      `/** @internal */\nexport const definition: ServerDefinition = ${literal(definition)};`,
+      `/** A server to embed in a program. It listens nowhere until it is started. */
+export function createServer(options?: ServerOptions<Config>): Server {
+  return serve(definition, options);
+}`,
+    ],
+  );
+}
+
+function registration({ name, group, slug }: AnyEntry, details: object): object {
+  return { name, group: group?.name, ...details, load: new Raw(`() => import("./${slug}.js")`) };
+}
+
+/** `generated/sdk.ts`. */
+export function emitSdk(): OutputFile {
+  return codeFile(
+    "generated/sdk.ts",
+    undefined,
+    [
+      'import { type Registration, registerTools, type SdkServer } from "toolwright/internal/sdk";',
+      'import type { ServerOptions } from "toolwright/internal/server";',
+      'import listing from "./prebuilt/listing.mjs";',
+      'import { definition } from "./server.js";',
+      CONFIG_TYPE,
+    ],
+    [
+      `/** Adds the tools to an \`McpServer\` of \`@modelcontextprotocol/sdk\`, beside its own. Call it before \`connect\`. */
+export function register(server: SdkServer, options?: ServerOptions<Config>): Registration {
+  return registerTools(server, definition, listing, options);
+}`,
+    ],
+  );
+}

@@ -1,0 +1,44 @@
+import path from "node:path";
+import { toPosix } from "toolwright/internal/compiler";
+import { camelCase } from "../model/identifiers.js";
+import type { Code } from "../model/model.js";
+import type { OutputFile } from "../output/files.js";
+import { literal, namedImport, specifier, write } from "./code.js";
+
+/** A typed starting point for each missing file. It belongs to the author from then on, so it carries no notice. */
+export function emitStubs(projectDir: string, missing: readonly Code[]): OutputFile[] {
+  const files = new Map<string, Map<string, Code>>();
+  for (const code of missing) files.set(code.file, (files.get(code.file) ?? new Map()).set(code.exportName, code));
+  return Array.from(files, ([file, byExport]) => {
+    const functions = [...byExport.values()];
+    const isTyped = /\.[cm]?tsx?$/.test(file);
+    const types = specifier(path.dirname(file), path.join(projectDir, "generated/types.ts"));
+    const text = write((writer) => {
+      writer.writeLine('import { ToolError } from "toolwright/runtime";');
+      if (isTyped)
+        writer.writeLine(
+          namedImport(
+            functions.map((code) => code.typeName!),
+            types,
+          ) as string,
+        );
+      for (const { exportName, typeName, role } of functions) {
+        // The type's name is never a reserved word, as a tool's may be.
+        const name = exportName === "default" ? camelCase(typeName!) : exportName;
+        writer
+          .blankLine()
+          .write(
+            `${exportName === "default" ? "" : "export "}const ${name}${isTyped ? `: ${typeName}` : ""} = async (_input, _ctx) => `,
+          );
+        writer.inlineBlock(() =>
+          writer.write(
+            `throw new ToolError(${literal(`The ${role} is not implemented.`)}, { code: "not-implemented" });`,
+          ),
+        );
+        writer.write(";").newLine();
+        if (exportName === "default") writer.writeLine(`export default ${name};`);
+      }
+    });
+    return { path: toPosix(path.relative(projectDir, file)), text };
+  });
+}

@@ -1,0 +1,165 @@
+// Declared schemas as TypeScript types.
+import { isObject, type Schema, type SchemaObject } from "toolwright/internal/compiler";
+import type { Definition, Definitions } from "../model/definitions.js";
+import { branchesOf, propertiesOf, requiredOf } from "../model/subschemas.js";
+import { braces, docComment, key, literal } from "./code.js";
+
+/** A field with a default is optional in a value as it is `sent`, and present once defaults are `filled`. */
+export type View = "sent" | "filled";
+
+/** Code, with the loosest operator at its top, which decides where it needs parentheses. */
+interface Printed {
+  code: string;
+  operator?: "|" | "&";
+}
+
+const UNKNOWN = { code: "unknown" };
+const NEVER = { code: "never" };
+const LIMITS = [
+  "minimum",
+  "maximum",
+  "exclusiveMinimum",
+  "exclusiveMaximum",
+  "minLength",
+  "maxLength",
+  "pattern",
+  "format",
+  "minItems",
+  "maxItems",
+];
+
+export class TypePrinter {
+  /** The names from `schemas` that the printed types use. */
+  readonly sharedNames = new Set<string>();
+
+  constructor(private readonly definitions: Definitions) {}
+
+  /** An exported interface if the type is one object, else an alias. */
+  declare(name: string, schema: SchemaObject, view: View, description = schema.description): string {
+    const { code, operator } = this.#print(schema, view);
+    const isInterface = !operator && code.startsWith("{\n") && code.endsWith("}");
+    return (
+      docComment(description) + (isInterface ? `export interface ${name} ${code}` : `export type ${name} = ${code};`)
+    );
+  }
+
+  declareDefinition({ identifier, schema }: Definition): string[] {
+    const filled = this.definitions.hasDefaults(schema) && this.declare(`${identifier}WithDefaults`, schema, "filled");
+    return [this.declare(identifier, schema, "sent"), ...(filled ? [filled] : [])];
+  }
+
+  /** A member of an object type, with its comment. */
+  member(name: string, schema: Schema, view: View, isPresent: boolean): string {
+    const facts = typeof schema === "object" ? schema : {};
+    const tags = [...LIMITS, "default"].map((tag) => tag in facts && `@${tag} ${JSON.stringify(facts[tag])}`);
+    const comment = docComment(facts.description, [...tags, facts.deprecated === true && "@deprecated"]);
+    return `${comment}${key(name)}${isPresent ? "" : "?"}: ${this.#print(schema, view).code};`;
+  }
+
+  #print(schema: Schema, view: View): Printed {
+    if (typeof schema === "boolean") return schema ? UNKNOWN : NEVER;
+    if (isObject(schema.not) && Object.keys(schema.not).length === 0) return NEVER;
+    const values = "const" in schema ? [schema.const] : (schema.enum as unknown[] | undefined);
+    if (values)
+      return join(
+        values.map((value) => ({ code: literal(value) })),
+        "|",
+      );
+    const target = this.definitions.targetOf(schema);
+    const others = [
+      ...(target ? [this.#named(target, view)] : []),
+      ...branchesOf(schema, "allOf").map((part) => this.#print(part, view)),
+      ...["anyOf", "oneOf"]
+        .filter((keyword) => keyword in schema)
+        .map((keyword) =>
+          join(
+            branchesOf(schema, keyword).map((branch) => this.#print(branch, view)),
+            "|",
+          ),
+        ),
+    ].filter((part) => part !== UNKNOWN);
+    const hasFields = ["properties", "required", "additionalProperties", "patternProperties"].some(
+      (keyword) => keyword in schema,
+    );
+    const implied = hasFields ? ["object"] : "items" in schema || "prefixItems" in schema ? ["array"] : [];
+    const types = schema.type === undefined ? implied : ([schema.type].flat() as string[]);
+    // Beside parts that list the fields, "any object" would hide mistakes.
+    const saysNothing =
+      types.length === 0 || (others.length > 0 && !hasFields && types.length === 1 && types[0] === "object");
+    return join(
+      saysNothing
+        ? others
+        : [
+            ...others,
+            join(
+              types.map((type) => this.#ofType(type, schema, view)),
+              "|",
+            ),
+          ],
+      "&",
+    );
+  }
+
+  #named({ identifier, schema, owner }: Definition, view: View): Printed {
+    const code = view === "filled" && this.definitions.hasDefaults(schema) ? `${identifier}WithDefaults` : identifier;
+    if (owner === undefined) this.sharedNames.add(code);
+    return { code };
+  }
+
+  #ofType(type: string, schema: SchemaObject, view: View): Printed {
+    if (type === "object") return { code: this.#object(schema, view) };
+    if (type !== "array") return { code: type === "integer" ? "number" : type };
+    const rest = `${grouped(this.#print((schema.items ?? true) as Schema, view))}[]`;
+    const first = branchesOf(schema, "prefixItems").map((item, index) => {
+      const printed = this.#print(item, view);
+      return index < Number(schema.minItems ?? 0) ? printed.code : `${grouped(printed)}?`;
+    });
+    const isFixed = schema.items === false || Number(schema.maxItems) <= first.length;
+    return { code: first.length === 0 ? rest : `[${[...first, ...(isFixed ? [] : [`...${rest}`])].join(", ")}]` };
+  }
+
+  #object(schema: SchemaObject, view: View): string {
+    const properties = propertiesOf(schema);
+    const required = requiredOf(schema);
+    const isPresent = (name: string): boolean =>
+      required.includes(name) || (view === "filled" && this.#hasDefault(properties[name]!));
+    const listed = Object.entries(properties).map(([name, field]) => this.member(name, field, view, isPresent(name)));
+    const demanded = required
+      .filter((name) => !Object.hasOwn(properties, name))
+      .map((name) => `${key(name)}: {} | null;`);
+    const members = [...listed, ...demanded];
+    const others = [
+      schema.additionalProperties ?? schema.unevaluatedProperties ?? [],
+      Object.values(schema.patternProperties ?? {}),
+    ].flat() as Schema[];
+    const otherType = join(
+      others.map((other) => this.#print(other, view)),
+      "|",
+    );
+    if (members.length === 0)
+      return `{ [name: string]: ${others.length > 0 || "properties" in schema ? otherType.code : "unknown"} }`;
+    // An index signature must also cover the listed fields.
+    return braces(otherType === NEVER ? members : [...members, "[name: string]: unknown;"]);
+  }
+
+  #hasDefault(schema: Schema): boolean {
+    if (typeof schema === "boolean") return false;
+    const parts = [this.definitions.targetOf(schema)?.schema ?? false, ...branchesOf(schema, "allOf")];
+    return "default" in schema || parts.some((part) => this.#hasDefault(part));
+  }
+}
+
+function join(parts: readonly Printed[], operator: "|" | "&"): Printed {
+  const [neutral, absorbing] = operator === "|" ? [NEVER, UNKNOWN] : [UNKNOWN, NEVER];
+  const distinct = [...new Map(parts.filter((part) => part !== neutral).map((part) => [part.code, part])).values()];
+  if (distinct.includes(absorbing)) return absorbing;
+  if (distinct.length <= 1) return distinct[0] ?? neutral;
+  return {
+    code: distinct.map((part) => (part.operator === operator ? part.code : grouped(part))).join(` ${operator} `),
+    operator,
+  };
+}
+
+function grouped({ code, operator }: Printed): string {
+  return operator ? `(${code})` : code;
+}

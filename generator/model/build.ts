@@ -1,0 +1,70 @@
+import type { Diagnostics } from "../spec/diagnostics.js";
+import type { LoadedSpecs } from "../spec/load.js";
+import { shownPath } from "../spec/source-file.js";
+import type { Code, Model, Resource } from "./model.js";
+import { readNamedSchemas } from "./named-schemas.js";
+import { readPrompt } from "./prompts.js";
+import { readResource } from "./resources.js";
+import { Build, byName, type Declared, declarations, type Scope } from "./scope.js";
+import { readGroups, readServer } from "./server.js";
+import { readSettings } from "./settings.js";
+import { readTool } from "./tools.js";
+
+/** With errors in `diagnostics`, the model is good only for finding more of them. */
+export function buildModel(projectDir: string, { packages, isComplete }: LoadedSpecs, diagnostics: Diagnostics): Model {
+  const build = new Build(projectDir, diagnostics, isComplete);
+  const scopes = packages.map((specs): Scope => ({ build, specs, schemas: new Map() }));
+  const server = readServer(scopes);
+  const groups = readGroups(scopes);
+  for (const scope of scopes) readNamedSchemas(scope);
+  const settings = readSettings(scopes);
+  const tools = readAll(declarations(scopes, "tools", "tool"), readTool);
+  const resources = readAll(declarations(scopes, "resources", "resource"), readResource);
+  const prompts = readAll(declarations(scopes, "prompts", "prompt"), readPrompt);
+  checkUris(resources, diagnostics);
+  checkFileNames(projectDir, build.code, diagnostics);
+  return {
+    projectDir,
+    server,
+    groups,
+    settings,
+    definitions: build.definitions,
+    tools,
+    resources,
+    prompts,
+    code: build.code,
+  };
+}
+
+/** The project's own entries pick their identifiers first, so that an include cannot rename them. */
+function readAll<Spec, Entry extends { name: string }>(
+  declared: Declared<Spec>[],
+  read: (each: Declared<Spec>) => Entry,
+): Entry[] {
+  const rank = ({ scope }: Declared<Spec>): number => Number(scope.specs.includedAs !== undefined);
+  return declared
+    .toSorted((a, b) => rank(a) - rank(b) || byName(a, b))
+    .map(read)
+    .toSorted(byName);
+}
+
+function checkUris(resources: readonly Resource[], diagnostics: Diagnostics): void {
+  const byUri = new Map<string, Resource>();
+  for (const resource of resources.filter(({ uri }) => uri !== "")) {
+    const first = byUri.get(resource.uri);
+    if (first) diagnostics.duplicate(resource.at.at("uri"), first.at.at("uri"), `The URI ${resource.uri}`);
+    else byUri.set(resource.uri, resource);
+  }
+}
+
+function checkFileNames(projectDir: string, code: readonly Code[], diagnostics: Diagnostics): void {
+  const byFolded = new Map<string, Code>();
+  for (const each of code) {
+    const first = byFolded.get(each.file.toLowerCase()) ?? each;
+    byFolded.set(each.file.toLowerCase(), first);
+    if (first.file === each.file) continue;
+    const [one, other] = [each, first].map(({ file }) => shownPath(projectDir, file));
+    const message = `${one} and ${other} are one file on macOS and Windows. Name another with "handler".`;
+    diagnostics.error(each.at, "similar-name", message, { at: first.at, message: "The other is named here." });
+  }
+}

@@ -1,0 +1,116 @@
+import { isObject, PATH_KEYWORD, type SchemaObject, type Shape, Slot } from "toolwright/internal/compiler";
+import type { Located } from "../spec/located.js";
+import { close } from "./closing.js";
+import type { Contract } from "./model.js";
+import { PlainSchemaReader } from "./plain-schema.js";
+import type { Build, Scope } from "./scope.js";
+import { TypeReader } from "./shorthand.js";
+import { COMBINATORS, CONDITIONS, eachSubschema, someSchema, without } from "./subschemas.js";
+import { checkedForm } from "./validation.js";
+
+export type Direction = "input" | "output";
+
+export function runLaterChecks({ laterChecks }: Build): void {
+  for (const check of laterChecks.splice(0)) check();
+}
+
+export function contractOf(build: Build, declared: SchemaObject, direction: Direction): Contract {
+  runLaterChecks(build);
+  const inlined = build.definitions.inline(declared);
+  const unmarked = (schema: SchemaObject): SchemaObject => without(schema, (keyword) => keyword === PATH_KEYWORD);
+  const resolved = direction === "input" ? close(inlined) : unmarked(inlined);
+  // Output is published open, and checked closed, which is what drops its unlisted fields.
+  const checked = checkedForm(direction === "input" ? resolved : close(resolved));
+  return { declared, resolved, checked, published: direction === "input" ? unmarked(resolved) : resolved };
+}
+
+/** An entry's `input` or `inputSchema`, or its `output` or `outputSchema`. */
+export function readContract(
+  scope: Scope,
+  entry: Located,
+  direction: Direction,
+  identifier: string,
+): Contract | undefined {
+  const { build } = scope;
+  const [short, plain] = [entry.at(direction), entry.at(`${direction}Schema`)];
+  if (plain.value !== undefined) {
+    if (short.value !== undefined)
+      build.diagnostics.error(plain.key, "clashing-keys", `Use "${direction}" or "${direction}Schema", not both.`);
+    const stem = direction === "input" ? identifier : `${identifier}Output`;
+    const declared = new PlainSchemaReader(build, plain, identifier, stem).read();
+    runLaterChecks(build);
+    const resolved = build.definitions.attach(declared);
+    return { declared, resolved, checked: checkedForm(resolved), published: plain.value as SchemaObject };
+  }
+  if (short.value === undefined) return undefined;
+  if (short.at("type").value === "object" && isObject(short.at("properties").value) && short.isBroken) {
+    const message = `Under "${direction}", each key names a field. For JSON Schema, write "${direction}Schema".`;
+    build.diagnostics.error(short.key, "bad-type", message);
+    return contractOf(build, { type: "object" }, direction);
+  }
+  const reader = new TypeReader(scope, direction === "output" ? "an output" : undefined);
+  return contractOf(build, isObject(short.value) ? reader.fields(short) : reader.type(short), direction);
+}
+
+/** The arguments of a tool or prompt, which the protocol demands to be an object. */
+export function readInput(scope: Scope, entry: Located, identifier: string): Contract {
+  const { build } = scope;
+  const contract =
+    readContract(scope, entry, "input", identifier) ?? contractOf(build, { type: "object", properties: {} }, "input");
+  const at = contractNode(entry, "input");
+  const { published } = contract;
+  const mayBeObject = (shape: Shape): boolean => shape.types?.includes("object") ?? true;
+  if (at.isBroken) return contract;
+  if (!shapesOf(contract).every(mayBeObject) || (published.type ?? "object") !== "object") {
+    build.diagnostics.error(at, "bad-type", "The arguments must be an object. Give each a name.");
+  } else if (COMBINATORS.some((keyword) => keyword in published)) {
+    const message =
+      "Several hosts refuse a tool whose input has oneOf, anyOf or allOf at its root. Move the union into a field.";
+    build.diagnostics.warn(at, "root-combinator", message);
+  }
+  if (hasUnguardedPath(contract.checked)) {
+    build.diagnostics.error(
+      at,
+      "bad-path",
+      `A "path" under ${[...CONDITIONS].slice(0, 6).join(", ")} cannot be guarded. Put it on the field itself.`,
+    );
+  }
+  return { ...contract, published: asObjectRoot(published) };
+}
+
+/** One root with no type hides all of a server's tools in some hosts. */
+export function asObjectRoot(published: SchemaObject): SchemaObject {
+  return published.type === undefined ? { type: "object", ...published } : published;
+}
+
+export function contractNode(entry: Located, direction: Direction): Located {
+  const plain = entry.at(`${direction}Schema`);
+  return plain.value === undefined ? entry.at(direction) : plain;
+}
+
+export function shapesOf({ resolved }: Contract): readonly Shape[] {
+  return Slot.of(resolved).shapes;
+}
+
+export function fieldOf(contract: Contract, name: string): Slot | undefined {
+  return shapesOf(contract)
+    .find((shape) => shape.fields.has(name))
+    ?.fields.get(name);
+}
+
+export function hasPaths({ checked }: Contract, access?: "write"): boolean {
+  return someSchema(
+    checked,
+    (node) => node[PATH_KEYWORD] !== undefined && (access ?? node[PATH_KEYWORD]) === node[PATH_KEYWORD],
+  );
+}
+
+function hasUnguardedPath(schema: SchemaObject): boolean {
+  let isFound = false;
+  eachSubschema(schema, (subschema, keyword) => {
+    isFound ||= CONDITIONS.has(keyword)
+      ? someSchema(subschema, (node) => PATH_KEYWORD in node)
+      : hasUnguardedPath(subschema);
+  });
+  return isFound;
+}

@@ -1,0 +1,46 @@
+import type { JsonObject, SchemaObject } from "toolwright/internal/compiler";
+import type { ExampleSpec } from "../spec/format.js";
+import type { Located } from "../spec/located.js";
+import { contractNode, type Direction } from "./contracts.js";
+import type { Tool } from "./model.js";
+import type { Build } from "./scope.js";
+import { branchesOf, CONDITIONS, mapSubschemas } from "./subschemas.js";
+
+/** What a part of a valid value may break. */
+const OF_THE_WHOLE = new Set([
+  "required",
+  "dependentRequired",
+  "minProperties",
+  "minItems",
+  "uniqueItems",
+  "oneOf",
+  ...CONDITIONS,
+]);
+
+export function checkExamples(build: Build, tool: Tool, examples: readonly Located<ExampleSpec>[]): void {
+  const check = (direction: Direction, node: Located, schema: SchemaObject, value: unknown): void => {
+    if (contractNode(tool.at, direction).isBroken || node.isBroken) return;
+    for (const { path, text } of build.validation.faults(schema, value)) {
+      build.diagnostics.error(node.at(...path), "bad-example", `The example's ${direction} fails its schema: ${text}`);
+    }
+  };
+  for (const example of examples) {
+    const { input = {}, output, error } = example.value;
+    const isAdded = (name: string): boolean =>
+      (name === "session" && !!tool.group?.stateful) || (name === "outputFile" && tool.outputFile);
+    const own = Object.fromEntries(Object.entries(input).filter(([name]) => !isAdded(name)));
+    // An example of an error may show what is refused.
+    if (error === undefined) check("input", example.at("input"), tool.input.checked, own);
+    else if (output !== undefined) {
+      build.diagnostics.error(example.at("output").key, "clashing-keys", 'A call that fails has no "output".');
+    }
+    if (output !== undefined && tool.output)
+      check("output", example.at("output"), subsetOf(tool.output.checked), output);
+  }
+}
+
+function subsetOf(schema: SchemaObject): SchemaObject {
+  const kept: JsonObject = Object.fromEntries(Object.entries(schema).filter(([keyword]) => !OF_THE_WHOLE.has(keyword)));
+  if (schema.oneOf) kept.allOf = [...branchesOf(schema, "allOf"), { anyOf: schema.oneOf }];
+  return mapSubschemas(kept, subsetOf);
+}

@@ -1,0 +1,139 @@
+// The resolved model. It settles names, defaults and order, so that emitters only print.
+import type { EmbeddedFile, Hint, JsonObject, SchemaObject } from "toolwright/internal/compiler";
+import type { ExampleSpec } from "../spec/format.js";
+import type { Located } from "../spec/located.js";
+import type { Definitions } from "./definitions.js";
+
+export interface Model {
+  projectDir: string;
+  server: Server;
+  groups: Group[];
+  settings: Setting[];
+  definitions: Definitions;
+  tools: Tool[];
+  resources: Resource[];
+  prompts: Prompt[];
+  /** Every function that a spec names. */
+  code: Code[];
+}
+
+export interface Server {
+  name: string;
+  version: string;
+  title?: string;
+  instructions?: string;
+  strictArguments: boolean;
+  setup?: Code;
+  external: string[];
+  /** By URL path. */
+  staticFiles?: Map<string, EmbeddedFile>;
+}
+
+export interface Group {
+  name: string;
+  identifier: string;
+  description?: string;
+  enabled: boolean;
+  instructions?: string;
+  requires: string[];
+  stateful: boolean;
+  handlersDir?: string;
+  setup?: Code;
+}
+
+export interface Setting {
+  name: string;
+  description?: string;
+  contract: Contract;
+  default?: unknown;
+  required: boolean;
+  env?: string;
+  flag?: string;
+  secret: boolean;
+  group?: string;
+}
+
+/** An exported function. */
+export interface Code {
+  /** What it is for, such as `handler of tool add-note`. */
+  role: string;
+  file: string;
+  exportName: string;
+  /** The code of an include is not this project's to type-check or to scaffold. */
+  isIncluded: boolean;
+  /** The generated type that it must have. A setup has none. */
+  typeName?: string;
+  at: Located;
+}
+
+/** One schema, in the forms that its readers need. */
+export interface Contract {
+  /** With references to `Model.definitions`, for types. */
+  declared: SchemaObject;
+  /** Standing alone in 2020-12, with its descriptions and path marks. */
+  resolved: SchemaObject;
+  /** What the runtime validates and walks. */
+  checked: SchemaObject;
+  /** What clients see. */
+  published: SchemaObject;
+}
+
+export type Backend =
+  | { kind: "code"; code: Code }
+  | { kind: "text"; text: string }
+  | { kind: "file"; content: EmbeddedFile }
+  | { kind: "template"; precompiled: string };
+
+export type Timeout = number | { field: string; otherwise?: number };
+
+interface Entry {
+  name: string;
+  /** Starts the names of its types, as `AddNote` does. */
+  identifier: string;
+  /** Its module's name, which differs from all others also on a disk that ignores case. */
+  slug: string;
+  /** The spec file or the include that it comes from. */
+  source: string;
+  title?: string;
+  description?: string;
+  group?: Group;
+  input: Contract;
+  backend: Backend;
+  timeout?: Timeout;
+  setups: Code[];
+  /** Its entry in the protocol's list. */
+  listing: JsonObject;
+  at: Located;
+}
+
+export interface Tool extends Entry {
+  kind: "tool";
+  hints: Hint[];
+  output?: Contract;
+  wrapsOutput: boolean;
+  deprecated?: true | string;
+  examples: ExampleSpec[];
+  outputFile: boolean;
+  opensSession: boolean;
+  headers: { name: string; path: string[] }[];
+  /** Its entry under `--read-only`, if that differs. */
+  readOnlyListing?: JsonObject;
+}
+
+export interface Resource extends Entry {
+  kind: "resource";
+  uri: string;
+  mimeType?: string;
+  complete?: Code;
+}
+
+export interface Prompt extends Entry {
+  kind: "prompt";
+  complete?: Code;
+}
+
+export type AnyEntry = Tool | Resource | Prompt;
+
+export function entriesOf({ tools, resources, prompts }: Model): AnyEntry[] {
+  return [...tools, ...resources, ...prompts];
+}

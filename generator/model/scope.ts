@@ -1,0 +1,106 @@
+import { didYouMean } from "toolwright/internal/compiler";
+import type { Code as DiagnosticCode, Diagnostics } from "../spec/diagnostics.js";
+import type { SpecDocument } from "../spec/format.js";
+import type { SpecPackage } from "../spec/load.js";
+import type { Located } from "../spec/located.js";
+import { type Definition, Definitions } from "./definitions.js";
+import { Names } from "./identifiers.js";
+import type { Code, Group } from "./model.js";
+import { Validation } from "./validation.js";
+
+/** What all parts of one model are built with. */
+export class Build {
+  readonly definitions = new Definitions();
+  readonly validation = new Validation();
+  readonly identifiers = new Names(["Config", "Services"]);
+  readonly files = new Names();
+  readonly groups = new Map<string, Group>();
+  readonly code: Code[] = [];
+  /** Checks that must wait until every named schema has been read. */
+  readonly laterChecks: (() => void)[] = [];
+
+  constructor(
+    readonly projectDir: string,
+    readonly diagnostics: Diagnostics,
+    private readonly isComplete: boolean,
+  ) {}
+
+  /** Reports a name that nothing defines, unless a file that could not be read may define it. */
+  unknownName(at: Located, code: DiagnosticCode, message: string): void {
+    if (this.isComplete) this.diagnostics.error(at, code, message);
+    else at.markBroken();
+  }
+
+  findGroup(name: Located<string> | undefined): Group | undefined {
+    const group = name && this.groups.get(name.value);
+    if (!name || group) return group;
+    const advice = didYouMean(name.value, this.groups.keys()) || ' Declare it under "groups".';
+    this.unknownName(name, "unknown-group", `"${name.value}" is not a group.${advice}`);
+    return undefined;
+  }
+}
+
+/** One package's view of the build. */
+export interface Scope {
+  build: Build;
+  specs: SpecPackage;
+  /** Its named schemas, by the names that it uses. */
+  schemas: Map<string, Definition>;
+  setup?: Code;
+}
+
+type Section = Exclude<keyof SpecDocument, "include">;
+type MemberOf<Key extends Section> =
+  NonNullable<SpecDocument[Key]> extends Record<string, infer Member> ? Member : never;
+
+export interface Declared<Spec> {
+  name: string;
+  node: Located<Spec>;
+  scope: Scope;
+}
+
+/** The members of one section across packages, each name once. */
+export function declarations<Key extends Section>(
+  scopes: readonly Scope[],
+  section: Key,
+  noun: string,
+): Declared<MemberOf<Key>>[] {
+  const found = new Map<string, Declared<MemberOf<Key>>>();
+  for (const scope of scopes) {
+    for (const [key, node] of scope.specs.documents.flatMap((document) => document.at(section).entries())) {
+      const name = section === "config" ? key.replace(/\?$/, "") : key;
+      const first = found.get(name);
+      if (first) scope.build.diagnostics.duplicate(node.key, first.node.key, `The ${noun} "${name}"`);
+      else found.set(name, { name, node: node as Located<MemberOf<Key>>, scope });
+    }
+  }
+  return [...found.values()];
+}
+
+/** By code unit, so that the order does not depend on the locale. */
+export function byName(left: { name: string }, right: { name: string }): number {
+  return Number(left.name > right.name) - Number(left.name < right.name);
+}
+
+export function defineCode(
+  scope: Scope,
+  role: string,
+  at: Located,
+  target: Pick<Code, "file" | "exportName" | "typeName">,
+): Code {
+  const code = { role, at, isIncluded: scope.specs.includedAs !== undefined, ...target };
+  scope.build.code.push(code);
+  return code;
+}
+
+/** Reads `file.ts#export`. */
+export function readCode(
+  scope: Scope,
+  role: string,
+  written: Located<string> | undefined,
+  typeName?: string,
+): Code | undefined {
+  if (!written) return undefined;
+  const [, file, exportName = "default"] = /^(.*?)(?:#([\w$]+))?$/s.exec(written.value)!;
+  return defineCode(scope, role, written, { file: written.resolve(file!), exportName, typeName });
+}

@@ -1,0 +1,61 @@
+import type { ServerSpec } from "../spec/format.js";
+import type { Located } from "../spec/located.js";
+import { embedFolder } from "./embedded.js";
+import { pascalCase } from "./identifiers.js";
+import type { Group, Server } from "./model.js";
+import { byName, declarations, readCode, type Scope } from "./scope.js";
+
+type ServerKeys = { [Key in keyof ServerSpec]: Located<NonNullable<ServerSpec[Key]>> };
+
+/** Of an include's `server`, only what its own handlers need counts: `setup` and `external`. */
+export function readServer(scopes: readonly Scope[]): Server {
+  const all = scopes.map((scope, index) => {
+    const declared = declarations([scope], "server", "server's key");
+    const keys = Object.fromEntries(declared.map(({ name, node }) => [name, node])) as ServerKeys;
+    scope.setup = readCode(scope, `setup of package ${index}`, keys.setup);
+    return keys;
+  });
+  const [own = {}] = all;
+  return {
+    name: own.name?.value ?? "mcp-server",
+    version: own.version?.value ?? "0.0.0",
+    title: own.title?.value,
+    instructions: own.instructions?.value,
+    strictArguments: own.arguments?.value === "strict",
+    setup: scopes[0]?.setup,
+    external: all.flatMap((keys) => keys.external?.items() ?? []).map((name) => name.value),
+    staticFiles: own.static && embedFolder(scopes[0]!.build, own.static),
+  };
+}
+
+export function readGroups(scopes: readonly Scope[]): Group[] {
+  const declared = declarations(scopes, "groups", "group").toSorted(byName);
+  for (const { name, node, scope } of declared) {
+    const { build } = scope;
+    if (name === "all")
+      build.diagnostics.error(
+        node.key,
+        "reserved-name",
+        '"all" stands for every group in --groups. Pick another name.',
+      );
+    const handlers = node.get("handlers");
+    build.groups.set(name, {
+      name,
+      identifier: build.identifiers.claim(pascalCase(name), ["Config", "Services"]),
+      description: node.value.description,
+      enabled: node.value.enabled ?? true,
+      instructions: node.value.instructions,
+      requires:
+        node
+          .get("requires")
+          ?.items()
+          .map((required) => required.value) ?? [],
+      stateful: node.value.stateful ?? false,
+      handlersDir: handlers?.resolve(handlers.value),
+      setup: readCode(scope, `setup of group ${name}`, node.get("setup")),
+    });
+  }
+  for (const { node, scope } of declared)
+    for (const required of node.get("requires")?.items() ?? []) scope.build.findGroup(required);
+  return declared.map(({ name, scope }) => scope.build.groups.get(name)!);
+}

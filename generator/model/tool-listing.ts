@@ -1,0 +1,109 @@
+// A tool as `tools/list` shows it.
+import { isObject, type JsonObject, resolveReference, type SchemaObject } from "toolwright/internal/compiler";
+import { asObjectRoot } from "./contracts.js";
+import type { Tool } from "./model.js";
+import { branchesOf, COMBINATORS, mapSubschemas, propertiesOf } from "./subschemas.js";
+
+const SESSION_ARGUMENT = {
+  type: "string",
+  description: "A session handle from an earlier result, if you were given one.",
+};
+const SESSION_RESULT = { type: "string", description: 'Pass this as "session" in later calls.' };
+const OUTPUT_FILE_ARGUMENT = {
+  type: "string",
+  description: "A workspace file to save the result in. Only its path and size come back.",
+};
+const OUTPUT_FILE_RESULT = {
+  type: "object",
+  properties: { path: { type: "string" }, size: { type: "integer" } },
+  required: ["path", "size"],
+};
+
+export function listTool(tool: Tool): JsonObject {
+  const { hints, deprecated, listing } = tool;
+  const isReadOnly = hints.includes("read-only");
+  const addedArguments = {
+    ...(tool.group?.stateful && { session: SESSION_ARGUMENT }),
+    ...(tool.outputFile && { outputFile: OUTPUT_FILE_ARGUMENT }),
+  };
+  // The protocol has no place for this, and a model reads only the description.
+  const notice = deprecated === true ? "Deprecated. " : deprecated && `Deprecated: ${deprecated.trim()}\n\n`;
+  return {
+    name: tool.name,
+    title: tool.title,
+    description: `${notice ?? ""}${tool.description}`,
+    inputSchema: withFields(tool.input.published, addedArguments),
+    outputSchema: tool.output && publishedOutput(tool, tool.output.published),
+    annotations: {
+      readOnlyHint: isReadOnly && !tool.outputFile,
+      destructiveHint: hints.includes("destructive"),
+      idempotentHint: isReadOnly || hints.includes("idempotent"),
+      openWorldHint: hints.includes("open-world"),
+    },
+    icons: listing.icons,
+    _meta: deprecated
+      ? { ...(listing._meta as JsonObject | undefined), "toolwright/deprecated": deprecated }
+      : listing._meta,
+  };
+}
+
+function publishedOutput(tool: Tool, published: SchemaObject): SchemaObject {
+  const whole = tool.wrapsOutput
+    ? nest(published, "/properties/result", (result) => ({
+        type: "object",
+        properties: { result },
+        required: ["result"],
+      }))
+    : asObjectRoot(published);
+  const session = tool.opensSession ? { session: SESSION_RESULT } : {};
+  if (!tool.outputFile) return withFields(whole, session);
+  const saved = { required: ["outputFile"] };
+  const { required, ...rest } = whole;
+  const isFlat = Object.keys(rest).every((keyword) =>
+    /^(type|properties|additionalProperties|description|title|\$schema)$/.test(keyword),
+  );
+  if (isFlat)
+    return {
+      ...withFields(rest, { ...session, outputFile: OUTPUT_FILE_RESULT }),
+      ...(required ? { anyOf: [{ required }, saved] } : {}),
+    };
+  const properties = { ...session, outputFile: OUTPUT_FILE_RESULT };
+  return nest(withFields(whole, session), "/anyOf/0", (usual) => ({
+    type: "object",
+    properties,
+    anyOf: [usual, saved],
+  }));
+}
+
+/** Adds optional fields to an object, also to those of its parts that would refuse them. */
+function withFields(root: SchemaObject, fields: JsonObject): SchemaObject {
+  if (Object.keys(fields).length === 0) return root;
+  const extend = (schema: SchemaObject): SchemaObject => {
+    const { $ref, ...rest } = schema;
+    const target = resolveReference($ref, root);
+    const whole: JsonObject = isObject(target)
+      ? { ...rest, allOf: [target, ...branchesOf(schema, "allOf")] }
+      : { ...schema };
+    for (const keyword of COMBINATORS.filter((each) => each in whole)) {
+      whole[keyword] = branchesOf(whole, keyword).map((branch) => (isObject(branch) ? extend(branch) : branch));
+    }
+    const limitsFields = schema === root || "additionalProperties" in schema || "unevaluatedProperties" in schema;
+    return limitsFields ? { ...whole, properties: { ...propertiesOf(schema), ...fields } } : whole;
+  };
+  return extend(root);
+}
+
+/** Puts a schema at `pointer` inside a new root, and keeps its references true. */
+function nest(schema: SchemaObject, pointer: string, makeRoot: (inner: SchemaObject) => SchemaObject): SchemaObject {
+  const rebase = (node: SchemaObject): SchemaObject => {
+    const { $ref, definitions } = node;
+    const moves = typeof $ref === "string" && /^#(\/(?!\$defs\/|definitions\/)|$)/.test($ref);
+    return {
+      ...mapSubschemas(node, rebase),
+      ...(isObject(definitions) && { definitions: mapSubschemas({ $defs: definitions }, rebase).$defs }),
+      ...(moves && { $ref: `#${pointer}${$ref.slice(1)}` }),
+    };
+  };
+  const { $schema, $id, $defs, definitions, ...inner } = rebase(schema);
+  return JSON.parse(JSON.stringify({ $schema, $id, ...makeRoot(inner), $defs, definitions })) as SchemaObject;
+}

@@ -1,0 +1,134 @@
+import path from "node:path";
+import { didYouMean, HINTS, type Hint, Slot } from "toolwright/internal/compiler";
+import type { ToolSpec } from "../spec/format.js";
+import type { Located } from "../spec/located.js";
+import { contractNode, fieldOf, hasPaths, readContract, readInput, shapesOf } from "./contracts.js";
+import { DEFAULT_TIMEOUT_SECONDS, type EntryBasics, readBasics } from "./entries.js";
+import { checkExamples } from "./examples.js";
+import { findHeaders } from "./headers.js";
+import type { Code, Contract, Timeout, Tool } from "./model.js";
+import { type Build, type Declared, defineCode, readCode } from "./scope.js";
+import { listTool } from "./tool-listing.js";
+
+const EFFECTS: readonly Hint[] = ["read-only", "additive", "destructive"];
+
+export function readTool(declared: Declared<ToolSpec>): Tool {
+  const { node, scope } = declared;
+  const { build } = scope;
+  const basics = readBasics(declared, "tool");
+  const input = readInput(scope, node, basics.identifier);
+  const output = readContract(scope, node, "output", basics.identifier);
+  const hints = readHints(build, node);
+  const isObject = (contract: Contract): boolean =>
+    shapesOf(contract).every(({ types }) => types?.length === 1 && types[0] === "object");
+  const tool: Tool = {
+    ...basics,
+    kind: "tool",
+    hints,
+    input,
+    output,
+    wrapsOutput: output !== undefined && !isObject(output),
+    backend: { kind: "code", code: handlerOf(declared, basics) },
+    timeout: readTimeout(build, node, input, hints),
+    deprecated: node.value.deprecated || undefined,
+    examples:
+      node
+        .get("examples")
+        ?.items()
+        .map((example) => example.value) ?? [],
+    outputFile: node.value.outputFile ?? false,
+    opensSession: node.value.opensSession ?? false,
+    headers: findHeaders(build, contractNode(node, "input"), input),
+  };
+  checkPromises(build, tool);
+  checkExamples(build, tool, node.get("examples")?.items() ?? []);
+  const hasReadOnlyForm = tool.outputFile && hints.includes("read-only");
+  return {
+    ...tool,
+    listing: listTool(tool),
+    readOnlyListing: hasReadOnlyForm ? listTool({ ...tool, outputFile: false }) : undefined,
+  };
+}
+
+function handlerOf({ name, node, scope }: Declared<ToolSpec>, { group, identifier }: EntryBasics): Code {
+  const role = `handler of tool ${name}`;
+  const typeName = `${identifier}Handler`;
+  const folder = group?.handlersDir ?? path.join(scope.specs.root, "handlers");
+  const byDefault = { file: path.join(folder, `${name}.ts`), exportName: "default", typeName };
+  return readCode(scope, role, node.get("handler"), typeName) ?? defineCode(scope, role, node.key, byDefault);
+}
+
+function readHints({ diagnostics }: Build, node: Located<ToolSpec>): Hint[] {
+  const written = node.get("hints")?.items() ?? [];
+  const [effect, ...others] = written.filter((hint) => EFFECTS.includes(hint.value));
+  for (const other of others) {
+    diagnostics.error(other, "clashing-hints", `A tool cannot be both ${effect!.value} and ${other.value}. Keep one.`);
+  }
+  if (!effect && !node.isBroken) {
+    diagnostics.warn(
+      node.key,
+      "missing-hint",
+      "This tool is treated as destructive. Give it one of the hints read-only, additive and destructive.",
+    );
+  }
+  return HINTS.filter((hint) => written.some(({ value }) => value === hint) || (hint === "destructive" && !effect));
+}
+
+function readTimeout(
+  { diagnostics }: Build,
+  node: Located<ToolSpec>,
+  input: Contract,
+  hints: readonly Hint[],
+): Timeout | undefined {
+  const { timeout } = node.value;
+  const otherwise = hints.includes("long-running") ? undefined : DEFAULT_TIMEOUT_SECONDS;
+  if (typeof timeout !== "object" || timeout.field === undefined)
+    return typeof timeout === "number" ? timeout : otherwise;
+  const slot = fieldOf(input, timeout.field);
+  const isNumeric = slot?.shapes.some((shape) => shape.types?.some((type) => type === "number" || type === "integer"));
+  if (!isNumeric && !contractNode(node, "input").isBroken) {
+    const names = shapesOf(input).flatMap((shape) => [...shape.fields.keys()]);
+    const problem = slot ? "is not a number." : `is not an argument of this tool.${didYouMean(timeout.field, names)}`;
+    diagnostics.error(node.at("timeout", "field"), "bad-value", `"${timeout.field}" ${problem}`);
+  }
+  const stated = (slot ?? Slot.ANY).default;
+  return { field: timeout.field, otherwise: typeof stated === "number" && stated > 0 ? stated : otherwise };
+}
+
+/** Finds parts of a tool that contradict each other. */
+function checkPromises({ diagnostics }: Build, tool: Tool): void {
+  const { at, input, output } = tool;
+  if (tool.hints.includes("read-only") && hasPaths(input, "write")) {
+    const fields: Located[] = at
+      .at("input")
+      .entries()
+      .map(([, field]) => field.at("path"));
+    const where = fields.find((mark) => mark.value === "write") ?? contractNode(at, "input");
+    diagnostics.error(where, "clashing-hints", 'A read-only tool cannot have a "path: write" field.');
+  }
+  if (tool.opensSession && !tool.group?.stateful && !at.at("group").isBroken) {
+    diagnostics.error(
+      at.at("opensSession").key,
+      "clashing-keys",
+      'A tool that opens a session must be in a group with "stateful: true".',
+    );
+  }
+  const added = [
+    ["input", input, "session", tool.group?.stateful, "a tool of a stateful group"],
+    ["output", output, "session", tool.opensSession, "a tool that opens a session"],
+    ["input", input, "outputFile", tool.outputFile, 'a tool with "outputFile: true"'],
+    ["output", output, "outputFile", tool.outputFile, 'a tool with "outputFile: true"'],
+  ] as const;
+  for (const [direction, contract, name, isAdded, which] of added) {
+    if (!isAdded || !contract || !fieldOf(contract, name)) continue;
+    const holder = contractNode(at, direction);
+    const field = [holder.at(name), holder.at(`${name}?`), holder.at("properties", name)].find(
+      ({ value }) => value !== undefined,
+    );
+    diagnostics.error(
+      field?.key ?? holder,
+      "reserved-name",
+      `The runtime adds "${name}" to the ${direction} of ${which}. Rename this field.`,
+    );
+  }
+}

@@ -1,0 +1,51 @@
+// Compares what should be on disk with what is.
+import fs from "node:fs";
+import path from "node:path";
+import { errorCode } from "toolwright/internal/compiler";
+import { MARKER, type OutputFile } from "./files.js";
+
+/** The notice is in a file's first two lines. */
+const MARKED = new RegExp(`^(?:.*\\r?\\n)?.{0,20}${MARKER} from `);
+
+export interface Plan {
+  toWrite: OutputFile[];
+  /** Files of an earlier run that are no longer wanted. */
+  leftovers: string[];
+  /** Files in the way that the compiler did not write. */
+  foreign: string[];
+}
+
+export function readIfPresent(projectDir: string, file: string): string | undefined {
+  try {
+    return fs.readFileSync(path.join(projectDir, file), "utf8");
+  } catch (error) {
+    if (errorCode(error) === "ENOENT") return undefined;
+    if (errorCode(error) === "EISDIR" || errorCode(error) === "ENOTDIR") return "";
+    throw error;
+  }
+}
+
+/** `folders` are searched for leftovers. */
+export function planOutput(projectDir: string, wanted: readonly OutputFile[], folders: readonly string[]): Plan {
+  const plan: Plan = { toWrite: [], leftovers: [], foreign: [] };
+  for (const file of wanted) {
+    const old = readIfPresent(projectDir, file.path);
+    // Git on Windows may have checked a file out with other line ends.
+    if (old === file.text || old?.replaceAll("\r\n", "\n") === file.text) continue;
+    if (old === undefined || MARKED.test(old)) plan.toWrite.push(file);
+    else plan.foreign.push(file.path);
+  }
+  const paths = new Set(wanted.map((file) => file.path));
+  const others = folders.flatMap((folder) => filesIn(projectDir, folder)).filter((file) => !paths.has(file));
+  plan.leftovers = others.filter((file) => MARKED.test(readIfPresent(projectDir, file) ?? ""));
+  return plan;
+}
+
+function filesIn(projectDir: string, folder: string): string[] {
+  const absolute = path.join(projectDir, folder);
+  if (!fs.statSync(absolute, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return fs
+    .readdirSync(absolute, { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => `${folder}/${entry.name}`);
+}

@@ -1,0 +1,104 @@
+import type { Located } from "./located.js";
+
+/** Codes are stable: programs may match on them. docs/diagnostics.md explains each. */
+export const CODES = [
+  "bad-default",
+  "bad-example",
+  "bad-file",
+  "bad-handler",
+  "bad-header",
+  "bad-include",
+  "bad-name",
+  "bad-path",
+  "bad-pattern",
+  "bad-ref",
+  "bad-setting",
+  "bad-template",
+  "bad-type",
+  "bad-uri",
+  "bad-value",
+  "clashing-hints",
+  "clashing-keys",
+  "duplicate",
+  "empty-value",
+  "foreign-file",
+  "missing-export",
+  "missing-file",
+  "missing-handler",
+  "missing-hint",
+  "missing-key",
+  "reserved-name",
+  "root-combinator",
+  "similar-name",
+  "stale",
+  "too-large",
+  "unknown-format",
+  "unknown-group",
+  "unknown-hint",
+  "unknown-key",
+  "unknown-keyword",
+  "unknown-type",
+  "yaml-syntax",
+] as const;
+export type Code = (typeof CODES)[number];
+
+/** A place in a file. Lines and columns count from 1. */
+export interface Place {
+  /** Relative to the project, with forward slashes. */
+  file: string;
+  line: number;
+  column: number;
+  length: number;
+  /** The text of the line, if the file has any. */
+  source?: string;
+}
+
+export interface Diagnostic extends Place {
+  severity: "error" | "warning";
+  code: Code;
+  message: string;
+  related?: Place & { message: string };
+}
+
+type Where = Place | Located;
+
+export function startOf(file: string): Place {
+  return { file, line: 1, column: 1, length: 1 };
+}
+
+/** Collects every problem of one run. */
+export class Diagnostics {
+  readonly #found = new Map<string, Diagnostic>();
+  hasErrors = false;
+
+  /** In the order of their places. */
+  get all(): Diagnostic[] {
+    const byFile = (a: Place, b: Place): number => Number(a.file > b.file) - Number(a.file < b.file);
+    return [...this.#found.values()].toSorted((a, b) => byFile(a, b) || a.line - b.line || a.column - b.column);
+  }
+
+  error(where: Where, code: Code, message: string, related?: { at: Where; message: string }): void {
+    this.hasErrors = true;
+    if ("place" in where) where.markBroken();
+    const note = related && { related: { ...placeOf(related.at), message: related.message } };
+    this.#add({ ...placeOf(where), severity: "error", code, message, ...note });
+  }
+
+  warn(where: Where, code: Code, message: string): void {
+    this.#add({ ...placeOf(where), severity: "warning", code, message });
+  }
+
+  duplicate(second: Where, first: Where, what: string): void {
+    this.error(second, "duplicate", `${what} is defined twice.`, { at: first, message: "It is first defined here." });
+  }
+
+  /** A fault in an anchor is met once for each alias. */
+  #add(diagnostic: Diagnostic): void {
+    const { file, line, column, message } = diagnostic;
+    this.#found.set(`${file}:${line}:${column}:${message}`, diagnostic);
+  }
+}
+
+function placeOf(where: Where): Place {
+  return "place" in where ? where.place : where;
+}

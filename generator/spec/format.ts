@@ -1,0 +1,100 @@
+// A spec document once it has passed spec.schema.json. Every key is optional, since one with an error is dropped.
+import type { Hint, JsonObject } from "toolwright/internal/compiler";
+
+export type TypeSpec = string | boolean | null | JsonObject;
+export type FieldsSpec = Record<string, TypeSpec>;
+
+export interface SpecDocument {
+  server?: ServerSpec;
+  include?: string[];
+  groups?: Record<string, GroupSpec>;
+  schemas?: Record<string, TypeSpec>;
+  config?: Record<string, TypeSpec>;
+  tools?: Record<string, ToolSpec>;
+  resources?: Record<string, ResourceSpec>;
+  prompts?: Record<string, PromptSpec>;
+}
+
+export interface ServerSpec {
+  name?: string;
+  version?: string;
+  title?: string;
+  instructions?: string;
+  setup?: string;
+  external?: string[];
+  arguments?: "repair" | "strict";
+  static?: string;
+}
+
+export interface GroupSpec {
+  description?: string;
+  enabled?: boolean;
+  instructions?: string;
+  requires?: string[];
+  stateful?: boolean;
+  handlers?: string;
+  setup?: string;
+}
+
+export interface SettingSpec {
+  env?: string;
+  flag?: string;
+  secret?: boolean;
+  group?: string;
+}
+
+export interface IconSpec {
+  src?: string;
+  mimeType?: string;
+  sizes?: string[];
+  theme?: string;
+}
+
+/** What tools, resources and prompts share. */
+export interface EntrySpec {
+  description?: string;
+  title?: string;
+  group?: string;
+  icons?: IconSpec[];
+  meta?: JsonObject;
+  handler?: string;
+}
+
+export interface ExampleSpec {
+  description?: string;
+  input?: JsonObject;
+  output?: unknown;
+  text?: string;
+  error?: string;
+}
+
+export interface ToolSpec extends EntrySpec {
+  hints?: Hint[];
+  input?: FieldsSpec | string;
+  output?: FieldsSpec | string;
+  inputSchema?: JsonObject;
+  outputSchema?: JsonObject;
+  timeout?: number | { field?: string };
+  deprecated?: boolean | string;
+  examples?: ExampleSpec[];
+  outputFile?: boolean;
+  opensSession?: boolean;
+}
+
+export interface ResourceSpec extends EntrySpec {
+  uri?: string;
+  mimeType?: string;
+  text?: string;
+  file?: string;
+  input?: FieldsSpec;
+  complete?: string;
+  timeout?: number;
+}
+
+export interface PromptSpec extends EntrySpec {
+  input?: FieldsSpec | string;
+  template?: string;
+  file?: string;
+  complete?: string;
+  timeout?: number;
+}
