@@ -55,6 +55,8 @@ export class Validation {
         allErrors: true,
         messages: false,
         ownProperties,
+        // Inlining would undo what keeps a very large schema small.
+        inlineRefs: false,
         formats: fullFormats,
         // Division in binary would refuse 19.99 as a multiple of 0.01.
         multipleOfPrecision: 7,

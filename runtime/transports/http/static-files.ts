@@ -33,6 +33,6 @@ function decodePath(path: string): string {
   try {
     return decodeURIComponent(path);
   } catch {
-    return "";
+    return path;
   }
 }

@@ -1,0 +1,4 @@
+tools:
+  b:
+    description: Again.
+    hints: [additive]

@@ -1,0 +1,3 @@
+tools:
+  a:
+    description: Note: this needs quotes

@@ -1,0 +1,3 @@
+tools:
+  b:
+    input: { tags: string[] }

@@ -1,0 +1,21 @@
+import url from "node:url";
+import { defineConfig } from "vitest/config";
+
+const source = (file) => url.fileURLToPath(new URL(file, import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: "toolwright/runtime", replacement: source("runtime/index.ts") },
+      { find: /^toolwright\/(.*)$/, replacement: `${source("runtime")}/$1.ts` },
+    ],
+  },
+  test: {
+    include: ["test/**/*.test.ts"],
+    globalSetup: "test/support/scratch.ts",
+    // Most tests start real processes, and CI machines have few cores.
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    expect: { requireAssertions: true, poll: { timeout: 15_000, interval: 20 } },
+  },
+});
