@@ -33,6 +33,7 @@ export function createContext<Config = never, Services = never>(
     signal,
     config: config as Config,
     principal: ANONYMOUS,
+    groups: [],
     services: undefined as Services,
     workspace,
     session,

@@ -41,8 +41,9 @@ const ownRuntime: Plugin = {
   setup(build) {
     build.onResolve({ filter: /^toolwright\// }, ({ path: wanted }) => {
       const entry = wanted.slice("toolwright/".length);
-      const file = path.join(RUNTIME_DIR, `${entry === "runtime" ? "index" : entry}.ts`);
-      const isEntry = /^(runtime|testing|internal\/[\w-]+)$/.test(entry) && fs.existsSync(file);
+      const name = entry === "runtime" ? "index" : entry.startsWith("parsers/") ? `${entry}/index` : entry;
+      const file = path.join(RUNTIME_DIR, `${name}.ts`);
+      const isEntry = /^(runtime|testing|(internal|parsers)\/[\w-]+)$/.test(entry) && fs.existsSync(file);
       return isEntry
         ? { path: file }
         : { errors: [{ text: `toolwright has no entry "${entry}". Import from "toolwright/runtime".` }] };

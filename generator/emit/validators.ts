@@ -13,7 +13,7 @@ export interface ValidatorSources {
   /** Changes whenever the same schema might compile to other code. */
   compilerVersion: string;
   /** The text that an earlier run left at a path. */
-  earlier(path: string): string | undefined;
+  earlier: (path: string) => string | undefined;
 }
 
 export function emitValidators(model: Model, { support, compilerVersion, earlier }: ValidatorSources): OutputFile[] {

@@ -22,7 +22,7 @@ export function close(schema: SchemaObject, outerFields?: ReadonlySet<string>): 
 
 function fieldsOf(schema: SchemaObject, found = new Set<string>()): Set<string> {
   for (const name of Object.keys(propertiesOf(schema))) found.add(name);
-  eachSubschema(schema, (subschema, keyword) => void (ADDS_FIELDS.has(keyword) && fieldsOf(subschema, found)));
+  eachSubschema(schema, (subschema, keyword) => ADDS_FIELDS.has(keyword) && fieldsOf(subschema, found));
   return found;
 }
 

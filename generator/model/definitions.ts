@@ -103,7 +103,7 @@ export class Definitions {
     if (parts.length > 0) delete own.allOf;
     if (target && (this.#isInlined(target) || (isExtended && !open.includes(target)))) {
       delete own.$ref;
-      parts.unshift(this.#expand(target.schema, [...open, target], isExtended) as typeof own);
+      parts.unshift(this.#expand(target.schema, [...open, target], isExtended));
     }
     return [...parts, own].reduce<SchemaObject>(merge, {});
   }

@@ -91,11 +91,11 @@ export class PlainSchemaReader {
         schema[isTuple ? "prefixItems" : keyword] = this.#convertMember(member, keyword);
       }
     }
-    for (const type of [schema.type ?? []].flat().filter((each) => !JSON_TYPES.includes(each as string))) {
+    for (const type of ([schema.type ?? []].flat() as string[]).filter((each) => !JSON_TYPES.includes(each))) {
       build.diagnostics.error(
         node.at("type"),
         "unknown-type",
-        `${preview(type)} is not a JSON Schema type.${didYouMean(String(type), JSON_TYPES)}`,
+        `${preview(type)} is not a JSON Schema type.${didYouMean(type, JSON_TYPES)}`,
       );
       delete schema.type;
     }

@@ -71,7 +71,7 @@ export function declarations<Key extends Section>(
       const name = section === "config" ? key.replace(/\?$/, "") : key;
       const first = found.get(name);
       if (first) scope.build.diagnostics.duplicate(node.key, first.node.key, `The ${noun} "${name}"`);
-      else found.set(name, { name, node: node as Located<MemberOf<Key>>, scope });
+      else found.set(name, { name, node, scope });
     }
   }
   return [...found.values()];

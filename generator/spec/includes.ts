@@ -18,7 +18,9 @@ export interface IncludeTarget {
 
 export function resolveInclude(include: Located<string>, diagnostics: Diagnostics): IncludeTarget | undefined {
   const written = include.value;
-  const fail = (message: string): undefined => void diagnostics.error(include, "bad-include", message);
+  const fail = (message: string): undefined => {
+    diagnostics.error(include, "bad-include", message);
+  };
   if (written.startsWith(".") || path.isAbsolute(written)) {
     const folder = include.resolve(written);
     if (!isFolder(folder)) return fail(`"${written}" is not a folder. A path is relative to this file.`);

@@ -98,7 +98,7 @@ function report(fault: ErrorObject, node: Located, diagnostics: Diagnostics): st
   if (node.value === undefined) return undefined;
   if (keyword === "enum") {
     const allowed = params.allowedValues as string[];
-    const advice = didYouMean(String(node.value), allowed) || ` Use one of: ${allowed.join(", ")}.`;
+    const advice = didYouMean(node.spelling, allowed) || ` Use one of: ${allowed.join(", ")}.`;
     const isHint = schema.title === "hint";
     diagnostics.error(
       node,

@@ -1,6 +1,8 @@
 // The syntax tree of a YAML file, and places in it.
+import { nestsDeeperThan } from "toolwright/internal/compiler";
 import {
   type Alias,
+  Lexer,
   isAlias,
   isMap,
   isScalar,
@@ -22,6 +24,18 @@ export interface YamlTree {
   faults: YAMLError[];
   /** What each alias stands for. */
   targets: Map<Alias, ParsedNode | undefined>;
+}
+
+/** The parser takes quadratic time over brackets that nest deeply. The lexer does not, and is asked only in doubt. */
+export function bracketsNestDeeperThan(text: string, limit: number): boolean {
+  if (!nestsDeeperThan(text, limit)) return false;
+  let depth = 0;
+  for (const token of new Lexer().lex(text)) {
+    if (token === "[" || token === "{") depth++;
+    else if (token === "]" || token === "}") depth--;
+    if (depth > limit) return true;
+  }
+  return false;
 }
 
 export function parseTrees(text: string): YamlTree[] {

@@ -4,7 +4,15 @@ import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scal
 import type { Code, Diagnostics, Place } from "./diagnostics.js";
 import { Located, type Step } from "./located.js";
 import { MAX_FILE_BYTES, type SourceFile } from "./source-file.js";
-import { isMergeKey, keyText, originOf, parseTrees, type YamlPair, type YamlTree } from "./yaml-tree.js";
+import {
+  bracketsNestDeeperThan,
+  isMergeKey,
+  keyText,
+  originOf,
+  parseTrees,
+  type YamlPair,
+  type YamlTree,
+} from "./yaml-tree.js";
 
 const MAX_DEPTH = 200;
 const BYTES_PER_NODE = 32;
@@ -15,6 +23,7 @@ const MAY_ROUND = /^(exclusiveM|m)(in|ax)imum$/;
 export function readYaml(file: SourceFile, diagnostics: Diagnostics): Located[] | undefined {
   let trees: YamlTree[] | undefined;
   try {
+    if (bracketsNestDeeperThan(file.text, MAX_DEPTH)) throw new RangeError("too deep");
     const parsed = parseTrees(file.text);
     const faults = parsed.flatMap((tree) => tree.faults);
     // The parser's later complaints about a line, and about the lines after it, mostly echo its first.

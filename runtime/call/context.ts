@@ -11,6 +11,8 @@ export interface ReadOnlyContext<Config = unknown, Services = unknown> {
   readonly signal: AbortSignal;
   readonly config: Config;
   readonly principal: Principal;
+  /** The names of the groups that are served. */
+  readonly groups: readonly string[];
   /** What `setup` returned. */
   readonly services: Services;
   readonly workspace: ReadOnlyWorkspace;
@@ -60,6 +62,10 @@ export class CallContext implements ReadOnlyContext {
 
   get principal(): Principal {
     return this.#call.caller.principal;
+  }
+
+  get groups(): readonly string[] {
+    return [...this.#call.engine.catalog.groups.keys()];
   }
 
   get workspace(): ReadOnlyWorkspace {

@@ -2,7 +2,7 @@
 import type { ToolEntry } from "../core/definition.js";
 import type { Engine } from "../core/engine.js";
 import { ToolError } from "../core/errors.js";
-import { isObject, type JsonObject, preview } from "../core/json.js";
+import { isObject, preview } from "../core/json.js";
 import type { SessionState } from "../core/session.js";
 import { Call } from "./call.js";
 import type { Caller } from "./caller.js";
@@ -90,7 +90,7 @@ class ToolCall extends Call {
 /** Removes one of the arguments that the runtime adds. Models send null or "" for one that they mean to leave out. */
 function takeText(given: unknown, name: string): string | undefined {
   if (!isObject(given)) return undefined;
-  const value = (given as JsonObject)[name];
+  const value = given[name];
   delete given[name];
   if (typeof value === "string" || value === undefined || value === null) return value || undefined;
   throw new ToolError(`Invalid arguments:\n- ${name}: got ${preview(value)}; expected a string`, {

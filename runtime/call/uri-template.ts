@@ -88,7 +88,7 @@ function readExpression(expression: Expression, text: string): TemplateValues | 
     const variable = isNamed ? variables.find((each) => each.name === name) : (variables[position] ?? last);
     const decoded = decode(value.join("="));
     if (!variable || decoded === undefined) return undefined;
-    values.set(variable.name, variable.explodes ? [...(values.get(variable.name) ?? []), decoded] : decoded);
+    values.set(variable.name, variable.explodes ? [values.get(variable.name) ?? [], decoded].flat() : decoded);
   }
   return Object.fromEntries(values);
 }

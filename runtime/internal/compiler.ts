@@ -4,6 +4,7 @@ export { type Flag, parseCommandLine, SERVER_FLAGS } from "../cli/flags.js";
 export { type EmbeddedFile, HINTS, type Hint } from "../core/definition.js";
 export { errorCode, errorMessage, isUsageError, UsageError } from "../core/errors.js";
 export { getOwn, isObject, type JsonObject, jsonEqual, pointerSegments, preview, setOwn } from "../core/json.js";
+export { nestsDeeperThan } from "../core/json-depth.js";
 export { didYouMean, nearest } from "../core/suggest.js";
 export { isInside, toPosix } from "../sandbox/real-path.js";
 export { explain, type Explanation } from "../schema/explain.js";

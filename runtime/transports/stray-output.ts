@@ -16,7 +16,7 @@ export function keepOffStdout(): void {
     "write",
     () =>
       (...parameters) =>
-        Reflect.apply(process.stderr.write, process.stderr, parameters),
+        process.stderr.write(...(parameters as [string])),
   );
   for (const name of ["write", "writeSync", "writev", "writevSync", "writeFile", "writeFileSync"]) {
     mapParameters(fs, name, (parameter, index) => (index === 0 && parameter === STDOUT ? STDERR : parameter));

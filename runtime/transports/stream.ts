@@ -5,8 +5,8 @@ import { LineReader, TOO_LONG } from "./line-reader.js";
 
 /** Output that may wait for the client before the server stops reading from it. */
 export const MAX_UNSENT_BYTES = 1024 * 1024;
-/** Replies are gathered into one write up to this size. */
-const BATCH_CHARACTERS = 16 * 1024;
+/** Replies are gathered into one write up to this size. Larger writes leave the client idle meanwhile. */
+const BATCH_CHARACTERS = 4 * 1024;
 /** How many messages of the largest size may be under way at once. */
 const LARGEST_MESSAGES_HELD = 4;
 

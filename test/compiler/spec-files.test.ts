@@ -60,11 +60,7 @@ test.for([
   ["an alias bomb", `${bomb.join("\n")}\nschemas: { A: { enum: *a29 } }`, "too-large"],
   ["a file over 16 MiB", `#${"x".repeat(16 * 1024 * 1024)}`, "too-large"],
   ["deep nesting", `schemas: { A: { enum: ${"[".repeat(300)}${"]".repeat(300)} } }`, "too-large"],
-  [
-    "nesting past the parser's stack",
-    `schemas: ${"[".repeat(50_000)}${"]".repeat(50_000)}`,
-    expect.stringMatching(/too-large|yaml-syntax/),
-  ],
+  ["nesting past the parser's stack", `schemas: ${"[".repeat(50_000)}${"]".repeat(50_000)}`, "too-large"],
   ["Latin-1", Buffer.from("# é\n", "latin1"), "bad-file"],
 ])("%s is refused", async ([, content, code]) => {
   expect((await check(makeFolder({ "specs/a.yaml": content }))).diagnostics).toMatchObject([

@@ -79,7 +79,9 @@ describe("ctx.workspace", () => {
   test("loses none of many updates at once", async () => {
     const root = makeFolder();
     const { workspace } = createContext({ root });
-    await Promise.all(Array.from({ length: 20 }, () => workspace.update("tally", (old) => `${old ?? ""}|`)));
+    await Promise.all(
+      Array.from({ length: 20 }, () => workspace.update("tally", (old) => `${old?.toString() ?? ""}|`)),
+    );
     expect(read(root, "tally")).toBe("|".repeat(20));
   });
 

@@ -37,7 +37,9 @@ export function read(dir, file) {
 
 /** Every file under a folder, by its relative path. */
 export function snapshot(dir) {
-  const names = fs.readdirSync(dir, { recursive: true }).filter((name) => fs.lstatSync(path.join(dir, name)).isFile());
+  const names = fs
+    .readdirSync(dir, { recursive: true, encoding: "utf8" })
+    .filter((name) => fs.lstatSync(path.join(dir, name)).isFile());
   return Object.fromEntries(names.toSorted().map((name) => [name.replaceAll(path.sep, "/"), read(dir, name)]));
 }
 

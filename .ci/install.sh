@@ -1,0 +1,22 @@
+# Installs the programs that the tests need, and exports where they are. .ci/run sources it.
+
+DEBIAN_PACKAGES=(git)
+TOOLS="${TOOLWRIGHT_CI_TOOLS:-${TMPDIR:-/tmp}/toolwright-ci-tools}"
+
+if ! dpkg -s "${DEBIAN_PACKAGES[@]}" >/dev/null 2>&1; then
+  as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+  $as_root apt-get update -qq
+  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${DEBIAN_PACKAGES[@]}" >/dev/null
+fi
+
+# Newer releases than Debian has. Set a variable to use a program that is installed already.
+from_conda_forge() {
+  local package=$1 program=$2 variable=$3
+  if [ -z "${!variable:-}" ]; then
+    command -v micromamba >/dev/null || { echo "Install micromamba, or set $variable to a current $program." >&2; exit 1; }
+    [ -x "$TOOLS/$package/bin/$program" ] || micromamba create -q -y -p "$TOOLS/$package" -c conda-forge "$package"
+    export "$variable=$TOOLS/$package/bin/$program"
+  fi
+}
+
+from_conda_forge nodejs node CURRENT_NODE
