@@ -20,7 +20,13 @@ import { loadSpecs } from "./spec/load.js";
 import { readSource, shownPath } from "./spec/source-file.js";
 
 const DOCS_TEMPLATE = "templates/tools.md.hbs";
-const COMMITTED_DIRS = ["generated", "generated/tools", "generated/resources", "generated/prompts"];
+const COMMITTED_DIRS = [
+  "generated",
+  "generated/tools",
+  "generated/resources",
+  "generated/prompts",
+  "generated/workers",
+];
 
 export interface Outcome {
   diagnostics: Diagnostic[];

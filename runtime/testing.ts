@@ -5,7 +5,9 @@ import { SessionState } from "./core/session.js";
 import { serverRoot } from "./sandbox/roots.js";
 import { Workspace } from "./sandbox/workspace.js";
 
-export type ContextOverrides<Config, Services> = Partial<Omit<Context<Config, Services>, "config">> & {
+export type ContextOverrides<Config, Services, Workers extends string = never> = Partial<
+  Omit<Context<Config, Services, Workers>, "config">
+> & {
   /** Only the settings that the handler reads are needed. */
   config?: Partial<Config>;
   /** A folder that a real, guarded workspace is rooted in. */
@@ -13,9 +15,9 @@ export type ContextOverrides<Config, Services> = Partial<Omit<Context<Config, Se
 };
 
 /** A `ctx` to call a handler with. Feedback goes nowhere, and a question fails unless it is overridden. */
-export function createContext<Config = never, Services = never>(
-  overrides: NoInfer<ContextOverrides<Config, Services>> = {},
-): Context<Config, Services> {
+export function createContext<Config = never, Services = never, Workers extends string = never>(
+  overrides: NoInfer<ContextOverrides<Config, Services, Workers>> = {},
+): Context<Config, Services, Workers> {
   const { root, config = {}, signal = new AbortController().signal, ...members } = overrides;
   const session = new SessionState("test", ANONYMOUS.id, (error) => {
     throw error;
@@ -37,6 +39,8 @@ export function createContext<Config = never, Services = never>(
     services: undefined as Services,
     workspace,
     session,
+    workers: {} as never,
+    spawn: unanswered("spawn"),
     progress() {},
     log() {},
     changed() {},

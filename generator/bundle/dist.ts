@@ -74,7 +74,7 @@ async function bundleEntries(
 ): Promise<Map<string, string>> {
   const { projectDir } = bundling;
   const modules = [
-    ...entriesOf(model).map(({ slug }) => `generated/${slug}.ts`),
+    ...[...entriesOf(model), ...model.workers].map(({ slug }) => `generated/${slug}.ts`),
     ...(model.server.staticFiles ? [`${PREBUILT_DIR}/static.mjs`] : []),
   ];
   const compiledValidators: Plugin = {

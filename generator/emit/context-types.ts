@@ -13,11 +13,16 @@ export function isTyped(setup: Code | undefined): setup is Code {
   return setup !== undefined && !setup.isIncluded;
 }
 
+export function ownWorkers({ workers }: Model): string[] {
+  return workers.filter((worker) => worker.owner === undefined).map((worker) => worker.name);
+}
+
 export function contextOf(model: Model, entry: AnyEntry): { type: string; names: string[] } {
   const { group } = entry;
   const names = [
     group && settingsNeededBy(model, group).length > 0 ? `${group.identifier}Config` : "Config",
     group && isTyped(group.setup) ? `${group.identifier}Services` : "Services",
+    ...(ownWorkers(model).length > 0 ? ["Workers"] : []),
   ];
   const mayWrite = entry.kind === "tool" && !entry.hints.includes("read-only");
   return { type: `toolwright.${mayWrite ? "Context" : "ReadOnlyContext"}<${names.join(", ")}>`, names };

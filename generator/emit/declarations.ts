@@ -7,8 +7,7 @@ export function emitDeclarations(): OutputFile[] {
   const declarations = {
     "validators/index": "export function validators(entry: string): toolwright.Lazy<toolwright.Validators>;",
     "validators/settings": defaultOf("toolwright.Validator"),
-    "prebuilt/index":
-      "export function prebuilt<Loaded extends toolwright.AnyHandler>(name: string): () => Promise<Loaded>;",
+    "prebuilt/index": "export function prebuilt<Loaded>(name: string): () => Promise<Loaded>;",
     "prebuilt/listing": defaultOf("toolwright.Listing"),
     "prebuilt/static": defaultOf("{ [path: string]: toolwright.Lazy<toolwright.EmbeddedFile> }"),
   };

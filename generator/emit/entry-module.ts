@@ -4,8 +4,9 @@ import { hasPaths } from "../model/contracts.js";
 import type { AnyEntry, Code, Contract, Model, Tool } from "../model/model.js";
 import { someSchema } from "../model/subschemas.js";
 import type { OutputFile } from "../output/files.js";
-import { codeFile, docComment, literal, namedImport, Raw, RUNTIME_TYPES, specifier } from "./code.js";
+import { codeFile, docComment, literal, namedImport, Raw, RUNTIME_TYPES } from "./code.js";
 import { contextOf } from "./context-types.js";
+import { loaderOf, prebuilt } from "./loaders.js";
 import { TypePrinter } from "./type-printer.js";
 
 const MODULE_TYPES = { tool: "ToolModule", resource: "ResourceModule", prompt: "PromptModule" };
@@ -26,13 +27,17 @@ export function emitEntryModule(model: Model, entry: AnyEntry): OutputFile {
       : []),
   ];
 
-  const prebuilt = (name: string): Raw => new Raw(`prebuilt(${literal(name)})`);
-  const load = (code: Code): Raw => {
-    if (code.isIncluded) return prebuilt(code.role);
-    const from = specifier(path.dirname(path.join(model.projectDir, file)), code.file);
-    return new Raw(`async () => (await import(${literal(from)})).${code.exportName}`);
-  };
+  const load = (code: Code): Raw => loaderOf(model, code);
   const { backend } = entry;
+  const setups = entry.setups.length > 0 ? entry.setups.map(load) : undefined;
+  const isolate =
+    backend.kind === "code" && backend.isolatedMemoryMb !== undefined
+      ? {
+          output: kind === "tool" ? entry.output?.checked : undefined,
+          setups,
+          handler: new Raw(`(${load(backend.code).code}) satisfies () => Promise<${identifier}Handler>`),
+        }
+      : undefined;
   const definition = {
     description: kind === "prompt" ? entry.description : undefined,
     mimeType: kind === "resource" ? entry.mimeType : undefined,
@@ -46,25 +51,49 @@ export function emitEntryModule(model: Model, entry: AnyEntry): OutputFile {
     }),
     timeout: entry.timeout,
     validators: new Raw(`validators(${literal(entry.slug)})`),
-    setups: entry.setups.length > 0 ? entry.setups.map(load) : undefined,
-    handler:
-      backend.kind === "code"
-        ? load(backend.code)
-        : backend.kind === "text"
-          ? new Raw(`async () => () => ${literal(backend.text)}`)
-          : prebuilt(entry.slug),
+    owner: model.workers.length > 0 ? entry.owner : undefined,
+    setups: isolate ? undefined : setups,
+    handler: handlerOf(model, entry),
     complete: completer && load(completer),
   };
-  const loaders = [definition.handler, definition.complete, ...(definition.setups ?? [])];
-  const usesPrebuilt = loaders.some((loader) => loader?.code.startsWith("prebuilt("));
+  const loaders = [definition.handler, definition.complete, isolate?.handler, ...(setups ?? [])];
+  const usesPrebuilt = loaders.some((loader) => loader && /^\(?prebuilt\(/.test(loader.code));
   const imports: (string | false)[] = [
+    isolate ? 'import { isolated, isolateEntry } from "toolwright/internal/isolate";' : false,
     RUNTIME_TYPES,
     usesPrebuilt ? 'import { prebuilt } from "../prebuilt/index.mjs";' : false,
     namedImport([...context.names, ...printer.sharedNames], "../types.js"),
     'import { validators } from "../validators/index.mjs";',
   ];
   const exported = `export default ${literal(definition)} satisfies toolwright.${MODULE_TYPES[kind]}<${identifier}Handler>;`;
-  return codeFile(file, entry.source, imports, [...types, exported]);
+  const entryPoint = isolate
+    ? [`/** @internal What the tool's own process runs. */\nexport const isolate = isolateEntry(${literal(isolate)});`]
+    : [];
+  return codeFile(file, entry.source, imports, [...types, exported, ...entryPoint]);
+}
+
+function handlerOf(model: Model, { backend, name, slug, owner }: AnyEntry): Raw {
+  switch (backend.kind) {
+    case "code":
+      if (backend.isolatedMemoryMb === undefined) return loaderOf(model, backend.code);
+      return new Raw(
+        `async () => isolated(import.meta.url, ${literal(path.basename(slug))}, ${backend.isolatedMemoryMb})`,
+      );
+    case "worker": {
+      // An include's workers are not in this project's types.
+      const ctx =
+        owner === undefined
+          ? "ctx"
+          : `(ctx as unknown as toolwright.Context<unknown, unknown, ${literal(backend.worker)}>)`;
+      return new Raw(
+        `async () => (input, ctx) => ${ctx}.workers[${literal(backend.worker)}].call<never>(${literal(name)}, input)`,
+      );
+    }
+    case "text":
+      return new Raw(`async () => () => ${literal(backend.text)}`);
+    default:
+      return prebuilt(slug);
+  }
 }
 
 export function hasDefaults({ checked }: Contract): boolean {

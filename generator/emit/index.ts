@@ -6,6 +6,7 @@ import { emitDeclarations } from "./declarations.js";
 import { emitEntryModule } from "./entry-module.js";
 import { emitSdk, emitServer } from "./server-module.js";
 import { emitTypes } from "./types-module.js";
+import { emitWorkerModule } from "./worker-module.js";
 
 export { emitStubs } from "./stubs.js";
 
@@ -13,6 +14,7 @@ export { emitStubs } from "./stubs.js";
 export function emitCode(model: Model): OutputFile[] {
   return [
     ...entriesOf(model).map((entry) => emitEntryModule(model, entry)),
+    ...model.workers.map((worker) => emitWorkerModule(model, worker)),
     emitTypes(model),
     emitServer(model),
     emitSdk(),

@@ -35,6 +35,11 @@ export function emitPrebuilt(model: Model): OutputFile[] {
     ...model.code
       .filter((code) => code.isIncluded)
       .map((code) => [code.role, `(await import(${fromPrebuilt(code.file)})).${code.exportName}`]),
+    ...model.workers.map(({ slug, folder, packed }) => {
+      if (!packed) return [slug, JSON.stringify(toPosix(path.relative(model.projectDir, folder)))];
+      const json = JSON.stringify(packed);
+      return [slug, `({ hash: "${contentHash(json)}", load: () => ${importOf(`export default ${json};`)} })`];
+    }),
     ...entriesOf(model).flatMap((entry) => {
       const code = handlerModule(entry);
       return code ? [[entry.slug, `(await ${importOf(code)}).default`]] : [];

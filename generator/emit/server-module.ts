@@ -1,4 +1,4 @@
-import type { AnyEntry, Model } from "../model/model.js";
+import type { AnyEntry, Model, Worker } from "../model/model.js";
 import type { OutputFile } from "../output/files.js";
 import { codeFile, literal, Raw } from "./code.js";
 
@@ -37,6 +37,10 @@ export function emitServer(model: Model): OutputFile {
     ),
     resources: model.resources.map((resource) => registration(resource, { uri: resource.uri })),
     prompts: model.prompts.map((prompt) => registration(prompt, {})),
+    workers:
+      model.workers.length > 0
+        ? model.workers.map((worker) => registration(worker, { owner: worker.owner }))
+        : undefined,
     listing: new Raw('() => import("./prebuilt/listing.mjs")'),
     staticFiles: staticFiles && new Raw('() => import("./prebuilt/static.mjs")'),
   };
@@ -58,7 +62,7 @@ export function createServer(options?: ServerOptions<Config>): Server {
   );
 }
 
-function registration({ name, group, slug }: AnyEntry, details: object): object {
+function registration({ name, group, slug }: AnyEntry | Worker, details: object): object {
   return { name, group: group?.name, ...details, load: new Raw(`() => import("./${slug}.js")`) };
 }
 

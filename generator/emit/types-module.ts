@@ -2,7 +2,7 @@ import path from "node:path";
 import { type Code, entriesOf, type Group, type Model, type Setting } from "../model/model.js";
 import type { OutputFile } from "../output/files.js";
 import { braces, codeFile, docComment, literal, RUNTIME_TYPES, specifier } from "./code.js";
-import { isTyped, settingsNeededBy } from "./context-types.js";
+import { isTyped, ownWorkers, settingsNeededBy } from "./context-types.js";
 import { TypePrinter } from "./type-printer.js";
 
 /** `generated/types.ts`: every type that a handler may import. */
@@ -24,6 +24,7 @@ export function emitTypes(model: Model): OutputFile {
   const settings = model.settings.map((setting) =>
     member(setting, setting.default !== undefined || (setting.required && !setting.group)),
   );
+  const workers = ownWorkers(model);
   const reexports = entriesOf(model).map(({ slug }) => `export type * from "./${slug}.js";`);
   return codeFile(
     "generated/types.ts",
@@ -35,6 +36,9 @@ export function emitTypes(model: Model): OutputFile {
       `/** The settings, as \`ctx.config\` has them. */\nexport interface Config ${settings.length > 0 ? braces(settings) : "{}"}`,
       `/** What the server's \`setup\` returns, as \`ctx.services\` has it. */\nexport type Services = ${server.setup ? servicesOf(server.setup) : "unknown"};`,
       ...groups.flatMap(groupTypes),
+      ...(workers.length > 0
+        ? [`/** The names in \`ctx.workers\`. */\nexport type Workers = ${workers.map(literal).join(" | ")};`]
+        : []),
     ],
   );
 }

@@ -1,6 +1,8 @@
+import path from "node:path";
 import type { Diagnostics } from "../spec/diagnostics.js";
 import type { LoadedSpecs } from "../spec/load.js";
 import { shownPath } from "../spec/source-file.js";
+import { Names } from "./identifiers.js";
 import type { Code, Model, Resource } from "./model.js";
 import { readNamedSchemas } from "./named-schemas.js";
 import { readPrompt } from "./prompts.js";
@@ -9,15 +11,28 @@ import { Build, byName, type Declared, declarations, type Scope } from "./scope.
 import { readGroups, readServer } from "./server.js";
 import { readSettings } from "./settings.js";
 import { readTool } from "./tools.js";
+import { readWorkers } from "./workers.js";
 
 /** With errors in `diagnostics`, the model is good only for finding more of them. */
 export function buildModel(projectDir: string, { packages, isComplete }: LoadedSpecs, diagnostics: Diagnostics): Model {
   const build = new Build(projectDir, diagnostics, isComplete);
-  const scopes = packages.map((specs): Scope => ({ build, specs, schemas: new Map() }));
+  const owners = new Names();
+  const ownerOf = (written: string): string =>
+    owners.claim(path.isAbsolute(written) ? path.basename(written) : written, [""], " ");
+  const scopes = packages.map(
+    (specs): Scope => ({
+      build,
+      specs,
+      schemas: new Map(),
+      workers: new Map(),
+      owner: specs.includedAs && ownerOf(specs.includedAs),
+    }),
+  );
   const server = readServer(scopes);
   const groups = readGroups(scopes);
   for (const scope of scopes) readNamedSchemas(scope);
   const settings = readSettings(scopes);
+  const workers = scopes.flatMap((scope) => readWorkers(scope, settings));
   const tools = readAll(declarations(scopes, "tools", "tool"), readTool);
   const resources = readAll(declarations(scopes, "resources", "resource"), readResource);
   const prompts = readAll(declarations(scopes, "prompts", "prompt"), readPrompt);
@@ -29,6 +44,7 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
     groups,
     settings,
     definitions: build.definitions,
+    workers,
     tools,
     resources,
     prompts,

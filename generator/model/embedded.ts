@@ -45,7 +45,7 @@ export function embedFolder(build: Build, at: Located<string>): Map<string, Embe
     build.diagnostics.error(
       at,
       "bad-value",
-      "This folder holds the specs, and would publish them. Give the page a folder of its own.",
+      "This folder holds the specs, and would ship them too. Name a folder of its own.",
     );
     return files;
   }
@@ -57,7 +57,7 @@ export function embedFolder(build: Build, at: Located<string>): Map<string, Embe
       build.diagnostics.warn(
         at,
         "bad-file",
-        `${shownPath(build.projectDir, file)} leads outside the folder, and is not served.`,
+        `${shownPath(build.projectDir, file)} leads outside the folder, and is left out.`,
       );
   }
   return files;

@@ -1,12 +1,11 @@
 // What tools, resources and prompts share.
-import path from "node:path";
 import type { JsonObject } from "toolwright/internal/compiler";
 import type { EntrySpec, IconSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import { embedFile, readNamedFile } from "./embedded.js";
 import { pascalCase } from "./identifiers.js";
 import type { AnyEntry } from "./model.js";
-import type { Build, Declared } from "./scope.js";
+import { type Build, type Declared, sourceOf } from "./scope.js";
 
 /** Hosts give up on a call at about 60 seconds. */
 export const DEFAULT_TIMEOUT_SECONDS = 50;
@@ -15,11 +14,11 @@ const TYPE_ENDINGS = ["Input", "Arguments", "Output", "Result", "Handler", "Comp
 
 export type EntryBasics = Pick<
   AnyEntry,
-  "name" | "identifier" | "slug" | "source" | "title" | "description" | "group" | "setups" | "at" | "listing"
+  "name" | "identifier" | "slug" | "source" | "owner" | "title" | "description" | "group" | "setups" | "at" | "listing"
 >;
 
 export function readBasics({ name, node, scope }: Declared<EntrySpec>, kind: AnyEntry["kind"]): EntryBasics {
-  const { build, specs } = scope;
+  const { build } = scope;
   const { title, description, meta } = node.value;
   const wanted = pascalCase(name) + (kind === "tool" ? "" : pascalCase(kind));
   const identifier = build.identifiers.claim(wanted, TYPE_ENDINGS);
@@ -35,15 +34,12 @@ export function readBasics({ name, node, scope }: Declared<EntrySpec>, kind: Any
     .get("icons")
     ?.items()
     .map((icon) => readIcon(build, icon));
-  const { includedAs } = specs;
   return {
     name,
     identifier,
     slug: build.files.claimFile(`${kind}s`, name),
-    source:
-      includedAs === undefined
-        ? node.origin.file.name
-        : `the include ${path.isAbsolute(includedAs) ? path.basename(includedAs) : includedAs}`,
+    source: sourceOf(scope, node),
+    owner: scope.owner,
     title,
     description,
     group,

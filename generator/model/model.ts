@@ -1,5 +1,12 @@
 // The resolved model. It settles names, defaults and order, so that emitters only print.
-import type { EmbeddedFile, Hint, JsonObject, SchemaObject } from "toolwright/internal/compiler";
+import type {
+  EmbeddedFile,
+  Hint,
+  JsonObject,
+  SchemaObject,
+  WorkerRules,
+  WorkerText,
+} from "toolwright/internal/compiler";
 import type { ExampleSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import type { Definitions } from "./definitions.js";
@@ -10,6 +17,7 @@ export interface Model {
   groups: Group[];
   settings: Setting[];
   definitions: Definitions;
+  workers: Worker[];
   tools: Tool[];
   resources: Resource[];
   prompts: Prompt[];
@@ -53,6 +61,23 @@ export interface Setting {
   group?: string;
 }
 
+export interface Worker {
+  name: string;
+  slug: string;
+  source: string;
+  /** The include that it is private to. */
+  owner?: string;
+  group?: Group;
+  command?: WorkerText[];
+  env?: Record<string, WorkerText>;
+  rules: WorkerRules;
+  setup?: Code;
+  /** The folder that its files are in. */
+  folder: string;
+  /** That folder's files as base64, if they are shipped. */
+  packed?: Record<string, string>;
+}
+
 /** An exported function. */
 export interface Code {
   /** What it is for, such as `handler of tool add-note`. */
@@ -79,7 +104,8 @@ export interface Contract {
 }
 
 export type Backend =
-  | { kind: "code"; code: Code }
+  | { kind: "code"; code: Code; isolatedMemoryMb?: number }
+  | { kind: "worker"; worker: string }
   | { kind: "text"; text: string }
   | { kind: "file"; content: EmbeddedFile }
   | { kind: "template"; precompiled: string };
@@ -94,6 +120,8 @@ interface Entry {
   slug: string;
   /** The spec file or the include that it comes from. */
   source: string;
+  /** The include whose workers it may use. */
+  owner?: string;
   title?: string;
   description?: string;
   group?: Group;

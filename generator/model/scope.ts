@@ -5,14 +5,14 @@ import type { SpecPackage } from "../spec/load.js";
 import type { Located } from "../spec/located.js";
 import { type Definition, Definitions } from "./definitions.js";
 import { Names } from "./identifiers.js";
-import type { Code, Group } from "./model.js";
+import type { Code, Group, Worker } from "./model.js";
 import { Validation } from "./validation.js";
 
 /** What all parts of one model are built with. */
 export class Build {
   readonly definitions = new Definitions();
   readonly validation = new Validation();
-  readonly identifiers = new Names(["Config", "Services"]);
+  readonly identifiers = new Names(["Config", "Services", "Workers"]);
   readonly files = new Names();
   readonly groups = new Map<string, Group>();
   readonly code: Code[] = [];
@@ -46,7 +46,14 @@ export interface Scope {
   specs: SpecPackage;
   /** Its named schemas, by the names that it uses. */
   schemas: Map<string, Definition>;
+  workers: Map<string, Worker>;
   setup?: Code;
+  /** Names an include in generated code. The project itself has none. */
+  owner?: string;
+}
+
+export function sourceOf({ owner }: Scope, node: Located): string {
+  return owner === undefined ? node.origin.file.name : `the include ${owner}`;
 }
 
 type Section = Exclude<keyof SpecDocument, "include">;

@@ -6,10 +6,11 @@ import { contractNode, fieldOf, hasPaths, readContract, readInput, shapesOf } fr
 import { DEFAULT_TIMEOUT_SECONDS, type EntryBasics, readBasics } from "./entries.js";
 import { checkExamples } from "./examples.js";
 import { findHeaders } from "./headers.js";
-import type { Code, Contract, Timeout, Tool } from "./model.js";
+import type { Backend, Code, Contract, Timeout, Tool } from "./model.js";
 import { type Build, type Declared, defineCode, readCode } from "./scope.js";
 import { listTool } from "./tool-listing.js";
 
+const DEFAULT_MEMORY_MB = 512;
 const EFFECTS: readonly Hint[] = ["read-only", "additive", "destructive"];
 
 export function readTool(declared: Declared<ToolSpec>): Tool {
@@ -28,7 +29,7 @@ export function readTool(declared: Declared<ToolSpec>): Tool {
     input,
     output,
     wrapsOutput: output !== undefined && !isObject(output),
-    backend: { kind: "code", code: handlerOf(declared, basics) },
+    backend: readBackend(declared, basics),
     timeout: readTimeout(build, node, input, hints),
     deprecated: node.value.deprecated || undefined,
     examples:
@@ -48,6 +49,25 @@ export function readTool(declared: Declared<ToolSpec>): Tool {
     listing: listTool(tool),
     readOnlyListing: hasReadOnlyForm ? listTool({ ...tool, outputFile: false }) : undefined,
   };
+}
+
+function readBackend(declared: Declared<ToolSpec>, basics: EntryBasics): Backend {
+  const { node, scope } = declared;
+  const { worker, isolate } = node.value;
+  if (worker === undefined) {
+    const isolatedMemoryMb = isolate
+      ? ((isolate === true ? undefined : isolate.memory) ?? DEFAULT_MEMORY_MB)
+      : undefined;
+    return { kind: "code", code: handlerOf(declared, basics), isolatedMemoryMb };
+  }
+  for (const key of ["handler", "isolate"].filter((each) => node.at(each).value)) {
+    scope.build.diagnostics.error(node.at(key).key, "clashing-keys", `A tool with a "worker" has no "${key}".`);
+  }
+  if (!scope.workers.has(worker)) {
+    const advice = didYouMean(worker, scope.workers.keys()) || ' Declare it under "workers".';
+    scope.build.unknownName(node.at("worker"), "unknown-worker", `"${worker}" is not a worker.${advice}`);
+  }
+  return { kind: "worker", worker };
 }
 
 function handlerOf({ name, node, scope }: Declared<ToolSpec>, { group, identifier }: EntryBasics): Code {

@@ -37,7 +37,9 @@ export const CODES = [
   "unknown-hint",
   "unknown-key",
   "unknown-keyword",
+  "unknown-setting",
   "unknown-type",
+  "unknown-worker",
   "yaml-syntax",
 ] as const;
 export type Code = (typeof CODES)[number];

@@ -10,6 +10,7 @@ export interface SpecDocument {
   groups?: Record<string, GroupSpec>;
   schemas?: Record<string, TypeSpec>;
   config?: Record<string, TypeSpec>;
+  workers?: Record<string, WorkerSpec>;
   tools?: Record<string, ToolSpec>;
   resources?: Record<string, ResourceSpec>;
   prompts?: Record<string, PromptSpec>;
@@ -43,6 +44,20 @@ export interface SettingSpec {
   group?: string;
 }
 
+export interface WorkerSpec {
+  command?: string[];
+  env?: Record<string, string>;
+  files?: string;
+  setup?: string;
+  group?: string;
+  spares?: number;
+  max?: number;
+  idle?: number;
+  shared?: boolean;
+  breaker?: { crashes?: number; seconds?: number };
+  afterLoss?: string;
+}
+
 export interface IconSpec {
   src?: string;
   mimeType?: string;
@@ -70,6 +85,8 @@ export interface ExampleSpec {
 
 export interface ToolSpec extends EntrySpec {
   hints?: Hint[];
+  worker?: string;
+  isolate?: boolean | { memory?: number };
   input?: FieldsSpec | string;
   output?: FieldsSpec | string;
   inputSchema?: JsonObject;

@@ -29,11 +29,11 @@ async function prepare<Module extends Callable>(module: Module): Promise<Loaded<
 
 /** One run of a tool, resource or prompt: the steps that they share, and what their `ctx` stands on. */
 export class Call implements WorkspaceHost {
+  deadline: Deadline | undefined;
   #session: SessionState | undefined;
   #workspace: ReadOnlyWorkspace | undefined;
   #questions: Questions | undefined;
   #feedback: Feedback | undefined;
-  #deadline: Deadline | undefined;
   #isOver = false;
 
   constructor(
@@ -52,7 +52,7 @@ export class Call implements WorkspaceHost {
   }
 
   get questions(): Questions {
-    return (this.#questions ??= new Questions(this.caller, () => this.#deadline));
+    return (this.#questions ??= new Questions(this.caller, () => this.deadline));
   }
 
   get feedback(): Feedback {
@@ -96,7 +96,7 @@ export class Call implements WorkspaceHost {
     let seconds = typeof timeout === "object" ? (input[timeout.field] as number | undefined) : timeout;
     if (typeof timeout === "object" && !(Number(seconds) > 0)) seconds = timeout.otherwise;
     if (seconds !== undefined && !this.#isOver)
-      this.#deadline = new Deadline(seconds, this.name, this.caller.cancellation);
+      this.deadline = new Deadline(seconds, this.name, this.caller.cancellation);
   }
 
   resolvePaths(loaded: Loaded, input: JsonObject): Promise<JsonObject> {
@@ -112,7 +112,7 @@ export class Call implements WorkspaceHost {
     const { setups } = loaded.module;
     const services = setups && (await this.engine.services.get(setups));
     this.throwIfEnded();
-    return handler(input as never, new CallContext(this, services) as never);
+    return handler(input as never, new CallContext(this, services, loaded.module.owner) as never);
   }
 
   /** What the client may know of a failure. Protocol errors and interruptions are not this call's to answer. */
@@ -131,7 +131,7 @@ export class Call implements WorkspaceHost {
 
   end(): void {
     this.#isOver = true;
-    this.#deadline?.clear();
+    this.deadline?.clear();
     this.#session?.release();
   }
 

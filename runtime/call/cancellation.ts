@@ -19,6 +19,12 @@ export class Cancellation {
     this.#controller?.abort(reason);
   }
 
+  /** Returns a function that withdraws the listener. */
+  whenCancelled(listener: (reason: Error) => void): () => void {
+    (this.#waiting ??= []).push(listener);
+    return () => void (this.#waiting = this.#waiting?.filter((each) => each !== listener));
+  }
+
   /** Settles as the work does, or fails at cancellation, whether or not the work heeds it. */
   race<T>(work: Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {

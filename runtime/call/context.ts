@@ -4,9 +4,17 @@ import type { Call } from "./call.js";
 import type { LogLevel, Principal } from "./caller.js";
 import type { FormAnswer, FormFields } from "./forms.js";
 import type { ClientRoot, QuestionOptions, Sample, SampleRequest } from "./questions.js";
+import { type Spawn, spawnerOf, type Worker, workersOf } from "./workers.js";
+
+const CALL = Symbol.for("toolwright.call");
+
+/** The call behind a `ctx`, for the runtime's own backends. */
+export function callOf(ctx: object): Call {
+  return (ctx as CallContext)[CALL];
+}
 
 /** The `ctx` of a read-only tool, a resource or a prompt. */
-export interface ReadOnlyContext<Config = unknown, Services = unknown> {
+export interface ReadOnlyContext<Config = unknown, Services = unknown, Workers extends string = never> {
   /** Aborts when the call is cancelled, times out or ends for a round trip. */
   readonly signal: AbortSignal;
   readonly config: Config;
@@ -17,6 +25,9 @@ export interface ReadOnlyContext<Config = unknown, Services = unknown> {
   readonly services: Services;
   readonly workspace: ReadOnlyWorkspace;
   readonly session: Session;
+  /** The pools under `workers`, by name. */
+  readonly workers: { readonly [Name in Workers]: Worker };
+  readonly spawn: Spawn;
   /** A report whose `done` is no higher than the last one is dropped. */
   readonly progress: (done: number, total?: number, message?: string) => void;
   /** A message for the client. `console` goes to the operator instead. */
@@ -37,19 +48,35 @@ export interface ReadOnlyContext<Config = unknown, Services = unknown> {
 }
 
 /** The `ctx` of a tool that may change things. */
-export interface Context<Config = unknown, Services = unknown> extends ReadOnlyContext<Config, Services> {
+export interface Context<Config = unknown, Services = unknown, Workers extends string = never>
+  extends ReadOnlyContext<Config, Services, Workers> {
   readonly workspace: Workspace;
 }
 
 /** Members are getters, so that a call pays only for those it uses and each survives destructuring. */
 export class CallContext implements ReadOnlyContext {
   readonly #call: Call;
+  readonly #owner: string | undefined;
 
   constructor(
     call: Call,
     readonly services: unknown,
+    owner: string | undefined,
   ) {
     this.#call = call;
+    this.#owner = owner;
+  }
+
+  get [CALL](): Call {
+    return this.#call;
+  }
+
+  get workers(): Record<string, Worker> {
+    return workersOf(this.#call, this.#owner);
+  }
+
+  get spawn(): Spawn {
+    return spawnerOf(this.#call.engine);
   }
 
   get signal(): AbortSignal {

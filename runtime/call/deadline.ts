@@ -2,12 +2,18 @@ import { ToolError } from "../core/errors.js";
 import { LONGEST_TIMER_MS } from "../core/options.js";
 import type { Cancellation } from "./cancellation.js";
 
+type WindDown = (timeout: ToolError) => Promise<unknown>;
+
+/** How long a handler has to report on work that was wound down. */
+const REPORT_MS = 100;
+
 /** A call's time limit, which stands still while a person is waited for. */
 export class Deadline {
   #remainingMs: number;
   #startedAt = 0;
   #pauses = 0;
   #timer: NodeJS.Timeout | undefined;
+  #windDowns: Set<WindDown> | undefined;
 
   constructor(
     private readonly seconds: number,
@@ -28,6 +34,15 @@ export class Deadline {
     if (--this.#pauses === 0) this.#start();
   }
 
+  /**
+   * Lets work that can stop in good order do so before the call is ended, so that the reply can say what became of it.
+   * It must take a bounded time. Returns a function that withdraws it.
+   */
+  beforeExpiry(windDown: WindDown): () => void {
+    (this.#windDowns ??= new Set()).add(windDown);
+    return () => void this.#windDowns!.delete(windDown);
+  }
+
   clear(): void {
     this.#pauses = Infinity;
     clearTimeout(this.#timer);
@@ -40,6 +55,10 @@ export class Deadline {
 
   #expire(): void {
     const message = `${this.name} timed out after ${this.seconds} s. It may have done part of its work.`;
-    this.cancellation.cancel(new ToolError(message, { code: "timeout" }));
+    const timeout = new ToolError(message, { code: "timeout" });
+    if (!this.#windDowns?.size) return this.cancellation.cancel(timeout);
+    void Promise.allSettled(Array.from(this.#windDowns, (windDown) => windDown(timeout))).then(() => {
+      if (this.#pauses !== Infinity) this.#timer = setTimeout(() => this.cancellation.cancel(timeout), REPORT_MS);
+    });
   }
 }

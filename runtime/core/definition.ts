@@ -29,6 +29,7 @@ export interface ServerDefinition {
   tools: readonly ToolEntry[];
   resources: readonly ResourceEntry[];
   prompts: readonly PromptEntry[];
+  workers?: readonly WorkerEntry[];
   listing: Lazy<Listing>;
   staticFiles?: Lazy<Readonly<Record<string, Lazy<EmbeddedFile>>>>;
 }
@@ -73,6 +74,40 @@ export interface ResourceEntry extends Entry<ResourceModule> {
 
 export type PromptEntry = Entry<PromptModule>;
 
+export interface WorkerEntry extends Entry<WorkerModule> {
+  /** The include that it is private to. */
+  owner?: string;
+}
+
+export interface WorkerRules {
+  spares: number;
+  max: number;
+  /** Seconds. 0 is never. */
+  idle: number;
+  shared: boolean;
+  breaker: { crashes: number; seconds: number };
+  afterLoss?: string;
+}
+
+/** Plain text, a file in the worker's folder, or text with settings in it. */
+export type WorkerText = string | { file: string } | readonly (string | { setting: string })[];
+
+export interface PackedFiles {
+  hash: string;
+  /** Base64, by relative path. */
+  load: Lazy<Readonly<Record<string, string>>>;
+}
+
+export interface WorkerModule {
+  command?: readonly WorkerText[];
+  env?: Readonly<Record<string, WorkerText>>;
+  rules: WorkerRules;
+  /** The worker's files, or the path of their folder from the project's. */
+  home: () => Promise<PackedFiles | string>;
+  projectUrl: URL;
+  setup?: () => Promise<(config: never, context: never) => unknown>;
+}
+
 /** Each entry's JSON as lists show it, in the order of the definition's entries. */
 export interface Listing {
   tools: readonly string[];
@@ -101,6 +136,8 @@ export interface Callable<Handler extends AnyHandler = AnyHandler> {
   /** Seconds. A field names the argument that holds them. */
   timeout?: number | { field: string; otherwise?: number };
   setups?: readonly (() => Promise<Setup>)[];
+  /** The include that it comes from, whose workers it may use. */
+  owner?: string;
   validators: Lazy<Validators>;
   handler: () => Promise<Handler>;
 }

@@ -28,6 +28,9 @@ export class Engine {
   readonly outputFiles = new Map<string, string>();
   /** Each runs once before any handler's code is loaded. Work that only handlers need stays off the start-up path here. */
   readonly beforeHandlers: (() => unknown)[] = [];
+  /** Each runs at shutdown, once sessions have ended. */
+  readonly closers: (() => unknown)[] = [];
+  isClosed = false;
   #prepared: Promise<unknown> | undefined;
   readonly #modules = new Map<Entry<unknown>, Promise<unknown>>();
 
@@ -64,7 +67,9 @@ export class Engine {
 
   /** Call this once no call is under way. Sessions end first, since their clean-ups may use the services. */
   async close(): Promise<void> {
+    this.isClosed = true;
     await this.sessions.endAll();
+    await Promise.all(this.closers.splice(0).map((close) => close()));
     await this.services.dispose();
     this.log.close();
   }

@@ -20,7 +20,7 @@ export class SessionState implements Session {
   lastUsed = Date.now();
   /** Tells the transport that the session is over. Unlike a clean-up, it is no state worth keeping. */
   onEnded: (() => void) | undefined;
-  readonly #values = new Map<string, unknown>();
+  readonly values = new Map<string, unknown>();
   readonly #cleanups = new Set<Cleanup>();
   #ending: Promise<void> | undefined;
 
@@ -31,19 +31,19 @@ export class SessionState implements Session {
   ) {}
 
   get isBlank(): boolean {
-    return this.root === undefined && this.#values.size + this.#cleanups.size + this.readableFolders.size === 0;
+    return this.root === undefined && this.values.size + this.#cleanups.size + this.readableFolders.size === 0;
   }
 
   get<T = unknown>(key: string): T | undefined {
-    return this.#values.get(key) as T | undefined;
+    return this.values.get(key) as T | undefined;
   }
 
   set(key: string, value: unknown): void {
-    this.#values.set(key, value);
+    this.values.set(key, value);
   }
 
   delete(key: string): void {
-    this.#values.delete(key);
+    this.values.delete(key);
   }
 
   onEnd(cleanUp: Cleanup): () => void {
@@ -63,7 +63,7 @@ export class SessionState implements Session {
       this.onEnded?.();
       for (const cleanUp of [...this.#cleanups].toReversed()) await this.#run(cleanUp);
       this.#cleanups.clear();
-      this.#values.clear();
+      this.values.clear();
     });
     return this.#ending;
   }

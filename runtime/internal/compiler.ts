@@ -1,7 +1,7 @@
 // What the compiler shares with the runtime, so that both read a spec alike. It is no public API.
 export { isOptional, parseUriTemplate } from "../call/uri-template.js";
 export { type Flag, parseCommandLine, SERVER_FLAGS } from "../cli/flags.js";
-export { type EmbeddedFile, HINTS, type Hint } from "../core/definition.js";
+export { type EmbeddedFile, HINTS, type Hint, type WorkerRules, type WorkerText } from "../core/definition.js";
 export { errorCode, errorMessage, isUsageError, UsageError } from "../core/errors.js";
 export { getOwn, isObject, type JsonObject, jsonEqual, pointerSegments, preview, setOwn } from "../core/json.js";
 export { nestsDeeperThan } from "../core/json-depth.js";

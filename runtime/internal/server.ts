@@ -21,6 +21,7 @@ export type {
   Setup,
   ToolModule,
   Validators,
+  WorkerModule,
 } from "../core/definition.js";
 export type { Validator } from "../schema/types.js";
 export type { Server, ServerOptions };

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { ANONYMOUS, type Principal } from "../call/caller.js";
+import { warmWorkers } from "../call/workers.js";
 import type { Engine } from "../core/engine.js";
 import { Dispatcher } from "../protocol/dispatcher.js";
 import { tooLarge } from "../protocol/messages.js";
@@ -98,13 +99,14 @@ export class Host implements Server {
         transport === "tcp" ? (await import("./tcp.js")).serveTcp : (await import("./http/index.js")).serveHttp;
       listener = await serve(this.dispatcher, { host, port: port ?? DEFAULT_PORTS[transport] });
     }
-    this.#listeners.push(listener);
+    if (this.#listeners.push(listener) === 1) warmWorkers(this.engine);
     return listener;
   }
 
   async #stop(): Promise<void> {
     for (const listener of this.#listeners) listener.stopListening();
     await this.dispatcher.drain();
+    this.engine.isClosed = true;
     await Promise.all([this.engine.sessions.endAll(), ...this.#listeners.map((listener) => listener.close())]);
     this.dispatcher.closeConnections();
     await this.engine.close();

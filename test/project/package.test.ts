@@ -28,7 +28,7 @@ describe.runIf(hasProgram("git", "Install git."))("from a fresh clone", () => {
   });
 
   test.for([
-    ["a git URL", () => `git+${url.pathToFileURL(clone)}`],
+    ["a git URL", () => `git+${url.pathToFileURL(clone).href}`],
     ["npm pack", () => path.join(clone, shell(clone, "npm pack --silent").trim())],
   ])("installed from %s, it makes a server and runs its own", { timeout: INSTALL_MS }, async ([, source]) => {
     const dir = makeFolder({ "package.json": "{}" });

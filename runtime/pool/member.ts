@@ -1,0 +1,64 @@
+import type { WorkerLaunch } from "../call/workers.js";
+import type { Engine } from "../core/engine.js";
+import { ToolError } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
+import { Link } from "./link.js";
+import { spawnStarted } from "./owned-process.js";
+
+/** One worker, from the moment that it is wanted. It counts against the pool's size while it is still starting. */
+export class Member {
+  readonly ready: Promise<Link>;
+  link: Link | undefined;
+  details: JsonObject = {};
+  /** Set by whoever holds the worker. */
+  onCrash: (cause: string) => void = () => {};
+  onNotification: ((method: string, params: JsonObject) => void) | undefined;
+  #isStopped = false;
+
+  constructor(
+    private readonly engine: Engine,
+    readonly poolName: string,
+    readonly id: number,
+    launch: () => WorkerLaunch | Promise<WorkerLaunch>,
+  ) {
+    this.ready = this.#start(launch);
+    this.ready.catch(() => (this.#isStopped = true));
+  }
+
+  get isUsable(): boolean {
+    return !this.#isStopped && (this.link?.isUsable ?? true);
+  }
+
+  get title(): string {
+    return `Worker ${this.id} of "${this.poolName}"`;
+  }
+
+  async stop(isUrgent = false): Promise<void> {
+    this.#isStopped = true;
+    await this.link?.stop(isUrgent);
+  }
+
+  async #start(launch: () => WorkerLaunch | Promise<WorkerLaunch>): Promise<Link> {
+    const { engine } = this;
+    const plan = await launch();
+    const peer =
+      "stream" in plan
+        ? plan.stream
+        : await spawnStarted(engine, plan.command, { env: plan.env, cwd: engine.root?.path });
+    this.link = new Link(
+      engine,
+      peer,
+      { pool: this.poolName, worker: this.id },
+      {
+        crashed: (cause) => this.onCrash(cause),
+        notified: (method, params) => {
+          if (method === "status") this.details = { ...this.details, ...params };
+          else this.onNotification?.(method, params);
+        },
+      },
+    );
+    if (!this.#isStopped) return this.link;
+    await this.link.stop(true);
+    throw new ToolError(`${this.title} was stopped while it started.`, { code: "worker-lost" });
+  }
+}

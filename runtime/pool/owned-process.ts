@@ -1,0 +1,124 @@
+// Programs that never outlive the server, nor do their children, however the server ends.
+import childProcess, { type ChildProcess, type SpawnOptions } from "node:child_process";
+import fs from "node:fs";
+import type { Socket } from "node:net";
+import type { Engine } from "../core/engine.js";
+import { errorCode, ToolError } from "../core/errors.js";
+import { killTrees } from "./kill-trees.js";
+
+const MARK_VARIABLE = "TOOLWRIGHT_OWNER";
+const WATCHDOG = Symbol.for("toolwright.watchdog");
+
+export interface OwnedOptions extends Pick<SpawnOptions, "cwd" | "stdio" | "serialization"> {
+  /** Added to the server's own variables, which come without its token and secrets. Undefined removes one. */
+  env?: Readonly<Record<string, string | undefined>>;
+}
+
+/** Waits for the server to die, and then kills what it left. There is one for the whole process. */
+class Watchdog {
+  readonly mark = `${process.pid}-${Math.random().toString(36).slice(2)}-`;
+  readonly #pids = new Set<number>();
+  readonly #child: ChildProcess;
+  started = 0;
+
+  constructor() {
+    const kill = `(${killTrees.toString()})({ fs: require("fs"), childProcess: require("child_process") }, "${MARK_VARIABLE}=" + "${this.mark}", pids.map(Number))`;
+    const options: SpawnOptions = {
+      detached: true,
+      windowsHide: true,
+      stdio: ["pipe", "ignore", "ignore"],
+      env: { ...process.env, NODE_OPTIONS: "" },
+    };
+    // A shell waits in a fraction of the memory that Node needs.
+    const wait = 'while read line; do pids=$line; done; [ -z "$pids" ] || exec "$0" -e "$1" $pids';
+    const lastLine = 'require("fs").readFileSync(0, "utf8").split("\\n").at(-2).split(" ").filter(Boolean)';
+    this.#child =
+      process.platform === "win32"
+        ? childProcess.spawn(process.execPath, ["-e", `const pids = ${lastLine}; ${kill}`], options)
+        : childProcess.spawn(
+            "/bin/sh",
+            ["-c", wait, process.execPath, `const pids = process.argv.slice(1); ${kill}`],
+            options,
+          );
+    this.#child.on("error", () => {}).unref();
+    (this.#child.stdin as Socket | null)?.on("error", () => {}).unref();
+  }
+
+  watch(pid: number, isWatched: boolean): void {
+    if (isWatched) this.#pids.add(pid);
+    else this.#pids.delete(pid);
+    this.#child.stdin?.write(`${[...this.#pids].join(" ")}\n`);
+  }
+}
+
+/** Starts a program, with no shell. Its `kill()` ends its whole tree, and so does its own end. */
+export function spawnStarted(
+  engine: Engine,
+  command: readonly string[],
+  options?: OwnedOptions,
+): Promise<ChildProcess> {
+  return new Promise((resolve, reject) => {
+    const child = spawnOwned(engine, command, options);
+    child.once("spawn", () => resolve(child));
+    child.on("error", (cause) => {
+      const problem = errorCode(cause) === "ENOENT" ? "was not found" : `cannot be started (${errorCode(cause)})`;
+      reject(new ToolError(`The program "${command[0]}" ${problem}.`, { code: "no-program", cause }));
+    });
+  });
+}
+
+function spawnOwned(
+  engine: Engine,
+  [program = "", ...args]: readonly string[],
+  options: OwnedOptions = {},
+): ChildProcess {
+  const holder = globalThis as { [WATCHDOG]?: Watchdog };
+  const watchdog = (holder[WATCHDOG] ??= new Watchdog());
+  const mark = `${watchdog.mark}${++watchdog.started}.`;
+  const env = { ...publicEnvironment(engine), ...options.env, [MARK_VARIABLE]: mark };
+  const child = childProcess.spawn(program, args, {
+    ...options,
+    env,
+    detached: process.platform !== "win32",
+    windowsHide: true,
+  });
+  const { pid } = child;
+  if (pid === undefined) return child;
+  watchdog.watch(pid, true);
+  const killTree = (): void => killTrees({ fs, childProcess }, `${MARK_VARIABLE}=${mark}`, [pid]);
+  const signal = child.kill.bind(child);
+  child.kill = (name = "SIGKILL") => {
+    if (name === "SIGKILL" && child.exitCode === null && child.signalCode === null) killTree();
+    return signal(name);
+  };
+  child.once("exit", () => {
+    // Windows may have given the number to another process already.
+    if (process.platform !== "win32") killTree();
+    watchdog.watch(pid, false);
+  });
+  child.stdin?.on("error", () => {});
+  return child;
+}
+
+function publicEnvironment({ env, definition }: Engine): NodeJS.ProcessEnv {
+  const hidden = [
+    "MCP_TOKEN",
+    "MCP_LOG_FILE",
+    ...definition.settings.flatMap((setting) => (setting.secret && setting.env) || []),
+  ];
+  const fold = (name: string): string => (process.platform === "win32" ? name.toUpperCase() : name);
+  return Object.fromEntries(
+    Object.entries({ ...process.env, ...env }).filter(([name]) => !hidden.map(fold).includes(fold(name))),
+  );
+}
+
+/** The end of what a stream has carried. Reading it also keeps a full pipe from stopping the writer. */
+export function tailOf(stream: NodeJS.ReadableStream | null, maxLength = 2000): () => string {
+  let tail = "";
+  stream?.setEncoding("utf8").on("data", (text: string) => (tail = (tail + text).slice(-maxLength)));
+  return () => tail.trim();
+}
+
+export function describeExit(code: number | null, signal: string | null): string {
+  return signal ? `signal ${signal}` : `exit code ${code}`;
+}
