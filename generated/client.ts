@@ -2,27 +2,47 @@
 import * as toolwright from "toolwright/internal/client";
 import type * as types from "./types.js";
 
-/** The server's tools. A call that fails throws a `ToolError`. */
+/** The server's tools. A result that is an error throws a `ToolError`. */
 export interface Tools {
   /** Show the project root, where it came from, and the server's working folder. */
-  fsGetProjectInfo(input?: toolwright.InSession): Promise<types.FsGetProjectInfoOutput>;
+  fsGetProjectInfo(
+    input?: toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.FsGetProjectInfoOutput>;
   /** List the files and folders in a folder. Compiled Lisp files are left out. */
-  fsListDirectory(input: types.FsListDirectoryArguments & toolwright.InSession): Promise<types.FsListDirectoryOutput>;
+  fsListDirectory(
+    input: types.FsListDirectoryArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.FsListDirectoryOutput>;
   /** Read a UTF-8 text file. A long file comes in pages, and the result says where the next one starts. */
-  fsReadFile(input: types.FsReadFileArguments & toolwright.InSession): Promise<types.FsReadFileOutput>;
+  fsReadFile(
+    input: types.FsReadFileArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.FsReadFileOutput>;
   /** Set the project root of this session. File tools work only under it. */
-  fsSetProjectRoot(input: types.FsSetProjectRootInput & toolwright.InSession): Promise<types.FsSetProjectRootOutput & toolwright.InSession>;
+  fsSetProjectRoot(
+    input: types.FsSetProjectRootInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.FsSetProjectRootOutput & toolwright.InSession>;
   /** Write a whole text file, and make its folders if they are missing. An existing file is replaced. */
-  fsWriteFile(input: types.FsWriteFileInput & toolwright.InSession): Promise<types.FsWriteFileOutput>;
+  fsWriteFile(
+    input: types.FsWriteFileInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.FsWriteFileOutput>;
 }
 
 /** Wraps a connected `Client` of either official SDK. */
 export function createClient(client: toolwright.McpClient): Tools {
   return {
-    fsGetProjectInfo: (input?: object) => toolwright.call<never>(client, "fs-get-project-info", input, "data"),
-    fsListDirectory: (input?: object) => toolwright.call<never>(client, "fs-list-directory", input, "data"),
-    fsReadFile: (input?: object) => toolwright.call<never>(client, "fs-read-file", input, "data"),
-    fsSetProjectRoot: (input?: object) => toolwright.call<never>(client, "fs-set-project-root", input, "data"),
-    fsWriteFile: (input?: object) => toolwright.call<never>(client, "fs-write-file", input, "data"),
+    fsGetProjectInfo: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "fs-get-project-info", input, "data", options),
+    fsListDirectory: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "fs-list-directory", input, "data", options),
+    fsReadFile: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "fs-read-file", input, "data", options),
+    fsSetProjectRoot: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "fs-set-project-root", input, "data", options),
+    fsWriteFile: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "fs-write-file", input, "data", options),
   };
 }

@@ -1,24 +1,44 @@
 // Helpers for unit tests of handlers, as `toolwright/testing`.
 import { ANONYMOUS } from "./call/caller.js";
 import type { Context } from "./call/context.js";
+import type { FormFields } from "./call/forms.js";
+import type { Worker } from "./call/workers.js";
+import { ToolError } from "./core/errors.js";
 import { SessionState } from "./core/session.js";
 import { serverRoot } from "./sandbox/roots.js";
 import { Workspace } from "./sandbox/workspace.js";
 
-export type ContextOverrides<Config, Services, Workers extends string = never> = Partial<
-  Omit<Context<Config, Services, Workers>, "config">
+type IfStated<Type, Stated, Otherwise> = [Type] extends [never] ? Otherwise : Stated;
+
+/** With no type arguments, the context fits any handler. With them, `config` and `services` are checked. */
+export type ContextOverrides<Config, Services> = Partial<
+  Omit<Context, "config" | "services" | "workers" | "ask" | "confirm">
 > & {
   /** Only the settings that the handler reads are needed. */
-  config?: Partial<Config>;
+  config?: IfStated<Config, Partial<Config>, object>;
+  services?: IfStated<Services, Services, unknown>;
+  workers?: Record<string, Partial<Worker>>;
+  ask?: (message: string, fields: FormFields) => object | Promise<object>;
+  /** False is a refusal, which `ctx.confirm` throws. */
+  confirm?: (message: string) => boolean | Promise<boolean>;
   /** A folder that a real, guarded workspace is rooted in. */
   root?: string;
 };
 
 /** A `ctx` to call a handler with. Feedback goes nowhere, and a question fails unless it is overridden. */
-export function createContext<Config = never, Services = never, Workers extends string = never>(
-  overrides: NoInfer<ContextOverrides<Config, Services, Workers>> = {},
+export function createContext<Config = never, Services = never, Workers extends string = string>(
+  overrides: NoInfer<ContextOverrides<Config, Services>> = {},
 ): Context<Config, Services, Workers> {
-  const { root, config = {}, signal = new AbortController().signal, ...members } = overrides;
+  const {
+    root,
+    config = {},
+    services,
+    workers = {},
+    ask,
+    confirm,
+    signal = new AbortController().signal,
+    ...members
+  } = overrides;
   const session = new SessionState("test", ANONYMOUS.id, (error) => {
     throw error;
   });
@@ -36,16 +56,19 @@ export function createContext<Config = never, Services = never, Workers extends 
     config: config as Config,
     principal: ANONYMOUS,
     groups: [],
-    services: undefined as Services,
+    services: services as Services,
     workspace,
     session,
-    workers: {} as never,
+    workers: workers as never,
     spawn: unanswered("spawn"),
     progress() {},
     log() {},
     changed() {},
-    ask: unanswered("ask"),
-    confirm: unanswered("confirm"),
+    ask: async (message, fields) => (await (ask ?? unanswered("ask"))(message, fields)) as never,
+    async confirm(message) {
+      if (await (confirm ?? unanswered("confirm"))(message)) return true;
+      throw new ToolError(`The person declined: ${message}`, { code: "declined" });
+    },
     sample: unanswered("sample"),
     roots: unanswered("roots"),
     ...members,

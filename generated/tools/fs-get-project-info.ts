@@ -3,7 +3,7 @@ import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services } from "../types.js";
 import { validators } from "../validators/index.mjs";
 
-export type FsGetProjectInfoInput = { [name: string]: never };
+export type FsGetProjectInfoInput = object;
 
 export interface FsGetProjectInfoOutput {
   project_root: string;

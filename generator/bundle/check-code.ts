@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { build, type Message } from "esbuild";
-import { didYouMean } from "toolwright/internal/compiler";
+import { didYouMean, isInside } from "toolwright/internal/compiler";
 import type { Code, Model } from "../model/model.js";
 import { type Diagnostics, startOf } from "../spec/diagnostics.js";
 import { shownPath } from "../spec/source-file.js";
@@ -17,13 +17,12 @@ export async function checkCode(model: Model, diagnostics: Diagnostics): Promise
   const { projectDir } = model;
   const isPresent = (code: Code): boolean => fs.existsSync(code.file);
   const absent = model.code.filter((code) => !isPresent(code));
-  const canBeWritten = (code: Code): boolean => !code.isIncluded && code.typeName !== undefined;
+  const canBeWritten = (code: Code): boolean =>
+    !code.isIncluded && code.typeName !== undefined && !meantPath(projectDir, code);
   for (const code of absent.filter((each) => !canBeWritten(each))) {
-    diagnostics.error(
-      code.at,
-      "missing-file",
-      `${shownPath(projectDir, code.file)} does not exist. A path is relative to this file.`,
-    );
+    const meant = meantPath(projectDir, code);
+    const advice = meant ? ` A path is relative to this file. Did you mean "${meant}"?` : "";
+    diagnostics.error(code.at, "missing-file", `${shownPath(projectDir, code.file)} does not exist.${advice}`);
   }
 
   let unchecked = model.code.filter(isPresent);
@@ -41,6 +40,16 @@ export async function checkCode(model: Model, diagnostics: Diagnostics): Promise
     unchecked = standIns.size > before ? unchecked.filter((code) => !standIns.has(code.file)) : [];
   }
   return absent.filter(canBeWritten);
+}
+
+/** The path from the spec file to a file that exists, if the written one leads there from the project's folder. */
+function meantPath(projectDir: string, { file, at }: Code): string | undefined {
+  const specFolder = at.resolve(".");
+  const candidate = path.resolve(projectDir, path.relative(specFolder, file));
+  const isWritten = typeof at.value === "string";
+  return isWritten && isInside(projectDir, candidate) && fs.existsSync(candidate)
+    ? shownPath(specFolder, candidate)
+    : undefined;
 }
 
 async function probe(model: Model, functions: readonly Code[], files: Map<string, string>): Promise<Message[]> {

@@ -92,6 +92,8 @@ async function bundleEntries(
     entryPoints: modules.map((file) => `./${file}`),
     format: "esm",
     splitting: true,
+    sourcemap: "inline",
+    sourcesContent: false,
     outdir: CHUNKS_DIR,
     entryNames: "[name]-[hash]",
     chunkNames: "[name]-[hash]",

@@ -39,14 +39,14 @@ export function baseOptions(
 const ownRuntime: Plugin = {
   name: "own-runtime",
   setup(build) {
-    build.onResolve({ filter: /^toolwright\// }, ({ path: wanted }) => {
+    build.onResolve({ filter: /^toolwright(\/|$)/ }, ({ path: wanted }) => {
       const entry = wanted.slice("toolwright/".length);
       const name = entry === "runtime" ? "index" : entry.startsWith("parsers/") ? `${entry}/index` : entry;
       const file = path.join(RUNTIME_DIR, `${name}.ts`);
       const isEntry = /^(runtime|testing|(internal|parsers)\/[\w-]+)$/.test(entry) && fs.existsSync(file);
       return isEntry
         ? { path: file }
-        : { errors: [{ text: `toolwright has no entry "${entry}". Import from "toolwright/runtime".` }] };
+        : { errors: [{ text: `"${wanted}" is not an entry of toolwright. Import from "toolwright/runtime".` }] };
     });
   },
 };

@@ -29,3 +29,7 @@ export function init(dir: string, folder = "."): string[] {
   writeAll(projectDir, files);
   return files.map((file) => file.path);
 }
+
+export function isModulePackage(dir: string, folder = "."): boolean {
+  return /"type"\s*:\s*"module"/.test(fs.readFileSync(path.resolve(dir, folder, "package.json"), "utf8"));
+}

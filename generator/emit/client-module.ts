@@ -11,7 +11,7 @@ export function emitClient(model: Model): OutputFile {
   const signatures = tools.flatMap((tool) => signaturesOf(model, tool));
   const methods = tools.map((tool) => {
     const answer = !tool.output ? "content" : tool.wrapsOutput && !tool.opensSession ? "result" : "data";
-    return `${methodName(tool)}: (input?: object) => toolwright.call<never>(client, ${literal(tool.name)}, input, "${answer}"),`;
+    return `${methodName(tool)}: (input?: object, options?: toolwright.CallOptions) =>\n  toolwright.call<never>(client, ${literal(tool.name)}, input, "${answer}", options),`;
   });
   const body = `return ${methods.length > 0 ? braces(methods) : "{}"};`;
   return codeFile(
@@ -19,11 +19,11 @@ export function emitClient(model: Model): OutputFile {
     undefined,
     [
       'import * as toolwright from "toolwright/internal/client";',
-      signatures.some((signature) => /[ <]types\.\w+.*;$/.test(signature)) &&
+      signatures.some((signature) => /^(  input\??: |\): Promise<).*types\./m.test(signature)) &&
         'import type * as types from "./types.js";',
     ],
     [
-      `/** The server's tools. A call that fails throws a \`ToolError\`. */\nexport interface Tools ${braces(signatures)}`,
+      `/** The server's tools. A result that is an error throws a \`ToolError\`. */\nexport interface Tools ${braces(signatures)}`,
       `/** Wraps a connected \`Client\` of either official SDK. */
 export function createClient(${methods.length > 0 ? "" : "_"}client: toolwright.McpClient): Tools ${braces([body])}`,
     ],
@@ -38,7 +38,10 @@ function methodName({ identifier }: Tool): string {
 function signaturesOf(model: Model, tool: Tool): string[] {
   const names = clientTypeNames(model, tool);
   const shapes = shapesOf(tool.input);
-  const takesNothing = shapes.every((shape) => shape.fields.size === 0 && shape.keyword("properties") !== undefined);
+  const takesNothing = shapes.every(
+    (shape) =>
+      shape.fields.size === 0 && shape.keyword("additionalProperties") === false && !shape.keyword("patternProperties"),
+  );
   const parts = [
     ...(takesNothing ? [] : [`types.${names.input}`]),
     ...(tool.group?.stateful ? ["toolwright.InSession"] : []),
@@ -46,8 +49,13 @@ function signaturesOf(model: Model, tool: Tool): string[] {
   const optional = shapes.some((shape) => shape.required.size === 0) ? "?" : "";
   const comment = docComment(tool.description, [deprecationTag(tool)]);
   const method = comment + methodName(tool);
-  const saving = `${method}(input: ${[...parts, "{ outputFile: string }"].join(" & ")}): Promise<toolwright.SavedResult>;`;
-  const usual = `${method}(${parts.length > 0 ? `input${optional}: ${parts.join(" & ")}` : ""}): Promise<${resultType(tool, names.output)}>;`;
+  const signature = (input: string, result: string): string =>
+    `${method}${braces([`${input},`, "options?: toolwright.CallOptions,"], "()")}: Promise<${result}>;`;
+  const saving = signature(`input: ${[...parts, "{ outputFile: string }"].join(" & ")}`, "toolwright.SavedResult");
+  const usual = signature(
+    `input${optional}: ${parts.join(" & ") || "{ [name: string]: never }"}`,
+    resultType(tool, names.output),
+  );
   return tool.outputFile ? [saving, usual] : [usual];
 }
 

@@ -10,7 +10,7 @@ export function settingsNeededBy(model: Model, group: Group): Setting[] {
 }
 
 export function isTyped(setup: Code | undefined): setup is Code {
-  return setup !== undefined && !setup.isIncluded;
+  return setup?.isTyped === true;
 }
 
 export function ownWorkers({ workers }: Model): string[] {

@@ -104,7 +104,7 @@ export function hasDefaults({ checked }: Contract): boolean {
 export function clientTypeNames(model: Model, { identifier, input, output }: Tool): { input: string; output: string } {
   return {
     input: identifier + (model.definitions.hasDefaults(input.declared) ? "Arguments" : "Input"),
-    output: identifier + (output && model.definitions.hasDefaults(output.declared) ? "Result" : "Output"),
+    output: identifier + (output && model.definitions.hasDefaults(output.declared) ? "OutputWithDefaults" : "Output"),
   };
 }
 
@@ -122,7 +122,7 @@ function toolTypes(model: Model, tool: Tool, printer: TypePrinter): string[] {
       printer.declare(names.input, input.declared, "sent", "What a client sends, before defaults are filled in."),
     );
   if (output) types.push(printer.declare(`${identifier}Output`, output.declared, "sent"));
-  if (output && names.output.endsWith("Result"))
+  if (output && names.output.endsWith("WithDefaults"))
     types.push(
       printer.declare(names.output, output.declared, "filled", "What a client gets, with defaults filled in."),
     );

@@ -8,7 +8,7 @@ export function prebuilt(name: string): Raw {
 }
 
 export function loaderOf(model: Model, code: Code): Raw {
-  if (code.isIncluded) return prebuilt(code.role);
+  if (!code.isTyped) return prebuilt(code.role);
   const from = specifier(path.join(model.projectDir, "generated/tools"), code.file);
   return new Raw(`async () => (await import(${literal(from)})).${code.exportName}`);
 }

@@ -33,7 +33,7 @@ export function emitPrebuilt(model: Model): OutputFile[] {
   };
   const loaders = [
     ...model.code
-      .filter((code) => code.isIncluded)
+      .filter((code) => !code.isTyped)
       .map((code) => [code.role, `(await import(${fromPrebuilt(code.file)})).${code.exportName}`]),
     ...model.workers.map(({ slug, folder, packed }) => {
       if (!packed) return [slug, JSON.stringify(toPosix(path.relative(model.projectDir, folder)))];

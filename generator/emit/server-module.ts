@@ -53,6 +53,7 @@ export function emitServer(model: Model): OutputFile {
       'import validateSettings from "./validators/settings.mjs";',
     ],
     [
+      "export type { Server, ServerOptions };",
       `/** @internal */\nexport const definition: ServerDefinition = ${literal(definition)};`,
       `/** A server to embed in a program. It listens nowhere until it is started. */
 export function createServer(options?: ServerOptions<Config>): Server {

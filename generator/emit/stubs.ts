@@ -5,13 +5,16 @@ import type { Code } from "../model/model.js";
 import type { OutputFile } from "../output/files.js";
 import { literal, namedImport, specifier, write } from "./code.js";
 
+const RESERVED_WORD =
+  /^(arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|var|void|while|with|yield)$/;
+
 /** A typed starting point for each missing file. It belongs to the author from then on, so it carries no notice. */
 export function emitStubs(projectDir: string, missing: readonly Code[]): OutputFile[] {
   const files = new Map<string, Map<string, Code>>();
   for (const code of missing) files.set(code.file, (files.get(code.file) ?? new Map()).set(code.exportName, code));
   return Array.from(files, ([file, byExport]) => {
     const functions = [...byExport.values()];
-    const isTyped = /\.[cm]?tsx?$/.test(file);
+    const { isTyped } = functions[0]!;
     const types = specifier(path.dirname(file), path.join(projectDir, "generated/types.ts"));
     const text = write((writer) => {
       writer.writeLine('import { ToolError } from "toolwright/runtime";');
@@ -23,12 +26,13 @@ export function emitStubs(projectDir: string, missing: readonly Code[]): OutputF
           ) as string,
         );
       for (const { exportName, typeName, role } of functions) {
+        const isReserved = RESERVED_WORD.test(exportName);
         // The type's name is never a reserved word, as a tool's may be.
-        const name = exportName === "default" ? camelCase(typeName!) : exportName;
+        const name = isReserved ? camelCase(typeName!) : exportName;
         writer
           .blankLine()
           .write(
-            `${exportName === "default" ? "" : "export "}const ${name}${isTyped ? `: ${typeName}` : ""} = async (_input, _ctx) => `,
+            `${isReserved ? "" : "export "}const ${name}${isTyped ? `: ${typeName}` : ""} = async (_input, _ctx) => `,
           );
         writer.inlineBlock(() =>
           writer.write(
@@ -37,6 +41,7 @@ export function emitStubs(projectDir: string, missing: readonly Code[]): OutputF
         );
         writer.write(";").newLine();
         if (exportName === "default") writer.writeLine(`export default ${name};`);
+        else if (isReserved) writer.writeLine(`export { ${name} as ${exportName} };`);
       }
     });
     return { path: toPosix(path.relative(projectDir, file)), text };

@@ -136,8 +136,9 @@ export class TypePrinter {
       others.map((other) => this.#print(other, view)),
       "|",
     );
-    if (members.length === 0)
-      return `{ [name: string]: ${others.length > 0 || "properties" in schema ? otherType.code : "unknown"} }`;
+    if (members.length === 0 && others.length === 0 && !("properties" in schema)) return "{ [name: string]: unknown }";
+    // An index signature of `never` would forbid the fields that an extension adds.
+    if (members.length === 0) return otherType === NEVER ? "object" : `{ [name: string]: ${otherType.code} }`;
     // An index signature must also cover the listed fields.
     return braces(otherType === NEVER ? members : [...members, "[name: string]: unknown;"]);
   }

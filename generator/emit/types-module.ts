@@ -34,7 +34,7 @@ export function emitTypes(model: Model): OutputFile {
       ...(reexports.length > 0 ? [reexports.join("\n")] : []),
       ...definitions.ownedBy(undefined).flatMap((definition) => printer.declareDefinition(definition)),
       `/** The settings, as \`ctx.config\` has them. */\nexport interface Config ${settings.length > 0 ? braces(settings) : "{}"}`,
-      `/** What the server's \`setup\` returns, as \`ctx.services\` has it. */\nexport type Services = ${server.setup ? servicesOf(server.setup) : "unknown"};`,
+      `/** What the server's \`setup\` returns, as \`ctx.services\` has it. */\nexport type Services = ${isTyped(server.setup) ? servicesOf(server.setup) : "unknown"};`,
       ...groups.flatMap(groupTypes),
       ...(workers.length > 0
         ? [`/** The names in \`ctx.workers\`. */\nexport type Workers = ${workers.map(literal).join(" | ")};`]

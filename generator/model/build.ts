@@ -2,12 +2,14 @@ import path from "node:path";
 import type { Diagnostics } from "../spec/diagnostics.js";
 import type { LoadedSpecs } from "../spec/load.js";
 import { shownPath } from "../spec/source-file.js";
+import { hasPaths } from "./contracts.js";
+import { identify } from "./entries.js";
 import { Names } from "./identifiers.js";
-import type { Code, Model, Resource } from "./model.js";
+import type { Code, Model, Resource, Tool } from "./model.js";
 import { readNamedSchemas } from "./named-schemas.js";
 import { readPrompt } from "./prompts.js";
 import { readResource } from "./resources.js";
-import { Build, byName, type Declared, declarations, type Scope } from "./scope.js";
+import { Build, byName, declarations, type Scope } from "./scope.js";
 import { readGroups, readServer } from "./server.js";
 import { readSettings } from "./settings.js";
 import { readTool } from "./tools.js";
@@ -30,12 +32,16 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
   );
   const server = readServer(scopes);
   const groups = readGroups(scopes);
+  const declaredTools = identify(declarations(scopes, "tools", "tool"), "tool");
+  const declaredResources = identify(declarations(scopes, "resources", "resource"), "resource");
+  const declaredPrompts = identify(declarations(scopes, "prompts", "prompt"), "prompt");
   for (const scope of scopes) readNamedSchemas(scope);
   const settings = readSettings(scopes);
   const workers = scopes.flatMap((scope) => readWorkers(scope, settings));
-  const tools = readAll(declarations(scopes, "tools", "tool"), readTool);
-  const resources = readAll(declarations(scopes, "resources", "resource"), readResource);
-  const prompts = readAll(declarations(scopes, "prompts", "prompt"), readPrompt);
+  const tools = declaredTools.map(readTool).toSorted(byName);
+  const resources = declaredResources.map(readResource).toSorted(byName);
+  const prompts = declaredPrompts.map(readPrompt).toSorted(byName);
+  checkRootReach(tools, diagnostics);
   checkUris(resources, diagnostics);
   checkFileNames(projectDir, build.code, diagnostics);
   return {
@@ -52,16 +58,14 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
   };
 }
 
-/** The project's own entries pick their identifiers first, so that an include cannot rename them. */
-function readAll<Spec, Entry extends { name: string }>(
-  declared: Declared<Spec>[],
-  read: (each: Declared<Spec>) => Entry,
-): Entry[] {
-  const rank = ({ scope }: Declared<Spec>): number => Number(scope.specs.includedAs !== undefined);
-  return declared
-    .toSorted((a, b) => rank(a) - rank(b) || byName(a, b))
-    .map(read)
-    .toSorted(byName);
+/** A root that a tool sets belongs to a session, which a client of 2026-07-28 can name only to stateful tools. */
+function checkRootReach(tools: readonly Tool[], diagnostics: Diagnostics): void {
+  const opener = tools.find((tool) => tool.opensSession);
+  const unreached = tools.filter((tool) => !tool.group?.stateful && (tool.outputFile || hasPaths(tool.input)));
+  for (const { at } of opener ? unreached : []) {
+    const message = `This tool takes workspace paths, but a client of 2026-07-28 cannot give it a session from ${opener!.name}, nor that session's root. Put it in a group with "stateful: true".`;
+    diagnostics.warn(at.key, "not-stateful", message);
+  }
 }
 
 function checkUris(resources: readonly Resource[], diagnostics: Diagnostics): void {

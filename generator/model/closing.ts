@@ -35,3 +35,20 @@ function statesOtherFields(schema: SchemaObject): boolean {
     parts.some(statesOtherFields)
   );
 }
+
+/** Output is cut down to its listed fields before any condition is tested, so a conditional one must be listed too. */
+export function listConditionalFields(schema: SchemaObject): SchemaObject {
+  const listed = mapSubschemas(schema, (subschema, keyword) =>
+    CONDITIONS.has(keyword) ? subschema : listConditionalFields(subschema),
+  );
+  const names = new Set<string>();
+  eachSubschema(
+    schema,
+    (subschema, keyword) => CONDITIONS.has(keyword) && ADDS_FIELDS.has(keyword) && fieldsOf(subschema, names),
+  );
+  if (names.size === 0 || !schema.properties) return listed;
+  return {
+    ...listed,
+    properties: { ...Object.fromEntries(Array.from(names, (name) => [name, {}])), ...propertiesOf(listed) },
+  };
+}

@@ -1,6 +1,13 @@
-import { isObject, PATH_KEYWORD, type SchemaObject, type Shape, Slot } from "toolwright/internal/compiler";
+import {
+  isObject,
+  PATH_KEYWORD,
+  resolveReference,
+  type SchemaObject,
+  type Shape,
+  Slot,
+} from "toolwright/internal/compiler";
 import type { Located } from "../spec/located.js";
-import { close } from "./closing.js";
+import { close, listConditionalFields } from "./closing.js";
 import type { Contract } from "./model.js";
 import { PlainSchemaReader } from "./plain-schema.js";
 import type { Build, Scope } from "./scope.js";
@@ -20,7 +27,7 @@ export function contractOf(build: Build, declared: SchemaObject, direction: Dire
   const unmarked = (schema: SchemaObject): SchemaObject => without(schema, (keyword) => keyword === PATH_KEYWORD);
   const resolved = direction === "input" ? close(inlined) : unmarked(inlined);
   // Output is published open, and checked closed, which is what drops its unlisted fields.
-  const checked = checkedForm(direction === "input" ? resolved : close(resolved));
+  const checked = checkedForm(direction === "input" ? resolved : close(listConditionalFields(resolved)));
   return { declared, resolved, checked, published: direction === "input" ? unmarked(resolved) : resolved };
 }
 
@@ -105,12 +112,18 @@ export function hasPaths({ checked }: Contract, access?: "write"): boolean {
   );
 }
 
-function hasUnguardedPath(schema: SchemaObject): boolean {
+function hasUnguardedPath(root: SchemaObject, schema = root): boolean {
+  const seen = new Set<unknown>();
+  const reachesPath = (node: SchemaObject): boolean => {
+    const target = resolveReference(node.$ref, root);
+    return (
+      PATH_KEYWORD in node ||
+      (isObject(target) && !seen.has(target) && seen.add(target) && someSchema(target, reachesPath))
+    );
+  };
   let isFound = false;
   eachSubschema(schema, (subschema, keyword) => {
-    isFound ||= CONDITIONS.has(keyword)
-      ? someSchema(subschema, (node) => PATH_KEYWORD in node)
-      : hasUnguardedPath(subschema);
+    isFound ||= CONDITIONS.has(keyword) ? someSchema(subschema, reachesPath) : hasUnguardedPath(root, subschema);
   });
   return isFound;
 }

@@ -5,30 +5,48 @@ import type { Located } from "../spec/located.js";
 import { embedFile, readNamedFile } from "./embedded.js";
 import { pascalCase } from "./identifiers.js";
 import type { AnyEntry } from "./model.js";
-import { type Build, type Declared, sourceOf } from "./scope.js";
+import { type Build, byName, type Declared, sourceOf } from "./scope.js";
 
 /** Hosts give up on a call at about 60 seconds. */
 export const DEFAULT_TIMEOUT_SECONDS = 50;
 
-const TYPE_ENDINGS = ["Input", "Arguments", "Output", "Result", "Handler", "Completer"];
+const TYPE_ENDINGS = ["Input", "Arguments", "Output", "OutputWithDefaults", "Handler", "Completer"];
 
 export type EntryBasics = Pick<
   AnyEntry,
   "name" | "identifier" | "slug" | "source" | "owner" | "title" | "description" | "group" | "setups" | "at" | "listing"
 >;
 
-export function readBasics({ name, node, scope }: Declared<EntrySpec>, kind: AnyEntry["kind"]): EntryBasics {
+export interface Identified<Spec> extends Declared<Spec> {
+  identifier: string;
+}
+
+/** The project's own entries pick their identifiers first, so that neither an include nor a schema can rename them. */
+export function identify<Spec>(declared: readonly Declared<Spec>[], kind: AnyEntry["kind"]): Identified<Spec>[] {
+  const rank = ({ scope }: Declared<Spec>): number => Number(scope.owner !== undefined);
+  return declared
+    .toSorted((a, b) => rank(a) - rank(b) || byName(a, b))
+    .map(({ name, node, scope }) => {
+      const { build } = scope;
+      const wanted = pascalCase(name) + (kind === "tool" ? "" : pascalCase(kind));
+      const identifier = build.identifiers.claim(wanted, TYPE_ENDINGS);
+      if (identifier !== wanted) {
+        build.diagnostics.warn(
+          node.key,
+          "similar-name",
+          `Another name also gives the identifier ${wanted}, so this one has ${identifier}.`,
+        );
+      }
+      return { name, node, scope, identifier };
+    });
+}
+
+export function readBasics(
+  { name, node, scope, identifier }: Identified<EntrySpec>,
+  kind: AnyEntry["kind"],
+): EntryBasics {
   const { build } = scope;
   const { title, description, meta } = node.value;
-  const wanted = pascalCase(name) + (kind === "tool" ? "" : pascalCase(kind));
-  const identifier = build.identifiers.claim(wanted, TYPE_ENDINGS);
-  if (identifier !== wanted) {
-    build.diagnostics.warn(
-      node.key,
-      "similar-name",
-      `Another name also gives the identifier ${wanted}, so this one has ${identifier}.`,
-    );
-  }
   const group = build.findGroup(node.get("group"));
   const icons = node
     .get("icons")

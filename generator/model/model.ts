@@ -86,6 +86,8 @@ export interface Code {
   exportName: string;
   /** The code of an include is not this project's to type-check or to scaffold. */
   isIncluded: boolean;
+  /** Generated code imports it directly, and so checks its type. JavaScript has none. */
+  isTyped: boolean;
   /** The generated type that it must have. A setup has none. */
   typeName?: string;
   at: Located;

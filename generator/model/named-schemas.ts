@@ -9,7 +9,7 @@ export function readNamedSchemas(scope: Scope): void {
   for (const { name, node } of declarations([scope], "schemas", "schema").toSorted(byName)) {
     if (BUILT_IN_TYPES.includes(name))
       diagnostics.error(node.key, "reserved-name", `"${name}" is a built-in type. Pick another name.`);
-    const identifier = identifiers.claim(pascalCase(name), ["", "WithDefaults"]);
+    const identifier = identifiers.claim(pascalCase(`${scope.owner ?? ""} ${name}`), ["", "WithDefaults"]);
     scope.schemas.set(name, definitions.add(name, { identifier, at: node }));
   }
   const reader = new TypeReader(scope);

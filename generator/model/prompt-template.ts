@@ -67,6 +67,18 @@ class NameFinder extends Handlebars.Visitor {
       if (part) this.accept(part);
   }
 
+  override MustacheStatement(mustache: hbs.AST.MustacheStatement): void {
+    const { original } = mustache.path as hbs.AST.PathExpression;
+    if (HELPERS.has(original) && mustache.params.length === 0) {
+      this.#add(
+        mustache.loc,
+        1,
+        `"${original}" is a helper of Handlebars. For an argument of that name, write {{this.${original}}}.`,
+      );
+    }
+    super.MustacheStatement(mustache);
+  }
+
   override PathExpression({ parts: [name], data, original, loc }: hbs.AST.PathExpression): void {
     if (!this.names || data || name === undefined || HELPERS.has(original) || this.names.includes(name)) return;
     this.#add(loc, original.length, `"${name}" is not an argument of this prompt.${didYouMean(name, this.names)}`);

@@ -2,12 +2,12 @@ import type { PromptSpec } from "../spec/format.js";
 import { readSource } from "../spec/source-file.js";
 import { hasPaths, readInput, shapesOf } from "./contracts.js";
 import { readNamedFile } from "./embedded.js";
-import { checkOneOf, DEFAULT_TIMEOUT_SECONDS, readBasics } from "./entries.js";
+import { checkOneOf, DEFAULT_TIMEOUT_SECONDS, type Identified, readBasics } from "./entries.js";
 import type { Backend, Prompt } from "./model.js";
 import { compileTemplate } from "./prompt-template.js";
 import { type Declared, readCode } from "./scope.js";
 
-export function readPrompt(declared: Declared<PromptSpec>): Prompt {
+export function readPrompt(declared: Identified<PromptSpec>): Prompt {
   const { name, node, scope } = declared;
   const { build } = scope;
   const basics = readBasics(declared, "prompt");

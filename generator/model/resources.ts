@@ -9,7 +9,7 @@ import type { ResourceSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import { contractOf, hasPaths } from "./contracts.js";
 import { embedFile, readNamedFile } from "./embedded.js";
-import { checkOneOf, DEFAULT_TIMEOUT_SECONDS, readBasics } from "./entries.js";
+import { checkOneOf, DEFAULT_TIMEOUT_SECONDS, type Identified, readBasics } from "./entries.js";
 import type { Backend, Resource } from "./model.js";
 import { type Build, type Declared, readCode, type Scope } from "./scope.js";
 import { TypeReader } from "./shorthand.js";
@@ -21,7 +21,7 @@ interface Variable {
   isOptional: boolean;
 }
 
-export function readResource(declared: Declared<ResourceSpec>): Resource {
+export function readResource(declared: Identified<ResourceSpec>): Resource {
   const { name, node, scope } = declared;
   const { build } = scope;
   const basics = readBasics(declared, "resource");

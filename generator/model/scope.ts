@@ -95,7 +95,8 @@ export function defineCode(
   at: Located,
   target: Pick<Code, "file" | "exportName" | "typeName">,
 ): Code {
-  const code = { role, at, isIncluded: scope.specs.includedAs !== undefined, ...target };
+  const isIncluded = scope.owner !== undefined;
+  const code = { role, at, isIncluded, isTyped: !isIncluded && /\.[cm]?tsx?$/.test(target.file), ...target };
   scope.build.code.push(code);
   return code;
 }

@@ -30,6 +30,9 @@ const OTHER_LANGUAGES = new Map(
     list: "string[]",
     dict: "object",
     unknown: "any",
+    path: "{ type: string, path: read }",
+    date: "{ type: string, format: date }",
+    url: "{ type: string, format: uri }",
   }),
 );
 /** Where `true` is usual. Anywhere else some hosts refuse it, and `{}` means the same. */

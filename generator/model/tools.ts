@@ -3,7 +3,7 @@ import { didYouMean, HINTS, type Hint, Slot } from "toolwright/internal/compiler
 import type { ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import { contractNode, fieldOf, hasPaths, readContract, readInput, shapesOf } from "./contracts.js";
-import { DEFAULT_TIMEOUT_SECONDS, type EntryBasics, readBasics } from "./entries.js";
+import { DEFAULT_TIMEOUT_SECONDS, type EntryBasics, type Identified, readBasics } from "./entries.js";
 import { checkExamples } from "./examples.js";
 import { findHeaders } from "./headers.js";
 import type { Backend, Code, Contract, Timeout, Tool } from "./model.js";
@@ -13,7 +13,7 @@ import { listTool } from "./tool-listing.js";
 const DEFAULT_MEMORY_MB = 512;
 const EFFECTS: readonly Hint[] = ["read-only", "additive", "destructive"];
 
-export function readTool(declared: Declared<ToolSpec>): Tool {
+export function readTool(declared: Identified<ToolSpec>): Tool {
   const { node, scope } = declared;
   const { build } = scope;
   const basics = readBasics(declared, "tool");

@@ -3,6 +3,7 @@ import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
 import { _ } from "ajv/dist/compile/codegen/index.js";
 import { compilePattern, type Explanation, explain, fits, type SchemaObject, Slot } from "toolwright/internal/compiler";
+import { guardBranches } from "./branch-guards.js";
 import { isAnnotation, someSchema, without } from "./subschemas.js";
 
 export const FORMATS = Object.keys(fullFormats);
@@ -28,7 +29,7 @@ export class Validation {
     if (!this.#compiled.has(json)) {
       // Telling own fields from inherited ones is slower, and matters only for a field such as "constructor".
       const ajv = this.#instance(INHERITED.some((name) => json.includes(name)));
-      this.#compiled.set(json, { ajv, validate: ajv.compile(checked) });
+      this.#compiled.set(json, { ajv, validate: ajv.compile(guardBranches(checked)) });
     }
     return this.#compiled.get(json)!;
   }

@@ -1,6 +1,6 @@
 import type { Located } from "./located.js";
 
-/** Codes are stable: programs may match on them. docs/diagnostics.md explains each. */
+/** Codes are stable: programs may match on them. docs/compiler.md explains each. */
 export const CODES = [
   "bad-default",
   "bad-example",
@@ -27,6 +27,7 @@ export const CODES = [
   "missing-handler",
   "missing-hint",
   "missing-key",
+  "not-stateful",
   "reserved-name",
   "root-combinator",
   "similar-name",

@@ -75,6 +75,8 @@ class Loader {
       else this.#isComplete = false;
     }
     if (part === undefined) return;
+    // What the parts of a package share is in its server file.
+    if (part !== "server" && findPart(specs, "server")) this.#add({ ...target, part: "server" }, includedAs);
     const required = documents
       .flatMap(({ value }) => Object.values(value.groups ?? {}))
       .flatMap((group) => group.requires ?? []);

@@ -120,7 +120,11 @@ function reportUnknownKey({ parentSchema }: ErrorObject, member: Located, diagno
   // Ajv counts a key as unevaluated when another key beside it fails.
   if (known.includes(name) || (isType && name.startsWith("x-"))) return false;
   const hint = nearest(name, ["read-only", "additive", "destructive", "idempotent"]);
-  let advice = didYouMean(name, known);
+  const bound = { min: "minimum", max: "maximum" }[name];
+  const looksLikeField =
+    isType && typeof member.value === "string" && /^(string|integer|number|boolean)\b/.test(member.value);
+  let advice = looksLikeField && name.length < 3 ? "" : didYouMean(name, known);
+  if (isType && typeof bound === "string") advice = ` Did you mean "${bound}", "${name}Length" or "${name}Items"?`;
   if (!advice && hint && known.includes("hints")) advice = ` Did you mean "hints: [${hint}]"?`;
   if (!advice && isType) {
     advice = name.startsWith("$")

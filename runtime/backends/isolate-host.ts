@@ -1,7 +1,7 @@
 // `isolate: true`, in the handler's own process.
 import fs from "node:fs";
 import { Worker as Thread } from "node:worker_threads";
-import { isResult } from "../call/content.js";
+import { asResult } from "../call/content.js";
 import type { Context } from "../call/context.js";
 import type { AnyHandler, Setup } from "../core/definition.js";
 import { Interruption, isInterruption } from "../core/errors.js";
@@ -56,12 +56,13 @@ export function host(module: IsolatedModule, memoryMb: number): void {
         const json = JSON.stringify(module.output === undefined ? value : project(Slot.of(module.output), value));
         return json === undefined ? undefined : JSON.parse(json);
       };
-      if (!isResult(returned)) return { value: plain(returned) };
+      const chosen = asResult(returned);
+      if (!chosen) return { value: plain(returned) };
       return {
         parts: {
-          content: returned.content,
-          data: plain(returned.data),
-          isError: returned.isError,
+          content: chosen.content,
+          data: plain(chosen.data),
+          isError: chosen.isError,
         } as IsolatedOutcome["parts"],
       };
     } finally {
@@ -110,7 +111,9 @@ function remoteContext(
       delete: (key: string) => void (values.delete(key) && remote("session", "delete")(key)),
       onEnd(cleanUp: () => unknown) {
         let isWanted = true;
-        const name = channel.offer(async () => void (channel.offered.delete(name) && isWanted && (await cleanUp())));
+        const name = channel.offer(async () => {
+          if (channel.offered.delete(name) && isWanted) await cleanUp();
+        });
         unawaited("session", "onEnd")(name);
         return () => void (isWanted = false);
       },

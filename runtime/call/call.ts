@@ -2,6 +2,7 @@ import type { AnyHandler, Callable, Entry, Validators } from "../core/definition
 import type { Engine } from "../core/engine.js";
 import { isInterruption, isRpcError, isToolError, ToolError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
+import type { Secrets } from "../core/secrets.js";
 import type { SessionState } from "../core/session.js";
 import { pathOfUri, type Root, realFolder, type ServerRoot } from "../sandbox/roots.js";
 import { ReadOnlyWorkspace, Workspace, type WorkspaceHost } from "../sandbox/workspace.js";
@@ -64,6 +65,10 @@ export class Call implements WorkspaceHost {
     return this.#feedback?.held;
   }
 
+  get secrets(): Secrets {
+    return this.engine.secrets;
+  }
+
   get serverRoot(): ServerRoot | undefined {
     return this.engine.root;
   }
@@ -112,7 +117,9 @@ export class Call implements WorkspaceHost {
     const { setups } = loaded.module;
     const services = setups && (await this.engine.services.get(setups));
     this.throwIfEnded();
-    return handler(input as never, new CallContext(this, services, loaded.module.owner) as never);
+    const returned = await handler(input as never, new CallContext(this, services, loaded.module.owner) as never);
+    this.#questions?.throwIfUnconfirmed();
+    return returned;
   }
 
   /** What the client may know of a failure. Protocol errors and interruptions are not this call's to answer. */
@@ -146,7 +153,9 @@ export class Call implements WorkspaceHost {
   }
 
   rootAdvice(): string {
-    const [opener] = this.engine.catalog.sessionOpeners;
+    const { catalog } = this.engine;
+    const canUseSession = this.caller.session !== undefined || catalog.isStateful(catalog.tools.get(this.name) ?? {});
+    const [opener] = canUseSession ? catalog.sessionOpeners : [];
     const byOperator = "the server can be started with --workspace DIR or MCP_PROJECT_ROOT.";
     if (opener === undefined) return `The client can offer roots, or ${byOperator}`;
     const handle = this.caller.session ? "" : ' and pass the "session" that it returns to later calls';

@@ -21,6 +21,9 @@ export const ANONYMOUS: Principal = Object.freeze({
 
 export type Capability = "elicitation" | "sampling" | "roots";
 
+/** Starts the key of a question that its handler did not name. */
+export const UNNAMED_QUESTION = "toolwright.question";
+
 export interface Question {
   key: string;
   capability: Capability;

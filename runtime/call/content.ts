@@ -1,4 +1,5 @@
 const RESULT = Symbol.for("toolwright.Result");
+const BLOCK = Symbol.for("toolwright.Block");
 
 interface Annotated {
   annotations?: { audience?: ("user" | "assistant")[]; priority?: number; lastModified?: string };
@@ -57,32 +58,51 @@ export function isResult(value: unknown): value is Result {
   return typeof value === "object" && value !== null && RESULT in value;
 }
 
+/** A block from one of the helpers, or a list with one, stands for a result that holds it. */
+export function asResult(value: unknown): Result | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  if (isResult(value)) return value;
+  const isBlock = (part: unknown): boolean => typeof part === "object" && part !== null && BLOCK in part;
+  return isBlock(Array.isArray(value) ? value.find((part) => typeof part !== "string") : value)
+    ? result({ content: value as Parts })
+    : undefined;
+}
+
+function block(content: Content): Content {
+  return Object.defineProperty(content, BLOCK, { value: true });
+}
+
 export function toContent(part: Content | string): Content {
-  return typeof part === "string" ? text(part) : part;
+  return typeof part === "string" ? plainText(part) : part;
 }
 
 export function text(value: string): Content {
+  return block(plainText(value));
+}
+
+/** For the runtime's own blocks, which need no brand. */
+export function plainText(value: string): Content {
   return { type: "text", text: value };
 }
 
 /** `data` is bytes, or base64 text. */
 export function image(data: Uint8Array | string, mimeType: string): Content {
-  return { type: "image", data: toBase64(data), mimeType };
+  return block({ type: "image", data: toBase64(data), mimeType });
 }
 
 /** `data` is bytes, or base64 text. */
 export function audio(data: Uint8Array | string, mimeType: string): Content {
-  return { type: "audio", data: toBase64(data), mimeType };
+  return block({ type: "audio", data: toBase64(data), mimeType });
 }
 
 /** Points at a resource that the client may read later. */
 export function link(uri: string, details: LinkDetails = {}): Content {
-  return { type: "resource_link", uri, ...details, name: details.name ?? uri };
+  return block({ type: "resource_link", uri, ...details, name: details.name ?? uri });
 }
 
 /** Carries a resource's text or bytes in the result. */
 export function embed(uri: string, body: string | Uint8Array, mimeType?: string): Content {
-  return { type: "resource", resource: resourceContents(uri, body, mimeType) };
+  return block({ type: "resource", resource: resourceContents(uri, body, mimeType) });
 }
 
 export function resourceContents(uri: string, body: string | Uint8Array, mimeType?: string): ResourceContents {
@@ -96,15 +116,15 @@ function toBase64(data: Uint8Array | string): string {
 }
 
 /** Types are not checked when a handler runs, and one malformed block makes a client drop the whole result. */
-export function checkContent(block: Content): Content {
-  const fields = block as unknown as Record<string, Record<string, unknown> | undefined> | undefined;
+export function checkContent(given: Content): Content {
+  const fields = given as unknown as Record<string, Record<string, unknown> | undefined> | undefined;
   const needed = {
     text: [fields?.text],
     image: [fields?.data, fields?.mimeType],
     audio: [fields?.data, fields?.mimeType],
     resource_link: [fields?.uri, fields?.name],
     resource: [fields?.resource?.uri, fields?.resource?.text ?? fields?.resource?.blob],
-  }[block?.type];
-  if (needed?.every((field) => typeof field === "string")) return block;
+  }[given?.type];
+  if (needed?.every((field) => typeof field === "string")) return given;
   throw new TypeError("A handler returned a malformed content block. Build it with text, image, audio, link or embed.");
 }

@@ -1,6 +1,6 @@
 import { ToolError } from "../core/errors.js";
 import { isObject, type JsonObject } from "../core/json.js";
-import type { Caller, Question } from "./caller.js";
+import { type Caller, type Question, UNNAMED_QUESTION } from "./caller.js";
 import { type Content, text, toContent } from "./content.js";
 import type { Deadline } from "./deadline.js";
 import { type FormFields, formSchema, readFormAnswer } from "./forms.js";
@@ -39,6 +39,7 @@ export interface ClientRoot {
 /** The questions of one call. */
 export class Questions {
   readonly #keys = new Set<string>();
+  readonly #unconfirmed = new Map<string, unknown>();
   #roots: Promise<ClientRoot[]> | undefined;
 
   constructor(
@@ -53,8 +54,23 @@ export class Questions {
 
   /** The form has no field, so the host's own buttons are the whole answer. */
   async confirm(message: string, key?: string): Promise<true> {
-    await this.#elicit(this.#claim(key), message, { type: "object", properties: {} }, true);
+    this.#unconfirmed.set(
+      message,
+      new TypeError(`The handler returned without awaiting ctx.confirm(${JSON.stringify(message)}).`),
+    );
+    try {
+      await this.#elicit(this.#claim(key), message, { type: "object", properties: {} }, true);
+    } catch (error) {
+      this.#unconfirmed.set(message, error);
+      throw error;
+    }
+    this.#unconfirmed.delete(message);
     return true;
+  }
+
+  /** A call that wanted consent and did not get it is never reported as a success. */
+  throwIfUnconfirmed(): void {
+    for (const failure of this.#unconfirmed.values()) throw failure;
   }
 
   async sample(request: SampleRequest | string, options?: QuestionOptions): Promise<Sample> {
@@ -124,7 +140,7 @@ export class Questions {
     }
   }
 
-  #claim(key = `question${this.#keys.size + 1}`): string {
+  #claim(key = `${UNNAMED_QUESTION}${this.#keys.size + 1}`): string {
     if (this.#keys.has(key)) throw new Error(`Two questions of one call have the key "${key}".`);
     this.#keys.add(key);
     return key;
@@ -142,5 +158,5 @@ export function describeNeed({ capability, params }: Question): string {
     sampling: "to sample the client's model",
     roots: "the client's roots",
   }[capability];
-  return `This call needs ${need}, but the client cannot be asked: it has not declared the ${capability} capability.`;
+  return `This call needs ${need}, but the client cannot be asked: it has not declared the ${capability} capability. Use a client that has it.`;
 }

@@ -3,7 +3,7 @@ import type { Engine } from "../core/engine.js";
 import { RpcCode, RpcError } from "../core/errors.js";
 import { preview } from "../core/json.js";
 import type { Caller } from "./caller.js";
-import { checkContent, isResult, type ResourceContents, type Result, resourceContents } from "./content.js";
+import { asResult, checkContent, type ResourceContents, type Result, resourceContents } from "./content.js";
 import { lookUp, runWithText } from "./lookup.js";
 import { matchUriTemplate, parseUriTemplate, type TemplateValues } from "./uri-template.js";
 
@@ -30,9 +30,11 @@ export function readResource(engine: Engine, uri: string, caller: Caller): Promi
   });
 }
 
-function toContents(uri: string, body: unknown, mimeType: string | undefined): ResourceContents[] {
-  if (typeof body === "string" || body instanceof Uint8Array) return [resourceContents(uri, body, mimeType)];
-  if (!isResult(body)) return [resourceContents(uri, JSON.stringify(body), mimeType ?? "application/json")];
+function toContents(uri: string, returned: unknown, mimeType: string | undefined): ResourceContents[] {
+  if (typeof returned === "string" || returned instanceof Uint8Array)
+    return [resourceContents(uri, returned, mimeType)];
+  const body = asResult(returned);
+  if (!body) return [resourceContents(uri, JSON.stringify(returned), mimeType ?? "application/json")];
   if (body.isError) throw new TypeError("A resource's handler fails by throwing a ToolError, not with isError.");
   if (!body.content) return toContents(uri, body.data ?? null, mimeType);
   return body.content.map(checkContent).map((block) => {

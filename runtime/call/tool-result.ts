@@ -5,27 +5,27 @@ import { explain } from "../schema/explain.js";
 import { Slot } from "../schema/shape.js";
 import { project } from "../schema/walk.js";
 import type { Loaded } from "./call.js";
-import { checkContent, isResult, type ToolResult, text } from "./content.js";
+import { asResult, checkContent, plainText, type ToolResult } from "./content.js";
 
 /** What a handler returned, as a result. `handle` is a session that the call opened. */
 export function shapeResult(loaded: Loaded<ToolModule>, returned: unknown, handle?: string): ToolResult {
-  const chosen = isResult(returned) ? returned : undefined;
+  const chosen = asResult(returned);
   const content = chosen?.content?.map(checkContent);
   const value = chosen ? chosen.data : returned;
   // Some clients check an error's structured content against the output schema, and then hide the error.
-  if (chosen?.isError) return { content: content ?? [text(asText(value))], isError: true };
+  if (chosen?.isError) return { content: content ?? [plainText(asText(value))], isError: true };
 
   let data = loaded.module.output === undefined ? undefined : checkedOutput(loaded, value);
   if (!data && chosen && value !== undefined) data = isObject(value) ? value : { result: value };
   if (data && handle !== undefined) data = { ...data, session: handle };
-  const shaped: ToolResult = { content: content ?? [text(asText(data ?? value))] };
+  const shaped: ToolResult = { content: content ?? [plainText(asText(data ?? value))] };
   if (data) shaped.structuredContent = data;
   if (handle !== undefined && (content || !data)) shaped.content.push(sessionNotice(handle));
   return shaped;
 }
 
 export function sessionNotice(handle: string): ToolResult["content"][number] {
-  return text(`session: ${handle}\nPass this as "session" in later calls.`);
+  return plainText(`session: ${handle}\nPass this as "session" in later calls.`);
 }
 
 function asText(value: unknown): string {
@@ -46,13 +46,24 @@ function checkedOutput({ module, validators }: Loaded<ToolModule>, value: unknow
 
 export function errorResult(error: ToolError): ToolResult {
   const details = errorDetails(error);
-  const shaped: ToolResult = { content: [text(errorText(error))], isError: true };
+  const shaped: ToolResult = { content: [plainText(errorText(error))], isError: true };
   if (details) shaped._meta = { "toolwright/error": details };
   return shaped;
 }
 
 export function errorDetails({ code, data }: ToolError): JsonObject | undefined {
-  return code === undefined && data === undefined ? undefined : { code, data };
+  return code === undefined && data === undefined ? undefined : { code, data: asJson(data) };
+}
+
+/** The message matters more than data that JSON cannot hold. */
+function asJson(data: unknown): unknown {
+  try {
+    return JSON.parse(
+      JSON.stringify(data, (_key, value: unknown) => (typeof value === "bigint" ? String(value) : value)),
+    );
+  } catch {
+    return undefined;
+  }
 }
 
 /** Models see only the text, so the code and the data are in it too. */

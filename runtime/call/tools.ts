@@ -12,6 +12,8 @@ import { errorResult, shapeResult } from "./tool-result.js";
 
 /** Expected and unexpected failures both become results. Only protocol errors and interruptions are thrown. */
 export async function callTool(engine: Engine, tool: ToolEntry, given: unknown, caller: Caller): Promise<ToolResult> {
+  // This throws for a tool that is off, however the caller came by its entry.
+  if (!engine.catalog.tools.has(tool.name)) engine.catalog.tool(tool.name);
   const call = new ToolCall(engine, caller, tool);
   let result: ToolResult | undefined;
   try {

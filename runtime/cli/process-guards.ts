@@ -3,6 +3,8 @@ import type { Log } from "../core/log.js";
 
 /** Keeps handlers' mistakes from ending the process, and sends all that they print through the operator's log. */
 export function guardProcess(log: Log): void {
+  // Stack traces then name the handlers' own files and lines.
+  process.setSourceMapsEnabled(true);
   process.on("unhandledRejection", (reason) => {
     // A question or a write that a handler left running fails in these ways once its call is over.
     if (!isInterruption(reason))

@@ -46,9 +46,12 @@ export class Engine {
     this.root = serverRoot(options.workspace, this.env.MCP_PROJECT_ROOT);
     this.token = options.token ?? (this.env.MCP_TOKEN || undefined);
     if (this.token === "") throw new UsageError("The token is empty.");
-    if (this.token !== undefined) this.secrets.add(this.token);
     if (options.requireSession) this.#checkSessionsCanOpen();
-    this.log = new Log(this.env, this.secrets);
+    // Whoever gets a result knows the token already, and masking it there would only spoil files that mention it.
+    const unlogged = new Secrets(this.secrets);
+    if (this.token !== undefined) unlogged.add(this.token);
+    this.log = new Log(this.env, unlogged);
+    this.#warnOfShortSecrets();
     this.services = new Services(this.config, this.log);
     this.sessions = new Sessions(this.limits, this.log);
   }
@@ -72,6 +75,17 @@ export class Engine {
     await Promise.all(this.closers.splice(0).map((close) => close()));
     await this.services.dispose();
     this.log.close();
+  }
+
+  #warnOfShortSecrets(): void {
+    for (const { name, secret } of this.definition.settings) {
+      const value = this.config[name];
+      if (!secret || typeof value !== "string" || value.length >= Secrets.SHORTEST_DISTINCT) continue;
+      this.log.write("warn", "setting.short-secret", {
+        name,
+        message: "Ordinary text that holds this value is masked too.",
+      });
+    }
   }
 
   #checkSessionsCanOpen(): void {

@@ -20,6 +20,11 @@ export class ToolError extends Error {
     this.data = options.data;
     Object.defineProperty(this, TOOL_ERROR, { value: true });
   }
+
+  /** A handler's `instanceof` also knows the errors of the server's own copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return this === ToolError ? isToolError(value) : super[Symbol.hasInstance](value);
+  }
 }
 
 export function isToolError(value: unknown): value is ToolError {

@@ -2,9 +2,34 @@ import { isObject, setOwn } from "./json.js";
 
 const MASK = "[secret]";
 
+/** Members of a message whose text is the protocol's own, or base64. */
+const STRUCTURAL = new Set([
+  "jsonrpc",
+  "id",
+  "method",
+  "type",
+  "mimeType",
+  "role",
+  "level",
+  "blob",
+  "progressToken",
+  "time",
+  "event",
+  "reference",
+  "cacheScope",
+]);
+/** Members that hold a handler's own data, in which names may be secrets too. */
+const PAYLOAD = new Set(["structuredContent", "data"]);
+
 /** Keeps known secret values out of logs and results. */
 export class Secrets {
-  #spellings: string[] = [];
+  /** A shorter secret is likely to turn up inside ordinary text, which is then masked too. */
+  static readonly SHORTEST_DISTINCT = 8;
+  #spellings: string[];
+
+  constructor(inherited?: Secrets) {
+    this.#spellings = inherited ? inherited.#spellings : [];
+  }
 
   add(secret: string): void {
     if (secret === "") return;
@@ -14,24 +39,42 @@ export class Secrets {
   }
 
   mask(text: string): string {
-    return this.#spellings.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+    if (!this.#spellings.some((secret) => text.includes(secret))) return text;
+    // One pass, so that a secret is never looked for inside the mask.
+    return text.replace(
+      new RegExp(this.#spellings.map((secret) => secret.replace(/[^\w]/g, "\\$&")).join("|"), "g"),
+      MASK,
+    );
   }
 
-  /** JSON text in which only strings are masked, so that a short secret cannot break the structure. */
+  /** A message or log record as JSON text, masked so that its structure stays valid. */
   stringify(value: unknown): string {
     const json = JSON.stringify(value);
     if (!this.#spellings.some((secret) => json.includes(escapeForJson(secret)))) return json;
-    return JSON.stringify(this.#maskStrings(JSON.parse(json)));
+    return JSON.stringify(this.#maskWithin(JSON.parse(json), false));
   }
 
-  #maskStrings(value: unknown): unknown {
+  /** Whether `data` looks like a masked copy of a file, which would destroy the secret if it were written back. */
+  async isMaskedCopy(data: string | Uint8Array, readOld: () => Promise<Buffer | undefined>): Promise<boolean> {
+    if (this.#spellings.length === 0) return false;
+    const bytes = Buffer.from(data);
+    const old = bytes.includes(MASK) ? await readOld() : undefined;
+    return this.#spellings.some((secret) => old?.includes(secret) && !bytes.includes(secret));
+  }
+
+  #maskWithin(value: unknown, isPayload: boolean): unknown {
     if (typeof value === "string") return this.mask(value);
-    if (Array.isArray(value)) return value.map((item) => this.#maskStrings(item));
+    if (Array.isArray(value)) return value.map((item) => this.#maskWithin(item, isPayload));
     if (!isObject(value)) return value;
     const masked = {};
     for (const [key, member] of Object.entries(value)) {
-      const isBase64 = key === "blob" || (key === "data" && (value.type === "image" || value.type === "audio"));
-      setOwn(masked, key, isBase64 ? member : this.#maskStrings(member));
+      const isMedia = key === "data" && (value.type === "image" || value.type === "audio");
+      const isKept = !isPayload && typeof member === "string" && (STRUCTURAL.has(key) || isMedia);
+      setOwn(
+        masked,
+        isPayload ? this.mask(key) : key,
+        isKept ? member : this.#maskWithin(member, isPayload || PAYLOAD.has(key)),
+      );
     }
     return masked;
   }

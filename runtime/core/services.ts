@@ -1,4 +1,5 @@
 import type { Setup } from "./definition.js";
+import { isToolError } from "./errors.js";
 import type { JsonObject } from "./json.js";
 import type { Log } from "./log.js";
 
@@ -17,7 +18,7 @@ export class Services {
   async get(loaders: readonly (() => Promise<Setup>)[]): Promise<unknown> {
     const parts: unknown[] = [];
     for (const load of loaders) parts.push(await this.#make(await load()));
-    return parts.length === 1 ? parts[0] : Object.assign({}, ...parts);
+    return parts.length === 1 ? parts[0] : combine(parts as object[]);
   }
 
   async dispose(): Promise<void> {
@@ -39,13 +40,26 @@ export class Services {
   #make(setup: Setup): Promise<unknown> {
     let made = this.#made.get(setup);
     if (made === undefined) {
-      made = (async () => setup(this.config as never))();
+      made = (async () => setup(this.config as never))().catch((cause: unknown) => {
+        throw isToolError(cause) ? cause : new Error("A setup function failed.", { cause });
+      });
       this.#made.set(setup, made);
       // A database that was down may be up for the next call.
       made.catch(() => this.#made.delete(setup));
     }
     return made;
   }
+}
+
+/** Copying would lose the methods and private fields of a class. */
+function combine(parts: readonly object[]): object {
+  return new Proxy(Object.assign({}, ...parts), {
+    get(_copy, key) {
+      const holder = parts.findLast((part) => key in Object(part));
+      const member: unknown = holder && Reflect.get(holder, key);
+      return typeof member === "function" && !Object.hasOwn(holder!, key) ? member.bind(holder) : member;
+    },
+  });
 }
 
 function disposerOf(value: unknown): (() => unknown) | undefined {

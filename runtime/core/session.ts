@@ -30,8 +30,9 @@ export class SessionState implements Session {
     private readonly onFailure: (error: unknown) => void,
   ) {}
 
+  /** Whether it holds nothing, or only a root. */
   get isBlank(): boolean {
-    return this.root === undefined && this.values.size + this.#cleanups.size + this.readableFolders.size === 0;
+    return this.values.size + this.#cleanups.size + this.readableFolders.size === 0;
   }
 
   get<T = unknown>(key: string): T | undefined {

@@ -76,8 +76,10 @@ export class Sessions {
   /** Many clients never end their sessions. One that holds nothing can go, since its client only has to reconnect. */
   #makeRoom(): void {
     let oldest: SessionState | undefined;
-    for (const session of this.#byKey.values()) {
-      if (session.users === 0 && session.isBlank && (!oldest || session.lastUsed < oldest.lastUsed)) oldest = session;
+    for (const [key, session] of this.#byKey) {
+      // The holder of a handle is told that it has expired, whereas any other client would not notice its root go.
+      const canGo = session.users === 0 && session.isBlank && (session.root === undefined || key.startsWith("handle:"));
+      if (canGo && (!oldest || session.lastUsed < oldest.lastUsed)) oldest = session;
     }
     if (!oldest) {
       const message = `This server has reached its limit of ${this.limits.maxSessions} sessions (--max-sessions).`;

@@ -31,13 +31,23 @@ export function resolveSettings(definition: ServerDefinition, sources: SettingSo
     }
     if (setting.secret && typeof supplied === "string") secrets.add(supplied);
     const slot = Slot.of(setting.schema);
-    const value = typeof supplied === "string" ? readText(slot, supplied) : supplied;
+    const value = typeof supplied === "string" ? readSettingText(slot, supplied) : supplied;
     const problem = check(definition, setting, value);
     if (problem) problems.push(problem);
     else config[setting.name] = fillDefaults(slot, value);
   }
   if (problems.length > 0) throw new UsageError(problems.join("\n"));
   return Object.freeze(config);
+}
+
+/** Beside JSON, shells have their own ways to write a switch and a list. */
+function readSettingText(slot: Slot, text: string): unknown {
+  const value = readText(slot, text);
+  if (slot.admits(value)) return value;
+  if (slot.admits(true) && /^(1|0|yes|no|on|off|true|false)$/i.test(text)) return /^(1|yes|on|true)$/i.test(text);
+  const list = slot.shapes.find((shape) => shape.admits([]));
+  if (!list || text.startsWith("[")) return value;
+  return text === "" ? [] : text.split(",").map((item, index) => readText(list.element(index), item.trim()));
 }
 
 function suppliedValue(setting: SettingEntry, { given, env }: SettingSources): unknown {

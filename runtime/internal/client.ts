@@ -1,10 +1,19 @@
 // What `generated/client.ts` stands on.
 import type { Content, ToolResult } from "../call/content.js";
 import { ToolError } from "../core/errors.js";
+import { LONGEST_TIMER_MS } from "../core/options.js";
 
 /** `Client` from `@modelcontextprotocol/sdk` or `@modelcontextprotocol/client`. */
 export interface McpClient {
   callTool(params: { name: string; arguments?: Record<string, unknown> }): Promise<unknown>;
+}
+
+/** The SDK's own request options. */
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** Milliseconds. By default the client waits for as long as the server's own deadline allows. */
+  timeout?: number;
+  onprogress?: (progress: { progress: number; total?: number; message?: string }) => void;
 }
 
 export interface InSession {
@@ -25,8 +34,16 @@ export interface PlainResult {
   structuredContent: Record<string, unknown> | undefined;
 }
 
-async function send(client: McpClient, name: string, input: object | undefined): Promise<PlainResult> {
-  const result = (await client.callTool({ name, arguments: { ...input } })) as ToolResult;
+async function send(
+  client: McpClient,
+  name: string,
+  input: object | undefined,
+  given?: CallOptions,
+): Promise<PlainResult> {
+  const options = { timeout: LONGEST_TIMER_MS, ...given };
+  // SDK 1.x takes an optional schema before the options, which leaves its method with one counted parameter.
+  const rest = client.callTool.length === 1 ? [undefined, options] : [options];
+  const result = (await client.callTool({ name, arguments: { ...input } }, ...(rest as []))) as ToolResult;
   const text = result.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
   if (!result.isError) return { text, content: result.content, structuredContent: result.structuredContent };
   const details = result._meta?.["toolwright/error"] as { code?: string; data?: unknown } | undefined;
@@ -41,8 +58,9 @@ export async function call<Output>(
   name: string,
   input: object | undefined,
   answer: Answer,
+  options?: CallOptions,
 ): Promise<Output> {
-  const result = await send(client, name, input);
+  const result = await send(client, name, input, options);
   const data = result.structuredContent;
   const isSaved = input !== undefined && "outputFile" in input && data?.outputFile !== undefined;
   if (answer === "content" && !isSaved) return result as Output;

@@ -16,10 +16,12 @@ import type { SessionState } from "../core/session.js";
 /** `McpServer` from `@modelcontextprotocol/sdk`. */
 export interface SdkServer {
   registerTool(name: string, config: never, callback: never): unknown;
-  readonly server: { getClientCapabilities(): object | undefined };
+  readonly server: { getClientCapabilities(): object | undefined; onclose?: () => void };
 }
 
 export interface Registration {
+  /** Adds the tools to one more server, which shares their services. The SDK makes a server for each connection. */
+  addTo(server: SdkServer): void;
   /** Ends the tools' session and disposes of their services. */
   close(): Promise<void>;
 }
@@ -45,8 +47,18 @@ export function registerTools(
   options?: ServerOptions,
 ): Registration {
   const engine = new Engine(definition, options);
-  // The SDK makes one server for each connection.
+  const addTo = (each: SdkServer): void => addTools(each, engine, listing);
+  addTo(server);
+  return { addTo, close: () => engine.close() };
+}
+
+function addTools(server: SdkServer, engine: Engine, listing: Listing): void {
   const session = engine.sessions.forConnection(ANONYMOUS.id);
+  const { onclose } = server.server;
+  server.server.onclose = () => {
+    void engine.sessions.end(session);
+    onclose?.();
+  };
   for (const { name, inputSchema, outputSchema, ...details } of JSON.parse(
     engine.catalog.join("tools", listing),
   ) as ListedTool[]) {
@@ -66,7 +78,6 @@ export function registerTools(
     };
     server.registerTool(name, config as never, callback as never);
   }
-  return { close: () => engine.close() };
 }
 
 /** The SDK takes only Zod. This schema lets all through to the pipeline, and is listed as the spec has it. */

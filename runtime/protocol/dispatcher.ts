@@ -11,6 +11,7 @@ export class Dispatcher {
   readonly serverInfo: JsonObject;
   /** The members that close each complete result under 2026-07-28, serialised once. */
   readonly completeMembers: string;
+  readonly spentNonces = new Map<string, number>();
   isStopping = false;
   #requests = 0;
   #onDrained: (() => void) | undefined;

@@ -26,6 +26,15 @@ export function openState<State>(sealed: unknown, binding: string, key: string):
   return state;
 }
 
+/** False if the nonce has been spent. `spent` holds each for as long as its state could be valid. */
+export function spend(spent: Map<string, number>, nonce: string): boolean {
+  for (const [old, expires] of spent) {
+    if (expires > Date.now()) break;
+    spent.delete(old);
+  }
+  return !spent.has(nonce) && spent.set(nonce, Date.now() + LIFETIME_MS).has(nonce);
+}
+
 /** The same for equal JSON values, whatever the order of their keys. */
 export function digest(value: unknown): string {
   const sorted = (_key: string, member: unknown): unknown =>

@@ -1,11 +1,13 @@
-import type { Question } from "../call/caller.js";
+import { type Question, UNNAMED_QUESTION } from "../call/caller.js";
 import { Interruption } from "../core/errors.js";
 import { isObject, type JsonObject } from "../core/json.js";
 import type { Exchange } from "./exchange.js";
 import { invalidParams, objectParam } from "./messages.js";
-import { digest, openState, sealState } from "./request-state.js";
+import { digest, openState, sealState, spend } from "./request-state.js";
 
 interface State {
+  /** Set if a confirmation was asked for, since consent is good for one run only. */
+  nonce?: string;
   /** The digest of each question asked so far, by key. */
   asked: [key: string, digest: string][];
   answers: [key: string, answer: unknown][];
@@ -20,6 +22,8 @@ export class RoundTrip {
   readonly #binding: string;
   readonly #asked: Map<string, string>;
   readonly #answers: Map<string, unknown>;
+  readonly #isReplayed: boolean;
+  #hasConfirmation = false;
   readonly #used = new Map<string, unknown>();
   readonly #open = new Map<string, Question>();
   readonly #pause = new Interruption("The call waits for the client's answer.");
@@ -35,6 +39,7 @@ export class RoundTrip {
     const { stateKey } = exchange.connection.dispatcher;
     const state =
       params.requestState === undefined ? undefined : openState<State>(params.requestState, this.#binding, stateKey);
+    this.#isReplayed = state?.nonce !== undefined && !spend(exchange.connection.dispatcher.spentNonces, state.nonce);
     this.#asked = new Map(state?.asked);
     this.#answers = new Map([...responses, ...(state?.answers ?? [])]);
   }
@@ -42,8 +47,12 @@ export class RoundTrip {
   ask(question: Question): Promise<unknown> {
     const { key, method, params } = question;
     const fingerprint = digest([method, params]);
-    // Consent holds only for the very question that this server put.
-    const isTrusted = !question.isConfirmation || this.#asked.get(key) === fingerprint;
+    const asked = this.#asked.get(key);
+    // Consent holds only for the very question that this server put. A question known by its place alone may be another one now.
+    const isTrusted = question.isConfirmation
+      ? asked === fingerprint && !this.#isReplayed
+      : asked === undefined || asked === fingerprint || !key.startsWith(UNNAMED_QUESTION);
+    this.#hasConfirmation ||= question.isConfirmation === true;
     this.#asked.set(key, fingerprint);
     if (isTrusted && this.#answers.has(key)) {
       this.#used.set(key, this.#answers.get(key));
@@ -58,7 +67,11 @@ export class RoundTrip {
   /** The `input_required` result, if `error` is this round trip ending the run. */
   resultOf(error: unknown): JsonObject | undefined {
     if (error !== this.#pause) return undefined;
-    const state: State = { asked: [...this.#asked], answers: [...this.#used] };
+    const state: State = {
+      nonce: this.#hasConfirmation ? crypto.randomUUID() : undefined,
+      asked: [...this.#asked],
+      answers: [...this.#used],
+    };
     return {
       inputRequests: Object.fromEntries(
         Array.from(this.#open, ([key, { method, params }]) => [key, { method, params }]),

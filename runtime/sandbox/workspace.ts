@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { errorCode, ToolError } from "../core/errors.js";
+import type { Secrets } from "../core/secrets.js";
 import type { SessionState } from "../core/session.js";
 import { withFileLock, writeAtomically } from "./atomic-write.js";
 import { explainFileError } from "./file-errors.js";
@@ -16,6 +17,7 @@ export interface WorkspaceHost {
   /** A sentence on how a client gets a root. */
   rootAdvice(): string;
   throwIfEnded(): void;
+  readonly secrets?: Secrets;
 }
 
 export interface FolderEntry {
@@ -137,7 +139,7 @@ export class Workspace extends ReadOnlyWorkspace {
 
   /** Replaces a file in one step, keeps its mode, and makes missing folders. */
   writeFile(file: string, data: FileData): Promise<void> {
-    return this.#writing(file, (real) => writeAtomically(real, data));
+    return this.#writing(file, (real) => this.#write(real, data));
   }
 
   /**
@@ -151,8 +153,16 @@ export class Workspace extends ReadOnlyWorkspace {
     return this.#writing(file, async (real) => {
       const data = await change(await readRegularFile(real).catch(ignoreMissing));
       this.#host.throwIfEnded();
-      if (data !== undefined) await writeAtomically(real, data);
+      if (data !== undefined) await this.#write(real, data);
     });
+  }
+
+  async #write(real: string, data: FileData): Promise<void> {
+    if (await this.#host.secrets?.isMaskedCopy(data, () => readRegularFile(real).catch(ignoreMissing))) {
+      const message = `"${await this.relative(real)}" holds a secret that results show as [secret], and this write would destroy it.`;
+      throw new ToolError(message, { code: "would-lose-secret" });
+    }
+    await writeAtomically(real, data);
   }
 
   async #writing(file: string, write: (real: string) => Promise<void>): Promise<void> {

@@ -80,7 +80,8 @@ export class Shape {
       const listed = "const" in node ? [node.const] : (node.enum as unknown[] | undefined);
       if (listed) this.values = listed.filter((value) => this.values?.some((old) => jsonEqual(old, value)) ?? true);
     }
-    for (const [name, schemas] of fieldSchemas) this.fields.set(name, Slot.within(root, schemas));
+    for (const [name, schemas] of fieldSchemas)
+      this.fields.set(name, Slot.within(root, [...schemas, ...this.#patterned(name)]));
     this.#tupleLength = Math.max(0, ...nodes.map((node) => tupleOf(node).length));
     this.#rest = this.#collect((node) => node.additionalProperties ?? node.unevaluatedProperties);
     this.#items = this.#collect((node) => node.items ?? node.unevaluatedItems);
@@ -110,13 +111,17 @@ export class Shape {
     const listed = this.fields.get(name);
     if (listed) return listed;
     if (this.#patterns.length === 0) return this.#rest;
-    const schemas = this.#patterns.filter(({ pattern }) => pattern.test(name)).map(({ schema }) => schema);
+    const schemas = this.#patterned(name);
     return schemas.length > 0 ? Slot.within(this.root, schemas) : this.#rest;
   }
 
   element(index: number): Slot {
     if (index >= this.#tupleLength) return this.#items;
     return this.#collect((node) => tupleOf(node)[index] ?? node.items);
+  }
+
+  #patterned(name: string): Schema[] {
+    return this.#patterns.filter(({ pattern }) => pattern.test(name)).map(({ schema }) => schema);
   }
 
   #collect(pick: (node: SchemaObject) => unknown): Slot {

@@ -29,14 +29,26 @@ function addDefaults(shape: Shape, target: JsonObject): JsonObject {
 export function project(slot: Slot, returned: unknown): unknown {
   if (typeof returned !== "object" || returned === null) return returned;
   const value: unknown = "toJSON" in returned && typeof returned.toJSON === "function" ? returned.toJSON() : returned;
+  if (value instanceof Map || value instanceof Set)
+    throw new TypeError("A Map or Set has no JSON form. Return an object or an array.");
   if (typeof value !== "object" || value === null || slot === Slot.ANY) return value;
-  const admitting = slot.shapes.length === 1 ? slot.shapes : slot.shapes.filter((shape) => shape.admits(value));
+  const ofKind = slot.shapes.length === 1 ? slot.shapes : slot.shapes.filter((shape) => shape.admits(value));
+  // Trying every branch at every level of a tree would take exponential time.
+  const likely = ofKind.length > 1 ? ofKind.filter((shape) => mayHold(shape, value)) : ofKind;
+  const admitting = likely.length > 0 ? likely : ofKind.slice(0, 1);
   if (admitting.length <= 1) return admitting[0] ? projectOnto(admitting[0], value) : value;
   // The branch that keeps most of the value is the one that was meant.
   const candidates = admitting.map((shape) => ({ shape, kept: projectOnto(shape, value) }));
   const fitting = candidates.filter(({ shape, kept }) => fits(shape, kept));
   const sizeOf = (kept: unknown): number => JSON.stringify(kept).length;
   return fitting.toSorted((a, b) => sizeOf(b.kept) - sizeOf(a.kept))[0]?.kept ?? value;
+}
+
+function mayHold(shape: Shape, value: object): boolean {
+  return [...shape.required].every((name) => {
+    const [member, slot] = [(value as JsonObject)[name], shape.field(name)];
+    return member === undefined ? slot.default !== undefined : typeof member === "object" || slot.admits(member);
+  });
 }
 
 function projectOnto(shape: Shape, value: object): unknown {

@@ -21,6 +21,13 @@ export function keepOffStdout(): void {
   for (const name of ["write", "writeSync", "writev", "writevSync", "writeFile", "writeFileSync"]) {
     mapParameters(fs, name, (parameter, index) => (index === 0 && parameter === STDOUT ? STDERR : parameter));
   }
+  for (const holder of [fs, fs.promises]) {
+    for (const name of ["open", "openSync", "writeFile", "writeFileSync"].filter((each) => each in holder)) {
+      mapParameters(holder, name, (parameter, index) =>
+        index === 0 && parameter === "/dev/stdout" ? "/dev/stderr" : parameter,
+      );
+    }
+  }
   // Every asynchronous way to start a program ends in this method.
   mapParameters(childProcess.ChildProcess.prototype, "spawn", withoutOurStdio);
   for (const name of ["spawnSync", "execSync", "execFileSync"]) mapParameters(childProcess, name, withoutOurStdio);

@@ -73,6 +73,7 @@ describe.for([
       data: { tried: 3 },
     });
     expect(tools.reset).toBeUndefined();
+    await expect(tools.wait({ ms: 600_000 }, { timeout: 50 })).rejects.toThrow(/timed out/i);
   });
 });
 

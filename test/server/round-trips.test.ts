@@ -22,6 +22,7 @@ describe("request state", () => {
     expect((await wipe("a crumb", { inputResponses })).result.resultType).toBe("input_required");
     expect(wire.server.stderr).not.toContain("wiped");
     expect(textOf((await wipe("a crumb", { inputResponses, requestState })).result)).toBe("Wiped.");
+    expect((await wipe("a crumb", { inputResponses, requestState })).result.resultType).toBe("input_required");
   });
 
   test("expires", () => {

@@ -16,7 +16,13 @@ export function createHandler(dispatcher: Dispatcher, isLocalOnly?: boolean): Re
   return (request, response) => {
     if (!guards.admit(request, response)) return;
     const [path = ""] = (request.url ?? "").split("?", 1);
-    const isEndpoint = path === "/mcp" || path === "/mcp/";
+    // A framework that mounts this handler at a path takes that path off the URL.
+    const isMounted =
+      path === "/" && ((request as { originalUrl?: string }).originalUrl ?? request.url) !== request.url;
+    const isEndpoint =
+      path === "/mcp" ||
+      path === "/mcp/" ||
+      (isMounted && (request.method !== "GET" || "mcp-session-id" in request.headers));
     const serving = isEndpoint
       ? endpoint.serve(request, response)
       : serveStaticFile(engine.definition, path, request, response);

@@ -2,22 +2,30 @@
 import * as toolwright from "toolwright/internal/client";
 import type * as types from "./types.js";
 
-/** The server's tools. A call that fails throws a `ToolError`. */
+/** The server's tools. A result that is an error throws a `ToolError`. */
 export interface Tools {
   /** Add a note. */
-  addNote(input: types.AddNoteArguments): Promise<types.AddNoteOutput>;
+  addNote(
+    input: types.AddNoteArguments,
+    options?: toolwright.CallOptions,
+  ): Promise<types.AddNoteOutput>;
   /**
    * Note: takes a | b # only
    * and <b> is `text`, as are ${1+1}, a ` and *\/ \
    * @deprecated Use add-note.
    */
-  countNotes(): Promise<types.CountNotesOutput>;
+  countNotes(
+    input?: { [name: string]: never },
+    options?: toolwright.CallOptions,
+  ): Promise<types.CountNotesOutput>;
 }
 
 /** Wraps a connected `Client` of either official SDK. */
 export function createClient(client: toolwright.McpClient): Tools {
   return {
-    addNote: (input?: object) => toolwright.call<never>(client, "add-note", input, "data"),
-    countNotes: (input?: object) => toolwright.call<never>(client, "count-notes", input, "result"),
+    addNote: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "add-note", input, "data", options),
+    countNotes: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "count-notes", input, "result", options),
   };
 }

@@ -3,6 +3,8 @@ import { type Server, type ServerDefinition, type ServerOptions, serve } from "t
 import type { Config } from "./types.js";
 import validateSettings from "./validators/settings.mjs";
 
+export type { Server, ServerOptions };
+
 /** @internal */
 export const definition: ServerDefinition = {
   name: "notes",

@@ -3,7 +3,7 @@ import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services } from "../types.js";
 import { validators } from "../validators/index.mjs";
 
-export type CountNotesInput = { [name: string]: never };
+export type CountNotesInput = object;
 
 export type CountNotesOutput = number;
 
