@@ -1,3 +1,4 @@
+import os from "node:os";
 import url from "node:url";
 import { defineConfig } from "vitest/config";
 
@@ -14,6 +15,7 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/scratch.ts",
     // Most tests start real processes, and CI machines have few cores.
+    maxWorkers: Math.max(2, os.availableParallelism() - 1),
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { requireAssertions: true, poll: { timeout: 15_000, interval: 20 } },

@@ -57,6 +57,7 @@ export const definition: ServerDefinition = {
   resources: [],
   prompts: [],
   listing: () => import("./prebuilt/listing.mjs"),
+  commands: () => import("./prebuilt/commands.mjs"),
 };
 
 /** A server to embed in a program. It listens nowhere until it is started. */

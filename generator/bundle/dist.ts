@@ -2,8 +2,8 @@
 // by their content, so that a running server never loads half of a newer build.
 import path from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
-import { isInside, toPosix } from "toolwright/internal/compiler";
-import { listingJson, PREBUILT_DIR } from "../emit/prebuilt.js";
+import { toPosix } from "toolwright/internal/compiler";
+import { commandsJson, listingJson, PREBUILT_DIR } from "../emit/prebuilt.js";
 import { VALIDATORS_DIR } from "../emit/validators.js";
 import { entriesOf, type Model } from "../model/model.js";
 import { contentHash, notice, type OutputFile } from "../output/files.js";
@@ -44,11 +44,13 @@ export async function bundleDist(model: Model, sources: readonly OutputFile[]): 
     if (file.startsWith(VALIDATORS_DIR) && COMPILED_VALIDATOR.test(path.basename(file)))
       chunks.set(path.basename(file), text);
   }
-  const listing = listingJson(model);
-  const listingChunk = `listing-${contentHash(listing)}.json`;
-  chunks.set(listingChunk, listing);
-  const lazyModules = await bundleEntries(model, bundling, chunks);
-  const server = await new StartupBundler(bundling, chunks, lazyModules, listingChunk).bundle("./chunks/", {
+  const tables = Object.entries({ listing: listingJson(model), commands: commandsJson(model) }).map(([name, json]) => {
+    const chunk = `${name}-${contentHash(json)}.json`;
+    chunks.set(chunk, json);
+    return [path.join(projectDir, PREBUILT_DIR, `${name}.mjs`), chunk] as const;
+  });
+  const lazyModules = new Map([...tables, ...(await bundleEntries(model, bundling, chunks))]);
+  const server = await new StartupBundler(bundling, chunks, lazyModules).bundle("./chunks/", {
     stdin: { contents: ENTRY, sourcefile: "main.js", resolveDir: projectDir },
   });
   return [
@@ -108,11 +110,12 @@ async function bundleEntries(
 
 /** Bundles the entry, and each part of the runtime that it imports lazily, as CommonJS files that stand alone. */
 class StartupBundler {
+  readonly #built = new Map<string, Promise<string>>();
+
   constructor(
     private readonly bundling: Bundling,
     private readonly chunks: Map<string, string>,
     private readonly lazyModules: ReadonlyMap<string, string>,
-    private readonly listingChunk: string,
   ) {}
 
   /** `toChunks` leads from the bundled file to the chunks. */
@@ -123,6 +126,8 @@ class StartupBundler {
       ...options,
       format: "cjs",
       tsconfigRaw: {},
+      // A package's UMD build hides its imports from the bundler.
+      mainFields: ["module", "main"],
       minifyWhitespace: true,
       minifySyntax: true,
       lineLimit: 200,
@@ -140,13 +145,9 @@ class StartupBundler {
           if (kind !== "dynamic-import") return undefined;
           const sources = sourcesOf(resolveDir, specifier);
           const lazyModule = sources.map((source) => this.lazyModules.get(source)).find(Boolean);
-          if (lazyModule) return { path: toChunks + lazyModule, external: true };
+          if (lazyModule?.endsWith(".mjs")) return { path: toChunks + lazyModule, external: true };
           // `require` spares the start the cost of Node's ES module loader.
-          const isRuntime = isInside(RUNTIME_DIR, resolveDir);
-          return {
-            path: toChunks + (isRuntime ? await this.#runtimeChunk(sources[0]!) : this.listingChunk),
-            namespace: "required",
-          };
+          return { path: toChunks + (lazyModule ?? (await this.#runtimeChunk(sources[0]!))), namespace: "required" };
         });
         bundler.onLoad({ filter: /./, namespace: "required" }, ({ path: chunk }) => ({
           contents: `${chunk.endsWith(".json") ? "export default" : "module.exports ="} require(${JSON.stringify(chunk)});`,
@@ -155,7 +156,12 @@ class StartupBundler {
     };
   }
 
-  async #runtimeChunk(file: string): Promise<string> {
+  #runtimeChunk(file: string): Promise<string> {
+    if (!this.#built.has(file)) this.#built.set(file, this.#buildChunk(file));
+    return this.#built.get(file)!;
+  }
+
+  async #buildChunk(file: string): Promise<string> {
     const text = await this.bundle("./", { entryPoints: [file] });
     const name = `${toPosix(path.relative(RUNTIME_DIR, file)).replace(/\.ts$/, "").replaceAll("/", "-")}-${contentHash(text)}.cjs`;
     this.chunks.set(name, text);

@@ -21,7 +21,9 @@ async function run(argv: readonly string[]): Promise<boolean> {
   const {
     flags,
     words: [name, ...words],
+    rest,
   } = parseCommandLine(argv, everyFlag);
+  words.push(...rest.slice(1));
   const command = COMMANDS.find((each) => each.name === name);
   if (flags.has("version"))
     return print(`toolwright ${(JSON.parse(readPackageFile("package.json")) as { version: string }).version}`);

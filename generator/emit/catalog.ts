@@ -1,5 +1,6 @@
 import { hasPaths } from "../model/contracts.js";
 import type { Model } from "../model/model.js";
+import { routeText } from "../model/routes.js";
 import { notice, type OutputFile } from "../output/files.js";
 
 /** `generated/catalog.json`: the server's whole interface, for other programs to read. */
@@ -21,6 +22,7 @@ export function emitCatalog({ server, groups, settings, tools, resources, prompt
       ...tool.listing,
       group: tool.group?.name,
       hints: tool.hints,
+      cli: tool.route && routeText(tool.route),
       timeout: tool.timeout,
       opensSession: tool.opensSession || undefined,
       outputFile: tool.outputFile || undefined,

@@ -9,6 +9,7 @@ export function emitDeclarations(): OutputFile[] {
     "validators/settings": defaultOf("toolwright.Validator"),
     "prebuilt/index": "export function prebuilt<Loaded>(name: string): () => Promise<Loaded>;",
     "prebuilt/listing": defaultOf("toolwright.Listing"),
+    "prebuilt/commands": defaultOf("toolwright.CommandTable"),
     "prebuilt/static": defaultOf("{ [path: string]: toolwright.Lazy<toolwright.EmbeddedFile> }"),
   };
   return [

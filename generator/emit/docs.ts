@@ -1,5 +1,7 @@
 import Handlebars from "handlebars";
 import { type SchemaObject, Slot } from "toolwright/internal/compiler";
+import { summaryOf } from "../model/entries.js";
+import { routeText } from "../model/routes.js";
 import type { Group, Model, Tool } from "../model/model.js";
 import { notice, type OutputFile } from "../output/files.js";
 import { type FieldRow, fieldRows, rowOf } from "./field-rows.js";
@@ -75,7 +77,8 @@ function toolView(tool: Tool): object {
     anchor: name.toLowerCase().replaceAll(".", ""),
     title,
     description,
-    summary: /^.*?[.!?](?=\s+[A-Z]|\s*$)|^.*/.exec(description.trim())![0],
+    summary: summaryOf(description),
+    cli: tool.route && routeText(tool.route),
     hints,
     deprecated: deprecated === true ? "It may go away." : deprecated,
     timeout:

@@ -41,6 +41,7 @@ export function emitEntryModule(model: Model, entry: AnyEntry): OutputFile {
   const definition = {
     description: kind === "prompt" ? entry.description : undefined,
     mimeType: kind === "resource" ? entry.mimeType : undefined,
+    meta: kind === "resource" && entry.ui ? { ui: entry.ui } : undefined,
     input: entry.input.checked,
     hasDefaults: hasDefaults(entry.input) || undefined,
     hasPaths: hasPaths(entry.input) || undefined,

@@ -1,5 +1,5 @@
 // A schema as the rows of a table: one for each field, nested ones too.
-import { PATH_KEYWORD, type SchemaObject, type Shape, Slot } from "toolwright/internal/compiler";
+import { isArray, limitsOf, type SchemaObject, Slot, typeName } from "toolwright/internal/compiler";
 
 export interface FieldRow {
   /** Such as `items[].title`. */
@@ -14,26 +14,6 @@ export interface FieldRow {
 }
 
 const MAX_DEPTH = 8;
-const LIMITS: [keyword: string, inWords: (value: string) => string][] = [
-  ["minimum", (value) => `at least ${value}`],
-  ["exclusiveMinimum", (value) => `more than ${value}`],
-  ["maximum", (value) => `at most ${value}`],
-  ["exclusiveMaximum", (value) => `less than ${value}`],
-  ["multipleOf", (value) => `a multiple of ${value}`],
-  ["minLength", (value) => `at least ${counted(value, "character")}`],
-  ["maxLength", (value) => `at most ${counted(value, "character")}`],
-  ["minItems", (value) => `at least ${counted(value, "item")}`],
-  ["maxItems", (value) => `at most ${counted(value, "item")}`],
-  ["uniqueItems", (value) => (value === "true" ? "no item twice" : "")],
-  ["format", (value) => `format ${value}`],
-  ["pattern", (value) => (value.includes("`") ? `matches ${value}` : `matches \`${value}\``)],
-  [PATH_KEYWORD, (value) => `a workspace path to ${value}`],
-  ["deprecated", (value) => (value === "true" ? "deprecated" : "")],
-];
-
-function counted(count: string, noun: string): string {
-  return `${count} ${noun}${count === "1" ? "" : "s"}`;
-}
 
 /** `rootName` names a value that is no object. */
 export function fieldRows(schema: SchemaObject, rootName?: string): FieldRow[] {
@@ -73,39 +53,12 @@ export function fieldRows(schema: SchemaObject, rootName?: string): FieldRow[] {
 }
 
 export function rowOf(name: string, slot: Slot, required: boolean): FieldRow {
-  const limitsOf = (inner: Slot): string[] =>
-    inner.shapes.flatMap((shape) =>
-      LIMITS.flatMap(([keyword, inWords]) =>
-        shape.keyword(keyword) === undefined ? [] : inWords(String(shape.keyword(keyword))) || [],
-      ),
-    );
-  const ofItems = slot.shapes
-    .filter(isArray)
-    .flatMap((shape) => limitsOf(shape.element(Infinity)).map((limit) => `each ${limit}`));
   return {
     name,
-    type: typeName(slot, 0),
+    type: typeName(slot),
     required,
     default: JSON.stringify(slot.default),
     description: (slot.shapes.map((shape) => shape.keyword("description")).find(Boolean) as string | undefined) ?? "",
-    limits: [...new Set([...limitsOf(slot), ...ofItems])],
+    limits: limitsOf(slot),
   };
-}
-
-function isArray(shape: Shape): boolean {
-  return shape.types?.includes("array") === true;
-}
-
-function typeName(slot: Slot, depth: number): string {
-  const names = slot.shapes.flatMap((shape) => {
-    const reference = shape.keyword("$ref");
-    if (shape.values) return shape.values.map((value) => JSON.stringify(value));
-    if (typeof reference === "string" && (depth > 0 || shape.fields.size > 0)) return reference.replace("#/$defs/", "");
-    return (shape.types ?? ["any"]).map((type) => {
-      if (type !== "array" || shape.keyword("prefixItems")) return type;
-      const item = typeName(shape.element(0), depth + 1);
-      return item.includes(" | ") ? `(${item})[]` : `${item}[]`;
-    });
-  });
-  return [...new Set(names)].join(" | ") || "never";
 }

@@ -1,6 +1,7 @@
 // Work done ahead of the server's start, and paths that differ from machine to machine. Git ignores all of it.
 import path from "node:path";
 import { type EmbeddedFile, toPosix } from "toolwright/internal/compiler";
+import { summaryOf } from "../model/entries.js";
 import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
 import { contentHash, notice, type OutputFile } from "../output/files.js";
 
@@ -17,6 +18,27 @@ export function listingJson({ tools, resources, prompts }: Model): string {
     readOnlyTools: Object.fromEntries(variants),
     resources: serialise(resources),
     prompts: serialise(prompts),
+  });
+}
+
+export function commandsJson({ tools, resources, prompts }: Model): string {
+  return JSON.stringify({
+    $comment: notice(),
+    tools: tools.map(({ name, listing, input, output, route, examples, outputFile, wrapsOutput }) => ({
+      name,
+      summary: summaryOf(listing.description as string),
+      description: listing.description,
+      input: input.resolved,
+      output: output?.checked,
+      route,
+      examples: examples.filter((example) => example.error === undefined).map((example) => example.input ?? {}),
+      outputFile,
+      wrapsOutput,
+    })),
+    resources: Object.fromEntries(resources.map(({ name, description }) => [name, description])),
+    prompts: Object.fromEntries(
+      prompts.map(({ name, description, input }) => [name, { description, input: input.resolved }]),
+    ),
   });
 }
 
@@ -52,6 +74,7 @@ export function emitPrebuilt(model: Model): OutputFile[] {
     `const loaders = ${table(loaders, "async () =>")};\nexport const prebuilt = (name) => loaders[name];`,
   );
   modules.set("listing.mjs", `export default ${listingJson(model)};`);
+  modules.set("commands.mjs", `export default ${commandsJson(model)};`);
   if (model.server.staticFiles) {
     const pages = Array.from(model.server.staticFiles, ([url, file]) => [
       url,

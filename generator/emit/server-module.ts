@@ -35,13 +35,16 @@ export function emitServer(model: Model): OutputFile {
         opensSession: tool.opensSession || undefined,
       }),
     ),
-    resources: model.resources.map((resource) => registration(resource, { uri: resource.uri })),
+    resources: model.resources.map((resource) =>
+      registration(resource, { uri: resource.uri, isApp: resource.ui && true }),
+    ),
     prompts: model.prompts.map((prompt) => registration(prompt, {})),
     workers:
       model.workers.length > 0
         ? model.workers.map((worker) => registration(worker, { owner: worker.owner }))
         : undefined,
     listing: new Raw('() => import("./prebuilt/listing.mjs")'),
+    commands: new Raw('() => import("./prebuilt/commands.mjs")'),
     staticFiles: staticFiles && new Raw('() => import("./prebuilt/static.mjs")'),
   };
   return codeFile(

@@ -3,6 +3,7 @@ import type {
   EmbeddedFile,
   Hint,
   JsonObject,
+  RoutePart,
   SchemaObject,
   WorkerRules,
   WorkerText,
@@ -139,6 +140,7 @@ interface Entry {
 export interface Tool extends Entry {
   kind: "tool";
   hints: Hint[];
+  route?: RoutePart[];
   output?: Contract;
   wrapsOutput: boolean;
   deprecated?: true | string;
@@ -154,6 +156,8 @@ export interface Resource extends Entry {
   kind: "resource";
   uri: string;
   mimeType?: string;
+  /** The `_meta.ui` of an MCP App. */
+  ui?: JsonObject;
   complete?: Code;
 }
 

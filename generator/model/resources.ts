@@ -7,6 +7,7 @@ import {
 } from "toolwright/internal/compiler";
 import type { ResourceSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
+import { APP_MIME_TYPE, resourceUi, withUi } from "./apps.js";
 import { contractOf, hasPaths } from "./contracts.js";
 import { embedFile, readNamedFile } from "./embedded.js";
 import { checkOneOf, DEFAULT_TIMEOUT_SECONDS, type Identified, readBasics } from "./entries.js";
@@ -36,17 +37,24 @@ export function readResource(declared: Identified<ResourceSpec>): Resource {
   if (hasPaths(input, "write"))
     build.diagnostics.error(node.at("input"), "bad-path", 'A resource is read-only, so it has no "path: write".');
   const known = backend.kind === "file" ? backend.content.mimeType : backend.kind === "text" ? "text/plain" : undefined;
-  const mimeType = node.value.mimeType ?? known;
+  const ui = resourceUi(build, node);
+  const mimeType = ui ? APP_MIME_TYPE : (node.value.mimeType ?? known);
   return {
     ...basics,
     kind: "resource",
     uri,
     mimeType,
+    ui,
     input,
     backend,
     timeout: node.value.timeout ?? DEFAULT_TIMEOUT_SECONDS,
     complete: readCode(scope, `completer of resource ${name}`, node.get("complete"), `${basics.identifier}Completer`),
-    listing: { [variables.length > 0 ? "uriTemplate" : "uri"]: uri, ...basics.listing, mimeType },
+    listing: {
+      [variables.length > 0 ? "uriTemplate" : "uri"]: uri,
+      ...basics.listing,
+      mimeType,
+      _meta: withUi(basics.listing._meta, ui),
+    },
   };
 }
 

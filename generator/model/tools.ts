@@ -2,18 +2,20 @@ import path from "node:path";
 import { didYouMean, HINTS, type Hint, Slot } from "toolwright/internal/compiler";
 import type { ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
+import { toolUi, withUi } from "./apps.js";
 import { contractNode, fieldOf, hasPaths, readContract, readInput, shapesOf } from "./contracts.js";
 import { DEFAULT_TIMEOUT_SECONDS, type EntryBasics, type Identified, readBasics } from "./entries.js";
 import { checkExamples } from "./examples.js";
 import { findHeaders } from "./headers.js";
-import type { Backend, Code, Contract, Timeout, Tool } from "./model.js";
+import type { Backend, Code, Contract, Resource, Timeout, Tool } from "./model.js";
+import { readRoute } from "./routes.js";
 import { type Build, type Declared, defineCode, readCode } from "./scope.js";
 import { listTool } from "./tool-listing.js";
 
 const DEFAULT_MEMORY_MB = 512;
 const EFFECTS: readonly Hint[] = ["read-only", "additive", "destructive"];
 
-export function readTool(declared: Identified<ToolSpec>): Tool {
+export function readTool(declared: Identified<ToolSpec>, resources: readonly Resource[]): Tool {
   const { node, scope } = declared;
   const { build } = scope;
   const basics = readBasics(declared, "tool");
@@ -25,7 +27,9 @@ export function readTool(declared: Identified<ToolSpec>): Tool {
   const tool: Tool = {
     ...basics,
     kind: "tool",
+    listing: { ...basics.listing, _meta: withUi(basics.listing._meta, toolUi(build, node, basics.group, resources)) },
     hints,
+    route: readRoute(build, node, input),
     input,
     output,
     wrapsOutput: output !== undefined && !isObject(output),

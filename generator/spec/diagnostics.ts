@@ -2,6 +2,7 @@ import type { Located } from "./located.js";
 
 /** Codes are stable: programs may match on them. docs/compiler.md explains each. */
 export const CODES = [
+  "bad-app",
   "bad-default",
   "bad-example",
   "bad-file",
@@ -12,6 +13,7 @@ export const CODES = [
   "bad-path",
   "bad-pattern",
   "bad-ref",
+  "bad-route",
   "bad-setting",
   "bad-template",
   "bad-type",
@@ -19,6 +21,7 @@ export const CODES = [
   "bad-value",
   "clashing-hints",
   "clashing-keys",
+  "clashing-routes",
   "duplicate",
   "empty-value",
   "foreign-file",

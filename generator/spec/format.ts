@@ -86,6 +86,8 @@ export interface ExampleSpec {
 export interface ToolSpec extends EntrySpec {
   hints?: Hint[];
   worker?: string;
+  cli?: string;
+  app?: string | { resource?: string; visibility?: string[] };
   isolate?: boolean | { memory?: number };
   input?: FieldsSpec | string;
   output?: FieldsSpec | string;
@@ -100,6 +102,7 @@ export interface ToolSpec extends EntrySpec {
 
 export interface ResourceSpec extends EntrySpec {
   uri?: string;
+  app?: { border?: boolean; displayMode?: string; csp?: JsonObject; permissions?: string[]; domain?: string };
   mimeType?: string;
   text?: string;
   file?: string;

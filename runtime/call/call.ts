@@ -147,7 +147,7 @@ export class Call implements WorkspaceHost {
   }
 
   async callerRoot(): Promise<Root | undefined> {
-    if (!this.caller.supports("roots")) return undefined;
+    if (this.caller.root || !this.caller.supports("roots")) return this.caller.root;
     const folder = (await this.questions.roots()).map((root) => pathOfUri(root.uri)).find(Boolean);
     return folder === undefined ? undefined : { path: realFolder(folder), source: "client" };
   }

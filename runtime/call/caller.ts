@@ -1,5 +1,6 @@
 import type { JsonObject } from "../core/json.js";
 import type { SessionState } from "../core/session.js";
+import type { Root } from "../sandbox/roots.js";
 import type { Cancellation } from "./cancellation.js";
 
 export const LOG_LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"] as const;
@@ -39,6 +40,8 @@ export interface Caller {
   /** The connection's own session. A stateless call has none. */
   readonly session: SessionState | undefined;
   readonly cancellation: Cancellation;
+  /** The root of last resort, for a caller that needs no asking. */
+  readonly root?: Root;
   supports(capability: Capability): boolean;
   /** Resolves with the client's raw result. */
   ask(question: Question): Promise<unknown>;

@@ -38,7 +38,7 @@ export function complete(
   });
 }
 
-function choicesOf(slot: Slot | undefined): string[] {
+export function choicesOf(slot: Slot | undefined): string[] {
   const values = slot?.shapes.flatMap(
     (shape) => shape.values ?? (shape.types?.includes("boolean") ? [true, false] : []),
   );

@@ -1,5 +1,6 @@
 const RESULT = Symbol.for("toolwright.Result");
 const BLOCK = Symbol.for("toolwright.Block");
+export const RETURNED = Symbol.for("toolwright.returned");
 
 interface Annotated {
   annotations?: { audience?: ("user" | "assistant")[]; priority?: number; lastModified?: string };
@@ -37,6 +38,8 @@ export interface ToolResult {
   content: Content[];
   structuredContent?: Record<string, unknown>;
   isError?: true;
+  /** A value that went out as JSON text alone, for a caller that can show it better. */
+  [RETURNED]?: unknown;
   _meta?: Record<string, unknown>;
 }
 

@@ -26,7 +26,8 @@ export function readResource(engine: Engine, uri: string, caller: Caller): Promi
   return lookUp(engine, entry, caller, async (call, loaded) => {
     const body = await runWithText(call, loaded, values);
     if (body === undefined) throw notFound(uri, call.heldMessages ?? []);
-    return { contents: toContents(uri, body, loaded.module.mimeType) };
+    const { mimeType, meta } = loaded.module;
+    return { contents: toContents(uri, body, mimeType).map((part) => (meta ? { ...part, _meta: meta } : part)) };
   });
 }
 

@@ -5,7 +5,7 @@ import { explain } from "../schema/explain.js";
 import { Slot } from "../schema/shape.js";
 import { project } from "../schema/walk.js";
 import type { Loaded } from "./call.js";
-import { asResult, checkContent, plainText, type ToolResult } from "./content.js";
+import { asResult, checkContent, plainText, RETURNED, type ToolResult } from "./content.js";
 
 /** What a handler returned, as a result. `handle` is a session that the call opened. */
 export function shapeResult(loaded: Loaded<ToolModule>, returned: unknown, handle?: string): ToolResult {
@@ -20,6 +20,7 @@ export function shapeResult(loaded: Loaded<ToolModule>, returned: unknown, handl
   if (data && handle !== undefined) data = { ...data, session: handle };
   const shaped: ToolResult = { content: content ?? [plainText(asText(data ?? value))] };
   if (data) shaped.structuredContent = data;
+  else if (!content && typeof value !== "string") shaped[RETURNED] = value;
   if (handle !== undefined && (content || !data)) shaped.content.push(sessionNotice(handle));
   return shaped;
 }

@@ -13,7 +13,7 @@ export interface Flag {
 }
 
 export const SERVER_FLAGS: readonly Flag[] = [
-  { name: "stdio", help: "Serve on stdin and stdout (the default)" },
+  { name: "stdio", help: "Serve on stdin and stdout (the default, unless they are a terminal)" },
   { name: "http", help: "Serve Streamable HTTP at /mcp" },
   { name: "tcp", help: "Serve one message a line on TCP" },
   { name: "host", value: "HOST", help: "The address to listen on (127.0.0.1)" },
@@ -33,6 +33,9 @@ export const SERVER_FLAGS: readonly Flag[] = [
   { name: "max-requests", value: "N", help: "The most requests under way, for each stream and for HTTP (1024)" },
   { name: "max-message-bytes", value: "N", help: "The largest message (16777216)" },
   { name: "max-json-depth", value: "N", help: "The deepest nesting in a message (1000)" },
+  { name: "json", help: "Print a command's result as JSON" },
+  { name: "yaml", help: "Print a command's result as YAML" },
+  { name: "yes", help: "Agree to each confirmation that a command asks for" },
   { name: "help", help: "Show this help" },
   { name: "version", help: "Show the version" },
 ];
@@ -53,14 +56,22 @@ export interface CommandLine {
   /** What settings' own flags gave, by setting. */
   settings: Map<string, string>;
   words: string[];
+  /** What was left unread: from `--` on, or after the word at which `isLast` stopped. */
+  rest: string[];
 }
 
-export function parseCommandLine(argv: readonly string[], known: readonly Flag[]): CommandLine {
-  const line: CommandLine = { flags: new Map(), settings: new Map(), words: [] };
+export function parseCommandLine(
+  argv: readonly string[],
+  known: readonly Flag[],
+  isLast?: (words: readonly string[]) => boolean,
+): CommandLine {
+  const line: CommandLine = { flags: new Map(), settings: new Map(), words: [], rest: [] };
   for (let i = 0; i < argv.length; i++) {
     const word = argv[i] === "-h" ? "--help" : argv[i]!;
+    if (word === "--") return { ...line, rest: argv.slice(i) };
     if (!word.startsWith("-")) {
       line.words.push(word);
+      if (isLast?.(line.words)) return { ...line, rest: argv.slice(i + 1) };
       continue;
     }
     const [, name = word, inline] = /^--([^=]+)(?:=(.*))?$/s.exec(word) ?? [];

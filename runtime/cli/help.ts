@@ -1,16 +1,47 @@
 import type { ServerDefinition, SettingEntry } from "../core/definition.js";
 import type { Flag } from "./flags.js";
+import { CLIENT_NAMES } from "./install/clients.js";
 
-type Row = readonly [term: string, meaning: string];
+export type Row = readonly [term: string, meaning: string];
 
-export function helpText(definition: ServerDefinition, flags: readonly Flag[], program: string): string {
-  const sections: [title: string, rows: Row[]][] = [
+/** A longer term stands on a line of its own. */
+const WIDEST_TERM = 40;
+
+const MCP_COMMANDS: readonly Row[] = [
+  ["serve [flags]", "Serve MCP, even on a terminal"],
+  ["bridge [--host HOST] [--port N]", "Join stdio to a server that runs with --tcp"],
+  ["read URI", "Read a resource"],
+  ["prompt NAME [--field VALUE]", "Get a prompt"],
+  [
+    "install CLIENT [--scope project|user] [--dry-run] [-- flags]",
+    `Add this server to one of: ${CLIENT_NAMES.join(", ")}`,
+  ],
+  ["uninstall CLIENT [--scope project|user] [--dry-run]", "Take it out again"],
+  ["completion bash|zsh|fish [NAME]", "Print a script that completes this program's commands"],
+];
+
+export function mcpHelp(program: string, action = ""): string {
+  const rows = MCP_COMMANDS.filter(([term]) => term.startsWith(action));
+  return sections("", [["Usage", rows.map(([term, meaning]) => [`${program} mcp ${term}`, meaning])]]);
+}
+
+export function helpText(
+  definition: ServerDefinition,
+  flags: readonly Flag[],
+  program: string,
+  commands: readonly Row[],
+): string {
+  return sections(`${definition.title ?? definition.name} ${definition.version}`, [
     [
       "Usage",
       [
-        [`${program} [mcp serve] [flags]`, "Serve MCP"],
-        [`${program} mcp bridge [--host HOST] [--port N]`, "Join stdio to a server that runs with --tcp"],
+        [`${program} [flags]`, "Serve MCP. On a terminal, start the REPL"],
+        [`${program} [flags] COMMAND [--help]`, "Call a tool"],
       ],
+    ],
+    [
+      "Commands",
+      [...commands, ...MCP_COMMANDS.map(([term, meaning]): Row => [`mcp ${term.replace(/ \[.*/, "")}`, meaning])],
     ],
     ["Flags", flags.map(({ name, value, help }) => [`--${name}${value ? ` ${value}` : ""}`, help])],
     [
@@ -30,9 +61,13 @@ export function helpText(definition: ServerDefinition, flags: readonly Flag[], p
         ["MCP_LOG_FILE", "A file that the log is appended to"],
       ],
     ],
-  ];
-  const shown = sections.filter(([, rows]) => rows.length > 0).map(([title, rows]) => `${title}:\n${table(rows)}`);
-  return `${[`${definition.title ?? definition.name} ${definition.version}`, ...shown].join("\n\n")}\n`;
+  ]);
+}
+
+/** A heading, then each titled table that has rows. */
+export function sections(heading: string, tables: readonly (readonly [title: string, rows: readonly Row[]])[]): string {
+  const shown = tables.filter(([, rows]) => rows.length > 0).map(([title, rows]) => `${title}:\n${table(rows)}`);
+  return `${[heading, ...shown].filter(Boolean).join("\n\n")}\n`;
 }
 
 function describeSetting(setting: SettingEntry): string {
@@ -46,8 +81,10 @@ function describeSetting(setting: SettingEntry): string {
 }
 
 function table(rows: readonly Row[]): string {
-  const width = Math.max(...rows.map(([term]) => term.length));
-  return rows
-    .map(([term, meaning]) => `  ${term.padEnd(width)}  ${meaning.trim().replace(/\s+/g, " ")}`.trimEnd())
-    .join("\n");
+  const width = Math.max(0, ...rows.map(([term]) => term.length).filter((length) => length <= WIDEST_TERM));
+  const lines = rows.map(([term, meaning]) => {
+    const start = term.length > width ? `${term}\n  ${" ".repeat(width)}` : term.padEnd(width);
+    return `  ${start}  ${meaning.trim().replace(/\s+/g, " ")}`.trimEnd();
+  });
+  return lines.join("\n");
 }

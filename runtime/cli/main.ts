@@ -1,7 +1,5 @@
-import path from "node:path";
 import type { ServerDefinition } from "../core/definition.js";
 import { errorMessage, isUsageError, UsageError } from "../core/errors.js";
-import { didYouMean } from "../core/suggest.js";
 import { DEFAULT_HOST, DEFAULT_PORTS } from "../transports/server.js";
 import { type CommandLine, flagsFor, parseCommandLine } from "./flags.js";
 import { portNumber } from "./options.js";
@@ -10,26 +8,27 @@ import { serve } from "./serve.js";
 /** The entry of `dist/server.js`. It ends the process itself, since a handler may have left a timer running. */
 export function main(definition: ServerDefinition): void {
   run(definition, process.argv.slice(2)).then(
-    () => process.exit(0),
+    (status) => process.exit(status ?? 0),
     (error: unknown) =>
       process.stderr.write(`${errorMessage(error)}\n`, () => process.exit(isUsageError(error) ? 2 : 1)),
   );
 }
 
-async function run(definition: ServerDefinition, argv: readonly string[]): Promise<void> {
+async function run(definition: ServerDefinition, argv: readonly string[]): Promise<number | void> {
   const flags = flagsFor(definition.settings);
-  const line = parseCommandLine(argv, flags);
+  // The server's own flags end at a command's name, so that a tool may have a field called "port".
+  const line = parseCommandLine(argv, flags, (words) => !/^mcp( serve| bridge)?$/.test(words.join(" ")));
   if (line.flags.has("version")) return print(`${definition.name} ${definition.version}\n`);
-  if (line.flags.has("help")) {
-    const { helpText } = await import("./help.js");
-    return print(helpText(definition, flags, path.basename(process.argv[1] ?? "server.js")));
+  const command = [...line.words, ...line.rest].join(" ");
+  if (!line.flags.has("help")) {
+    if (command === "mcp bridge") return runBridge(line);
+    if (command === "mcp serve" || (command === "" && !wantsRepl(line))) return serve(definition, line);
   }
-  const command = line.words.join(" ");
-  if (command === "" || command === "mcp serve") return serve(definition, line);
-  if (command === "mcp bridge") return runBridge(line);
-  throw new UsageError(
-    `Unknown command "${command}".${didYouMean(command, ["mcp serve", "mcp bridge"]) || " See --help."}`,
-  );
+  return (await import("./shell/index.js")).runForPerson(definition, line, flags);
+}
+
+function wantsRepl({ flags }: CommandLine): boolean {
+  return !["stdio", "http", "tcp"].some((name) => flags.has(name)) && process.stdin.isTTY && process.stdout.isTTY;
 }
 
 async function runBridge({ flags, settings }: CommandLine): Promise<void> {

@@ -47,6 +47,11 @@ export function startOptions({ flags }: CommandLine): StartOptions {
   return { transport, host, port: portNumber("--port", flags.get("port")?.at(-1)) };
 }
 
+/** The server's name in a host's list. Letters, digits and hyphens suit every host. */
+export function entryName({ name }: ServerDefinition): string {
+  return name.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "") || "server";
+}
+
 export function portNumber(source: string, text: string | undefined): number | undefined {
   return text === undefined ? undefined : wholeNumber(source, text, 0, 65_535);
 }

@@ -1,6 +1,9 @@
 import { isInterruption, isToolError } from "../core/errors.js";
 import type { Log } from "../core/log.js";
 
+/** A clean-up that hangs must not keep a process that its host or its user has left. */
+export const CLEAN_UP_LIMIT_MS = 5000;
+
 /** Keeps handlers' mistakes from ending the process, and sends all that they print through the operator's log. */
 export function guardProcess(log: Log): void {
   // Stack traces then name the handlers' own files and lines.

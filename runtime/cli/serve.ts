@@ -1,16 +1,16 @@
 import type { ServerDefinition } from "../core/definition.js";
 import { Engine } from "../core/engine.js";
+import { UsageError } from "../core/errors.js";
 import { Host } from "../transports/server.js";
 import type { CommandLine } from "./flags.js";
-import { serverOptions, startOptions } from "./options.js";
-import { guardProcess } from "./process-guards.js";
-
-/** A clean-up that hangs must not keep a server that its host has left. */
-const CLEAN_UP_LIMIT_MS = 5000;
+import { entryName, serverOptions, startOptions } from "./options.js";
+import { CLEAN_UP_LIMIT_MS, guardProcess } from "./process-guards.js";
 
 /** Serves until the input ends or a signal comes, and resolves when all is cleaned up. */
 export async function serve(definition: ServerDefinition, line: CommandLine): Promise<void> {
   const start = startOptions(line);
+  const stray = ["json", "yaml", "yes"].find((name) => line.flags.has(name));
+  if (stray) throw new UsageError(`--${stray} goes with a command, and has no meaning when serving MCP.`);
   const options = serverOptions(line, definition);
   const wantsNewToken = (options.token ?? process.env.MCP_TOKEN) === "generate";
   if (wantsNewToken) options.token = crypto.randomUUID().replaceAll("-", "");
@@ -40,8 +40,7 @@ function announce({ definition, token, log }: Engine, url: string, showsToken: b
   if (showsToken) lines.push(`Token: ${token}`);
   if (url.startsWith("http")) {
     const header = token === undefined ? "" : ' --header "Authorization: Bearer TOKEN"';
-    const name = definition.name.replace(/[^\w-]+/g, "-").replace(/^-+/, "") || "server";
-    lines.push(`Add it to a client: claude mcp add --transport http ${name} ${url}${header}`);
+    lines.push(`Add it to a client: claude mcp add --transport http ${entryName(definition)} ${url}${header}`);
   }
   log.writeStderr(`${lines.join("\n")}\n`);
 }

@@ -60,6 +60,15 @@ export class Catalog {
     throw new RpcError(RpcCode.invalidParams, `Unknown prompt ${preview(name)}.${didYouMean(name, names)}`);
   }
 
+  get isReadOnly(): boolean {
+    return this.#options.readOnly === true;
+  }
+
+  /** Why a tool of the definition is not served. */
+  whyOff(name: string): string | undefined {
+    return this.#whyOff(this.#definition.tools.find((tool) => tool.name === name)!);
+  }
+
   isStateful(entry: { group?: string }): boolean {
     return entry.group !== undefined && this.groups.get(entry.group)?.stateful === true;
   }

@@ -31,6 +31,7 @@ export interface ServerDefinition {
   prompts: readonly PromptEntry[];
   workers?: readonly WorkerEntry[];
   listing: Lazy<Listing>;
+  commands: Lazy<CommandTable>;
   staticFiles?: Lazy<Readonly<Record<string, Lazy<EmbeddedFile>>>>;
 }
 
@@ -70,6 +71,7 @@ export interface ToolEntry extends Entry<ToolModule> {
 
 export interface ResourceEntry extends Entry<ResourceModule> {
   uri: string;
+  isApp?: boolean;
 }
 
 export type PromptEntry = Entry<PromptModule>;
@@ -117,6 +119,30 @@ export interface Listing {
   prompts: readonly string[];
 }
 
+/** A fixed word, or the place of a field. */
+export type RoutePart = string | { field: string };
+
+export interface CommandEntry {
+  name: string;
+  summary: string;
+  description: string;
+  /** With its descriptions. */
+  input: Schema;
+  output?: Schema;
+  route?: readonly RoutePart[];
+  examples?: readonly Record<string, unknown>[];
+  outputFile?: boolean;
+  wrapsOutput?: boolean;
+}
+
+/** What the command line knows of each entry, hidden tools too. */
+export interface CommandTable {
+  tools: readonly CommandEntry[];
+  /** Descriptions, by name. */
+  resources: Readonly<Record<string, string | undefined>>;
+  prompts: Readonly<Record<string, { description: string; input: Schema }>>;
+}
+
 export type EmbeddedFile = { mimeType: string } & ({ text: string } | { blob: string });
 
 export type AnyHandler = (input: never, context: never) => unknown;
@@ -156,5 +182,7 @@ export interface PromptModule<Handler extends AnyHandler = AnyHandler> extends C
 
 export interface ResourceModule<Handler extends AnyHandler = AnyHandler> extends Callable<Handler> {
   mimeType?: string;
+  /** The `_meta` of its contents. */
+  meta?: Record<string, unknown>;
   complete?: () => Promise<AnyHandler>;
 }

@@ -1,13 +1,21 @@
 // What the compiler shares with the runtime, so that both read a spec alike. It is no public API.
 export { isOptional, parseUriTemplate } from "../call/uri-template.js";
 export { type Flag, parseCommandLine, SERVER_FLAGS } from "../cli/flags.js";
-export { type EmbeddedFile, HINTS, type Hint, type WorkerRules, type WorkerText } from "../core/definition.js";
+export {
+  type EmbeddedFile,
+  HINTS,
+  type Hint,
+  type RoutePart,
+  type WorkerRules,
+  type WorkerText,
+} from "../core/definition.js";
 export { errorCode, errorMessage, isUsageError, UsageError } from "../core/errors.js";
 export { getOwn, isObject, type JsonObject, jsonEqual, pointerSegments, preview, setOwn } from "../core/json.js";
 export { nestsDeeperThan } from "../core/json-depth.js";
 export { didYouMean, nearest } from "../core/suggest.js";
 export { isInside, toPosix } from "../sandbox/real-path.js";
 export { explain, type Explanation } from "../schema/explain.js";
+export { isArray, limitsOf, typeName } from "../schema/in-words.js";
 export { fits } from "../schema/match.js";
 export { isExactNumeral } from "../schema/repair.js";
 export { resolveReference, type Shape, Slot } from "../schema/shape.js";

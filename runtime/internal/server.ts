@@ -12,6 +12,7 @@ export type { Context, ReadOnlyContext } from "../call/context.js";
 export { main } from "../cli/main.js";
 export type {
   AnyHandler,
+  CommandTable,
   EmbeddedFile,
   Lazy,
   Listing,

@@ -62,6 +62,7 @@ export function capabilitiesOf(engine: Engine): JsonObject {
     resources: offers(engine, "resources") ? { subscribe: true } : undefined,
     prompts: offers(engine, "prompts") ? {} : undefined,
     completions: offers(engine, "completions") ? {} : undefined,
+    extensions: engine.catalog.resources.some(({ isApp }) => isApp) ? { "io.modelcontextprotocol/ui": {} } : undefined,
   };
 }
 

@@ -37,6 +37,7 @@ export const definition: ServerDefinition = {
   resources: [{ name: "note", uri: "notes://{id}", load: () => import("./resources/note.js") }],
   prompts: [{ name: "sum-up", load: () => import("./prompts/sum-up.js") }],
   listing: () => import("./prebuilt/listing.mjs"),
+  commands: () => import("./prebuilt/commands.mjs"),
 };
 
 /** A server to embed in a program. It listens nowhere until it is started. */

@@ -1,0 +1,55 @@
+// A schema's type and limits as the docs and the command line's help show them.
+import type { Shape, Slot } from "./shape.js";
+import { PATH_KEYWORD } from "./types.js";
+
+const LIMITS: [keyword: string, inWords: (value: string) => string][] = [
+  ["minimum", (value) => `at least ${value}`],
+  ["exclusiveMinimum", (value) => `more than ${value}`],
+  ["maximum", (value) => `at most ${value}`],
+  ["exclusiveMaximum", (value) => `less than ${value}`],
+  ["multipleOf", (value) => `a multiple of ${value}`],
+  ["minLength", (value) => `at least ${counted(value, "character")}`],
+  ["maxLength", (value) => `at most ${counted(value, "character")}`],
+  ["minItems", (value) => `at least ${counted(value, "item")}`],
+  ["maxItems", (value) => `at most ${counted(value, "item")}`],
+  ["uniqueItems", (value) => (value === "true" ? "no item twice" : "")],
+  ["format", (value) => `format ${value}`],
+  ["pattern", (value) => (value.includes("`") ? `matches ${value}` : `matches \`${value}\``)],
+  [PATH_KEYWORD, (value) => `a workspace path to ${value}`],
+  ["deprecated", (value) => (value === "true" ? "deprecated" : "")],
+];
+
+function counted(count: string, noun: string): string {
+  return `${count} ${noun}${count === "1" ? "" : "s"}`;
+}
+
+export function limitsOf(slot: Slot): string[] {
+  const own = (inner: Slot): string[] =>
+    inner.shapes.flatMap((shape) =>
+      LIMITS.flatMap(([keyword, inWords]) =>
+        shape.keyword(keyword) === undefined ? [] : inWords(String(shape.keyword(keyword))) || [],
+      ),
+    );
+  const ofItems = slot.shapes
+    .filter(isArray)
+    .flatMap((shape) => own(shape.element(Infinity)).map((limit) => `each ${limit}`));
+  return [...new Set([...own(slot), ...ofItems])];
+}
+
+export function isArray(shape: Shape): boolean {
+  return shape.types?.includes("array") === true;
+}
+
+export function typeName(slot: Slot, depth = 0): string {
+  const names = slot.shapes.flatMap((shape) => {
+    const reference = shape.keyword("$ref");
+    if (shape.values) return shape.values.map((value) => JSON.stringify(value));
+    if (typeof reference === "string" && (depth > 0 || shape.fields.size > 0)) return reference.replace("#/$defs/", "");
+    return (shape.types ?? ["any"]).map((type) => {
+      if (type !== "array" || shape.keyword("prefixItems")) return type;
+      const item = typeName(shape.element(0), depth + 1);
+      return item.includes(" | ") ? `(${item})[]` : `${item}[]`;
+    });
+  });
+  return [...new Set(names)].join(" | ") || "never";
+}
