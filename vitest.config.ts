@@ -7,6 +7,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: "toolwright/runtime", replacement: source("runtime/index.ts") },
+      { find: "toolwright/parsers/lisp", replacement: source("runtime/parsers/lisp/index.ts") },
       { find: /^toolwright\/(.*)$/, replacement: `${source("runtime")}/$1.ts` },
     ],
   },
