@@ -4,6 +4,8 @@ import type * as types from "./types.js";
 
 /** The server's tools. A call that fails throws a `ToolError`. */
 export interface Tools {
+  /** Search the project's Lisp files for a regular expression, and get the form around each hit, with its address for the edit tools. Nothing needs to be loaded. Follows .gitignore. */
+  clgrepSearch(input: types.ClgrepSearchArguments & toolwright.InSession): Promise<types.ClgrepSearchOutput>;
   /** Show the project root, where it came from, and the server's working folder. */
   fsGetProjectInfo(input?: toolwright.InSession): Promise<types.FsGetProjectInfoOutput>;
   /** List the files and folders in a folder. Compiled Lisp files are left out. */
@@ -12,17 +14,30 @@ export interface Tools {
   fsReadFile(input: types.FsReadFileArguments & toolwright.InSession): Promise<types.FsReadFileOutput>;
   /** Set the project root of this session. File tools work only under it. */
   fsSetProjectRoot(input: types.FsSetProjectRootInput & toolwright.InSession): Promise<types.FsSetProjectRootOutput & toolwright.InSession>;
-  /** Write a whole text file, and make its folders if they are missing. An existing file is replaced. */
-  fsWriteFile(input: types.FsWriteFileInput & toolwright.InSession): Promise<types.FsWriteFileOutput>;
+  /** Write a whole text file, and make its folders if they are missing. An existing file is replaced, but for a Lisp file while the Lisp edit tools are served. */
+  fsWriteFile(input: types.FsWriteFileArguments & toolwright.InSession): Promise<types.FsWriteFileOutput>;
+  /** Check that the parentheses, strings and comments of a Lisp file or snippet are closed, and get likely fixes from its indentation. Give either path or code. */
+  lispCheckParens(input?: types.LispCheckParensInput & toolwright.InSession): Promise<types.LispCheckParensOutput>;
+  /** Replace or delete one form of a Lisp file, or insert forms beside it. The rest of the file keeps its bytes. Missing or surplus closing parentheses in the content are repaired from its indentation. */
+  lispEditForm(input: types.LispEditFormArguments & toolwright.InSession): Promise<types.LispEditFormOutput>;
+  /** Replace a piece of text inside one form of a Lisp file. Cheaper than lisp-edit-form for a small change. Give form_type, form_name, old_text and new_text, or several such patches. If any outcome does not parse, nothing is written. */
+  lispPatchForm(input: types.LispPatchFormArguments & toolwright.InSession): Promise<types.LispPatchFormOutput>;
+  /** Read a Lisp file as an outline with one line for each form, and show in full only the forms that match a pattern. Other files come in pages of lines. */
+  lispReadFile(input: types.LispReadFileArguments & toolwright.InSession): Promise<types.LispReadFileOutput>;
 }
 
 /** Wraps a connected `Client` of either official SDK. */
 export function createClient(client: toolwright.McpClient): Tools {
   return {
+    clgrepSearch: (input?: object) => toolwright.call<never>(client, "clgrep-search", input, "data"),
     fsGetProjectInfo: (input?: object) => toolwright.call<never>(client, "fs-get-project-info", input, "data"),
     fsListDirectory: (input?: object) => toolwright.call<never>(client, "fs-list-directory", input, "data"),
     fsReadFile: (input?: object) => toolwright.call<never>(client, "fs-read-file", input, "data"),
     fsSetProjectRoot: (input?: object) => toolwright.call<never>(client, "fs-set-project-root", input, "data"),
     fsWriteFile: (input?: object) => toolwright.call<never>(client, "fs-write-file", input, "data"),
+    lispCheckParens: (input?: object) => toolwright.call<never>(client, "lisp-check-parens", input, "data"),
+    lispEditForm: (input?: object) => toolwright.call<never>(client, "lisp-edit-form", input, "data"),
+    lispPatchForm: (input?: object) => toolwright.call<never>(client, "lisp-patch-form", input, "data"),
+    lispReadFile: (input?: object) => toolwright.call<never>(client, "lisp-read-file", input, "data"),
   };
 }

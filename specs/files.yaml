@@ -52,7 +52,9 @@ tools:
 
   fs-write-file:
     group: files
-    description: Write a whole text file, and make its folders if they are missing. An existing file is replaced.
+    description: >-
+      Write a whole text file, and make its folders if they are missing. An existing file is replaced, but for a Lisp
+      file while the Lisp edit tools are served.
     hints: [destructive, idempotent]
     input:
       path:
@@ -62,12 +64,19 @@ tools:
       content:
         type: string
         description: The file's new text.
+      allow_unparseable_overwrite:
+        type: boolean
+        default: false
+        description: Replace a Lisp file that does not parse. It has no effect on one that does.
     output:
       success: boolean
       path: string
       bytes:
         type: integer
         description: The characters written.
+      unparseable?:
+        type: boolean
+        description: The Lisp file was written, and does not parse.
 
   fs-list-directory:
     group: files

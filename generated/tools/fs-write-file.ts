@@ -8,6 +8,24 @@ export interface FsWriteFileInput {
   path: string;
   /** The file's new text. */
   content: string;
+  /**
+   * Replace a Lisp file that does not parse. It has no effect on one that does.
+   * @default false
+   */
+  allow_unparseable_overwrite: boolean;
+}
+
+/** What a client sends, before defaults are filled in. */
+export interface FsWriteFileArguments {
+  /** The file, relative to the project root. */
+  path: string;
+  /** The file's new text. */
+  content: string;
+  /**
+   * Replace a Lisp file that does not parse. It has no effect on one that does.
+   * @default false
+   */
+  allow_unparseable_overwrite?: boolean;
 }
 
 export interface FsWriteFileOutput {
@@ -15,9 +33,11 @@ export interface FsWriteFileOutput {
   path: string;
   /** The characters written. */
   bytes: number;
+  /** The Lisp file was written, and does not parse. */
+  unparseable?: boolean;
 }
 
-/** Write a whole text file, and make its folders if they are missing. An existing file is replaced. */
+/** Write a whole text file, and make its folders if they are missing. An existing file is replaced, but for a Lisp file while the Lisp edit tools are served. */
 export type FsWriteFileHandler = toolwright.ToolHandler<
   FsWriteFileInput,
   FsWriteFileOutput,
@@ -30,10 +50,12 @@ export default {
     properties: {
       path: { type: "string", "x-toolwright-path": "write" },
       content: { type: "string" },
+      allow_unparseable_overwrite: { type: "boolean", default: false },
     },
     required: ["path", "content"],
     additionalProperties: false,
   },
+  hasDefaults: true,
   hasPaths: true,
   output: {
     type: "object",
@@ -41,6 +63,7 @@ export default {
       success: { type: "boolean" },
       path: { type: "string" },
       bytes: { type: "integer" },
+      unparseable: { type: "boolean" },
     },
     required: ["success", "path", "bytes"],
     additionalProperties: false,

@@ -1,0 +1,170 @@
+// From a form_type and form_name to a form, and back.
+import { type Node, parse } from "toolwright/parsers/lisp";
+import { ToolError } from "toolwright/runtime";
+import { type Definition, definitionsOf, featureText, fullName } from "./definitions.js";
+import { keyOf, type MethodParts, methodParts, requiredParameters } from "./names.js";
+import type { Source } from "./source-file.js";
+import { clip, joinLines, oneLine } from "./text.js";
+
+const MOST_LISTED = 40;
+
+export interface Address {
+  form_type: string;
+  form_name: string;
+}
+
+export class Addresses {
+  readonly definitions: readonly Definition[];
+  readonly #byName = new Map<string, Definition[]>();
+  readonly #matched = new Map<string, Definition[]>();
+  readonly #chosen = new WeakMap<Definition[], Definition[]>();
+
+  constructor(private readonly source: Source) {
+    this.definitions = definitionsOf(source.tree);
+    for (const definition of this.definitions) {
+      for (const key of definition.keys.map((each) => `${definition.type} ${each}`)) {
+        if (!this.#byName.get(key)?.push(definition)) this.#byName.set(key, [definition]);
+      }
+    }
+  }
+
+  /** The one form at an address. Otherwise it throws, and lists the addresses that would work. */
+  find({ form_type, form_name }: Address): Definition {
+    const type = typeKey(form_type);
+    const name = form_name.trim() || type;
+    const found = this.#resolve(type, name);
+    if (found.length === 1) return found[0]!;
+    const wanted = `${type} ${clip(name, 200)}`;
+    const { path } = this.source.origin;
+    if (found.length > 1) {
+      const lead = `Multiple matches for ${wanted} in "${path}". Use one of these as form_name:`;
+      throw new ToolError(joinLines(lead, this.#list(this.#match(type, name))), { code: "ambiguous-form" });
+    }
+    const likeliestFirst = this.definitions.toSorted((a, b) => likeness(b, type, name) - likeness(a, type, name));
+    const has =
+      likeliestFirst.length > 0 ? `It has:\n${this.#list(likeliestFirst)}` : "It has no forms. Use fs-write-file.";
+    throw new ToolError(`Form ${wanted} not found in "${path}". ${has}`, { code: "form-not-found" });
+  }
+
+  /** The plainest address that `find` takes to this very form. */
+  of(definition: Definition): Address {
+    const { type, features } = definition;
+    const name = fullName(definition);
+    const leadsHere = (spelling: string): boolean => {
+      const found = this.#resolve(type, spelling);
+      return found.length === 1 && found[0] === definition;
+    };
+    const plain = [name, [...features.map(featureText), name].join(" ")].find(leadsHere);
+    if (plain !== undefined) return { form_type: type, form_name: plain };
+    const index = `[${this.#match(type, name).indexOf(definition)}]`;
+    // Another symbol may have such brackets in its own name.
+    return { form_type: type, form_name: leadsHere(name + index) ? name + index : `${name} ${index}` };
+  }
+
+  /** Every definition of the same thing, this one included. */
+  variantsOf(definition: Definition): readonly Definition[] {
+    return this.#match(definition.type, fullName(definition));
+  }
+
+  #resolve(type: string, name: string): Definition[] {
+    const matches = this.#match(type, name);
+    if (matches.length > 0) {
+      if (!this.#chosen.has(matches)) {
+        const active = prefer(matches, (each) => !each.isInactive);
+        this.#chosen.set(
+          matches,
+          prefer(active, (each) => !each.wrapper),
+        );
+      }
+      return this.#chosen.get(matches)!;
+    }
+    const suffix = /\[(\d+)\]$/.exec(name);
+    const picked = suffix && this.#match(type, name.slice(0, suffix.index).trim())[Number(suffix[1])];
+    return picked ? [picked] : [];
+  }
+
+  /** What a name with no index may mean, in the order of the text. Kept, since many forms may share a name. */
+  #match(type: string, name: string): Definition[] {
+    const key = `${type} ${name}`;
+    if (!this.#matched.has(key)) this.#matched.set(key, this.#search(type, name));
+    return this.#matched.get(key)!;
+  }
+
+  #search(type: string, name: string): Definition[] {
+    const { forms } = parse(name);
+    const [first, ...rest] = forms;
+    const test = first?.kind === "feature" ? first.forms[0] : undefined;
+    if (test) {
+      const isUnder = ({ features }: Definition): boolean =>
+        features.some((feature) => feature.token === first!.token && keyOf(feature.forms[0]!) === keyOf(test));
+      return this.#match(type, name.slice(test.end).trim()).filter(isUnder);
+    }
+    const named = (key: string): Definition[] | undefined => this.#byName.get(`${type} ${key}`);
+    const byFirst = first && named(keyOf(first));
+    const matches =
+      type === "defmethod" && rest.length > 0
+        ? matchMethods(byFirst ?? [], methodParts(rest), rest.length)
+        : ((rest.length === 0 ? byFirst : undefined) ?? named(name.toUpperCase()) ?? []);
+    // Packages and escapes are ignored, unless they tell two forms apart.
+    if (!/\w:|[|\\]/.test(name)) return matches;
+    const spelling = forms.map(oneLine).join(" ");
+    return prefer(matches, (each) => fullName(each) === spelling);
+  }
+
+  #list(definitions: readonly Definition[]): string {
+    const rows = definitions.slice(0, MOST_LISTED).map((definition) => {
+      const { form_type, form_name } = this.of(definition);
+      const line = this.source.lines.lineAt(definition.form.start);
+      return `  line ${line}${definition.isInactive ? " (inactive)" : ""}: ${form_type} ${form_name}`;
+    });
+    const more = definitions.length - rows.length;
+    return joinLines(...rows, more > 0 && `  and ${more} more, which lisp-read-file lists.`);
+  }
+}
+
+export function typeKey(formType: string): string {
+  return formType
+    .slice(formType.lastIndexOf(":") + 1)
+    .trim()
+    .toLowerCase();
+}
+
+function prefer(definitions: Definition[], isBetter: (definition: Definition) => boolean): Definition[] {
+  const better = definitions.filter(isBetter);
+  return better.length > 0 ? better : definitions;
+}
+
+function likeness(definition: Definition, type: string, name: string): number {
+  const [have, want] = [definition.name.toLowerCase(), name.toLowerCase()];
+  return (want.includes(have) || have.includes(want) ? 2 : 0) + (definition.type === type ? 1 : 0);
+}
+
+/** The methods that fit the closest reading of a signature which fits any. */
+function matchMethods(methods: Definition[], wanted: MethodParts, partCount: number): Definition[] {
+  const { qualifiers, lambdaList } = wanted;
+  if (partCount > qualifiers.length + 1) return [];
+  const keys = (nodes: readonly Node[]): string => nodes.map(keyOf).join(" ");
+  const qualified = methods.filter(({ method }) => keys(method!.qualifiers) === keys(qualifiers));
+  if (!lambdaList) return qualified;
+  const given = requiredParameters(lambdaList);
+  const classes = specializers(lambdaList);
+  const readings = [
+    (own: Node): boolean => keyOf(own) === keyOf(lambdaList),
+    (own: Node): boolean => specializers(own) === classes,
+    (own: Node): boolean => specializers(own) === keys(given),
+    (own: Node): boolean => given.length > 0 && keys(own.forms.slice(0, given.length)) === keys(given),
+  ];
+  for (const pool of qualifiers.length === 0 ? [qualified, methods] : [qualified]) {
+    for (const fits of readings) {
+      const fitting = pool.filter(({ method }) => method!.lambdaList && fits(method!.lambdaList));
+      if (fitting.length > 0) return fitting;
+    }
+  }
+  return [];
+}
+
+function specializers(lambdaList: Node): string {
+  return requiredParameters(lambdaList)
+    .map(({ forms: [, specializer] }) => (specializer ? keyOf(specializer) : "T"))
+    .join(" ");
+}

@@ -1,0 +1,3 @@
+export function isLispFile(file: string): boolean {
+  return /\.(lisp|asd|ros|cl|lsp)$/i.test(file);
+}
