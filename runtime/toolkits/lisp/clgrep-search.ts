@@ -19,8 +19,14 @@ export default search;
 function describeMatch(match: Match): string {
   const { file, line, signature, "form-type": type, "form-name": name } = match;
   const isNameShown = name === null || `${signature} `.startsWith(`${name} `);
+  const heading = [
+    `${file}:${line} [${type ?? "form"}] ${signature}`,
+    !isNameShown && `[form_name: ${name}]`,
+    match.unterminated && "[unterminated]",
+    `; lines ${match["form-start-line"]}-${match["form-end-line"]}, package ${match.package}`,
+  ];
   return joinLines(
-    `${file}:${line} [${type ?? "form"}] ${signature}${isNameShown ? "" : ` [form_name: ${name}]`}${match.unterminated ? " [unterminated]" : ""}`,
+    heading.filter(Boolean).join(" "),
     match.form ?? match.match_lines.map((hit) => `  ${hit.line}: ${hit.match}`).join("\n"),
   );
 }

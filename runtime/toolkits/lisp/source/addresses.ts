@@ -1,8 +1,9 @@
 // From a form_type and form_name to a form, and back.
-import { type Node, parse } from "toolwright/parsers/lisp";
+import { parse } from "toolwright/parsers/lisp";
 import { ToolError } from "toolwright/runtime";
 import { type Definition, definitionsOf, featureText, fullName } from "./definitions.js";
-import { keyOf, type MethodParts, methodParts, requiredParameters } from "./names.js";
+import { matchMethods } from "./methods.js";
+import { keyOf } from "./names.js";
 import type { Source } from "./source-file.js";
 import { clip, joinLines, oneLine } from "./text.js";
 
@@ -18,9 +19,11 @@ export class Addresses {
   readonly #byName = new Map<string, Definition[]>();
   readonly #matched = new Map<string, Definition[]>();
   readonly #chosen = new WeakMap<Definition[], Definition[]>();
+  readonly #hasBracketedName: boolean;
 
   constructor(private readonly source: Source) {
     this.definitions = definitionsOf(source.tree);
+    this.#hasBracketedName = this.definitions.some(({ keys }) => keys.some((key) => key.endsWith("]")));
     for (const definition of this.definitions) {
       for (const key of definition.keys.map((each) => `${definition.type} ${each}`)) {
         if (!this.#byName.get(key)?.push(definition)) this.#byName.set(key, [definition]);
@@ -56,9 +59,10 @@ export class Addresses {
     };
     const plain = [name, [...features.map(featureText), name].join(" ")].find(leadsHere);
     if (plain !== undefined) return { form_type: type, form_name: plain };
-    const index = `[${this.#match(type, name).indexOf(definition)}]`;
+    const index = `[${placeAmong(this.#match(type, name), definition)}]`;
     // Another symbol may have such brackets in its own name.
-    return { form_type: type, form_name: leadsHere(name + index) ? name + index : `${name} ${index}` };
+    const isTaken = this.#hasBracketedName && !leadsHere(name + index);
+    return { form_type: type, form_name: isTaken ? `${name} ${index}` : name + index };
   }
 
   /** Every definition of the same thing, this one included. */
@@ -103,7 +107,7 @@ export class Addresses {
     const byFirst = first && named(keyOf(first));
     const matches =
       type === "defmethod" && rest.length > 0
-        ? matchMethods(byFirst ?? [], methodParts(rest), rest.length)
+        ? matchMethods(byFirst ?? [], rest)
         : ((rest.length === 0 ? byFirst : undefined) ?? named(name.toUpperCase()) ?? []);
     // Packages and escapes are ignored, unless they tell two forms apart.
     if (!/\w:|[|\\]/.test(name)) return matches;
@@ -134,37 +138,18 @@ function prefer(definitions: Definition[], isBetter: (definition: Definition) =>
   return better.length > 0 ? better : definitions;
 }
 
+/** A binary search, as a table of data may be thousands of forms with one name. */
+function placeAmong(inOrder: readonly Definition[], { whole }: Definition): number {
+  let [low, high] = [0, inOrder.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (inOrder[middle]!.whole.start < whole.start) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 function likeness(definition: Definition, type: string, name: string): number {
   const [have, want] = [definition.name.toLowerCase(), name.toLowerCase()];
   return (want.includes(have) || have.includes(want) ? 2 : 0) + (definition.type === type ? 1 : 0);
-}
-
-/** The methods that fit the closest reading of a signature which fits any. */
-function matchMethods(methods: Definition[], wanted: MethodParts, partCount: number): Definition[] {
-  const { qualifiers, lambdaList } = wanted;
-  if (partCount > qualifiers.length + 1) return [];
-  const keys = (nodes: readonly Node[]): string => nodes.map(keyOf).join(" ");
-  const qualified = methods.filter(({ method }) => keys(method!.qualifiers) === keys(qualifiers));
-  if (!lambdaList) return qualified;
-  const given = requiredParameters(lambdaList);
-  const classes = specializers(lambdaList);
-  const readings = [
-    (own: Node): boolean => keyOf(own) === keyOf(lambdaList),
-    (own: Node): boolean => specializers(own) === classes,
-    (own: Node): boolean => specializers(own) === keys(given),
-    (own: Node): boolean => given.length > 0 && keys(own.forms.slice(0, given.length)) === keys(given),
-  ];
-  for (const pool of qualifiers.length === 0 ? [qualified, methods] : [qualified]) {
-    for (const fits of readings) {
-      const fitting = pool.filter(({ method }) => method!.lambdaList && fits(method!.lambdaList));
-      if (fitting.length > 0) return fitting;
-    }
-  }
-  return [];
-}
-
-function specializers(lambdaList: Node): string {
-  return requiredParameters(lambdaList)
-    .map(({ forms: [, specializer] }) => (specializer ? keyOf(specializer) : "T"))
-    .join(" ");
 }

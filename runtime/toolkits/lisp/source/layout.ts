@@ -16,6 +16,9 @@ const SEPARATOR = /^\r?\n\r?\n([ \t]*)$/;
 const isComment = (node: Node | undefined): boolean => node?.kind === "comment" || node?.kind === "blockComment";
 const breaksIn = (node: Node | undefined): number => (node?.kind === "space" ? node.token.split("\n").length - 1 : 0);
 
+/** Two characters that could be read as one symbol are kept apart. */
+const spaceBetween = (left = " ", right = " "): string => (/[\s()";]/.test(left + right) ? "" : " ");
+
 /** A form among its siblings. */
 export class Layout {
   readonly #siblings: readonly Node[];
@@ -46,12 +49,16 @@ export class Layout {
   }
 
   replace(target: Node, content: Content): Splice {
-    return { start: target.start, end: target.end, text: this.#sealed(content, target.end) };
+    return {
+      start: target.start,
+      end: target.end,
+      text: this.#parted(target.start, content) + this.#sealed(content, target.end),
+    };
   }
 
   insertBefore(content: Content): Splice {
     const { start } = this.#siblings[this.#first]!;
-    return { start, end: start, text: content.text + this.#separator(start) };
+    return { start, end: start, text: this.#parted(start, content) + content.text + this.#separator(start) };
   }
 
   insertAfter(content: Content): Splice {
@@ -132,7 +139,12 @@ export class Layout {
 
   /** A comment at the end of the content must not swallow the rest of the line. */
   #sealed(content: Content, before: number): string {
-    return content.text + (content.endsInComment && !this.#endsLine(before) ? this.lineBreak : "");
+    if (content.endsInComment) return content.text + (this.#endsLine(before) ? "" : this.lineBreak);
+    return content.text + spaceBetween(content.text.at(-1), this.source.text[before]);
+  }
+
+  #parted(after: number, content: Content): string {
+    return spaceBetween(this.source.text[after - 1], content.text[0]);
   }
 }
 

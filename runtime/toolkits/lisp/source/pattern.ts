@@ -38,11 +38,12 @@ export function compilePattern(argument: string, pattern: string, flags = ""): R
   }
 }
 
-/**
- * A pattern that matches a whole text if `pattern` matches one of its lines, which rules out most files at little cost.
- * There is none if the pattern might see a line break, since that could change its meaning or make it slow.
- */
-export function wholeTextFilter(pattern: RegExp): RegExp | undefined {
-  const maySeeBreak = pattern.dotAll || /\[\^|\\(?![wdbS])\w|\(\?(?!:)|\p{Cc}/u.test(pattern.source);
-  return maySeeBreak ? undefined : new RegExp(pattern.source, pattern.ignoreCase ? "im" : "m");
+/** A pattern that matches a whole text if `pattern` matches one of its lines. It rules out most files at little cost. */
+export function wholeTextFilter({ source, dotAll, ignoreCase }: RegExp): RegExp | undefined {
+  const flags = ignoreCase ? "im" : "m";
+  const maySeeBreak = dotAll || /\[\^|\\(?![wdbS])\w|\(\?(?!:)|\p{Cc}/u.test(source);
+  if (!maySeeBreak) return new RegExp(source, flags);
+  // Seeing a line break could change its meaning or make it slow, so only the plain text that it starts with is used.
+  const start = source.includes("|") ? undefined : /^\^?(?:(?:[\w :-]|\\[()*+.])(?![*?{]))+/.exec(source)?.[0];
+  return start === undefined ? undefined : new RegExp(start, flags);
 }
