@@ -50,7 +50,8 @@ async function compareParsing() {
   // Decoding gives flat strings, as reading a file does.
   const [short, long] = [1, 10].map((copies) => Buffer.concat(Array(copies).fill(bytes)).toString());
   const times = await interleave(41, {
-    once: () => timed(() => parse(short)),
+    // The mean of ten, so that both samples last as long and a busy machine interrupts them alike.
+    once: async () => (await timed(() => Array.from({ length: 10 }, () => parse(short).forms.length))) / 10,
     "ten times": () => timed(() => parse(long)),
   });
   report(`Parsing ${Math.round(bytes.length / 1000)} kB of Lisp`, "ms", times, "once");
