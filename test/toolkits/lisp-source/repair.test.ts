@@ -34,6 +34,7 @@ test.each([
   ["(defun f ()\n  (g x]", "bracket"],
   ["(defun f (x)\n(g x)", "top level"],
   ["(defun f (x)) (g x))", "top level"],
+  ["(defun f ()\n  (flet ((g ()))\n  (g))", "malformed flet"],
   ["(defun f (x (g x))", "malformed defun"],
   ["(defun f ()\n  (let ((a 1) (g a b)))", "malformed let"],
   ["(defun f (x)\n  (if (a x (b) (c)))", "malformed if"],

@@ -43,6 +43,6 @@ function mend(broken: Tree, customSyntax: boolean): { tree: Tree; repairs?: stri
     );
   return {
     tree: repaired.tree,
-    repairs: `The content's parentheses were repaired from its indentation:\n${describeRepair(repaired)}`,
+    repairs: `The content's parentheses were repaired from its indentation. Check that none belongs in the middle of a line instead:\n${describeRepair(repaired)}`,
   };
 }

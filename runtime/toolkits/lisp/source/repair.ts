@@ -9,6 +9,7 @@ import { descendants } from "./regions.js";
 import { clip, joinLines } from "./text.js";
 
 const LONGEST_LINE = 120;
+const NEEDS_BODY = /^(WHEN|UNLESS|FLET|LABELS|(SYMBOL-)?MACROLET)$/;
 const MOST_MOVES = 3;
 export const MOST_FIXES = 10;
 
@@ -80,7 +81,7 @@ function isMalformed(node: Node): boolean {
     requiredParameters(lambdaList).some((parameter) => parameter.kind === "list");
   if (head === "IF") return node.forms.length < 3 || node.forms.length > 4;
   if (head === "LET" || head === "LET*") return !second || first!.forms.some(isOverfull);
-  if (head === "WHEN" || head === "UNLESS") return !second;
+  if (NEEDS_BODY.test(head)) return !second;
   if (head === "DEFUN") return !second || hasList(second);
   return head === "LAMBDA" && hasList(first);
 }
