@@ -96,7 +96,9 @@ test.runIf(hasProgram("chromium", "On Debian: apt install chromium"))(
     const browser = spawn("chromium", [...flags, `${origin}/?server=${server.url}`], {
       stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
     });
-    onTestFinished(async () => void (browser.kill() && (await once(browser, "exit"))));
+    onTestFinished(async () => {
+      if (browser.kill()) await once(browser, "exit");
+    });
     expect((await once(page, "report"))[0]).toEqual({
       received: ["Front Desk", "Chess <b>Club</b>"],
       filtered: ["Front Desk"],

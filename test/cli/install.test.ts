@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import jsonc from "jsonc-parser";
+import * as jsonc from "jsonc-parser";
 import toml from "smol-toml";
 import { expect, test } from "vitest";
 import { makeFolder, read, run, snapshot } from "../support/project.js";

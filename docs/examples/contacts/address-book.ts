@@ -9,7 +9,7 @@ export default function setup({ file }: Config) {
     fs.renameSync(`${file}.${process.pid}`, file);
   };
   /** Undefined if the address is known already. */
-  const add = (details: Omit<Contact, "id">): Contact | undefined => {
+  const add = (details: Omit<Contact, "id">) => {
     const contacts = read();
     if (contacts.some(({ email }) => email === details.email)) return undefined;
     const contact = { id: (contacts.at(-1)?.id ?? 0) + 1, ...details };
