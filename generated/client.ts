@@ -54,6 +54,31 @@ export interface Tools {
     input: types.LispReadFileArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.LispReadFileOutput>;
+  /** Call a tool of another server, which is connected if need be. A call that fails returns the tool's schema. */
+  mcpCall(
+    input: types.McpCallArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.McpCallOutput>;
+  /** Connect to a server now. Doing so again changes nothing. */
+  mcpConnect(
+    input: types.McpConnectInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.McpConnectOutput>;
+  /** Disconnect from a server, and stop it with all that it started. The next call connects again. */
+  mcpDisconnect(
+    input: types.McpDisconnectInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.McpDisconnectOutput>;
+  /** List the configured MCP servers. This starts none of them. */
+  mcpServers(
+    input?: toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.McpServersOutput>;
+  /** List a server's tools with their schemas. It is connected if need be. */
+  mcpTools(
+    input: types.McpToolsInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.McpToolsOutput>;
 }
 
 /** Wraps a connected `Client` of either official SDK. */
@@ -79,5 +104,15 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "lisp-patch-form", input, "data", options),
     lispReadFile: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "lisp-read-file", input, "data", options),
+    mcpCall: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "mcp__call", input, "data", options),
+    mcpConnect: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "mcp__connect", input, "data", options),
+    mcpDisconnect: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "mcp__disconnect", input, "data", options),
+    mcpServers: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "mcp__servers", input, "data", options),
+    mcpTools: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "mcp__tools", input, "data", options),
   };
 }

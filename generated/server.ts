@@ -19,6 +19,14 @@ export const definition: ServerDefinition = {
       stateful: true,
     },
     {
+      name: "gateway",
+      description: "Use the tools of other MCP servers, which are started only when they are needed.",
+      enabled: false,
+      enabledBy: "gatewayConfig",
+      instructions: "Other MCP servers are behind mcp__servers. Read a server's tools with mcp__tools before you use mcp__call.",
+      stateful: true,
+    },
+    {
       name: "lisp",
       description: "Read, search and edit Common Lisp by its structure.",
       enabled: true,
@@ -26,7 +34,15 @@ export const definition: ServerDefinition = {
       stateful: true,
     },
   ],
-  settings: [],
+  settings: [
+    {
+      name: "gatewayConfig",
+      description: "A host's file of MCP servers.",
+      env: "MCP_GATEWAY_CONFIG",
+      flag: "gateway-config",
+      schema: { type: "string" },
+    },
+  ],
   validateSettings: validateSettings,
   tools: [
     {
@@ -90,8 +106,45 @@ export const definition: ServerDefinition = {
       hints: ["read-only"],
       load: () => import("./tools/lisp-read-file.js"),
     },
+    {
+      name: "mcp__call",
+      group: "gateway",
+      hints: ["destructive", "open-world", "long-running"],
+      load: () => import("./tools/mcp__call.js"),
+    },
+    {
+      name: "mcp__connect",
+      group: "gateway",
+      hints: ["read-only", "open-world"],
+      load: () => import("./tools/mcp__connect.js"),
+    },
+    {
+      name: "mcp__disconnect",
+      group: "gateway",
+      hints: ["read-only"],
+      load: () => import("./tools/mcp__disconnect.js"),
+    },
+    {
+      name: "mcp__servers",
+      group: "gateway",
+      hints: ["read-only"],
+      load: () => import("./tools/mcp__servers.js"),
+    },
+    {
+      name: "mcp__tools",
+      group: "gateway",
+      hints: ["read-only", "open-world"],
+      load: () => import("./tools/mcp__tools.js"),
+    },
   ],
-  resources: [],
+  resources: [
+    {
+      name: "gateway-connections",
+      group: "gateway",
+      uri: "gateway://connections",
+      load: () => import("./resources/gateway-connections.js"),
+    },
+  ],
   prompts: [],
   listing: () => import("./prebuilt/listing.mjs"),
   commands: () => import("./prebuilt/commands.mjs"),

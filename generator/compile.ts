@@ -26,6 +26,7 @@ const COMMITTED_DIRS = [
   "generated/resources",
   "generated/prompts",
   "generated/workers",
+  "generated/upstreams",
 ];
 
 export interface Outcome {

@@ -41,9 +41,9 @@ const ownRuntime: Plugin = {
   setup(build) {
     build.onResolve({ filter: /^toolwright(\/|$)/ }, ({ path: wanted }) => {
       const entry = wanted.slice("toolwright/".length);
-      const name = entry === "runtime" ? "index" : entry.startsWith("parsers/") ? `${entry}/index` : entry;
+      const name = entry === "runtime" ? "index" : /^(parsers\/|upstream$)/.test(entry) ? `${entry}/index` : entry;
       const file = path.join(RUNTIME_DIR, `${name}.ts`);
-      const isEntry = /^(runtime|testing|(internal|parsers)\/[\w-]+)$/.test(entry) && fs.existsSync(file);
+      const isEntry = /^(runtime|testing|upstream|(internal|parsers)\/[\w-]+)$/.test(entry) && fs.existsSync(file);
       return isEntry
         ? { path: file }
         : { errors: [{ text: `"${wanted}" is not an entry of toolwright. Import from "toolwright/runtime".` }] };

@@ -1,10 +1,13 @@
 import { type Flag, UsageError } from "toolwright/internal/compiler";
 import type { Outcome } from "../compile.js";
+import { mcpImportOf } from "./import-command.js";
 import { counted, diagnosticsJson, formatDiagnostic } from "./report.js";
 
 export interface Invocation {
   dir: string;
   words: readonly string[];
+  /** What follows `--`. */
+  rest: readonly string[];
   flags: ReadonlyMap<string, string[]>;
 }
 
@@ -12,6 +15,7 @@ export interface Command {
   name: string;
   /** How help names the words that may follow. */
   words?: readonly string[];
+  takesRest?: true;
   help: string;
   flags: readonly Flag[];
   /** Resolves with whether all went well. Each command loads its own code, so that help is quick. */
@@ -62,6 +66,32 @@ export const COMMANDS: readonly Command[] = [
       if (format === "json") process.stdout.write(diagnosticsJson(outcome.diagnostics));
       else report(outcome, "");
       if (format === "text" && outcome.model) print([`Checked ${contents(outcome)}.`]);
+      return outcome.model !== undefined;
+    },
+  },
+  {
+    name: "import",
+    words: ["mcp"],
+    takesRest: true,
+    help: "Write a spec for another server's tools. Its command may follow --",
+    flags: [
+      { name: "url", value: "URL", help: "A server on HTTP" },
+      { name: "header", value: "NAME:VALUE", help: "A header for it, which becomes a secret setting" },
+      { name: "file", value: "FILE", help: "A saved result of tools/list" },
+      { name: "handlers", help: "Write handlers to fill in, and do not forward" },
+      { name: "name", value: "NAME", help: "The name of the spec file and its group" },
+    ],
+    async run(invocation) {
+      const request = mcpImportOf(invocation);
+      const { file, count, variables } = await (await import("../importers/mcp.js")).importMcp(request);
+      print([
+        `Created ${file} with ${counted(count, "tool")}`,
+        ...variables.map((name) => `The server will need the variable ${name}.`),
+      ]);
+      const { check, generate } = await import("../compile.js");
+      const outcome = await (request.hasHandlers ? generate : check)(invocation.dir);
+      report(outcome, "");
+      print((outcome.created ?? []).map((created) => `Created ${created}`));
       return outcome.model !== undefined;
     },
   },

@@ -23,7 +23,6 @@ async function run(argv: readonly string[]): Promise<boolean> {
     words: [name, ...words],
     rest,
   } = parseCommandLine(argv, everyFlag);
-  words.push(...rest.slice(1));
   const command = COMMANDS.find((each) => each.name === name);
   if (flags.has("version"))
     return print(`toolwright ${(JSON.parse(readPackageFile("package.json")) as { version: string }).version}`);
@@ -43,10 +42,11 @@ async function run(argv: readonly string[]): Promise<boolean> {
     (flag) => ![...SHARED_FLAGS, ...command.flags].some((each) => each.name === flag),
   );
   if (stray) throw new UsageError(`${name} has no flag --${stray}.`);
+  if (!command.takesRest) words.push(...rest.slice(1));
   const surplus = words[command.words?.length ?? 0];
   if (surplus !== undefined)
     throw new UsageError(`${name} does not take "${surplus}". To name the project, use --dir.`);
-  return command.run({ dir: flags.get("dir")?.at(-1) ?? ".", words, flags });
+  return command.run({ dir: flags.get("dir")?.at(-1) ?? ".", words, flags, rest: rest.slice(1) });
 }
 
 function help(commands: readonly Command[]): string {

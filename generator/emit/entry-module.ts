@@ -29,7 +29,8 @@ export function emitEntryModule(model: Model, entry: AnyEntry): OutputFile {
 
   const load = (code: Code): Raw => loaderOf(model, code);
   const { backend } = entry;
-  const setups = entry.setups.length > 0 ? entry.setups.map(load) : undefined;
+  const setups =
+    entry.setups.length > 0 ? entry.setups.map((code) => ({ owner: code.owner, load: load(code) })) : undefined;
   const isolate =
     backend.kind === "code" && backend.isolatedMemoryMb !== undefined
       ? {
@@ -52,16 +53,23 @@ export function emitEntryModule(model: Model, entry: AnyEntry): OutputFile {
     }),
     timeout: entry.timeout,
     validators: new Raw(`validators(${literal(entry.slug)})`),
-    owner: model.workers.length > 0 ? entry.owner : undefined,
+    owner: entry.owner,
     setups: isolate ? undefined : setups,
     handler: handlerOf(model, entry),
     complete: completer && load(completer),
   };
-  const loaders = [definition.handler, definition.complete, isolate?.handler, ...(setups ?? [])];
+  const loaders = [
+    definition.handler,
+    definition.complete,
+    isolate?.handler,
+    ...(setups ?? []).map((setup) => setup.load),
+  ];
   const usesPrebuilt = loaders.some((loader) => loader && /^\(?prebuilt\(/.test(loader.code));
   const imports: (string | false)[] = [
     isolate ? 'import { isolated, isolateEntry } from "toolwright/internal/isolate";' : false,
     RUNTIME_TYPES,
+    backend.kind === "upstream" &&
+      `import { forward } from "toolwright/internal/upstream";\nimport upstream from "../${backend.slug}.js";`,
     usesPrebuilt ? 'import { prebuilt } from "../prebuilt/index.mjs";' : false,
     namedImport([...context.names, ...printer.sharedNames], "../types.js"),
     'import { validators } from "../validators/index.mjs";',
@@ -73,7 +81,8 @@ export function emitEntryModule(model: Model, entry: AnyEntry): OutputFile {
   return codeFile(file, entry.source, imports, [...types, exported, ...entryPoint]);
 }
 
-function handlerOf(model: Model, { backend, name, slug, owner }: AnyEntry): Raw {
+function handlerOf(model: Model, entry: AnyEntry): Raw {
+  const { backend, slug, owner } = entry;
   switch (backend.kind) {
     case "code":
       if (backend.isolatedMemoryMb === undefined) return loaderOf(model, backend.code);
@@ -87,8 +96,19 @@ function handlerOf(model: Model, { backend, name, slug, owner }: AnyEntry): Raw 
           ? "ctx"
           : `(ctx as unknown as toolwright.Context<unknown, unknown, ${literal(backend.worker)}>)`;
       return new Raw(
-        `async () => (input, ctx) => ${ctx}.workers[${literal(backend.worker)}].call<never>(${literal(name)}, input)`,
+        `async () => (input, ctx) => ${ctx}.workers[${literal(backend.worker)}].call<never>(${literal(backend.method)}, input)`,
       );
+    }
+    case "upstream": {
+      const { output, wrapsOutput } = entry as Tool;
+      const usedFields = backend.usedFields.length > 0 ? backend.usedFields : undefined;
+      const forwarding = {
+        tool: backend.tool,
+        with: backend.with,
+        usedFields,
+        output: output && (wrapsOutput ? "wrapped" : "object"),
+      };
+      return new Raw(`() => forward(upstream, ${literal(forwarding)})`);
     }
     case "text":
       return new Raw(`async () => () => ${literal(backend.text)}`);

@@ -6,7 +6,7 @@ import { emitDeclarations } from "./declarations.js";
 import { emitEntryModule } from "./entry-module.js";
 import { emitSdk, emitServer } from "./server-module.js";
 import { emitTypes } from "./types-module.js";
-import { emitWorkerModule } from "./worker-module.js";
+import { emitUpstreamModule, emitWorkerModule } from "./worker-module.js";
 
 export { emitStubs } from "./stubs.js";
 
@@ -15,6 +15,7 @@ export function emitCode(model: Model): OutputFile[] {
   return [
     ...entriesOf(model).map((entry) => emitEntryModule(model, entry)),
     ...model.workers.map((worker) => emitWorkerModule(model, worker)),
+    ...model.upstreams.map(emitUpstreamModule),
     emitTypes(model),
     emitServer(model),
     emitSdk(),

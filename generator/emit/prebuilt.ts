@@ -57,7 +57,8 @@ export function emitPrebuilt(model: Model): OutputFile[] {
     ...model.code
       .filter((code) => !code.isTyped)
       .map((code) => [code.role, `(await import(${fromPrebuilt(code.file)})).${code.exportName}`]),
-    ...model.workers.map(({ slug, folder, packed }) => {
+    ...[...model.workers, ...model.upstreams].map(({ slug, folder, ...rest }) => {
+      const packed = "packed" in rest && rest.packed;
       if (!packed) return [slug, JSON.stringify(toPosix(path.relative(model.projectDir, folder)))];
       const json = JSON.stringify(packed);
       return [slug, `({ hash: "${contentHash(json)}", load: () => ${importOf(`export default ${json};`)} })`];

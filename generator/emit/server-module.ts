@@ -17,6 +17,7 @@ export function emitServer(model: Model): OutputFile {
       name: group.name,
       description: group.description,
       enabled: group.enabled,
+      enabledBy: group.enabledBy,
       instructions: group.instructions,
       requires: group.requires.length > 0 ? group.requires : undefined,
       stateful: group.stateful || undefined,
@@ -43,6 +44,7 @@ export function emitServer(model: Model): OutputFile {
       model.workers.length > 0
         ? model.workers.map((worker) => registration(worker, { owner: worker.owner }))
         : undefined,
+    includes: Object.keys(model.includes).length > 0 ? model.includes : undefined,
     listing: new Raw('() => import("./prebuilt/listing.mjs")'),
     commands: new Raw('() => import("./prebuilt/commands.mjs")'),
     staticFiles: staticFiles && new Raw('() => import("./prebuilt/static.mjs")'),

@@ -3,7 +3,7 @@ import { didYouMean, type JsonObject } from "toolwright/internal/compiler";
 import type { ResourceSpec, ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import type { Group, Resource } from "./model.js";
-import type { Build } from "./scope.js";
+import type { Build, Scope } from "./scope.js";
 
 export const APP_MIME_TYPE = "text/html;profile=mcp-app";
 
@@ -31,7 +31,7 @@ export function resourceUi({ diagnostics }: Build, node: Located<ResourceSpec>):
 }
 
 export function toolUi(
-  build: Build,
+  { build, specs }: Scope,
   node: Located<ToolSpec>,
   group: Group | undefined,
   resources: readonly Resource[],
@@ -41,7 +41,7 @@ export function toolUi(
   const { resource: name, visibility } = typeof app === "string" ? { resource: app, visibility: undefined } : app;
   if (name === undefined) return { visibility };
   const at = typeof app === "string" ? node.at("app") : node.at("app", "resource");
-  const resource = resources.find((each) => each.name === name || each.uri === name);
+  const resource = resources.find((each) => each.name === specs.prefix + name || each.uri === name);
   if (!resource) {
     build.unknownName(
       at,

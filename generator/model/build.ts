@@ -14,6 +14,7 @@ import { Build, byName, declarations, type Scope } from "./scope.js";
 import { readGroups, readServer } from "./server.js";
 import { readSettings } from "./settings.js";
 import { readTool } from "./tools.js";
+import { readUpstreams } from "./upstreams.js";
 import { readWorkers } from "./workers.js";
 
 /** With errors in `diagnostics`, the model is good only for finding more of them. */
@@ -28,6 +29,9 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
       specs,
       schemas: new Map(),
       workers: new Map(),
+      upstreams: new Map(),
+      settings: new Map(),
+      fixed: {},
       owner: specs.includedAs && ownerOf(specs.includedAs),
     }),
   );
@@ -38,7 +42,9 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
   const declaredPrompts = identify(declarations(scopes, "prompts", "prompt"), "prompt");
   for (const scope of scopes) readNamedSchemas(scope);
   const settings = readSettings(scopes);
-  const workers = scopes.flatMap((scope) => readWorkers(scope, settings));
+  const workers = scopes.flatMap(readWorkers);
+  const upstreams = scopes.flatMap(readUpstreams);
+  const adapted = scopes.filter(({ specs }) => specs.prefix !== "" || specs.fixed.size > 0);
   const resources = declaredResources.map(readResource).toSorted(byName);
   const tools = declaredTools.map((tool) => readTool(tool, resources)).toSorted(byName);
   const prompts = declaredPrompts.map(readPrompt).toSorted(byName);
@@ -53,6 +59,8 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
     settings,
     definitions: build.definitions,
     workers,
+    upstreams,
+    includes: Object.fromEntries(adapted.map(({ owner, specs, fixed }) => [owner, { prefix: specs.prefix, fixed }])),
     tools,
     resources,
     prompts,

@@ -26,7 +26,7 @@ export function identify<Spec>(declared: readonly Declared<Spec>[], kind: AnyEnt
   const rank = ({ scope }: Declared<Spec>): number => Number(scope.owner !== undefined);
   return declared
     .toSorted((a, b) => rank(a) - rank(b) || byName(a, b))
-    .map(({ name, node, scope }) => {
+    .map(({ name, ownName, node, scope }) => {
       const { build } = scope;
       const wanted = pascalCase(name) + (kind === "tool" ? "" : pascalCase(kind));
       const identifier = build.identifiers.claim(wanted, TYPE_ENDINGS);
@@ -37,7 +37,7 @@ export function identify<Spec>(declared: readonly Declared<Spec>[], kind: AnyEnt
           `Another name also gives the identifier ${wanted}, so this one has ${identifier}.`,
         );
       }
-      return { name, node, scope, identifier };
+      return { name, ownName, node, scope, identifier };
     });
 }
 
@@ -47,7 +47,7 @@ export function readBasics(
 ): EntryBasics {
   const { build } = scope;
   const { title, description, meta } = node.value;
-  const group = build.findGroup(node.get("group"));
+  const group = build.findGroup(node.get("group"), scope);
   const icons = node
     .get("icons")
     ?.items()

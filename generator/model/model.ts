@@ -5,6 +5,7 @@ import type {
   JsonObject,
   RoutePart,
   SchemaObject,
+  ValueTemplate,
   WorkerRules,
   WorkerText,
 } from "toolwright/internal/compiler";
@@ -19,6 +20,9 @@ export interface Model {
   settings: Setting[];
   definitions: Definitions;
   workers: Worker[];
+  upstreams: Upstream[];
+  /** The includes whose names are prefixed or whose settings are fixed, by owner. */
+  includes: Record<string, { prefix: string; fixed: JsonObject }>;
   tools: Tool[];
   resources: Resource[];
   prompts: Prompt[];
@@ -43,6 +47,7 @@ export interface Group {
   identifier: string;
   description?: string;
   enabled: boolean;
+  enabledBy?: string;
   instructions?: string;
   requires: string[];
   stateful: boolean;
@@ -79,6 +84,11 @@ export interface Worker {
   packed?: Record<string, string>;
 }
 
+export interface Upstream extends Pick<Worker, "name" | "slug" | "source" | "folder" | "command" | "env"> {
+  url?: WorkerText;
+  headers?: Record<string, WorkerText>;
+}
+
 /** An exported function. */
 export interface Code {
   /** What it is for, such as `handler of tool add-note`. */
@@ -87,6 +97,7 @@ export interface Code {
   exportName: string;
   /** The code of an include is not this project's to type-check or to scaffold. */
   isIncluded: boolean;
+  owner?: string;
   /** Generated code imports it directly, and so checks its type. JavaScript has none. */
   isTyped: boolean;
   /** The generated type that it must have. A setup has none. */
@@ -108,7 +119,8 @@ export interface Contract {
 
 export type Backend =
   | { kind: "code"; code: Code; isolatedMemoryMb?: number }
-  | { kind: "worker"; worker: string }
+  | { kind: "worker"; worker: string; method: string }
+  | { kind: "upstream"; slug: string; tool: string; with?: ValueTemplate; usedFields: string[] }
   | { kind: "text"; text: string }
   | { kind: "file"; content: EmbeddedFile }
   | { kind: "template"; precompiled: string };

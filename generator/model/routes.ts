@@ -4,7 +4,7 @@ import type { ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import { contractNode, fieldOf, shapesOf } from "./contracts.js";
 import type { Contract, Tool } from "./model.js";
-import type { Build } from "./scope.js";
+import type { Scope } from "./scope.js";
 
 const isWord = (part: RoutePart | undefined): part is string => typeof part === "string";
 
@@ -12,7 +12,11 @@ export function routeText(route: readonly RoutePart[]): string {
   return route.map((part) => (isWord(part) ? part : `{${part.field}}`)).join(" ");
 }
 
-export function readRoute({ diagnostics }: Build, node: Located<ToolSpec>, input: Contract): RoutePart[] | undefined {
+export function readRoute(
+  { build: { diagnostics }, specs }: Scope,
+  node: Located<ToolSpec>,
+  input: Contract,
+): RoutePart[] | undefined {
   const written = node.get("cli");
   if (!written || contractNode(node, "input").isBroken) return undefined;
   const route = written.value
@@ -21,7 +25,7 @@ export function readRoute({ diagnostics }: Build, node: Located<ToolSpec>, input
     .map((word): RoutePart => (/^\{.+\}$/.test(word) ? { field: word.slice(1, -1) } : word));
   const fault = route.map((_, index) => partFault(route, index, input)).find(Boolean);
   if (fault) diagnostics.error(written, "bad-route", fault);
-  return fault ? undefined : route;
+  return fault ? undefined : route.with(0, specs.prefix + (route[0] as string));
 }
 
 function partFault(route: readonly RoutePart[], index: number, input: Contract): string | undefined {

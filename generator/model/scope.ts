@@ -1,11 +1,11 @@
-import { didYouMean } from "toolwright/internal/compiler";
+import { didYouMean, type JsonObject } from "toolwright/internal/compiler";
 import type { Code as DiagnosticCode, Diagnostics } from "../spec/diagnostics.js";
 import type { SpecDocument } from "../spec/format.js";
 import type { SpecPackage } from "../spec/load.js";
 import type { Located } from "../spec/located.js";
 import { type Definition, Definitions } from "./definitions.js";
 import { Names } from "./identifiers.js";
-import type { Code, Group, Worker } from "./model.js";
+import type { Code, Group, Setting, Upstream, Worker } from "./model.js";
 import { Validation } from "./validation.js";
 
 /** What all parts of one model are built with. */
@@ -31,8 +31,8 @@ export class Build {
     else at.markBroken();
   }
 
-  findGroup(name: Located<string> | undefined): Group | undefined {
-    const group = name && this.groups.get(name.value);
+  findGroup(name: Located<string> | undefined, { specs }: Scope): Group | undefined {
+    const group = name && (this.groups.get(specs.prefix + name.value) ?? this.groups.get(name.value));
     if (!name || group) return group;
     const advice = didYouMean(name.value, this.groups.keys()) || ' Declare it under "groups".';
     this.unknownName(name, "unknown-group", `"${name.value}" is not a group.${advice}`);
@@ -47,6 +47,11 @@ export interface Scope {
   /** Its named schemas, by the names that it uses. */
   schemas: Map<string, Definition>;
   workers: Map<string, Worker>;
+  upstreams: Map<string, Upstream>;
+  /** The settings that its text may name, fixed ones too. */
+  settings: Map<string, Setting>;
+  /** The values of the settings that its include fixed. */
+  fixed: JsonObject;
   setup?: Code;
   /** Names an include in generated code. The project itself has none. */
   owner?: string;
@@ -62,9 +67,13 @@ type MemberOf<Key extends Section> =
 
 export interface Declared<Spec> {
   name: string;
+  /** Without an include's prefix. */
+  ownName: string;
   node: Located<Spec>;
   scope: Scope;
 }
+
+const PRIVATE_SECTIONS = new Set(["server", "schemas", "workers", "upstreams"]);
 
 /** The members of one section across packages, each name once. */
 export function declarations<Key extends Section>(
@@ -75,10 +84,12 @@ export function declarations<Key extends Section>(
   const found = new Map<string, Declared<MemberOf<Key>>>();
   for (const scope of scopes) {
     for (const [key, node] of scope.specs.documents.flatMap((document) => document.at(section).entries())) {
-      const name = section === "config" ? key.replace(/\?$/, "") : key;
+      const ownName = section === "config" ? key.replace(/\?$/, "") : key;
+      if (section === "tools" && scope.specs.omitted.has(ownName)) continue;
+      const name = PRIVATE_SECTIONS.has(section) ? ownName : scope.specs.prefix + ownName;
       const first = found.get(name);
       if (first) scope.build.diagnostics.duplicate(node.key, first.node.key, `The ${noun} "${name}"`);
-      else found.set(name, { name, node, scope });
+      else found.set(name, { name, ownName, node, scope });
     }
   }
   return [...found.values()];
@@ -96,7 +107,14 @@ export function defineCode(
   target: Pick<Code, "file" | "exportName" | "typeName">,
 ): Code {
   const isIncluded = scope.owner !== undefined;
-  const code = { role, at, isIncluded, isTyped: !isIncluded && /\.[cm]?tsx?$/.test(target.file), ...target };
+  const code = {
+    role,
+    at,
+    owner: scope.owner,
+    isIncluded,
+    isTyped: !isIncluded && /\.[cm]?tsx?$/.test(target.file),
+    ...target,
+  };
   scope.build.code.push(code);
   return code;
 }

@@ -44,18 +44,23 @@ export function readGroups(scopes: readonly Scope[]): Group[] {
       identifier: build.identifiers.claim(pascalCase(name), ["Config", "Services"]),
       description: node.value.description,
       enabled: node.value.enabled ?? true,
+      enabledBy: node.value.enabledBy && scope.specs.prefix + node.value.enabledBy,
       instructions: node.value.instructions,
-      requires:
-        node
-          .get("requires")
-          ?.items()
-          .map((required) => required.value) ?? [],
+      requires: [],
       stateful: node.value.stateful ?? false,
       handlersDir: handlers?.resolve(handlers.value),
       setup: readCode(scope, `setup of group ${name}`, node.get("setup")),
     });
   }
-  for (const { node, scope } of declared)
-    for (const required of node.get("requires")?.items() ?? []) scope.build.findGroup(required);
+  for (const { name, node, scope } of declared) {
+    const { build } = scope;
+    const required = node.get("requires")?.items() ?? [];
+    build.groups.get(name)!.requires = required.flatMap((each) => build.findGroup(each, scope)?.name ?? []);
+    const setting = node.get("enabledBy");
+    const isSetting = (each: string): boolean =>
+      scope.specs.documents.some(({ value }) => [each, `${each}?`].some((key) => key in (value.config ?? {})));
+    if (setting && !isSetting(setting.value))
+      build.unknownName(setting, "unknown-setting", `"${setting.value}" is not a setting.`);
+  }
   return declared.map(({ name, scope }) => scope.build.groups.get(name)!);
 }

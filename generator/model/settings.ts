@@ -1,4 +1,4 @@
-import { SERVER_FLAGS, Slot } from "toolwright/internal/compiler";
+import { didYouMean, fillDefaults, SERVER_FLAGS, Slot } from "toolwright/internal/compiler";
 import type { Diagnostics } from "../spec/diagnostics.js";
 import type { SettingSpec, TypeSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
@@ -13,16 +13,43 @@ const RESERVED_FLAGS = new Set(SERVER_FLAGS.filter((flag) => !flag.yields).map((
 
 export function readSettings(scopes: readonly Scope[]): Setting[] {
   const flags = new Map<string, Located>();
-  return declarations(scopes, "config", "setting")
+  const settings = declarations(scopes, "config", "setting")
     .toSorted(byName)
-    .map((declared) => {
-      const flag = (declared.node as Located<SettingSpec>).get("flag");
-      if (flag) checkFlag(flag, flags, declared.scope.build.diagnostics);
-      return readSetting(declared);
+    .flatMap((declared) => {
+      const { scope, node, ownName } = declared;
+      const setting = readSetting(declared);
+      scope.settings.set(ownName, setting);
+      const fixed = scope.specs.fixed.get(ownName);
+      if (fixed) return fix(declared, setting, fixed);
+      if (setting.flag) checkFlag(setting.flag, node.at("flag"), flags, scope.build.diagnostics);
+      return [setting];
     });
+  for (const { specs, build, settings: own } of scopes) {
+    for (const [name, at] of [...specs.fixed].filter(([each]) => !own.has(each))) {
+      build.unknownName(
+        at.key,
+        "unknown-setting",
+        `"${name}" is not a setting of this include.${didYouMean(name, own.keys())}`,
+      );
+    }
+  }
+  // The project's own text may name any setting, as its handlers may.
+  for (const setting of settings) scopes[0]!.settings.set(setting.name, setting);
+  return settings;
 }
 
-function readSetting({ name, node, scope }: Declared<TypeSpec>): Setting {
+/** A fixed setting is no longer one that an operator can give. */
+function fix({ scope, ownName }: Declared<TypeSpec>, { contract, secret }: Setting, value: Located): [] {
+  const { diagnostics, validation } = scope.build;
+  const [fault] = validation.faults(contract.checked, value.value);
+  if (secret)
+    diagnostics.error(value, "bad-setting", "A secret cannot be fixed in a spec, since that would be published.");
+  else if (fault) diagnostics.error(value, "bad-value", `This fails the setting's schema: ${fault.text}`);
+  else scope.fixed[ownName] = fillDefaults(Slot.of(contract.checked), value.value);
+  return [];
+}
+
+function readSetting({ name, ownName, node, scope }: Declared<TypeSpec>): Setting {
   const { build } = scope;
   const spec = node as Located<SettingSpec>;
   const contract = contractOf(build, new TypeReader(scope, "a setting").type(node, OWN_KEYS), "input");
@@ -32,11 +59,11 @@ function readSetting({ name, node, scope }: Declared<TypeSpec>): Setting {
     description: slot.shapes[0]?.keyword("description") as string | undefined,
     contract,
     default: slot.default,
-    required: node.step === name && slot.default === undefined,
-    env: spec.get("env")?.value,
-    flag: spec.get("flag")?.value,
+    required: node.step === ownName && slot.default === undefined,
+    env: prefixed(scope.specs.prefix.toUpperCase(), "_", spec.get("env")?.value),
+    flag: prefixed(scope.specs.prefix.toLowerCase(), "-", spec.get("flag")?.value),
     secret: spec.get("secret")?.value ?? false,
-    group: build.findGroup(spec.get("group"))?.name,
+    group: build.findGroup(spec.get("group"), scope)?.name,
   };
   if (setting.secret && !node.isBroken) {
     const refuse = (at: Located, message: string): void => build.diagnostics.error(at, "bad-setting", message);
@@ -49,10 +76,14 @@ function readSetting({ name, node, scope }: Declared<TypeSpec>): Setting {
   return setting;
 }
 
-function checkFlag(flag: Located<string>, earlier: Map<string, Located>, diagnostics: Diagnostics): void {
-  const first = earlier.get(flag.value);
-  if (first) diagnostics.duplicate(flag, first, `The flag --${flag.value}`);
-  else earlier.set(flag.value, flag);
-  if (RESERVED_FLAGS.has(flag.value))
-    diagnostics.error(flag, "reserved-name", `--${flag.value} is a built-in flag. Pick another name.`);
+function prefixed(prefix: string, separator: string, name: string | undefined): string | undefined {
+  return name && prefix ? prefix.replace(/[-_]+$|$/, "-").replace(/[-_]/g, separator) + name : name;
+}
+
+function checkFlag(name: string, flag: Located, earlier: Map<string, Located>, diagnostics: Diagnostics): void {
+  const first = earlier.get(name);
+  if (first) diagnostics.duplicate(flag, first, `The flag --${name}`);
+  else earlier.set(name, flag);
+  if (RESERVED_FLAGS.has(name))
+    diagnostics.error(flag, "reserved-name", `--${name} is a built-in flag. Pick another name.`);
 }

@@ -11,6 +11,7 @@ import type { Backend, Code, Contract, Resource, Timeout, Tool } from "./model.j
 import { readRoute } from "./routes.js";
 import { type Build, type Declared, defineCode, readCode } from "./scope.js";
 import { listTool } from "./tool-listing.js";
+import { readForwarding } from "./upstreams.js";
 
 const DEFAULT_MEMORY_MB = 512;
 const EFFECTS: readonly Hint[] = ["read-only", "additive", "destructive"];
@@ -27,13 +28,13 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
   const tool: Tool = {
     ...basics,
     kind: "tool",
-    listing: { ...basics.listing, _meta: withUi(basics.listing._meta, toolUi(build, node, basics.group, resources)) },
+    listing: { ...basics.listing, _meta: withUi(basics.listing._meta, toolUi(scope, node, basics.group, resources)) },
     hints,
-    route: readRoute(build, node, input),
+    route: readRoute(scope, node, input),
     input,
     output,
     wrapsOutput: output !== undefined && !isObject(output),
-    backend: readBackend(declared, basics),
+    backend: readBackend(declared, basics, input),
     timeout: readTimeout(build, node, input, hints),
     deprecated: node.value.deprecated || undefined,
     examples:
@@ -55,30 +56,34 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
   };
 }
 
-function readBackend(declared: Declared<ToolSpec>, basics: EntryBasics): Backend {
+function readBackend(declared: Declared<ToolSpec>, basics: EntryBasics, input: Contract): Backend {
   const { node, scope } = declared;
-  const { worker, isolate } = node.value;
+  const { worker, isolate, upstream } = node.value;
+  const [chosen, ...others] = ["worker", "upstream", "handler"].filter((key) => node.at(key).value !== undefined);
+  const strays = [...others, ...(isolate && chosen && chosen !== "handler" ? ["isolate"] : [])];
+  for (const key of strays)
+    scope.build.diagnostics.error(node.at(key).key, "clashing-keys", `A tool with "${chosen}" has no "${key}".`);
+  if (node.value.with && upstream === undefined && !node.isBroken)
+    scope.build.diagnostics.error(node.at("with").key, "clashing-keys", '"with" goes with "upstream".');
+  if (upstream !== undefined) return readForwarding(scope, node, input);
   if (worker === undefined) {
     const isolatedMemoryMb = isolate
       ? ((isolate === true ? undefined : isolate.memory) ?? DEFAULT_MEMORY_MB)
       : undefined;
     return { kind: "code", code: handlerOf(declared, basics), isolatedMemoryMb };
   }
-  for (const key of ["handler", "isolate"].filter((each) => node.at(each).value)) {
-    scope.build.diagnostics.error(node.at(key).key, "clashing-keys", `A tool with a "worker" has no "${key}".`);
-  }
   if (!scope.workers.has(worker)) {
     const advice = didYouMean(worker, scope.workers.keys()) || ' Declare it under "workers".';
     scope.build.unknownName(node.at("worker"), "unknown-worker", `"${worker}" is not a worker.${advice}`);
   }
-  return { kind: "worker", worker };
+  return { kind: "worker", worker, method: declared.ownName };
 }
 
-function handlerOf({ name, node, scope }: Declared<ToolSpec>, { group, identifier }: EntryBasics): Code {
+function handlerOf({ name, ownName, node, scope }: Declared<ToolSpec>, { group, identifier }: EntryBasics): Code {
   const role = `handler of tool ${name}`;
   const typeName = `${identifier}Handler`;
   const folder = group?.handlersDir ?? path.join(scope.specs.root, "handlers");
-  const byDefault = { file: path.join(folder, `${name}.ts`), exportName: "default", typeName };
+  const byDefault = { file: path.join(folder, `${ownName}.ts`), exportName: "default", typeName };
   return readCode(scope, role, node.get("handler"), typeName) ?? defineCode(scope, role, node.key, byDefault);
 }
 

@@ -12,6 +12,7 @@ export const CODES = [
   "bad-name",
   "bad-path",
   "bad-pattern",
+  "bad-placeholder",
   "bad-ref",
   "bad-route",
   "bad-setting",
@@ -43,6 +44,7 @@ export const CODES = [
   "unknown-keyword",
   "unknown-setting",
   "unknown-type",
+  "unknown-upstream",
   "unknown-worker",
   "yaml-syntax",
 ] as const;

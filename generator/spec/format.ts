@@ -6,11 +6,12 @@ export type FieldsSpec = Record<string, TypeSpec>;
 
 export interface SpecDocument {
   server?: ServerSpec;
-  include?: string[];
+  include?: (string | IncludeSpec)[];
   groups?: Record<string, GroupSpec>;
   schemas?: Record<string, TypeSpec>;
   config?: Record<string, TypeSpec>;
   workers?: Record<string, WorkerSpec>;
+  upstreams?: Record<string, UpstreamSpec>;
   tools?: Record<string, ToolSpec>;
   resources?: Record<string, ResourceSpec>;
   prompts?: Record<string, PromptSpec>;
@@ -30,6 +31,7 @@ export interface ServerSpec {
 export interface GroupSpec {
   description?: string;
   enabled?: boolean;
+  enabledBy?: string;
   instructions?: string;
   requires?: string[];
   stateful?: boolean;
@@ -56,6 +58,20 @@ export interface WorkerSpec {
   shared?: boolean;
   breaker?: { crashes?: number; seconds?: number };
   afterLoss?: string;
+}
+
+export interface IncludeSpec {
+  from?: string;
+  prefix?: string;
+  tools?: string[];
+  config?: JsonObject;
+}
+
+export interface UpstreamSpec {
+  command?: string[];
+  env?: Record<string, string>;
+  url?: string;
+  headers?: Record<string, string>;
 }
 
 export interface IconSpec {
@@ -86,6 +102,8 @@ export interface ExampleSpec {
 export interface ToolSpec extends EntrySpec {
   hints?: Hint[];
   worker?: string;
+  upstream?: string;
+  with?: JsonObject;
   cli?: string;
   app?: string | { resource?: string; visibility?: string[] };
   isolate?: boolean | { memory?: number };

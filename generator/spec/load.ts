@@ -1,7 +1,7 @@
 import path from "node:path";
-import { isInside, isObject } from "toolwright/internal/compiler";
+import { didYouMean, isInside, isObject } from "toolwright/internal/compiler";
 import { type Diagnostics, startOf } from "./diagnostics.js";
-import type { SpecDocument } from "./format.js";
+import type { IncludeSpec, SpecDocument } from "./format.js";
 import { findPart, type IncludeTarget, resolveInclude, SPEC_EXTENSION } from "./includes.js";
 import type { Located } from "./located.js";
 import { FileProblem, isFolder, listFiles, readSource, shownPath } from "./source-file.js";
@@ -12,7 +12,12 @@ import { readYaml } from "./yaml.js";
 export interface SpecPackage extends IncludeTarget {
   /** The include as it was first written. The project itself has none. */
   includedAs?: string;
+  prefix: string;
   documents: Located<SpecDocument>[];
+  /** The tools that an include did not pick. */
+  omitted: Set<string>;
+  /** The settings that an include fixed. */
+  fixed: Map<string, Located>;
 }
 
 export interface LoadedSpecs {
@@ -24,6 +29,13 @@ export interface LoadedSpecs {
 
 export function loadSpecs(projectDir: string, diagnostics: Diagnostics): LoadedSpecs {
   return new Loader(projectDir, diagnostics).load();
+}
+
+const MAX_PREFIX = 64;
+
+function filesOf({ specs, part }: IncludeTarget): string[] {
+  const start = part === undefined ? specs : findPart(specs, part)!;
+  return (isFolder(start) ? listFiles(start) : [start]).filter((file) => SPEC_EXTENSION.test(file));
 }
 
 class Loader {
@@ -39,7 +51,7 @@ class Loader {
 
   load(): LoadedSpecs {
     const specs = path.join(this.projectDir, "specs");
-    if (isFolder(specs)) this.#add({ root: this.projectDir, specs }, undefined);
+    if (isFolder(specs)) this.#add({ root: this.projectDir, specs }, undefined, "");
     else
       this.diagnostics.error(
         startOf("specs"),
@@ -49,7 +61,7 @@ class Loader {
     const packages = [...this.#packages.values()];
     // An included folder may lie under specs/, and its files then belong to the include alone.
     for (const outer of packages) {
-      const nested = packages.filter((inner) => inner !== outer && isInside(outer.specs, inner.specs));
+      const nested = packages.filter((inner) => inner.specs !== outer.specs && isInside(outer.specs, inner.specs));
       outer.documents = outer.documents.filter(
         ({ origin }) => !nested.some(({ root }) => root !== outer.root && isInside(root, origin.file.path)),
       );
@@ -57,30 +69,60 @@ class Loader {
     return { packages, isComplete: this.#isComplete };
   }
 
-  #add(target: IncludeTarget, includedAs: string | undefined): void {
+  #include(written: Located<string | IncludeSpec>, outerPrefix: string): void {
+    const options = written as Located<IncludeSpec>;
+    const from = typeof written.value === "string" ? (written as Located<string>) : options.get("from");
+    const target = from && resolveInclude(from, this.diagnostics);
+    if (!from || !target) {
+      this.#isComplete = false;
+      return;
+    }
+    const prefix = outerPrefix + (options.get("prefix")?.value ?? "");
+    if (prefix.length > MAX_PREFIX)
+      return this.diagnostics.error(from, "bad-include", "The prefixes are too long. Do these includes form a ring?");
+    const owner = this.#add(target, target.part ? from.value.slice(0, -target.part.length - 1) : from.value, prefix);
+    for (const [name, value] of options.at("config").entries()) owner.fixed.set(name, value);
+    const picked = options.get("tools")?.items();
+    if (!picked) return;
+    const offered = filesOf(target)
+      .flatMap((file) => this.#documentsOf(file))
+      .flatMap(({ value }) => Object.keys(value.tools ?? {}));
+    for (const name of offered) if (!picked.some(({ value }) => value === name)) owner.omitted.add(name);
+    for (const pick of picked.filter(({ value }) => !offered.includes(value))) {
+      this.diagnostics.error(
+        pick,
+        "bad-include",
+        `"${from.value}" has no tool "${pick.value}".${didYouMean(pick.value, offered)}`,
+      );
+    }
+  }
+
+  #add(target: IncludeTarget, includedAs: string | undefined, prefix: string): SpecPackage {
     const { specs, part } = target;
-    const owner = this.#packages.get(specs) ?? { ...target, includedAs, documents: [] };
-    this.#packages.set(specs, owner);
-    const start = part === undefined ? specs : findPart(specs, part)!;
-    const files = (isFolder(start) ? listFiles(start) : [start]).filter((file) => SPEC_EXTENSION.test(file));
-    const fresh = files.filter((file) => !this.#added.has(`${specs}\0${file}`));
-    for (const file of fresh) this.#added.add(`${specs}\0${file}`);
+    const key = `${prefix}\0${specs}`;
+    const owner: SpecPackage = this.#packages.get(key) ?? {
+      ...target,
+      includedAs,
+      prefix,
+      documents: [],
+      omitted: new Set(),
+      fixed: new Map(),
+    };
+    this.#packages.set(key, owner);
+    const fresh = filesOf(target).filter((file) => !this.#added.has(`${key}\0${file}`));
+    for (const file of fresh) this.#added.add(`${key}\0${file}`);
     const documents = fresh.flatMap((file) => this.#documentsOf(file));
     owner.documents.push(...documents);
-
-    for (const include of documents.flatMap((document) => document.get("include")?.items() ?? [])) {
-      const included = resolveInclude(include, this.diagnostics);
-      if (included)
-        this.#add(included, included.part ? include.value.slice(0, -included.part.length - 1) : include.value);
-      else this.#isComplete = false;
-    }
-    if (part === undefined) return;
+    for (const include of documents.flatMap((document) => document.get("include")?.items() ?? []))
+      this.#include(include, prefix);
+    if (part === undefined) return owner;
     // What the parts of a package share is in its server file.
-    if (part !== "server" && findPart(specs, "server")) this.#add({ ...target, part: "server" }, includedAs);
+    if (part !== "server" && findPart(specs, "server")) this.#add({ ...target, part: "server" }, includedAs, prefix);
     const required = documents
       .flatMap(({ value }) => Object.values(value.groups ?? {}))
       .flatMap((group) => group.requires ?? []);
-    for (const name of required) if (findPart(specs, name)) this.#add({ ...target, part: name }, includedAs);
+    for (const name of required) if (findPart(specs, name)) this.#add({ ...target, part: name }, includedAs, prefix);
+    return owner;
   }
 
   #documentsOf(file: string): Located<SpecDocument>[] {

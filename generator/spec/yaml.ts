@@ -135,9 +135,12 @@ class Converter {
         this.#report(key, "yaml-syntax", "A key must be text. Put text that has { } or [ ] in quotes.");
       else if (this.#steps.length === 0 && name.startsWith("x-")) continue;
       else if (isEmpty(value)) {
-        const advice = isFlow
-          ? "Inside { }, put text that holds a comma or braces in quotes."
-          : "Give it one, or remove it.";
+        const advice =
+          isFlow && pairs.length === 1
+            ? `If it is a placeholder, put it in quotes: "{${name}}".`
+            : isFlow
+              ? "Inside { }, put text that holds a comma or braces in quotes."
+              : "Give it one, or remove it.";
         this.#within(name, () => this.#report(key, "empty-value", `"${name}" has no value. ${advice}`));
       } else if (isMergeKey(key)) this.#merge(data, value!);
       else if (keys.has(name)) this.diagnostics.duplicate(this.#place(key), this.#place(keys.get(name)!), `"${name}"`);

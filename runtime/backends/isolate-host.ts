@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { Worker as Thread } from "node:worker_threads";
 import { asResult } from "../call/content.js";
 import type { Context } from "../call/context.js";
-import type { AnyHandler, Setup } from "../core/definition.js";
+import type { AnyHandler, SetupEntry } from "../core/definition.js";
 import { Interruption, isInterruption } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import { Log } from "../core/log.js";
@@ -21,7 +21,7 @@ const READS = ["findRoot", "root", "setRoot", "resolve", "relative", "readFile",
 
 export interface IsolatedModule {
   output?: Schema;
-  setups?: readonly (() => Promise<Setup>)[];
+  setups?: readonly SetupEntry[];
   handler: () => Promise<AnyHandler>;
 }
 
@@ -43,7 +43,7 @@ export function host(module: IsolatedModule, memoryMb: number): void {
     const abort = new AbortController();
     aborts.set(call.id, abort);
     try {
-      services ??= new Services(call.fixed.config as JsonObject, log);
+      services ??= new Services(() => call.fixed.config as JsonObject, log);
       const handler = await module.handler();
       const ctx = {
         ...remoteContext(channel, call),

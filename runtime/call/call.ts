@@ -97,7 +97,7 @@ export class Call implements WorkspaceHost {
     return (loaded.module.hasDefaults ? fillDefaults(loaded.input, input) : input) as JsonObject;
   }
 
-  startDeadline({ timeout }: Callable, input: JsonObject): void {
+  startDeadline({ timeout }: Pick<Callable, "timeout">, input: JsonObject): void {
     let seconds = typeof timeout === "object" ? (input[timeout.field] as number | undefined) : timeout;
     if (typeof timeout === "object" && !(Number(seconds) > 0)) seconds = timeout.otherwise;
     if (seconds !== undefined && !this.#isOver)

@@ -84,7 +84,7 @@ export class CallContext implements ReadOnlyContext {
   }
 
   get config(): unknown {
-    return this.#call.engine.config;
+    return this.#call.engine.configFor(this.#owner);
   }
 
   get principal(): Principal {
@@ -92,7 +92,7 @@ export class CallContext implements ReadOnlyContext {
   }
 
   get groups(): readonly string[] {
-    return [...this.#call.engine.catalog.groups.keys()];
+    return this.#call.engine.groupsFor(this.#owner);
   }
 
   get workspace(): ReadOnlyWorkspace {

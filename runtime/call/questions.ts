@@ -76,7 +76,7 @@ export class Questions {
   async sample(request: SampleRequest | string, options?: QuestionOptions): Promise<Sample> {
     const given = typeof request === "string" ? { messages: [{ role: "user", content: text(request) }] } : request;
     const messages = given.messages.map(({ role, content }) => ({ role, content: toContent(content) }));
-    const answer = await this.#put({
+    const answer = await this.put({
       key: this.#claim(options?.key),
       capability: "sampling",
       method: "sampling/createMessage",
@@ -94,7 +94,7 @@ export class Questions {
 
   roots(): Promise<ClientRoot[]> {
     const question: Question = { key: "toolwright.roots", capability: "roots", method: "roots/list", params: {} };
-    this.#roots ??= this.#put(question).then(({ roots }) => {
+    this.#roots ??= this.put(question).then(({ roots }) => {
       if (!Array.isArray(roots)) throw malformed("roots");
       return roots.filter((root): root is ClientRoot => isObject(root) && typeof root.uri === "string");
     });
@@ -108,7 +108,7 @@ export class Questions {
     isConfirmation: boolean,
   ): Promise<JsonObject> {
     const params = { message, requestedSchema };
-    const answer = await this.#put({
+    const answer = await this.put({
       key,
       capability: "elicitation",
       method: "elicitation/create",
@@ -125,7 +125,8 @@ export class Questions {
     throw refusal;
   }
 
-  async #put(question: Question): Promise<JsonObject> {
+  /** Any question, with the client's answer as it came. */
+  async put(question: Question): Promise<JsonObject> {
     const { cancellation } = this.caller;
     if (cancellation.reason) throw cancellation.reason;
     // Hosts show a sampling request to the person too.

@@ -79,9 +79,7 @@ export type Spawn = (
 const WARM_UP_DELAY_MS = 100;
 
 function poolOf(engine: Engine, entry: WorkerEntry): Promise<Pool> {
-  return engine.load(entry, async (module) =>
-    (await import("../pool/index.js")).createPool(engine, entry.name, module),
-  );
+  return engine.load(entry, async (module) => (await import("../pool/index.js")).createPool(engine, entry, module));
 }
 
 export function workersOf(call: Call, owner: string | undefined): Record<string, Worker> {

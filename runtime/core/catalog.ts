@@ -25,10 +25,19 @@ export class Catalog {
   readonly #options: ServerOptions;
   readonly #lists = new Map<ListName, string>();
 
-  constructor(definition: ServerDefinition, options: ServerOptions, extraGroups: string | undefined) {
+  constructor(definition: ServerDefinition, options: ServerOptions, env: Readonly<Record<string, string | undefined>>) {
     this.#definition = definition;
     this.#options = options;
-    this.groups = chooseGroups(definition.groups, options.groups, splitList(extraGroups));
+    const isGiven = (name: string | undefined): boolean =>
+      definition.settings.some(
+        (setting) =>
+          setting.name === name && (options.config?.[name] !== undefined || Boolean(setting.env && env[setting.env])),
+      );
+    const implied = definition.groups.filter((group) => isGiven(group.enabledBy)).map((group) => group.name);
+    this.groups = chooseGroups(definition.groups, options.groups, [
+      ...splitList(env.MCP_ENABLE_TOOL_GROUPS),
+      ...implied,
+    ]);
     const unknownHint = options.deny?.find((hint) => !HINTS.includes(hint));
     if (unknownHint !== undefined) {
       throw new UsageError(`"${unknownHint}" is not a hint. The hints are: ${HINTS.join(", ")}.`);

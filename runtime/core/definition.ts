@@ -30,6 +30,7 @@ export interface ServerDefinition {
   resources: readonly ResourceEntry[];
   prompts: readonly PromptEntry[];
   workers?: readonly WorkerEntry[];
+  includes?: Readonly<Record<string, IncludeEntry>>;
   listing: Lazy<Listing>;
   commands: Lazy<CommandTable>;
   staticFiles?: Lazy<Readonly<Record<string, Lazy<EmbeddedFile>>>>;
@@ -39,6 +40,8 @@ export interface GroupEntry {
   name: string;
   description?: string;
   enabled: boolean;
+  /** A setting that switches it on by being given. */
+  enabledBy?: string;
   instructions?: string;
   requires?: readonly string[];
   stateful?: boolean;
@@ -91,8 +94,35 @@ export interface WorkerRules {
   afterLoss?: string;
 }
 
-/** Plain text, a file in the worker's folder, or text with settings in it. */
-export type WorkerText = string | { file: string } | readonly (string | { setting: string })[];
+export type TextTemplate = readonly (string | { setting: string } | { field: string })[];
+
+export type ValueTemplate =
+  | { value: unknown }
+  | { text: TextTemplate }
+  | { items: readonly ValueTemplate[] }
+  | { members: readonly (readonly [name: string, member: ValueTemplate])[] };
+
+/** Plain text, a file in the program's folder, or text with settings in it. */
+export type WorkerText = string | { file: string } | TextTemplate;
+
+export interface UpstreamModule {
+  name: string;
+  /** Unique among all packages. */
+  key: string;
+  command?: readonly WorkerText[];
+  env?: Readonly<Record<string, WorkerText>>;
+  url?: WorkerText;
+  headers?: Readonly<Record<string, WorkerText>>;
+  /** The path of its spec's folder from the project's. */
+  home: () => Promise<string>;
+  projectUrl: URL;
+}
+
+/** How an include's own code sees the server, where its names were prefixed or its settings fixed. */
+export interface IncludeEntry {
+  prefix: string;
+  fixed: Readonly<Record<string, unknown>>;
+}
 
 export interface PackedFiles {
   hash: string;
@@ -148,6 +178,12 @@ export type EmbeddedFile = { mimeType: string } & ({ text: string } | { blob: st
 export type AnyHandler = (input: never, context: never) => unknown;
 export type Setup = (config: never) => unknown;
 
+export interface SetupEntry {
+  /** The include whose settings it gets. */
+  owner?: string;
+  load: () => Promise<Setup>;
+}
+
 export interface Validators {
   input: Validator;
   output?: Validator;
@@ -161,8 +197,8 @@ export interface Callable<Handler extends AnyHandler = AnyHandler> {
   hasPaths?: boolean;
   /** Seconds. A field names the argument that holds them. */
   timeout?: number | { field: string; otherwise?: number };
-  setups?: readonly (() => Promise<Setup>)[];
-  /** The include that it comes from, whose workers it may use. */
+  setups?: readonly SetupEntry[];
+  /** The include that it comes from, whose workers and settings it gets. */
   owner?: string;
   validators: Lazy<Validators>;
   handler: () => Promise<Handler>;

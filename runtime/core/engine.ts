@@ -40,7 +40,7 @@ export class Engine {
   ) {
     this.env = options.env ?? process.env;
     this.limits = { ...DEFAULT_LIMITS, ...options.limits };
-    this.catalog = new Catalog(definition, options, this.env.MCP_ENABLE_TOOL_GROUPS);
+    this.catalog = new Catalog(definition, options, this.env);
     const isGroupOn = (group: string): boolean => this.catalog.groups.has(group);
     this.config = resolveSettings(definition, { given: options.config ?? {}, env: this.env, isGroupOn }, this.secrets);
     this.root = serverRoot(options.workspace, this.env.MCP_PROJECT_ROOT);
@@ -52,8 +52,26 @@ export class Engine {
     if (this.token !== undefined) unlogged.add(this.token);
     this.log = new Log(this.env, unlogged);
     this.#warnOfShortSecrets();
-    this.services = new Services(this.config, this.log);
+    this.services = new Services((owner) => this.configFor(owner), this.log);
     this.sessions = new Sessions(this.limits, this.log);
+  }
+
+  /** The settings as an include's own code names them. */
+  configFor(owner: string | undefined): JsonObject {
+    const include = owner === undefined ? undefined : this.definition.includes?.[owner];
+    if (!include) return this.config;
+    const own = Object.entries(this.config).filter(([name]) => name.startsWith(include.prefix));
+    return {
+      ...Object.fromEntries(own.map(([name, value]) => [name.slice(include.prefix.length), value])),
+      ...include.fixed,
+    };
+  }
+
+  groupsFor(owner: string | undefined): string[] {
+    const prefix = (owner === undefined ? undefined : this.definition.includes?.[owner]?.prefix) ?? "";
+    return [...this.catalog.groups.keys()]
+      .filter((name) => name.startsWith(prefix))
+      .map((name) => name.slice(prefix.length));
   }
 
   /** An entry's module, made ready by `prepare` once. A failure is not remembered. */

@@ -74,6 +74,14 @@ export function isUsageError(value: unknown): value is UsageError {
 export class Interruption extends Error {
   override readonly name = "AbortError";
   readonly [INTERRUPTION] = true;
+
+  /** `isPause` means that the client is expected to repeat the call. */
+  constructor(
+    message: string,
+    readonly isPause = false,
+  ) {
+    super(message);
+  }
 }
 
 export function isInterruption(value: unknown): value is Interruption {

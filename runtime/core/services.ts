@@ -1,4 +1,4 @@
-import type { Setup } from "./definition.js";
+import type { Setup, SetupEntry } from "./definition.js";
 import { isToolError } from "./errors.js";
 import type { JsonObject } from "./json.js";
 import type { Log } from "./log.js";
@@ -7,17 +7,18 @@ const DISPOSERS = [Symbol.asyncDispose, Symbol.dispose, "dispose", "close"];
 
 /** Runs each `setup` once, before the first call that needs it. */
 export class Services {
-  readonly #made = new Map<Setup, Promise<unknown>>();
+  readonly #made = new Map<string, Promise<unknown>>();
+  readonly #setups: Setup[] = [];
 
   constructor(
-    private readonly config: JsonObject,
+    private readonly configFor: (owner: string | undefined) => JsonObject,
     private readonly log: Log,
   ) {}
 
   /** The server's services and the group's, as one object. */
-  async get(loaders: readonly (() => Promise<Setup>)[]): Promise<unknown> {
+  async get(entries: readonly SetupEntry[]): Promise<unknown> {
     const parts: unknown[] = [];
-    for (const load of loaders) parts.push(await this.#make(await load()));
+    for (const { load, owner } of entries) parts.push(await this.#make(await load(), owner));
     return parts.length === 1 ? parts[0] : combine(parts as object[]);
   }
 
@@ -37,15 +38,18 @@ export class Services {
     }
   }
 
-  #make(setup: Setup): Promise<unknown> {
-    let made = this.#made.get(setup);
+  #make(setup: Setup, owner: string | undefined): Promise<unknown> {
+    if (!this.#setups.includes(setup)) this.#setups.push(setup);
+    // One package may be included twice, with other settings.
+    const key = `${this.#setups.indexOf(setup)} ${owner}`;
+    let made = this.#made.get(key);
     if (made === undefined) {
-      made = (async () => setup(this.config as never))().catch((cause: unknown) => {
+      made = (async () => setup(this.configFor(owner) as never))().catch((cause: unknown) => {
         throw isToolError(cause) ? cause : new Error("A setup function failed.", { cause });
       });
-      this.#made.set(setup, made);
+      this.#made.set(key, made);
       // A database that was down may be up for the next call.
-      made.catch(() => this.#made.delete(setup));
+      made.catch(() => this.#made.delete(key));
     }
     return made;
   }

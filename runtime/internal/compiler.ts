@@ -6,6 +6,8 @@ export {
   HINTS,
   type Hint,
   type RoutePart,
+  type TextTemplate,
+  type ValueTemplate,
   type WorkerRules,
   type WorkerText,
 } from "../core/definition.js";
@@ -21,3 +23,5 @@ export { isExactNumeral } from "../schema/repair.js";
 export { resolveReference, type Shape, Slot } from "../schema/shape.js";
 export { fillDefaults } from "../schema/walk.js";
 export { compilePattern, PATH_KEYWORD, type Schema, type SchemaObject, type Validator } from "../schema/types.js";
+export { listTools } from "../upstream/list-tools.js";
+export type { UpstreamTool } from "../upstream/upstream.js";

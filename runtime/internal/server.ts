@@ -21,6 +21,7 @@ export type {
   ServerDefinition,
   Setup,
   ToolModule,
+  UpstreamModule,
   Validators,
   WorkerModule,
 } from "../core/definition.js";

@@ -1,7 +1,8 @@
 import path from "node:path";
 import url from "node:url";
+import { fillLaunchList, fillLaunchMap } from "../backends/launch-text.js";
 import type { WorkerLaunch, WorkerSetup } from "../call/workers.js";
-import type { WorkerModule, WorkerText } from "../core/definition.js";
+import type { WorkerEntry, WorkerModule } from "../core/definition.js";
 import type { Engine } from "../core/engine.js";
 import { cacheRoot, unpack } from "./cache.js";
 import { spawnStarted } from "./owned-process.js";
@@ -10,7 +11,8 @@ import { Pool } from "./pool.js";
 export { spawnStarted };
 
 /** Makes a pool, and starts its spares. */
-export async function createPool(engine: Engine, name: string, module: WorkerModule): Promise<Pool> {
+export async function createPool(engine: Engine, { name, owner }: WorkerEntry, module: WorkerModule): Promise<Pool> {
+  const config = engine.configFor(owner);
   const home = await module.home();
   const needsCache = typeof home !== "string" || module.setup !== undefined;
   const cache = needsCache ? cacheRoot(engine) : "";
@@ -18,21 +20,16 @@ export async function createPool(engine: Engine, name: string, module: WorkerMod
     typeof home === "string" ? path.resolve(url.fileURLToPath(module.projectUrl), home) : await unpack(cache, home);
   const setup = (await module.setup?.()) as WorkerSetup | undefined;
   const { launch, ...chosen } =
-    (await setup?.(engine.config, {
+    (await setup?.(config, {
       folder,
       cacheFolder: path.join(cache, `worker-${name}`),
       spawn: (command, options) => spawnStarted(engine, command, options),
       warn: (message) => engine.log.write("warn", "worker.setup", { pool: name, message }),
     })) ?? {};
 
-  const fill = (text: WorkerText): string => {
-    if (typeof text === "string") return text;
-    if ("file" in text) return path.join(folder, text.file);
-    return text.map((part) => (typeof part === "string" ? part : asText(engine.config[part.setting]))).join("");
-  };
-  const env = Object.fromEntries(Object.entries(module.env ?? {}).map(([variable, text]) => [variable, fill(text)]));
+  const env = fillLaunchMap(module.env, config);
   const launchOne = async (): Promise<WorkerLaunch> => {
-    const plan = launch ? await launch() : { command: module.command!.map(fill) };
+    const plan = launch ? await launch() : { command: fillLaunchList(module.command!, folder, config) };
     return "stream" in plan ? plan : { command: plan.command, env: { ...env, ...plan.env } };
   };
   if (!launch && !module.command) throw new Error(`The worker "${name}" has no command, and its setup gave no launch.`);
@@ -41,8 +38,4 @@ export async function createPool(engine: Engine, name: string, module: WorkerMod
   engine.closers.push(() => pool.close());
   pool.warm();
   return pool;
-}
-
-function asText(value: unknown): string {
-  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
 }

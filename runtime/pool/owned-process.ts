@@ -9,6 +9,8 @@ import { killTrees } from "./kill-trees.js";
 const MARK_VARIABLE = "TOOLWRIGHT_OWNER";
 const WATCHDOG = Symbol.for("toolwright.watchdog");
 
+type Parent = Pick<Engine, "env"> & { definition: Pick<Engine["definition"], "settings"> };
+
 export interface OwnedOptions extends Pick<SpawnOptions, "cwd" | "stdio" | "serialization"> {
   /** Added to the server's own variables, which come without its token and secrets. Undefined removes one. */
   env?: Readonly<Record<string, string | undefined>>;
@@ -53,7 +55,7 @@ class Watchdog {
 
 /** Starts a program, with no shell. Its `kill()` ends its whole tree, and so does its own end. */
 export function spawnStarted(
-  engine: Engine,
+  engine: Parent,
   command: readonly string[],
   options?: OwnedOptions,
 ): Promise<ChildProcess> {
@@ -68,7 +70,7 @@ export function spawnStarted(
 }
 
 function spawnOwned(
-  engine: Engine,
+  engine: Parent,
   [program = "", ...args]: readonly string[],
   options: OwnedOptions = {},
 ): ChildProcess {
@@ -100,7 +102,7 @@ function spawnOwned(
   return child;
 }
 
-function publicEnvironment({ env, definition }: Engine): NodeJS.ProcessEnv {
+function publicEnvironment({ env, definition }: Parent): NodeJS.ProcessEnv {
   const hidden = [
     "MCP_TOKEN",
     "MCP_LOG_FILE",

@@ -26,7 +26,7 @@ export class RoundTrip {
   #hasConfirmation = false;
   readonly #used = new Map<string, unknown>();
   readonly #open = new Map<string, Question>();
-  readonly #pause = new Interruption("The call waits for the client's answer.");
+  readonly #pause = new Interruption("The call waits for the client's answer.", true);
 
   constructor(exchange: Exchange) {
     this.#exchange = exchange;

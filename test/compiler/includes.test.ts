@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { check } from "../../generator/compile.js";
-import { build, makeFolder, ROOT, snapshot, typeErrors } from "../support/project.js";
+import { build, makeFolder, ROOT, run, snapshot, typeErrors } from "../support/project.js";
 import { connect, textOf } from "../support/wire.js";
 
 const library = (folder, name, idType) => ({
@@ -48,4 +48,43 @@ test("an include's schemas are private, its tool names are not, and includes may
     "duplicate",
     "unknown-type",
   ]);
+});
+
+const KIT = {
+  "kit/specs/a.yaml": `groups:
+  main: { setup: ../setup.ts }
+config:
+  place: { type: string, default: here, env: PLACE, flag: place, group: main }
+  size: { type: integer, default: 1 }
+tools:
+  where: { group: main, description: d, hints: [read-only], cli: kit where }
+  other: { description: d, hints: [read-only], handler: ../handlers/where.ts }`,
+  "kit/setup.ts": "export default (config: any) => ({ place: config.place });",
+  "kit/handlers/where.ts": "export default (_: any, ctx: any) => [ctx.services.place, ctx.config, ctx.groups];",
+};
+
+test("with prefixes, packages whose names collide serve side by side, each with its own settings", async () => {
+  const include = [
+    { from: "../kit", prefix: "a-", tools: ["where"], config: { size: 5 } },
+    { from: "../kit", prefix: "b_" },
+  ];
+  const { dir, server } = await build({ "specs/a.yaml": JSON.stringify({ include }), ...KIT });
+  expect(typeErrors(dir)).toBe("");
+  const wire = await connect(server, { args: ["--a-place", "left"], env: { B_PLACE: "right" } });
+  expect(await wire.toolNames()).toEqual(["a-where", "b_other", "b_where"]);
+  expect(JSON.parse(textOf(await wire.call("a-where")))).toEqual(["left", { place: "left", size: 5 }, ["main"]]);
+  expect(JSON.parse(textOf(await wire.call("b_where")))).toEqual(["right", { place: "right", size: 1 }, ["main"]]);
+  expect(run(server, ["--set", "a-size=2"]).stderr).toContain("Unknown setting");
+  expect(run(server, ["--groups", "a-main", "a-kit", "where"]).status).toBe(0);
+});
+
+test.for([
+  [{ tools: ["wehre"] }, 'Did you mean "where"?'],
+  [{ config: { szie: 1 } }, 'Did you mean "size"?'],
+  [{ config: { size: "big" } }, "expected an integer"],
+])("the include %j is a compile error", async ([options, message]) => {
+  const { diagnostics } = await check(
+    makeFolder({ "specs/a.yaml": JSON.stringify({ include: [{ from: "../kit", ...options }] }), ...KIT }),
+  );
+  expect(diagnostics).toMatchObject([{ file: "specs/a.yaml", message: expect.stringContaining(message) }]);
 });

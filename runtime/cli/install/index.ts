@@ -76,7 +76,7 @@ function checkedFlags(definition: ServerDefinition, words: readonly string[], kn
   if (line.words.length > 0 || startOptions(line).transport !== "stdio")
     throw new UsageError("After --, give only flags for serving on stdio.");
   // This throws for an unknown group or hint.
-  new Catalog(definition, serverOptions(line, definition), undefined);
+  new Catalog(definition, serverOptions(line, definition), {});
   return words.map((word, index) => {
     if (word.startsWith("--workspace=")) return `--workspace=${path.resolve(word.slice("--workspace=".length))}`;
     return words[index - 1] === "--workspace" ? path.resolve(word) : word;

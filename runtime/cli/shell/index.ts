@@ -82,10 +82,7 @@ async function dispatch(
 }
 
 function commandsFor(definition: ServerDefinition, line: CommandLine): Promise<Commands> {
-  return Commands.load(
-    definition,
-    new Catalog(definition, serverOptions(line, definition), process.env.MCP_ENABLE_TOOL_GROUPS),
-  );
+  return Commands.load(definition, new Catalog(definition, serverOptions(line, definition), process.env));
 }
 
 /** The last word is the one being typed. */

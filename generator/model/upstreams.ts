@@ -1,0 +1,52 @@
+import { didYouMean } from "toolwright/internal/compiler";
+import type { ToolSpec } from "../spec/format.js";
+import type { Located } from "../spec/located.js";
+import { contractNode, shapesOf } from "./contracts.js";
+import { checkOneOf } from "./entries.js";
+import { readCommand, readLaunchMap, readLaunchText } from "./launch.js";
+import type { Backend, Contract, Upstream } from "./model.js";
+import { PlaceholderReader } from "./placeholders.js";
+import { byName, declarations, type Scope, sourceOf } from "./scope.js";
+
+/** Reads one package's `upstreams` into its scope. */
+export function readUpstreams(scope: Scope): Upstream[] {
+  const { build } = scope;
+  for (const { name, node } of declarations([scope], "upstreams", "upstream").toSorted(byName)) {
+    checkOneOf(build, node, "server", ["command", "url"]);
+    for (const [key, needed] of [
+      ["env", "command"],
+      ["headers", "url"],
+    ] as const) {
+      if (node.get(key) && !node.get(needed) && !node.isBroken)
+        build.diagnostics.error(node.at(key).key, "clashing-keys", `"${key}" goes with "${needed}".`);
+    }
+    const [folder, url] = [node.resolve("."), node.get("url")];
+    scope.upstreams.set(name, {
+      name,
+      slug: build.files.claimFile("upstreams", name),
+      source: sourceOf(scope, node),
+      folder,
+      command: readCommand(scope, node.get("command"), folder),
+      env: readLaunchMap(scope, node.get("env")),
+      url: url && readLaunchText(scope, url),
+      headers: readLaunchMap(scope, node.get("headers")),
+    });
+  }
+  return [...scope.upstreams.values()];
+}
+
+export function readForwarding(scope: Scope, node: Located<ToolSpec>, input: Contract): Backend {
+  const [, name = "", tool = ""] = /^([^/]+)\/(.+)$/s.exec(node.value.upstream!)!;
+  const upstream = scope.upstreams.get(name);
+  if (!upstream) {
+    const advice = didYouMean(name, scope.upstreams.keys()) || ' Declare it under "upstreams".';
+    scope.build.unknownName(node.at("upstream"), "unknown-upstream", `"${name}" is not an upstream.${advice}`);
+  }
+  const reader = new PlaceholderReader(
+    scope,
+    shapesOf(input).flatMap((shape) => [...shape.fields.keys()]),
+  );
+  const stated =
+    node.get("with") && !contractNode(node, "input").isBroken ? reader.members(node.at("with")) : undefined;
+  return { kind: "upstream", slug: upstream?.slug ?? "", tool, with: stated, usedFields: [...reader.usedFields] };
+}

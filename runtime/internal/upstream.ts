@@ -1,0 +1,65 @@
+// The `upstream:` backend.
+import path from "node:path";
+import url from "node:url";
+import { fillLaunchList, fillLaunchMap, fillLaunchText } from "../backends/launch-text.js";
+import { fillValue } from "../backends/placeholders.js";
+import { result } from "../call/content.js";
+import type { ReadOnlyContext } from "../call/context.js";
+import type { UpstreamModule, ValueTemplate } from "../core/definition.js";
+import { ToolError } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
+import { type UpstreamResult, type UpstreamTarget, upstreamFor } from "../upstream/index.js";
+
+export interface Forwarding {
+  tool: string;
+  /** Arguments to send, and the fields that they use up. All other fields are sent as they are. */
+  with?: ValueTemplate;
+  usedFields?: readonly string[];
+  /** How the tool's own output is declared, if it is. */
+  output?: "object" | "wrapped";
+}
+
+export async function forward(
+  module: UpstreamModule,
+  forwarding: Forwarding,
+): Promise<(input: object, ctx: ReadOnlyContext) => Promise<never>> {
+  const folder = path.resolve(url.fileURLToPath(module.projectUrl), await module.home());
+  return async (input, ctx) => {
+    const config = ctx.config as JsonObject;
+    const upstream = upstreamFor(ctx, module.key, module.name, () => targetOf(module, folder, config));
+    const kept = Object.entries(input).filter(([name]) => !forwarding.usedFields?.includes(name));
+    const stated =
+      forwarding.with && (fillValue(forwarding.with, { input: input as JsonObject, config }) as JsonObject);
+    // A stated argument whose value is absent must not be taken from the caller instead.
+    const statedNames =
+      forwarding.with && "members" in forwarding.with ? forwarding.with.members.map(([name]) => name) : [];
+    const args = { ...Object.fromEntries(kept.filter(([name]) => !statedNames.includes(name))), ...stated };
+    return reshape(await upstream.call(ctx, forwarding.tool, args), forwarding.output) as never;
+  };
+}
+
+function targetOf(
+  { name, command, env, url: address, headers }: UpstreamModule,
+  folder: string,
+  config: JsonObject,
+): UpstreamTarget {
+  if (command) return { command: fillLaunchList(command, folder, config), env: fillLaunchMap(env, config) };
+  const filled = fillLaunchText(address!, folder, config);
+  if (!filled || !/^https?:\/\//.test(filled) || !URL.canParse(filled))
+    throw new ToolError(`The settings give ${name} no valid http(s) URL.`, { code: "upstream-failed" });
+  return { url: filled, headers: fillLaunchMap(headers, config) };
+}
+
+/** With an output of its own, the other server's text is left out, since it may hold the fields that the spec drops. */
+function reshape({ content, structuredContent, isError }: UpstreamResult, output: Forwarding["output"]): unknown {
+  if (isError) return result({ content, isError });
+  if (!output) return result({ content, data: structuredContent });
+  const text = content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
+  if (structuredContent && (output === "object" || "result" in structuredContent))
+    return output === "object" ? structuredContent : structuredContent.result;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

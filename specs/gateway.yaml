@@ -1,0 +1,116 @@
+# yaml-language-server: $schema=../spec.schema.json
+groups:
+  gateway:
+    description: Use the tools of other MCP servers, which are started only when they are needed.
+    instructions: >-
+      Other MCP servers are behind mcp__servers. Read a server's tools with mcp__tools before you use mcp__call.
+    enabled: false
+    enabledBy: gatewayConfig
+    stateful: true
+    setup: ../runtime/toolkits/gateway/servers.ts
+
+config:
+  gatewayConfig?:
+    type: string
+    description: A host's file of MCP servers.
+    flag: gateway-config
+    env: MCP_GATEWAY_CONFIG
+
+schemas:
+  GatewayServerName:
+    type: string
+    description: A name from mcp__servers.
+
+# The names have two underscores because one model API refuses any tool that starts with mcp_ and a letter.
+tools:
+  mcp__servers:
+    group: gateway
+    description: List the configured MCP servers. This starts none of them.
+    hints: [read-only]
+    handler: ../runtime/toolkits/gateway/handlers.ts#servers
+    output:
+      servers:
+        items:
+          fields:
+            name: string
+            transport:
+              enum: [stdio, http]
+            connected: boolean
+            tools?:
+              type: integer
+              description: How many tools it has, once it is connected.
+            command?: string
+            url?: string
+
+  mcp__tools:
+    group: gateway
+    description: List a server's tools with their schemas. It is connected if need be.
+    hints: [read-only, open-world]
+    handler: ../runtime/toolkits/gateway/handlers.ts#tools
+    input:
+      server: GatewayServerName
+    output:
+      server: string
+      tools:
+        items:
+          fields:
+            name: string
+            description: string
+            input_schema: object
+            output_schema?: object
+            annotations?: object
+
+  mcp__call:
+    group: gateway
+    description: Call a tool of another server, which is connected if need be. A call that fails returns the tool's schema.
+    # The limit is each server's own, from the config.
+    hints: [destructive, open-world, long-running]
+    handler: ../runtime/toolkits/gateway/handlers.ts#call
+    input:
+      server: GatewayServerName
+      tool:
+        type: string
+        description: A name from mcp__tools.
+      args:
+        type: object
+        default: {}
+        description: The tool's arguments.
+    output:
+      server: string
+      tool: string
+      content: object[]
+      structured_content?: object
+      is_error: boolean
+
+  mcp__connect:
+    group: gateway
+    description: Connect to a server now. Doing so again changes nothing.
+    hints: [read-only, open-world]
+    handler: ../runtime/toolkits/gateway/handlers.ts#connect
+    input:
+      server: GatewayServerName
+    output:
+      server: string
+      connected: boolean
+      tools: integer
+
+  mcp__disconnect:
+    group: gateway
+    description: Disconnect from a server, and stop it with all that it started. The next call connects again.
+    hints: [read-only]
+    handler: ../runtime/toolkits/gateway/handlers.ts#disconnect
+    input:
+      server: GatewayServerName
+    output:
+      server: string
+      result:
+        enum: [stopped, unknown]
+        description: unknown means that it was not connected.
+
+resources:
+  gateway-connections:
+    group: gateway
+    uri: gateway://connections
+    description: This session's live connections, each with its name, transport and number of tools.
+    mimeType: application/json
+    handler: ../runtime/toolkits/gateway/handlers.ts#connections

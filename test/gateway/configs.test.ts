@@ -1,0 +1,88 @@
+import path from "node:path";
+import { afterEach, expect, test, vi } from "vitest";
+import setup from "../../runtime/toolkits/gateway/servers.js";
+import { makeFolder } from "../support/project.js";
+
+afterEach(() => void vi.unstubAllEnvs());
+
+async function load(name, text) {
+  vi.stubEnv("KEY", "k");
+  const folder = makeFolder({ [name]: text });
+  const { servers } = await setup({ gatewayConfig: path.join(folder, name) });
+  return { folder, servers: servers.filter((server) => server.isEnabled) };
+}
+
+const LOCAL = { command: ["run", "k"], env: { A: "k" } };
+const REMOTE = { url: "https://example.com/mcp", headers: { Authorization: "Bearer k" } };
+
+test.for([
+  [
+    ".mcp.json",
+    `\ufeff{"mcpServers": {"a": {"command": "\${NONE:-run}", "args": ["\${KEY}"], "env": {"A": "\${KEY}"}}, "off": {"command": "x", "disabled": true},
+      "b": {"type": "http", "url": "https://example.com/mcp", "headers": {"Authorization": "Bearer \${KEY}"}},
+      "self": {"command": "toolwright-server", "args": ["--gateway-config", "./.mcp.json"]}}}`,
+  ],
+  [
+    ".vscode/mcp.json",
+    `// Mine.\r\n{"servers": {"a": {"type": "stdio", "command": "run", "args": ["\${env:KEY}"], "env": {"A": "\${env:KEY}"},},
+      "b": {"url": "https://example.com/mcp", "headers": {"Authorization": "Bearer \${env:KEY}"}}}}`,
+  ],
+  [
+    ".gemini/settings.json",
+    '{"mcpServers": {"a": {"command": "run", "args": ["k"], "env": {"A": "$KEY"}}, "b": {"httpUrl": "https://example.com/mcp", "headers": {"Authorization": "Bearer k"}}}}',
+  ],
+  [
+    "config.toml",
+    '[mcp_servers.a]\ncommand = "run"\nargs = ["k"]\nenv = { A = "k" }\n[mcp_servers.off]\ncommand = "x"\nenabled = false\n[mcp_servers.b]\nurl = "https://example.com/mcp"\nbearer_token_env_var = "KEY"\n',
+  ],
+  [
+    "config.yml",
+    "mcp:\n  servers:\n    a: { command: run, args: ['${KEY}'], env: { A: '${KEY}' } }\n    off: { command: x, enabled: false }\n    b: { url: 'https://example.com/mcp', headers: { Authorization: 'Bearer ${KEY}' } }\n",
+  ],
+  [
+    "config.edn",
+    '; Mine (\n{:mcp {:servers {:a {:transport :stdio, :command "run" :args ["k"] :env {"A" "k"}}\n "b" {:url "https://example.com/mcp" :headers {"Authorization" "Bearer k"}}}}}',
+  ],
+])("%s is read by its own rules", async ([name, text]) => {
+  const { servers } = await load(name, text);
+  expect(servers.map((server) => [server.name, server.target()])).toMatchObject([
+    ["a", LOCAL],
+    ["b", REMOTE],
+  ]);
+});
+
+test("what a host does not expand stays text", async () => {
+  const argumentOf = async (name, text) => (await load(name, text)).servers[0].target().command.slice(1);
+  expect(await argumentOf("a.json", '{"mcpServers": {"a": {"command": "x", "args": ["$KEY"]}}}')).toEqual(["$KEY"]);
+  expect(await argumentOf("a.toml", '[mcp_servers.a]\ncommand = "x"\nargs = ["${KEY}"]')).toEqual(["${KEY}"]);
+  expect(await argumentOf("a.yaml", "mcp: { servers: { a: { command: x, args: ['${NONE}', 1.10] } } }")).toEqual([
+    "${NONE}",
+    "1.10",
+  ]);
+});
+
+test("a fault in one entry costs only that server, and tool lists and time limits are kept", async () => {
+  const mcpServers = {
+    unset: { command: "${NONE}" },
+    asks: { command: "${input:key}" },
+    blank: {},
+    some: { command: "x", includeTools: ["a", "b"], excludeTools: ["b"], timeout: 9000 },
+  };
+  const [unset, asks, blank, some] = (await load("a.json", JSON.stringify({ mcpServers }))).servers;
+  expect(() => unset.target()).toThrow("variable NONE");
+  expect(() => asks.target()).toThrow("${input:key}");
+  expect(() => blank.target()).toThrow("neither a command nor a url");
+  expect([["a", "b", "c"].filter((tool) => some.allows(tool)), some.timeoutSeconds]).toEqual([["a"], 9]);
+});
+
+test.for([
+  ["a.json", '{\n "token": "private" "b"}', /a\.json.*line 2, column 21/],
+  ["a.toml", 'a = 1\ntoken = "private', /a\.toml.*line 2/],
+  ["a.yaml", "a: 1\ntoken: private: b", /a\.yaml.*line 2/],
+  ["a.edn", '{:token "private"\n :mcp {:servers [}}', /a\.edn.*line 2, column 18/],
+  ["a.json", '{"token": "private"}', /has no mcpServers/],
+])("the broken %s %j gets its place and cause, and is not quoted", async ([name, text, message]) => {
+  const error = await load(name, text).catch((thrown) => thrown);
+  expect(error.message).toMatch(message);
+  expect(error.message).not.toContain('"private');
+});
