@@ -1,6 +1,6 @@
 # Installs the programs that the tests need, and exports where they are. .ci/run sources it.
 
-DEBIAN_PACKAGES=(git python3)
+DEBIAN_PACKAGES=(git python3 sbcl cl-fiveam cl-swank)
 TOOLS="${TOOLWRIGHT_CI_TOOLS:-${TMPDIR:-/tmp}/toolwright-ci-tools}"
 
 if ! dpkg -s "${DEBIAN_PACKAGES[@]}" >/dev/null 2>&1; then
@@ -20,3 +20,4 @@ from_conda_forge() {
 }
 
 from_conda_forge nodejs node CURRENT_NODE
+from_conda_forge sbcl sbcl CURRENT_SBCL

@@ -4,6 +4,10 @@ import type * as types from "./types.js";
 
 /** The server's tools. A call that fails throws a `ToolError`. */
 export interface Tools {
+  /** Show what a symbol names in the live image, with its arguments, documentation and place. Load its system first. */
+  codeDescribe(input: types.CodeDescribeInput & toolwright.InSession): Promise<types.CodeDescribeOutput>;
+  /** Find the file and line where a symbol is defined, as the live image knows it. Load its system first. */
+  codeFind(input: types.CodeFindInput & toolwright.InSession): Promise<types.CodeFindOutput>;
   /** Show the project root, where it came from, and the server's working folder. */
   fsGetProjectInfo(input?: toolwright.InSession): Promise<types.FsGetProjectInfoOutput>;
   /** List the files and folders in a folder. Compiled Lisp files are left out. */
@@ -14,15 +18,35 @@ export interface Tools {
   fsSetProjectRoot(input: types.FsSetProjectRootInput & toolwright.InSession): Promise<types.FsSetProjectRootOutput & toolwright.InSession>;
   /** Write a whole text file, and make its folders if they are missing. An existing file is replaced. */
   fsWriteFile(input: types.FsWriteFileInput & toolwright.InSession): Promise<types.FsWriteFileOutput>;
+  /** Show the elements, entries or slots of a Lisp object, by an id from an earlier result. The latest 1,000 ids work. */
+  inspectObject(input: types.InspectObjectArguments & toolwright.InSession): Promise<types.InspectObjectOutput>;
+  /** Compile and load an ASDF system into this session's image, and get the compiler's warnings with their places. Call it again after editing files. The .asd files under the project root are found without any set-up. */
+  loadSystem(input: types.LoadSystemArguments & toolwright.InSession): Promise<types.LoadSystemOutput>;
+  /** End this session's Lisp worker, so that the next call gets a clean image. All that was loaded or defined is lost. Use it when the image is beyond repair, or after repeated crashes have opened the circuit breaker. */
+  poolKillWorker(input?: types.PoolKillWorkerArguments & toolwright.InSession): Promise<types.PoolKillWorkerOutput>;
+  /** List the Lisp workers, the sessions that hold them, and the state of the init hook. */
+  poolStatus(input?: toolwright.InSession): Promise<types.PoolStatusOutput>;
+  /** Evaluate Common Lisp forms in this session's SBCL image, and get the last value and the output. Definitions last until the worker ends, and are not written to any file. An error comes back with its restarts, frames and locals. A compound value gets an id for inspect-object. */
+  replEval(input: types.ReplEvalArguments & toolwright.InSession): Promise<types.ReplEvalOutput>;
+  /** Load an ASDF test system afresh and run its FiveAM, Rove or prove tests. Gives a verdict, counts, and each failed form with its place. Only the verdict "pass" means that tests ran and all was well. */
+  runTests(input: types.RunTestsArguments & toolwright.InSession): Promise<types.RunTestsOutput>;
 }
 
 /** Wraps a connected `Client` of either official SDK. */
 export function createClient(client: toolwright.McpClient): Tools {
   return {
+    codeDescribe: (input?: object) => toolwright.call<never>(client, "code-describe", input, "data"),
+    codeFind: (input?: object) => toolwright.call<never>(client, "code-find", input, "data"),
     fsGetProjectInfo: (input?: object) => toolwright.call<never>(client, "fs-get-project-info", input, "data"),
     fsListDirectory: (input?: object) => toolwright.call<never>(client, "fs-list-directory", input, "data"),
     fsReadFile: (input?: object) => toolwright.call<never>(client, "fs-read-file", input, "data"),
     fsSetProjectRoot: (input?: object) => toolwright.call<never>(client, "fs-set-project-root", input, "data"),
     fsWriteFile: (input?: object) => toolwright.call<never>(client, "fs-write-file", input, "data"),
+    inspectObject: (input?: object) => toolwright.call<never>(client, "inspect-object", input, "data"),
+    loadSystem: (input?: object) => toolwright.call<never>(client, "load-system", input, "data"),
+    poolKillWorker: (input?: object) => toolwright.call<never>(client, "pool-kill-worker", input, "data"),
+    poolStatus: (input?: object) => toolwright.call<never>(client, "pool-status", input, "data"),
+    replEval: (input?: object) => toolwright.call<never>(client, "repl-eval", input, "data"),
+    runTests: (input?: object) => toolwright.call<never>(client, "run-tests", input, "data"),
   };
 }

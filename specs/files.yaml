@@ -107,7 +107,7 @@ tools:
         description: The working folder from the root, or null if it lies outside.
       workers:
         type: object | null
-        description: The size of the worker pool, or null with no pool.
+        description: The Lisp workers, as total, bound, standby and max. Null with no pool.
 
   fs-set-project-root:
     group: files

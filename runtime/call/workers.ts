@@ -52,6 +52,10 @@ export interface WorkerPlan {
   shared?: boolean;
   /** Called for each new worker. A `ToolError` reaches the client. */
   launch?: () => WorkerLaunch | Promise<WorkerLaunch>;
+  /** Gets the members of each `status` notification, from any worker. */
+  onStatus?: (sent: WorkerStatus["details"]) => void;
+  /** Called at each crash of a session's worker, with its last details. True keeps the crash from the breaker's count. */
+  excusesCrash?: (details: WorkerStatus["details"]) => boolean;
 }
 
 export interface WorkerSetupContext {

@@ -1,4 +1,4 @@
-import type { WorkerLaunch } from "../call/workers.js";
+import type { WorkerLaunch, WorkerPlan } from "../call/workers.js";
 import type { Engine } from "../core/engine.js";
 import { ToolError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
@@ -20,6 +20,7 @@ export class Member {
     readonly poolName: string,
     readonly id: number,
     launch: () => WorkerLaunch | Promise<WorkerLaunch>,
+    private readonly onStatus: WorkerPlan["onStatus"],
   ) {
     this.ready = this.#start(launch);
     this.ready.catch(() => (this.#isStopped = true));
@@ -27,6 +28,11 @@ export class Member {
 
   get isUsable(): boolean {
     return !this.#isStopped && (this.link?.isUsable ?? true);
+  }
+
+  /** It is reached by a stream, so its process and state are not the server's to end. */
+  get isBorrowed(): boolean {
+    return this.link !== undefined && this.link.pid === undefined;
   }
 
   get title(): string {
@@ -52,8 +58,9 @@ export class Member {
       {
         crashed: (cause) => this.onCrash(cause),
         notified: (method, params) => {
-          if (method === "status") this.details = { ...this.details, ...params };
-          else this.onNotification?.(method, params);
+          if (method !== "status") return this.onNotification?.(method, params);
+          this.details = { ...this.details, ...params };
+          this.onStatus?.(params);
         },
       },
     );

@@ -1,11 +1,10 @@
 import type { Call } from "../call/call.js";
 import type { KillOutcome, PoolStatus, WorkerLaunch, WorkerStatus } from "../call/workers.js";
-import type { WorkerRules } from "../core/definition.js";
 import type { Engine } from "../core/engine.js";
 import { errorMessage } from "../core/errors.js";
 import type { SessionState } from "../core/session.js";
 import { Member } from "./member.js";
-import { failure, Seat } from "./seat.js";
+import { failure, type PoolRules, Seat } from "./seat.js";
 
 /** The workers of one `workers.NAME`: one for each session that has called, and some spares. */
 export class Pool {
@@ -16,7 +15,7 @@ export class Pool {
   constructor(
     private readonly engine: Engine,
     private readonly name: string,
-    private readonly rules: WorkerRules,
+    private readonly rules: PoolRules,
     private readonly launch: () => WorkerLaunch | Promise<WorkerLaunch>,
   ) {}
 
@@ -75,7 +74,7 @@ export class Pool {
   }
 
   #make(): Member {
-    return new Member(this.engine, this.name, ++this.#made, this.launch);
+    return new Member(this.engine, this.name, ++this.#made, this.launch, this.rules.onStatus);
   }
 
   #seatOf(session: SessionState): Seat {

@@ -1,6 +1,6 @@
 import type { Call } from "../call/call.js";
 import { LOG_LEVELS } from "../call/caller.js";
-import type { KillOutcome } from "../call/workers.js";
+import type { KillOutcome, WorkerPlan } from "../call/workers.js";
 import type { WorkerRules } from "../core/definition.js";
 import { isInterruption, isToolError, ToolError } from "../core/errors.js";
 import { isObject, type JsonObject } from "../core/json.js";
@@ -13,6 +13,8 @@ import type { Member } from "./member.js";
 const YIELD_GRACE_MS = 1500;
 /** The error code with which a worker says that it stopped at `cancel`. */
 const INTERRUPTED = -32800;
+
+export type PoolRules = WorkerRules & Pick<WorkerPlan, "onStatus" | "excusesCrash">;
 
 type Execution = "not-executed" | "execution-unknown" | "completed";
 
@@ -33,7 +35,7 @@ export class Seat {
   #idleTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly rules: WorkerRules,
+    private readonly rules: PoolRules,
     private readonly takeMember: () => Member,
   ) {}
 
@@ -85,7 +87,10 @@ export class Seat {
     turn.interrupt = () => {
       link.interrupt();
       killer ??= setTimeout(() => {
-        this.#lose(member, "did not stop when it was interrupted, and was killed.");
+        this.#lose(
+          member,
+          `did not stop when it was interrupted, and was ${member.isBorrowed ? "disconnected" : "killed"}.`,
+        );
         void member.stop(true);
       }, YIELD_GRACE_MS);
       return answering;
@@ -141,7 +146,7 @@ export class Seat {
     }
     const member = this.takeMember();
     member.onCrash = (cause) => {
-      if (this.member === member) this.#crashTimes.push(Date.now());
+      if (this.member === member && !this.rules.excusesCrash?.(member.details)) this.#crashTimes.push(Date.now());
       this.#lose(member, cause);
     };
     this.member = member;
@@ -165,8 +170,10 @@ export class Seat {
   #lose(member: Member, cause: string, knownTo?: SessionState): void {
     if (this.member !== member) return;
     this.member = undefined;
-    const notice =
-      `${member.title} ${cause}${cause.endsWith("\n") ? "" : " "}Its state is lost, and the next call gets a new one. ${this.rules.afterLoss ?? ""}`.trim();
+    const sequel = member.isBorrowed
+      ? "The next call connects again."
+      : `Its state is lost, and the next call gets a new one. ${this.rules.afterLoss ?? ""}`;
+    const notice = `${member.title} ${cause}${cause.endsWith("\n") ? "" : " "}${sequel}`.trim();
     for (const [session, notices] of this.untold) if (session !== knownTo) notices.push(notice);
   }
 

@@ -1,0 +1,26 @@
+// Small pieces of the text that results carry.
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function placeText(file: string, line: number | null | undefined): string {
+  return line ? `${file}:${line}` : file;
+}
+
+export function indent(text: string, by = "  "): string {
+  return text.replaceAll(/^(?=.)/gm, by);
+}
+
+/** Joins the parts that apply. */
+export function lines(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n");
+}
+
+export function section(title: string, body: string | undefined): string | undefined {
+  return body?.trim() ? `;; ${title}\n${body.replace(/^\n+/, "").trimEnd()}` : undefined;
+}
+
+export function firstOf(names: readonly string[], most: number): string {
+  return names.slice(0, most).join(", ") + (names.length > most ? `, and ${names.length - most} more` : "");
+}

@@ -1,0 +1,23 @@
+import { result } from "toolwright/runtime";
+import type { ReplEvalHandler, ReplEvalOutput } from "../../../generated/types.js";
+import { errorText } from "./live/error-text.js";
+import { askImage } from "./live/image.js";
+import { partsText } from "./live/inspection-text.js";
+import { lines, section } from "./live/wording.js";
+
+const replEval: ReplEvalHandler = async (input, ctx) => {
+  const data = await askImage<ReplEvalOutput>(ctx, "eval", input);
+  const { result_object_id: id, result_preview: preview, error_context: failure } = data;
+  for (const frame of failure?.frames ?? []) frame.source_file &&= await ctx.workspace.relative(frame.source_file);
+  const content = lines(
+    data.value,
+    id && `[object-id: ${id}]`,
+    // Other values show their parts when they are printed.
+    preview && data.value?.startsWith("#<") && partsText(preview),
+    section("stdout", data.stdout),
+    section("stderr", data.stderr),
+    failure && errorText(failure),
+  );
+  return result({ content: content || "(Evaluated. Nothing was printed.)", data });
+};
+export default replEval;

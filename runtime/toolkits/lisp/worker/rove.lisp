@@ -1,0 +1,91 @@
+;;;; The adapter for Rove. It counts tests, and runs each inside its package's suite, so that hooks apply.
+
+(in-package #:toolwright)
+
+(defun rove-suite (name)
+  (library-symbol '#:rove/core/suite/package name))
+
+(defun rove-result (name)
+  (library-symbol '#:rove/core/result name))
+
+(defun rove-tests-of (suite)
+  (funcall (rove-suite '#:suite-tests) suite))
+
+(defmethod registered-tests ((framework (eql :rove)))
+  (loop for suite in (funcall (rove-suite '#:all-suites))
+        nconc (loop for name in (rove-tests-of suite)
+                    collect (cons name (funcall (rove-suite '#:get-test) name)))))
+
+(defun rove-children (test)
+  (loop for reader in '(#:passed-tests #:failed-tests #:pending-tests)
+        append (funcall (rove-result reader) test)))
+
+(defun rove-error-frame (stack)
+  "The innermost call that is in one of the project's files."
+  (loop for call in stack
+        for file = (or-nil (uiop:symbol-call '#:dissect '#:file call))
+        when (and file (in-project-p (pathname file)))
+          return (printed (uiop:symbol-call '#:dissect '#:call call))))
+
+(defun rove-check (assertion)
+  (flet ((part (reader)
+           (or-nil (funcall (rove-result reader) assertion))))
+    (destructuring-bind (&optional file line &rest column) (part '#:assertion-source-location)
+      (declare (ignore column))
+      (let ((reason (part '#:assertion-reason))
+            (form (or (first (part '#:assertion-steps)) (part '#:assertion-form))))
+        (make-failed-check :description (part '#:assertion-description)
+                           :form (if (eq form t) nil form)
+                           :values (part '#:assertion-values)
+                           :reason reason
+                           :signalled (and (typep reason 'condition) (type-name reason))
+                           :frame (rove-error-frame (part '#:assertion-stacks))
+                           :source (and file line (list :file (native-path file) :line line)))))))
+
+(defun note-rove-result (result outcome)
+  (flet ((is (class) (typep result (rove-result class))))
+    (cond ((is '#:test)
+           (dolist (child (reverse (rove-children result)))
+             (note-rove-result child outcome))
+           (when (and (is '#:failed) (null (funcall (rove-result '#:failed-tests) result)))
+             (push (make-failed-check :reason "The number of assertions differs from the plan.")
+                   (outcome-failures outcome))))
+          ((is '#:failed) (push (rove-check result) (outcome-failures outcome)))
+          ((is '#:pending) (push (funcall (rove-result '#:assertion-description) result) (outcome-skips outcome)))
+          (t (incf (outcome-passes outcome))))))
+
+(defun rove-outcomes (suite-result suite-name)
+  "One for each test, and one for each assertion that failed outside any, as in a hook."
+  (loop for result in (rove-children suite-result)
+        for name = (and (typep result (rove-result '#:test)) (funcall (rove-result '#:test-name) result))
+        for symbol = (and (symbolp name) name)
+        for outcome = (make-outcome :name (if symbol (qualified-name symbol) suite-name) :symbol symbol)
+        do (note-rove-result result outcome)
+        when (or symbol (outcome-failures outcome))
+          collect outcome))
+
+(defun run-rove-suite (suite names)
+  (let* ((all (rove-tests-of suite))
+         (stats (make-instance (library-symbol '#:rove/core/stats '#:stats)))
+         (suite-name (funcall (rove-suite '#:suite-name) suite))
+         (set-tests (fdefinition (list 'setf (rove-suite '#:suite-tests))))
+         (broken (call-as-test
+                  (lambda ()
+                    (funcall set-tests (reverse (remove-if-not (lambda (name) (member name names)) all)) suite)
+                    ;; This also makes threads that a test starts record into the same place.
+                    (unwind-protect (uiop:symbol-call '#:rove/reporter '#:invoke-reporter stats
+                                                      (lambda () (funcall (rove-suite '#:run-suite) suite)))
+                      (funcall set-tests (reverse all) suite)))
+                  suite-name)))
+    ;; Rove records a test that was cut short as passed, so nothing of a broken run is believed.
+    (if broken
+        (list broken)
+        (loop for result in (uiop:symbol-call '#:rove/core/stats '#:stats-results stats)
+              append (rove-outcomes result suite-name)))))
+
+(defmethod run-with ((framework (eql :rove)) names systems)
+  (declare (ignore systems))
+  (progv (list (library-symbol '#:rove/core/assertion '#:*debug-on-error*)) '(nil)
+    (loop for suite in (funcall (rove-suite '#:all-suites))
+          when (intersection names (rove-tests-of suite))
+            append (run-rove-suite suite names))))
