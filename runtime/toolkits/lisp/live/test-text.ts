@@ -68,7 +68,7 @@ function failureText({
       lines(
         description,
         form && `form: ${form}`,
-        values && `values: ${values.join(", ")}`,
+        values && !reason && `values: ${values.join(", ")}`,
         signalled && `signalled ${signalled}${error_frame ? ` in ${error_frame}` : ""}`,
         reason?.replaceAll(/\n\s*\n/g, "\n"),
       ),

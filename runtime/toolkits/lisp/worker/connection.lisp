@@ -26,7 +26,7 @@
       (finish-output (connection-output connection)))))
 
 (defun send-status (&rest details)
-  (send (list :method "status" :params details)))
+  (sb-sys:without-interrupts (send (list :method "status" :params details))))
 
 (defun stop-if-cancelled ()
   "A throw, which unlike a condition no handler can take or mistake for a timeout of its own."

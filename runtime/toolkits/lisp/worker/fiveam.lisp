@@ -16,6 +16,9 @@
           when (typep test (fiveam '#:test-case))
             collect (cons name test))))
 
+(defmethod forget-tests ((framework (eql :fiveam)) names)
+  (mapc (fiveam '#:rem-test) names))
+
 (defun note-fiveam-result (result outcome)
   (flet ((slot (name)
            (or-nil (slot-value result (fiveam name)))))
@@ -47,7 +50,8 @@
                   (lambda ()
                     (progv (mapcar #'fiveam '(#:*test-dribble* #:*on-error* #:*on-failure* #:*debug-on-error* #:*debug-on-failure*))
                         (list (make-broadcast-stream) nil nil nil nil)
-                      (setf results (funcall (fiveam '#:run) names))))
+                      ;; To FiveAM, an empty list names the suite of all tests.
+                      (setf results (and names (funcall (fiveam '#:run) names)))))
                   "TEST-RUN"))
          (by-name (make-hash-table))
          (outcomes '()))

@@ -11,25 +11,6 @@
     (values (delete-compiled-files (if inferredp (family-of name) (list system)) (constantly t))
             (if inferredp (asdf:primary-system-name name) name))))
 
-(defun direct-dependencies (system)
-  "Those that can be found. This reads definitions, and loads no system."
-  (loop for spec in (append (asdf:system-defsystem-depends-on system) (asdf:system-depends-on system))
-        for dependency = (or-nil (asdf/find-component:resolve-dependency-spec system spec))
-        when (typep dependency 'asdf:system)
-          collect dependency))
-
-(defun dependency-closure (systems &optional (dependencies #'direct-dependencies))
-  "SYSTEMS and all that they depend on, nearest first."
-  ;; Within one session, ASDF looks for each system only once.
-  (asdf/session:with-asdf-session ()
-    (let ((found (copy-list systems)))
-      (loop for tail = found then (rest tail)
-            while tail
-            do (dolist (next (funcall dependencies (first tail)))
-                 (unless (member next found)
-                   (nconc tail (list next)))))
-      found)))
-
 (defun load-as-asked (name note)
   "NOTE is called with members for the result as they become known, since the load may fail afterwards."
   (let ((before (or-nil (asdf:system-source-file (asdf:registered-system (asdf:primary-system-name name)))))

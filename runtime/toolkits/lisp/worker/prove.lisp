@@ -23,7 +23,8 @@
                       :name name
                       :failures (list (make-failed-check
                                        :description description
-                                       :form (slot '#:got-form)
+                                       ;; Most of prove's operators keep only the value.
+                                       :form (and (not (eq (slot '#:got-form) got)) (slot '#:got-form))
                                        :values (list got (slot '#:expected))
                                        :reason (if (is '#:error-test-report)
                                                    got

@@ -16,6 +16,14 @@
         nconc (loop for name in (rove-tests-of suite)
                     collect (cons name (funcall (rove-suite '#:get-test) name)))))
 
+(defmethod forget-tests ((framework (eql :rove)) names)
+  "Their suites go too, so that a hook which was deleted stops running."
+  (let ((suites (symbol-value (rove-suite '#:*package-suites*))))
+    (loop for package being the hash-keys of suites using (hash-value suite)
+          when (intersection names (rove-tests-of suite))
+            do (remhash package suites)))
+  (mapc (rove-suite '#:remove-test) names))
+
 (defun rove-children (test)
   (loop for reader in '(#:passed-tests #:failed-tests #:pending-tests)
         append (funcall (rove-result reader) test)))
@@ -27,6 +35,14 @@
         when (and file (in-project-p (pathname file)))
           return (printed (uiop:symbol-call '#:dissect '#:call call))))
 
+(defun rove-evaluations (forms values)
+  "Rove keeps the value of every subform, and only those that are not literals tell anything."
+  (let ((lines (loop for form in forms
+                     for value in values
+                     when (if (consp form) (not (eq (first form) 'quote)) (and (symbolp form) (not (constantp form))))
+                       collect (format nil "~A = ~A" (summary form) (printed value :limit 1000)))))
+    (and lines (format nil "~{~A~^~%~}" lines))))
+
 (defun rove-check (assertion)
   (flet ((part (reader)
            (or-nil (funcall (rove-result reader) assertion))))
@@ -37,7 +53,7 @@
         (make-failed-check :description (part '#:assertion-description)
                            :form (if (eq form t) nil form)
                            :values (part '#:assertion-values)
-                           :reason reason
+                           :reason (or reason (rove-evaluations (part '#:assertion-args) (part '#:assertion-values)))
                            :signalled (and (typep reason 'condition) (type-name reason))
                            :frame (rove-error-frame (part '#:assertion-stacks))
                            :source (and file line (list :file (native-path file) :line line)))))))
@@ -66,6 +82,7 @@
 
 (defun run-rove-suite (suite names)
   (let* ((all (rove-tests-of suite))
+         (*package* (funcall (rove-suite '#:suite-package) suite))
          (stats (make-instance (library-symbol '#:rove/core/stats '#:stats)))
          (suite-name (funcall (rove-suite '#:suite-name) suite))
          (set-tests (fdefinition (list 'setf (rove-suite '#:suite-tests))))

@@ -20,12 +20,15 @@
                         nconc (mapcar (lambda (name) (locate-system (asdf:coerce-name name))) names))))
 
 (defun own-system-p (system roots)
-  "Whether SYSTEM belongs to the same project as one of ROOTS. A library kept in a folder below does not."
+  "Whether SYSTEM's tests count for ROOTS: it is defined beside one of them, or is a test system of the project.
+A library that is kept inside the project is neither."
   (flet ((home (system)
            (let ((file (definition-file (asdf:component-name system))))
              (and file (pathname-directory file)))))
     (or (member system roots)
-        (and (not (framework-of system)) (member (home system) roots :key #'home :test #'equal)))))
+        (member (home system) roots :key #'home :test #'equal)
+        (and (search "test" (asdf:component-name system))
+             (in-project-p (definition-file (asdf:component-name system)))))))
 
 (defun plan-tests (name)
   "The names of the systems that hold NAME's tests, those of libraries that may define tests of their own, and
@@ -34,18 +37,15 @@ the nearest framework among the dependencies."
          (edges (make-hash-table))
          (all (dependency-closure roots (lambda (system) (setf (gethash system edges) (direct-dependencies system)))))
          (testing (remove-if-not (lambda (system)
-                                   (or (member system roots)
-                                       (some #'framework-of (dependency-closure (list system) (lambda (each) (gethash each edges))))))
+                                   (some #'framework-of
+                                         (dependency-closure (list system) (lambda (each) (gethash each edges)))))
                                  (remove-if #'framework-of all))))
-    (loop for system in (union-in-order roots testing)
+    (loop for system in (remove-duplicates (append roots testing) :from-end t)
           if (own-system-p system roots)
             collect (asdf:component-name system) into own
           else
             collect (asdf:component-name system) into libraries
           finally (return (values own libraries (some #'framework-of all))))))
-
-(defun union-in-order (first second)
-  (remove-duplicates (append first second) :from-end t))
 
 (defun loaded-frameworks ()
   (loop for (framework nil package) in *frameworks*
@@ -64,6 +64,9 @@ the nearest framework among the dependencies."
           for names = (loop for (name . test) in tests unless (gethash test old) collect name)
           when names collect (cons framework names))))
 
+(defvar *tests-last-defined* (make-hash-table :test 'equal)
+  "What TESTS-DEFINED-SINCE gave at the last run of each system.")
+
 (defun reload-tests (name)
   "Returns the names of the test systems, the framework that they depend on, and the tests that they defined."
   (delete-doubtful-files name)
@@ -74,11 +77,13 @@ the nearest framework among the dependencies."
         (forget-system primary)))
     (mapc #'asdf:load-system libraries)
     (when (eq framework :prove) (asdf:load-system "prove"))
+    (loop for (framework . names) in (gethash name *tests-last-defined*)
+          do (forget-tests framework names))
     (let ((before (tests-in-image)))
       (dolist (system own)
         (unless (asdf:component-loaded-p system)
           (asdf:load-system system)))
-      (values own framework (tests-defined-since before)))))
+      (values own framework (setf (gethash name *tests-last-defined*) (tests-defined-since before))))))
 
 (defun tests-named (text names)
   (multiple-value-bind (name prefix) (split-symbol-text (trim text))

@@ -35,11 +35,14 @@
                                 (remove-if-not #'in-project-p (known-systems) :key #'asdf:system-source-directory))
                          (lambda (source compiled) (eql (or-nil (file-write-date source)) (file-write-date compiled)))))
 
+(defvar *forgotten-from* (make-hash-table :test 'equal)
+  "The .asd file of each system that was forgotten, in case reading it again fails.")
+
 (defun definition-file (name)
   "The .asd file to read for NAME: the project's, else the one that it came from."
   (flet ((registered (name)
            (let* ((system (asdf:registered-system name))
-                  (file (and system (asdf:system-source-file system))))
+                  (file (if system (asdf:system-source-file system) (gethash name *forgotten-from*))))
              (and file (probe-file file)))))
     (let ((primary (asdf:primary-system-name name)))
       (or (find-project-definition primary) (registered primary) (registered name)))))
@@ -48,8 +51,10 @@
   "Forgets NAME and its family, and reads their definition again, since ASDF may have no way to find it."
   (let ((file (definition-file name))
         (family (family-of name)))
-    (when (and file family)
-      (mapc #'asdf:clear-system (mapcar #'asdf:component-name family))
+    (when file
+      (dolist (member (mapcar #'asdf:component-name family))
+        (setf (gethash member *forgotten-from*) file)
+        (asdf:clear-system member))
       (asdf:load-asd file))))
 
 (defun defines-system-p (file name)
@@ -73,3 +78,22 @@
       (let ((file (find-if (lambda (file) (defines-system-p file name)) (project-definition-files))))
         (when file (asdf:load-asd file))
         (asdf:find-system name))))
+
+(defun direct-dependencies (system)
+  "Those that can be found. This reads definitions, and loads no system."
+  (loop for spec in (append (asdf:system-defsystem-depends-on system) (asdf:system-depends-on system))
+        for dependency = (or-nil (asdf/find-component:resolve-dependency-spec system spec))
+        when (typep dependency 'asdf:system)
+          collect dependency))
+
+(defun dependency-closure (systems &optional (dependencies #'direct-dependencies))
+  "SYSTEMS and all that they depend on, nearest first."
+  ;; Within one session, ASDF looks for each system only once.
+  (asdf/session:with-asdf-session ()
+    (let ((seen (make-hash-table :test 'eq)))
+      (flet ((unseen (candidates)
+               (loop for system in candidates
+                     unless (shiftf (gethash system seen) t) collect system)))
+        (loop for level = (unseen systems) then (unseen (loop for system in level append (funcall dependencies system)))
+              while level
+              append level)))))

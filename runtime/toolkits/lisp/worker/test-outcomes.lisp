@@ -5,6 +5,8 @@
 (defgeneric registered-tests (framework)
   (:documentation "An alist from each test's name to an object that is replaced when the test is defined again."))
 
+(defgeneric forget-tests (framework names))
+
 (defgeneric run-with (framework names systems)
   (:documentation "Runs the tests NAMES, which SYSTEMS defined. Returns their outcomes, and members for the result."))
 

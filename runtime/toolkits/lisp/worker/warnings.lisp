@@ -3,7 +3,7 @@
 (in-package #:toolwright)
 
 (defconstant +most-warnings+ 100
-  "The records kept of each severity, so that style warnings cannot crowd out the one that fails the load.")
+  "The records kept of each severity, for the project and for libraries, so that none crowds out another.")
 
 (defstruct tally
   (count 0)
@@ -11,20 +11,23 @@
   (last-condition nil))
 
 (defun warning-place ()
-  "The file, the line and the definition that the compiler is working on."
+  "The file, the offset and the definition that the compiler is working on."
   (let* ((context (or-nil (sb-c::find-error-context nil)))
          (named (and context (sb-c::compiler-error-context-file-name context)))
          (file (if (pathnamep named) named *compile-file-truename*)))
     (values file
-            (and (pathnamep named) (form-line file :offset (sb-c::compiler-error-context-file-position context)))
+            (and (pathnamep named) (sb-c::compiler-error-context-file-position context))
             (and context (first (sb-c::compiler-error-context-context context))))))
 
 (defun record-warning (tally condition)
   (let ((severity (if (typep condition 'style-warning) "style-warning" "warning"))
         (cause (if (typep condition 'sb-int:encapsulated-condition) (sb-int:encapsulated-condition condition) condition)))
     (incf (tally-count tally))
-    (when (< (count severity (tally-records tally) :key #'second :test #'string=) +most-warnings+)
-      (multiple-value-bind (file line form) (warning-place)
+    (multiple-value-bind (file offset form) (warning-place)
+      (when (> +most-warnings+ (count-if (lambda (record)
+                                           (and (string= (getf record :severity) severity)
+                                                (eq (getf record :in-project) (in-project-p file))))
+                                         (tally-records tally)))
         (push (list :severity severity
                     :class (type-name cause)
                     :message (report-of cause 2000)
@@ -33,7 +36,7 @@
                     :fails-compile (and *compile-file-truename* (string= severity "warning") t)
                     :in-project (in-project-p file)
                     :file (and file (native-path file))
-                    :line line
+                    :line (and offset (form-line file :offset offset))
                     :form (and form (printed form :level 2 :length 4)))
               (tally-records tally))))))
 
