@@ -93,6 +93,15 @@ describe.each(SBCLS)("repl-eval on %s", (sbcl) => {
     expect(await lisp.value("*kept*")).toBe("7");
   });
 
+  test("a heap that was filled is emptied, and code too deep to read is refused", async () => {
+    const lisp = await open(sbcl);
+    const filled = await lisp.evaluate("(let (all) (loop (push (make-array 1000000) all)))");
+    expect(filled.error_context.message).toContain("bytes available");
+    expect(await lisp.value("(length (make-list 5000000))")).toBe("5000000");
+    const deep = await lisp.call("repl-eval", { code: "(".repeat(100_000) + ")".repeat(100_000) });
+    expect(textOf(deep)).toMatch(/nest/);
+  });
+
   test("warnings reach the compiler", async () => {
     const lisp = await open(sbcl, { "bad.lisp": '(defun bad () (+ 1 "a"))' });
     expect(await lisp.value('(nth-value 2 (compile-file "bad.lisp"))')).toBe("T");

@@ -123,12 +123,13 @@ describe.each(SBCLS)("load-system on %s", (sbcl) => {
     expect(await failure("varied")).toContain("pool-kill-worker");
   });
 
-  test("a load that takes too long is a result, and the next one works", async () => {
-    const lisp = await open(sbcl, { ...system("slow", { a: "(loop)" }), ...system("quick", { b: "" }) });
+  test("a load that takes too long is a result, and the next one works, whatever the REPL's readtable", async () => {
+    const lisp = await open(sbcl, { ...system("slow", { a: "(loop)" }), ...system("quick", { b: "(defun b ())" }) });
     expect(await load(lisp, "slow", { timeout_seconds: 1 })).toMatchObject({
       status: "timeout",
       message: expect.stringContaining("keeps its state"),
     });
+    await lisp.value("(setf *readtable* (copy-readtable) (readtable-case *readtable*) :preserve)");
     expect((await load(lisp, "quick")).status).toBe("loaded");
   });
 });

@@ -15,6 +15,7 @@ interface Built {
 
 /** The deadline of a call stands still while its worker starts, so a program that hangs needs this one. */
 const MOST_BUILD_MS = 180_000;
+const SMALLEST_RUNTIME_BYTES = 100_000;
 
 /** Gives a function that finds or builds the core. Workers that start together share one build. */
 export function coreProvider(sbcl: string, context: SetupContext): () => Promise<Built> {
@@ -25,9 +26,10 @@ export function coreProvider(sbcl: string, context: SetupContext): () => Promise
 async function provide(sbcl: string, context: SetupContext): Promise<Built> {
   const program = findProgram(sbcl);
   const real = fs.realpathSync(program);
-  const version = await run(context, [program, "--version"]);
-  // A core runs only on the very runtime that saved it.
-  const identity = [path.basename(context.folder), version, real, fs.statSync(real).mtimeMs, process.env.SBCL_HOME];
+  const { mtimeMs, size } = fs.statSync(real);
+  // A core runs only on the very runtime that saved it. A small file is a launcher, which stays the same when that changes.
+  const version = size < SMALLEST_RUNTIME_BYTES ? await run(context, [program, "--version"]) : size;
+  const identity = [path.basename(context.folder), version, real, mtimeMs, process.env.SBCL_HOME];
   const key = createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 24);
   const core = path.join(context.cacheFolder, `${key}.core`);
   if (!markUsed(core)) await build(program, core, context);

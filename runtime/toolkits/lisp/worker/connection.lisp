@@ -1,4 +1,5 @@
-;;;; The protocol. One thread answers requests, and another reads, so that it can interrupt the first.
+;;;; The protocol. One thread reads requests and answers them, since a hand-over would cost more than most requests
+;;;; do. When one takes a while, a second thread takes over the reading, so that it can interrupt the first.
 
 (in-package #:toolwright)
 
@@ -6,14 +7,19 @@
   input output
   (write-lock (sb-thread:make-mutex :name "connection"))
   (evaluator sb-thread:*current-thread*)
-  (arrived (sb-thread:make-semaphore))
-  ;; The server sends one request at a time.
-  (request nil)
+  ;; The request under way, until one of the threads takes it out: see TAKE-READING.
+  (unwatched nil)
+  (started (sb-thread:make-semaphore))
+  ;; What the watcher read after the request that it watched.
+  (next-request nil)
+  (handed-over (sb-thread:make-semaphore))
   (closed-p nil)
   (threads-reported 0))
 
 (defstruct (request (:constructor make-request (id method params)))
   id method params cancelled-p)
+
+(defconstant +seconds-unwatched+ 0.01)
 
 (defvar *connection* nil)
 (defvar *interruptible-request* nil)
@@ -34,23 +40,37 @@
     (setf *interruptible-request* nil)
     (throw 'reply :interrupted)))
 
-(defun cancel-request (connection)
-  (when (connection-request connection)
-    (setf (request-cancelled-p (connection-request connection)) t)
-    (or-nil (sb-thread:interrupt-thread (connection-evaluator connection) #'stop-if-cancelled))))
+(defun read-request (connection &optional (on-cancel (constantly nil)))
+  "The next request, or NIL at the end of the input."
+  (or-nil (loop for line = (read-line (connection-input connection) nil)
+                for message = (and line (parse-json line))
+                while message
+                if (equal (param "method" message) "cancel")
+                  do (funcall on-cancel)
+                else
+                  return (make-request (param "id" message) (param "method" message) (param "params" message)))))
 
-(defun read-requests (connection)
-  (or-nil
-    (loop for line = (read-line (connection-input connection) nil)
-          while line
-          do (let ((message (parse-json line)))
-               (cond ((equal (param "method" message) "cancel") (cancel-request connection))
-                     (t (setf (connection-request connection)
-                              (make-request (param "id" message) (param "method" message) (param "params" message)))
-                        (sb-thread:signal-semaphore (connection-arrived connection)))))))
-  (setf (connection-closed-p connection) t)
-  (cancel-request connection)
-  (sb-thread:signal-semaphore (connection-arrived connection)))
+(defun take-reading (connection)
+  "Gives the request under way to the first thread that asks. That thread reads the next one."
+  (let ((request (connection-unwatched connection)))
+    (and (eq request (sb-ext:compare-and-swap (connection-unwatched connection) request nil))
+         request)))
+
+(defun watch-request (connection request)
+  (flet ((cancel ()
+           (setf (request-cancelled-p request) t)
+           (or-nil (sb-thread:interrupt-thread (connection-evaluator connection) #'stop-if-cancelled))))
+    (unless (setf (connection-next-request connection) (read-request connection #'cancel))
+      (cancel))
+    (sb-thread:signal-semaphore (connection-handed-over connection))))
+
+(defun watch-requests (connection)
+  (loop until (connection-closed-p connection)
+        do (sb-thread:wait-on-semaphore (connection-started connection))
+           (sleep +seconds-unwatched+)
+           (loop while (sb-thread:try-semaphore (connection-started connection)))
+           (let ((request (take-reading connection)))
+             (when request (watch-request connection request)))))
 
 (defun run-request (request)
   (let ((method (or (gethash (request-method request) *methods*)
@@ -92,15 +112,25 @@
     (unless (= count (shiftf (connection-threads-reported connection) count))
       (send-status :leaked-threads count))))
 
+(defun serve-request (connection request)
+  "Answers REQUEST, and returns the next one."
+  (setf (connection-unwatched connection) request)
+  (sb-thread:signal-semaphore (connection-started connection))
+  (let ((reply (answer request)))
+    (when *own-process-p* (report-threads connection))
+    (send (list* :id (request-id request) reply)))
+  (cond ((take-reading connection) (read-request connection))
+        (t (sb-thread:wait-on-semaphore (connection-handed-over connection))
+           (connection-next-request connection))))
+
 (defun serve (input output &optional (prepare (constantly nil)))
   "Answers requests in this thread until INPUT ends."
   (let* ((connection (make-connection input output))
          (*connection* connection))
-    (spawn "reader" (lambda () (read-requests connection)))
-    (funcall prepare)
-    (loop (sb-thread:wait-on-semaphore (connection-arrived connection))
-          (when (connection-closed-p connection) (return))
-          (let* ((request (connection-request connection))
-                 (reply (answer request)))
-            (when *own-process-p* (report-threads connection))
-            (send (list* :id (request-id request) reply))))))
+    (spawn "watcher" (lambda () (watch-requests connection)))
+    (unwind-protect
+         (progn (funcall prepare)
+                (loop for request = (read-request connection) then (serve-request connection request)
+                      while request))
+      (setf (connection-closed-p connection) t)
+      (sb-thread:signal-semaphore (connection-started connection)))))

@@ -17,6 +17,8 @@
                      (t (read in nil))))))
     (end-of-file ()
       (error-context "END-OF-FILE" "The code ends inside a list, a string or a comment. Nothing was evaluated."))
+    (storage-condition ()
+      (error-context "READER-ERROR" "The code is nested too deeply to read. Nothing was evaluated."))
     (error () nil)))
 
 (defun evaluate-forms (code)

@@ -42,15 +42,14 @@
 (defstruct (snapshot (:constructor make-snapshot (index name location variables)))
   index name location variables)
 
-(defun snapshot-frames (frames will-unwind-p)
-  "The innermost frames and the outermost."
+(defun snapshot-frames (frames drop-value-p)
+  "The innermost frames and the outermost, without the variables whose values DROP-VALUE-P picks."
   (loop for (frame . outer) on frames
         for index from 0
         when (or (< index (1- +most-frames+)) (null outer))
           collect (make-snapshot index (frame-name frame) (sb-di:frame-code-location frame)
-                                 (remove-if (lambda (variable)
-                                              (and will-unwind-p (sb-ext:stack-allocated-p (cdr variable))))
-                                            (first-few +most-locals+ (or-nil (frame-variables frame)))))))
+                                 (remove-if drop-value-p (first-few +most-locals+ (or-nil (frame-variables frame)))
+                                            :key #'cdr))))
 
 (defun location-file (location)
   (or-nil (sb-di:debug-source-namestring (sb-di:code-location-debug-source location))))
@@ -100,15 +99,24 @@
 (defun record-failure (condition outer-restarts framesp)
   "Call this before unwinding. It returns a function to call afterwards, which gives the error context."
   (let* ((exhaustedp (typep condition 'storage-condition))
+         (heap-full-p (typep condition 'sb-kernel::heap-exhausted-error))
+         ;; This report has its figures only until the stack unwinds.
+         (message (and heap-full-p (report-of condition)))
          (frames (and framesp (or-nil (live-frames))))
          (total (length frames))
-         (snapshots (or-nil (snapshot-frames frames exhaustedp)))
+         (snapshots (or-nil (snapshot-frames frames
+                                             (lambda (value)
+                                               ;; An id would keep alive whatever filled the heap.
+                                               (or heap-full-p (and exhaustedp (sb-ext:stack-allocated-p value)))))))
          (restarts (loop for restart in (first-few 20 (compute-restarts condition))
                          until (member restart outer-restarts)
                          collect (list :name (symbol-name (restart-name restart))
                                        :description (report-of restart 300)))))
     (flet ((describe-it ()
-             (error-context (type-name condition) (report-of condition)
+             (when heap-full-p
+               (sb-sys:scrub-control-stack)
+               (sb-ext:gc :full t))
+             (error-context (type-name condition) (or message (report-of condition))
                             :restarts restarts :frames (describe-frames snapshots) :total total)))
       ;; Clean-up forms may change the values, so they are printed first, unless there is no room to print.
       (if exhaustedp #'describe-it (constantly (describe-it))))))

@@ -51,7 +51,8 @@
 
 (defun prepare-worker ()
   (load-user-setup)
-  (setf sb-ext:*invoke-debugger-hook* 'end-failed-thread)
+  (setf sb-ext:*invoke-debugger-hook* 'end-failed-thread
+        *readtable-for-loads* *readtable*)
   (let ((folder (sb-ext:posix-getenv "TOOLWRIGHT_FASLS")))
     ;; The server deletes the folders of processes that are gone.
     (use-private-cache (merge-pathnames (format nil "~D-~A/" (sb-unix:unix-getpid) (subseq *image-id* 0 8))

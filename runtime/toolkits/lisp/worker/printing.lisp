@@ -5,9 +5,8 @@
 (defconstant +deepest-print+ 500)
 
 (defun type-name (object)
-  (let ((*print-pretty* nil) (*print-case* :upcase) (*print-base* 10) (*print-radix* nil) (*print-readably* nil)
-        (*package* (find-package '#:cl-user)))
-    (prin1-to-string (class-name (class-of object)))))
+  (with-standard-io-syntax
+    (write-to-string (class-name (class-of object)) :readably nil)))
 
 (defun print-bounded (printer object limit)
   "What PRINTER writes to the stream that it is given, up to LIMIT characters. A failure names OBJECT's type."

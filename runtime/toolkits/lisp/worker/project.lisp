@@ -11,6 +11,8 @@
   "For each root, the .asd files that were last found under it, nearest first.")
 (defvar *private-cache* nil)
 (defvar *shared-cache* nil)
+(defvar *readtable-for-loads* nil
+  "The one that the worker started with, so that a switch at the REPL does not change how files are read.")
 
 (defun native-folder (path)
   (sb-ext:parse-native-namestring path nil #p"" :as-directory t))

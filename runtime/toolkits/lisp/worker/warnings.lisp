@@ -74,6 +74,7 @@
   "Calls FUNCTION, which loads systems. Returns members for a result, with :FAILURE if it failed."
   (let ((tally (make-tally))
         (*package* (find-package '#:cl-user))
+        (*readtable* (or *readtable-for-loads* *readtable*))
         (*compile-verbose* nil) (*compile-print* nil) (*load-verbose* nil)
         (uiop:*compile-file-failure-behaviour* :error))
     (multiple-value-bind (value failure condition) (call-trapping (lambda () (call-noting-warnings tally function)))
