@@ -14,8 +14,7 @@ schemas:
       circular-ref, dotted-tail, unbound, or that of a whole object.
     fields:
       id: string
-      kind:
-        enum: [list, array, hash-table, instance, structure, function, other]
+      kind: { enum: [list, array, hash-table, instance, structure, function, other] }
       summary: string
       meta: object
       hint?: string
@@ -57,8 +56,7 @@ schemas:
       frames_total: integer
   LispWarning:
     fields:
-      severity:
-        enum: [warning, style-warning]
+      severity: { enum: [warning, style-warning] }
       class: string
       message: string
       kind:
@@ -203,8 +201,7 @@ tools:
         description: When to interrupt the load.
     output:
       system: string
-      status:
-        enum: [loaded, timeout, error]
+      status: { enum: [loaded, timeout, error] }
       duration_ms: integer
       warnings: integer
       warning_details?: string
@@ -284,8 +281,7 @@ tools:
         items:
           fields:
             test_name: string
-            status:
-              enum: [skipped, partly-skipped, no-assertions]
+            status: { enum: [skipped, partly-skipped, no-assertions] }
             reasons: string[]
       unreached_tests?:
         type: string[]
@@ -364,8 +360,7 @@ tools:
         items:
           fields:
             id: integer
-            state:
-              enum: [bound, standby]
+            state: { enum: [bound, standby] }
             session: string | null
             mine: boolean
             pid: integer | null
@@ -375,8 +370,7 @@ tools:
             swank_port?: integer
             swank_error?: string
             setup_error?: string
-            init_state?:
-              enum: [loading, running, failed]
+            init_state?: { enum: [loading, running, failed] }
             init_port?: integer
             init_error?: string
       init_owner_session: string | null

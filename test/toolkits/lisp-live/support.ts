@@ -36,7 +36,7 @@ export function withLisp(wire) {
 /** The files of a system whose sources load in the order given. */
 export function system(name, sources, dependencies = []) {
   const components = Object.keys(sources).map((file) => `(:file "${file}")`);
-  const needs = dependencies.map((dependency) => `"${dependency}"`);
+  const needs = dependencies.map((dependency) => JSON.stringify(dependency));
   return {
     [`${name}.asd`]: `(defsystem "${name}" :serial t :depends-on (${needs.join(" ")}) :components (${components.join(" ")}))`,
     ...Object.fromEntries(Object.entries(sources).map(([file, text]) => [`${file}.lisp`, text])),
