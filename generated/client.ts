@@ -2,51 +2,138 @@
 import * as toolwright from "toolwright/internal/client";
 import type * as types from "./types.js";
 
-/** The server's tools. A call that fails throws a `ToolError`. */
+/** The server's tools. A result that is an error throws a `ToolError`. */
 export interface Tools {
+  /** Search the project's Lisp files for a regular expression, and get the form around each hit, with its address for the edit tools. Nothing needs to be loaded. Follows .gitignore. */
+  clgrepSearch(
+    input: types.ClgrepSearchArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ClgrepSearchOutput>;
   /** Show what a symbol names in the live image, with its arguments, documentation and place. Load its system first. */
-  codeDescribe(input: types.CodeDescribeInput & toolwright.InSession): Promise<types.CodeDescribeOutput>;
+  codeDescribe(
+    input: types.CodeDescribeInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.CodeDescribeOutput>;
   /** Find the file and line where a symbol is defined, as the live image knows it. Load its system first. */
-  codeFind(input: types.CodeFindInput & toolwright.InSession): Promise<types.CodeFindOutput>;
+  codeFind(
+    input: types.CodeFindInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.CodeFindOutput>;
   /** Show the project root, where it came from, and the server's working folder. */
-  fsGetProjectInfo(input?: toolwright.InSession): Promise<types.FsGetProjectInfoOutput>;
+  fsGetProjectInfo(
+    input?: toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.FsGetProjectInfoOutput>;
   /** List the files and folders in a folder. Compiled Lisp files are left out. */
-  fsListDirectory(input: types.FsListDirectoryArguments & toolwright.InSession): Promise<types.FsListDirectoryOutput>;
+  fsListDirectory(
+    input: types.FsListDirectoryArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.FsListDirectoryOutput>;
   /** Read a UTF-8 text file. A long file comes in pages, and the result says where the next one starts. */
-  fsReadFile(input: types.FsReadFileArguments & toolwright.InSession): Promise<types.FsReadFileOutput>;
+  fsReadFile(
+    input: types.FsReadFileArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.FsReadFileOutput>;
   /** Set the project root of this session. File tools work only under it. */
-  fsSetProjectRoot(input: types.FsSetProjectRootInput & toolwright.InSession): Promise<types.FsSetProjectRootOutput & toolwright.InSession>;
-  /** Write a whole text file, and make its folders if they are missing. An existing file is replaced. */
-  fsWriteFile(input: types.FsWriteFileInput & toolwright.InSession): Promise<types.FsWriteFileOutput>;
+  fsSetProjectRoot(
+    input: types.FsSetProjectRootInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.FsSetProjectRootOutput & toolwright.InSession>;
+  /** Write a whole text file, and make its folders if they are missing. An existing file is replaced, but for a Lisp file while the Lisp edit tools are served. */
+  fsWriteFile(
+    input: types.FsWriteFileArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.FsWriteFileOutput>;
   /** Show the elements, entries or slots of a Lisp object, by an id from an earlier result. The latest 1,000 ids work. */
-  inspectObject(input: types.InspectObjectArguments & toolwright.InSession): Promise<types.InspectObjectOutput>;
+  inspectObject(
+    input: types.InspectObjectArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.InspectObjectOutput>;
+  /** Check that the parentheses, strings and comments of a Lisp file or snippet are closed, and get likely fixes from its indentation. Give either path or code. */
+  lispCheckParens(
+    input?: types.LispCheckParensInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.LispCheckParensOutput>;
+  /** Replace or delete one form of a Lisp file, or insert forms beside it. The rest of the file keeps its bytes. Missing or surplus closing parentheses in the content are repaired from its indentation. */
+  lispEditForm(
+    input: types.LispEditFormArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.LispEditFormOutput>;
+  /** Replace a piece of text inside one form of a Lisp file. Cheaper than lisp-edit-form for a small change. Give form_type, form_name, old_text and new_text, or several such patches. If any outcome does not parse, nothing is written. */
+  lispPatchForm(
+    input: types.LispPatchFormArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.LispPatchFormOutput>;
+  /** Read a Lisp file as an outline with one line for each form, and show in full only the forms that match a pattern. Other files come in pages of lines. */
+  lispReadFile(
+    input: types.LispReadFileArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.LispReadFileOutput>;
   /** Compile and load an ASDF system into this session's image, and get the compiler's warnings with their places. Call it again after editing files. The .asd files under the project root are found without any set-up. */
-  loadSystem(input: types.LoadSystemArguments & toolwright.InSession): Promise<types.LoadSystemOutput>;
+  loadSystem(
+    input: types.LoadSystemArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.LoadSystemOutput>;
   /** End this session's Lisp worker, so that the next call gets a clean image. All that was loaded or defined is lost. Use it when the image is beyond repair, or after repeated crashes have opened the circuit breaker. */
-  poolKillWorker(input?: types.PoolKillWorkerArguments & toolwright.InSession): Promise<types.PoolKillWorkerOutput>;
+  poolKillWorker(
+    input?: types.PoolKillWorkerArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.PoolKillWorkerOutput>;
   /** List the Lisp workers, the sessions that hold them, and the state of the init hook. */
-  poolStatus(input?: toolwright.InSession): Promise<types.PoolStatusOutput>;
+  poolStatus(
+    input?: toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.PoolStatusOutput>;
   /** Evaluate Common Lisp forms in this session's SBCL image, and get the last value and the output. Definitions last until the worker ends, and are not written to any file. An error comes back with its restarts, frames and locals. A compound value gets an id for inspect-object. */
-  replEval(input: types.ReplEvalArguments & toolwright.InSession): Promise<types.ReplEvalOutput>;
+  replEval(
+    input: types.ReplEvalArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ReplEvalOutput>;
   /** Load an ASDF test system afresh and run its FiveAM, Rove or prove tests. Gives a verdict, counts, and each failed form with its place. Only the verdict "pass" means that tests ran and all was well. */
-  runTests(input: types.RunTestsArguments & toolwright.InSession): Promise<types.RunTestsOutput>;
+  runTests(
+    input: types.RunTestsArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.RunTestsOutput>;
 }
 
 /** Wraps a connected `Client` of either official SDK. */
 export function createClient(client: toolwright.McpClient): Tools {
   return {
-    codeDescribe: (input?: object) => toolwright.call<never>(client, "code-describe", input, "data"),
-    codeFind: (input?: object) => toolwright.call<never>(client, "code-find", input, "data"),
-    fsGetProjectInfo: (input?: object) => toolwright.call<never>(client, "fs-get-project-info", input, "data"),
-    fsListDirectory: (input?: object) => toolwright.call<never>(client, "fs-list-directory", input, "data"),
-    fsReadFile: (input?: object) => toolwright.call<never>(client, "fs-read-file", input, "data"),
-    fsSetProjectRoot: (input?: object) => toolwright.call<never>(client, "fs-set-project-root", input, "data"),
-    fsWriteFile: (input?: object) => toolwright.call<never>(client, "fs-write-file", input, "data"),
-    inspectObject: (input?: object) => toolwright.call<never>(client, "inspect-object", input, "data"),
-    loadSystem: (input?: object) => toolwright.call<never>(client, "load-system", input, "data"),
-    poolKillWorker: (input?: object) => toolwright.call<never>(client, "pool-kill-worker", input, "data"),
-    poolStatus: (input?: object) => toolwright.call<never>(client, "pool-status", input, "data"),
-    replEval: (input?: object) => toolwright.call<never>(client, "repl-eval", input, "data"),
-    runTests: (input?: object) => toolwright.call<never>(client, "run-tests", input, "data"),
+    clgrepSearch: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "clgrep-search", input, "data", options),
+    codeDescribe: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "code-describe", input, "data", options),
+    codeFind: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "code-find", input, "data", options),
+    fsGetProjectInfo: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "fs-get-project-info", input, "data", options),
+    fsListDirectory: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "fs-list-directory", input, "data", options),
+    fsReadFile: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "fs-read-file", input, "data", options),
+    fsSetProjectRoot: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "fs-set-project-root", input, "data", options),
+    fsWriteFile: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "fs-write-file", input, "data", options),
+    inspectObject: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "inspect-object", input, "data", options),
+    lispCheckParens: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "lisp-check-parens", input, "data", options),
+    lispEditForm: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "lisp-edit-form", input, "data", options),
+    lispPatchForm: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "lisp-patch-form", input, "data", options),
+    lispReadFile: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "lisp-read-file", input, "data", options),
+    loadSystem: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "load-system", input, "data", options),
+    poolKillWorker: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "pool-kill-worker", input, "data", options),
+    poolStatus: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "pool-status", input, "data", options),
+    replEval: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "repl-eval", input, "data", options),
+    runTests: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "run-tests", input, "data", options),
   };
 }

@@ -3,6 +3,8 @@ import { type Server, type ServerDefinition, type ServerOptions, serve } from "t
 import type { Config } from "./types.js";
 import validateSettings from "./validators/settings.mjs";
 
+export type { Server, ServerOptions };
+
 /** @internal */
 export const definition: ServerDefinition = {
   name: "toolwright",
@@ -109,6 +111,12 @@ export const definition: ServerDefinition = {
   validateSettings: validateSettings,
   tools: [
     {
+      name: "clgrep-search",
+      group: "lisp",
+      hints: ["read-only"],
+      load: () => import("./tools/clgrep-search.js"),
+    },
+    {
       name: "code-describe",
       group: "lisp",
       hints: ["read-only"],
@@ -158,6 +166,30 @@ export const definition: ServerDefinition = {
       load: () => import("./tools/inspect-object.js"),
     },
     {
+      name: "lisp-check-parens",
+      group: "lisp",
+      hints: ["read-only"],
+      load: () => import("./tools/lisp-check-parens.js"),
+    },
+    {
+      name: "lisp-edit-form",
+      group: "lisp",
+      hints: ["destructive"],
+      load: () => import("./tools/lisp-edit-form.js"),
+    },
+    {
+      name: "lisp-patch-form",
+      group: "lisp",
+      hints: ["destructive"],
+      load: () => import("./tools/lisp-patch-form.js"),
+    },
+    {
+      name: "lisp-read-file",
+      group: "lisp",
+      hints: ["read-only"],
+      load: () => import("./tools/lisp-read-file.js"),
+    },
+    {
       name: "load-system",
       group: "lisp",
       hints: ["destructive", "open-world"],
@@ -192,6 +224,7 @@ export const definition: ServerDefinition = {
   prompts: [],
   workers: [{ name: "lisp", group: "lisp", load: () => import("./workers/lisp.js") }],
   listing: () => import("./prebuilt/listing.mjs"),
+  commands: () => import("./prebuilt/commands.mjs"),
 };
 
 /** A server to embed in a program. It listens nowhere until it is started. */

@@ -3,7 +3,7 @@ import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
 import { validators } from "../validators/index.mjs";
 
-export type PoolStatusInput = { [name: string]: never };
+export type PoolStatusInput = object;
 
 export interface PoolStatusOutput {
   /** False when all sessions share one image. */

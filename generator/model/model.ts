@@ -3,6 +3,7 @@ import type {
   EmbeddedFile,
   Hint,
   JsonObject,
+  RoutePart,
   SchemaObject,
   WorkerRules,
   WorkerText,
@@ -86,6 +87,8 @@ export interface Code {
   exportName: string;
   /** The code of an include is not this project's to type-check or to scaffold. */
   isIncluded: boolean;
+  /** Generated code imports it directly, and so checks its type. JavaScript has none. */
+  isTyped: boolean;
   /** The generated type that it must have. A setup has none. */
   typeName?: string;
   at: Located;
@@ -137,6 +140,7 @@ interface Entry {
 export interface Tool extends Entry {
   kind: "tool";
   hints: Hint[];
+  route?: RoutePart[];
   output?: Contract;
   wrapsOutput: boolean;
   deprecated?: true | string;
@@ -152,6 +156,8 @@ export interface Resource extends Entry {
   kind: "resource";
   uri: string;
   mimeType?: string;
+  /** The `_meta.ui` of an MCP App. */
+  ui?: JsonObject;
   complete?: Code;
 }
 

@@ -7,9 +7,10 @@ import {
 } from "toolwright/internal/compiler";
 import type { ResourceSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
+import { APP_MIME_TYPE, resourceUi, withUi } from "./apps.js";
 import { contractOf, hasPaths } from "./contracts.js";
 import { embedFile, readNamedFile } from "./embedded.js";
-import { checkOneOf, DEFAULT_TIMEOUT_SECONDS, readBasics } from "./entries.js";
+import { checkOneOf, DEFAULT_TIMEOUT_SECONDS, type Identified, readBasics } from "./entries.js";
 import type { Backend, Resource } from "./model.js";
 import { type Build, type Declared, readCode, type Scope } from "./scope.js";
 import { TypeReader } from "./shorthand.js";
@@ -21,7 +22,7 @@ interface Variable {
   isOptional: boolean;
 }
 
-export function readResource(declared: Declared<ResourceSpec>): Resource {
+export function readResource(declared: Identified<ResourceSpec>): Resource {
   const { name, node, scope } = declared;
   const { build } = scope;
   const basics = readBasics(declared, "resource");
@@ -36,17 +37,24 @@ export function readResource(declared: Declared<ResourceSpec>): Resource {
   if (hasPaths(input, "write"))
     build.diagnostics.error(node.at("input"), "bad-path", 'A resource is read-only, so it has no "path: write".');
   const known = backend.kind === "file" ? backend.content.mimeType : backend.kind === "text" ? "text/plain" : undefined;
-  const mimeType = node.value.mimeType ?? known;
+  const ui = resourceUi(build, node);
+  const mimeType = ui ? APP_MIME_TYPE : (node.value.mimeType ?? known);
   return {
     ...basics,
     kind: "resource",
     uri,
     mimeType,
+    ui,
     input,
     backend,
     timeout: node.value.timeout ?? DEFAULT_TIMEOUT_SECONDS,
     complete: readCode(scope, `completer of resource ${name}`, node.get("complete"), `${basics.identifier}Completer`),
-    listing: { [variables.length > 0 ? "uriTemplate" : "uri"]: uri, ...basics.listing, mimeType },
+    listing: {
+      [variables.length > 0 ? "uriTemplate" : "uri"]: uri,
+      ...basics.listing,
+      mimeType,
+      _meta: withUi(basics.listing._meta, ui),
+    },
   };
 }
 

@@ -3,7 +3,7 @@ import type { Engine } from "../core/engine.js";
 import { RpcCode, RpcError } from "../core/errors.js";
 import { preview } from "../core/json.js";
 import type { Caller } from "./caller.js";
-import { checkContent, isResult, type ResourceContents, type Result, resourceContents } from "./content.js";
+import { asResult, checkContent, type ResourceContents, type Result, resourceContents } from "./content.js";
 import { lookUp, runWithText } from "./lookup.js";
 import { matchUriTemplate, parseUriTemplate, type TemplateValues } from "./uri-template.js";
 
@@ -26,13 +26,16 @@ export function readResource(engine: Engine, uri: string, caller: Caller): Promi
   return lookUp(engine, entry, caller, async (call, loaded) => {
     const body = await runWithText(call, loaded, values);
     if (body === undefined) throw notFound(uri, call.heldMessages ?? []);
-    return { contents: toContents(uri, body, loaded.module.mimeType) };
+    const { mimeType, meta } = loaded.module;
+    return { contents: toContents(uri, body, mimeType).map((part) => (meta ? { ...part, _meta: meta } : part)) };
   });
 }
 
-function toContents(uri: string, body: unknown, mimeType: string | undefined): ResourceContents[] {
-  if (typeof body === "string" || body instanceof Uint8Array) return [resourceContents(uri, body, mimeType)];
-  if (!isResult(body)) return [resourceContents(uri, JSON.stringify(body), mimeType ?? "application/json")];
+function toContents(uri: string, returned: unknown, mimeType: string | undefined): ResourceContents[] {
+  if (typeof returned === "string" || returned instanceof Uint8Array)
+    return [resourceContents(uri, returned, mimeType)];
+  const body = asResult(returned);
+  if (!body) return [resourceContents(uri, JSON.stringify(returned), mimeType ?? "application/json")];
   if (body.isError) throw new TypeError("A resource's handler fails by throwing a ToolError, not with isError.");
   if (!body.content) return toContents(uri, body.data ?? null, mimeType);
   return body.content.map(checkContent).map((block) => {

@@ -3,6 +3,8 @@ import { type Server, type ServerDefinition, type ServerOptions, serve } from "t
 import type { Config } from "./types.js";
 import validateSettings from "./validators/settings.mjs";
 
+export type { Server, ServerOptions };
+
 /** @internal */
 export const definition: ServerDefinition = {
   name: "notes",
@@ -35,6 +37,7 @@ export const definition: ServerDefinition = {
   resources: [{ name: "note", uri: "notes://{id}", load: () => import("./resources/note.js") }],
   prompts: [{ name: "sum-up", load: () => import("./prompts/sum-up.js") }],
   listing: () => import("./prebuilt/listing.mjs"),
+  commands: () => import("./prebuilt/commands.mjs"),
 };
 
 /** A server to embed in a program. It listens nowhere until it is started. */
