@@ -9,6 +9,16 @@ export interface Tools {
     input: types.ClgrepSearchArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.ClgrepSearchOutput>;
+  /** Show what a symbol names in the live image, with its arguments, documentation and place. Load its system first. */
+  codeDescribe(
+    input: types.CodeDescribeInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.CodeDescribeOutput>;
+  /** Find the file and line where a symbol is defined, as the live image knows it. Load its system first. */
+  codeFind(
+    input: types.CodeFindInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.CodeFindOutput>;
   /** Show the project root, where it came from, and the server's working folder. */
   fsGetProjectInfo(
     input?: toolwright.InSession,
@@ -34,6 +44,11 @@ export interface Tools {
     input: types.FsWriteFileArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.FsWriteFileOutput>;
+  /** Show the elements, entries or slots of a Lisp object, by an id from an earlier result. The latest 1,000 ids work. */
+  inspectObject(
+    input: types.InspectObjectArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.InspectObjectOutput>;
   /** Check that the parentheses, strings and comments of a Lisp file or snippet are closed, and get likely fixes from its indentation. Give either path or code. */
   lispCheckParens(
     input?: types.LispCheckParensInput & toolwright.InSession,
@@ -54,6 +69,11 @@ export interface Tools {
     input: types.LispReadFileArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.LispReadFileOutput>;
+  /** Compile and load an ASDF system into this session's image, and get the compiler's warnings with their places. Call it again after editing files. The .asd files under the project root are found without any set-up. */
+  loadSystem(
+    input: types.LoadSystemArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.LoadSystemOutput>;
   /** Call a tool of another server, which is connected if need be. A call that fails returns the tool's schema. */
   mcpCall(
     input: types.McpCallArguments & toolwright.InSession,
@@ -79,6 +99,26 @@ export interface Tools {
     input: types.McpToolsInput & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.McpToolsOutput>;
+  /** End this session's Lisp worker, so that the next call gets a clean image. All that was loaded or defined is lost. Use it when the image is beyond repair, or after repeated crashes have opened the circuit breaker. */
+  poolKillWorker(
+    input?: types.PoolKillWorkerArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.PoolKillWorkerOutput>;
+  /** List the Lisp workers, the sessions that hold them, and the state of the init hook. */
+  poolStatus(
+    input?: toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.PoolStatusOutput>;
+  /** Evaluate Common Lisp forms in this session's SBCL image, and get the last value and the output. Definitions last until the worker ends, and are not written to any file. An error comes back with its restarts, frames and locals. A compound value gets an id for inspect-object. */
+  replEval(
+    input: types.ReplEvalArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ReplEvalOutput>;
+  /** Load an ASDF test system afresh and run its FiveAM, Rove or prove tests. Gives a verdict, counts, and each failed form with its place. Only the verdict "pass" means that tests ran and all was well. */
+  runTests(
+    input: types.RunTestsArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.RunTestsOutput>;
 }
 
 /** Wraps a connected `Client` of either official SDK. */
@@ -86,6 +126,10 @@ export function createClient(client: toolwright.McpClient): Tools {
   return {
     clgrepSearch: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "clgrep-search", input, "data", options),
+    codeDescribe: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "code-describe", input, "data", options),
+    codeFind: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "code-find", input, "data", options),
     fsGetProjectInfo: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "fs-get-project-info", input, "data", options),
     fsListDirectory: (input?: object, options?: toolwright.CallOptions) =>
@@ -96,6 +140,8 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "fs-set-project-root", input, "data", options),
     fsWriteFile: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "fs-write-file", input, "data", options),
+    inspectObject: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "inspect-object", input, "data", options),
     lispCheckParens: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "lisp-check-parens", input, "data", options),
     lispEditForm: (input?: object, options?: toolwright.CallOptions) =>
@@ -104,6 +150,8 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "lisp-patch-form", input, "data", options),
     lispReadFile: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "lisp-read-file", input, "data", options),
+    loadSystem: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "load-system", input, "data", options),
     mcpCall: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "mcp__call", input, "data", options),
     mcpConnect: (input?: object, options?: toolwright.CallOptions) =>
@@ -114,5 +162,13 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "mcp__servers", input, "data", options),
     mcpTools: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "mcp__tools", input, "data", options),
+    poolKillWorker: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "pool-kill-worker", input, "data", options),
+    poolStatus: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "pool-status", input, "data", options),
+    replEval: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "repl-eval", input, "data", options),
+    runTests: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "run-tests", input, "data", options),
   };
 }

@@ -2,20 +2,28 @@
 import type * as toolwright from "toolwright/internal/server";
 
 export type * from "./tools/clgrep-search.js";
+export type * from "./tools/code-describe.js";
+export type * from "./tools/code-find.js";
 export type * from "./tools/fs-get-project-info.js";
 export type * from "./tools/fs-list-directory.js";
 export type * from "./tools/fs-read-file.js";
 export type * from "./tools/fs-set-project-root.js";
 export type * from "./tools/fs-write-file.js";
+export type * from "./tools/inspect-object.js";
 export type * from "./tools/lisp-check-parens.js";
 export type * from "./tools/lisp-edit-form.js";
 export type * from "./tools/lisp-patch-form.js";
 export type * from "./tools/lisp-read-file.js";
+export type * from "./tools/load-system.js";
 export type * from "./tools/mcp__call.js";
 export type * from "./tools/mcp__connect.js";
 export type * from "./tools/mcp__disconnect.js";
 export type * from "./tools/mcp__servers.js";
 export type * from "./tools/mcp__tools.js";
+export type * from "./tools/pool-kill-worker.js";
+export type * from "./tools/pool-status.js";
+export type * from "./tools/repl-eval.js";
+export type * from "./tools/run-tests.js";
 export type * from "./resources/gateway-connections.js";
 
 /** A name from mcp__servers. */
@@ -29,6 +37,51 @@ export interface LispEditGuard {
   form_start: number;
   form_end: number;
   form_digest: string;
+}
+
+export interface LispErrorContext {
+  condition_type: string;
+  message: string;
+  restarts: {
+    name: string;
+    description: string;
+  }[];
+  frames: LispFrame[];
+  frames_truncated: boolean;
+  frames_total: number;
+}
+
+export interface LispFrame {
+  index: number;
+  function: string;
+  source_file: string | null;
+  source_line: number | null;
+  implementation?: boolean;
+  locals: {
+    name: string;
+    value: string;
+    object_id?: string;
+    preview?: { [name: string]: unknown };
+  }[];
+}
+
+/** A part of an object is a primitive {value, printed, type}, or has a kind: object-ref (inspect its id), circular-ref, dotted-tail, unbound, or that of a whole object. */
+export interface LispInspection {
+  id: string;
+  kind: "list" | "array" | "hash-table" | "instance" | "structure" | "function" | "other";
+  summary: string;
+  meta: { [name: string]: unknown };
+  hint?: string;
+  elements?: { [name: string]: unknown }[];
+  dimensions?: number[];
+  element_type?: string;
+  entries?: { [name: string]: unknown }[];
+  test?: string;
+  class?: string;
+  slots?: { [name: string]: unknown }[];
+  name?: string;
+  lambda_list?: string;
+  type?: string;
 }
 
 export interface LispParenFix {
@@ -46,13 +99,76 @@ export interface LispParenFix {
   crlf: boolean;
 }
 
+export interface LispPlace {
+  file: string;
+  line: number | null;
+}
+
+export interface LispWarning {
+  severity: "warning" | "style-warning";
+  class: string;
+  message: string;
+  /** Warnings of one kind share a number. */
+  kind: number;
+  fails_compile?: boolean;
+  in_project?: boolean;
+  file?: string;
+  line?: number;
+  form?: string;
+}
+
 /** The settings, as `ctx.config` has them. */
 export interface Config {
   /** A host's file of MCP servers. */
   gatewayConfig?: string;
+  /** The address that (toolwright:start-listener) printed. The Lisp tools then work in that image. */
+  lispAttach?: string;
+  /** A function for the init hook to call last, as PACKAGE:NAME. */
+  lispInitEntry?: string;
+  /** Code for the init hook to evaluate after that load. */
+  lispInitEval?: string;
+  /**
+   * The failures after which the init hook stays off.
+   * @default "1"
+   */
+  lispInitMaxFailures: string;
+  /**
+   * The init hook's mode. There is only singleton.
+   * @default "singleton"
+   */
+  lispInitMode: string;
+  /**
+   * The package in which that code is read.
+   * @default "CL-USER"
+   */
+  lispInitPackage: string;
+  /** A system for the first session's worker to load. It turns the init hook on. */
+  lispInitSystem?: string;
+  /**
+   * The most Lisp workers at once, spares included.
+   * @default "16"
+   */
+  lispMaxWorkers: string;
+  /** Any value but 0 makes all sessions share one Lisp image. */
+  lispNoPool?: string;
+  /**
+   * How many Lisp workers are kept ready.
+   * @default "1"
+   */
+  lispSpares: string;
+  /** Any value but 0 starts Swank in each session's Lisp worker, on a free port. */
+  lispSwank?: string;
+  /**
+   * The SBCL program that Lisp workers run on.
+   * @default "sbcl"
+   */
+  sbcl: string;
 }
 
 /** What the server's `setup` returns, as `ctx.services` has it. */
 export type Services = unknown;
 
 export type GatewayServices = toolwright.ServicesOf<typeof import("../runtime/toolkits/gateway/servers.js").default>;
+
+/** The names in `ctx.workers`. */
+export type Workers = "lisp";
