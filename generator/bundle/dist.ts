@@ -1,20 +1,17 @@
 // Builds dist/. The entry is CommonJS, which starts faster. All else is loaded at first use, from files that are named
 // by their content, so that a running server never loads half of a newer build.
 import path from "node:path";
-import { build, type BuildOptions, type Plugin } from "esbuild";
-import { toPosix } from "toolwright/internal/compiler";
+import { build, type Plugin } from "esbuild";
 import { commandsJson, listingJson, PREBUILT_DIR } from "../emit/prebuilt.js";
 import { VALIDATORS_DIR } from "../emit/validators.js";
 import { entriesOf, type Model } from "../model/model.js";
 import { contentHash, notice, type OutputFile } from "../output/files.js";
 import { PACKAGE_ROOT } from "../package-root.js";
-import { type Bundling, baseOptions, RUNTIME_DIR, sourcesOf } from "./esbuild.js";
+import { type Bundling, baseOptions, RUNTIME_DIR } from "./esbuild.js";
+import { bundleEntry } from "./startup.js";
 
 export const CHUNKS_DIR = "dist/chunks";
 
-const ENTRY = `import { main } from "toolwright/internal/server";
-import { definition } from "./generated/server.js";
-main(definition);`;
 /** Bundled CommonJS packages expect these. */
 const ESM_PRELUDE = `import { createRequire as __createRequire } from "node:module";
 const require = __createRequire(import.meta.url);`;
@@ -50,11 +47,9 @@ export async function bundleDist(model: Model, sources: readonly OutputFile[]): 
     return [path.join(projectDir, PREBUILT_DIR, `${name}.mjs`), chunk] as const;
   });
   const lazyModules = new Map([...tables, ...(await bundleEntries(model, bundling, chunks))]);
-  const server = await new StartupBundler(bundling, chunks, lazyModules).bundle("./chunks/", {
-    stdin: { contents: ENTRY, sourcefile: "main.js", resolveDir: projectDir },
-  });
+  const server = await bundleEntry(bundling, lazyModules);
   return [
-    ...Array.from(chunks, ([name, text]) => ({ path: `${CHUNKS_DIR}/${name}`, text })),
+    ...[...chunks, ...server.chunks].map(([name, text]) => ({ path: `${CHUNKS_DIR}/${name}`, text })),
     {
       path: "dist/package.json",
       text: `${JSON.stringify({ description: notice(), type: "commonjs" }, undefined, 2)}\n`,
@@ -64,7 +59,7 @@ export async function bundleDist(model: Model, sources: readonly OutputFile[]): 
       path: "dist/.npmignore",
       text: `# ${notice()}\n# Without this file, npm would follow .gitignore and pack nothing here.\n`,
     },
-    { path: "dist/server.js", text: `#!/usr/bin/env node\n${server}` },
+    { path: "dist/server.js", text: `#!/usr/bin/env node\n${server.text}` },
   ];
 }
 
@@ -106,65 +101,4 @@ async function bundleEntries(
   for (const file of outputFiles) chunks.set(path.basename(file.path), file.text);
   const outputs = Object.entries(metafile.outputs).filter(([, { entryPoint }]) => entryPoint !== undefined);
   return new Map(outputs.map(([file, { entryPoint }]) => [path.resolve(projectDir, entryPoint!), path.basename(file)]));
-}
-
-/** Bundles the entry, and each part of the runtime that it imports lazily, as CommonJS files that stand alone. */
-class StartupBundler {
-  readonly #built = new Map<string, Promise<string>>();
-
-  constructor(
-    private readonly bundling: Bundling,
-    private readonly chunks: Map<string, string>,
-    private readonly lazyModules: ReadonlyMap<string, string>,
-  ) {}
-
-  /** `toChunks` leads from the bundled file to the chunks. */
-  async bundle(toChunks: string, entry: BuildOptions): Promise<string> {
-    const options = baseOptions(this.bundling, [this.#lazyImports(toChunks)]);
-    const { outputFiles } = await build({
-      ...entry,
-      ...options,
-      format: "cjs",
-      tsconfigRaw: {},
-      // A package's UMD build hides its imports from the bundler.
-      mainFields: ["module", "main"],
-      minifyWhitespace: true,
-      minifySyntax: true,
-      lineLimit: 200,
-      banner: { js: `// ${notice()}` },
-    });
-    return outputFiles[0]!.text;
-  }
-
-  #lazyImports(toChunks: string): Plugin {
-    return {
-      name: "lazy-imports",
-      setup: (bundler) => {
-        bundler.onResolve({ filter: /^\./ }, async ({ path: specifier, kind, resolveDir, namespace }) => {
-          if (namespace === "required") return { path: specifier, external: true };
-          if (kind !== "dynamic-import") return undefined;
-          const sources = sourcesOf(resolveDir, specifier);
-          const lazyModule = sources.map((source) => this.lazyModules.get(source)).find(Boolean);
-          if (lazyModule?.endsWith(".mjs")) return { path: toChunks + lazyModule, external: true };
-          // `require` spares the start the cost of Node's ES module loader.
-          return { path: toChunks + (lazyModule ?? (await this.#runtimeChunk(sources[0]!))), namespace: "required" };
-        });
-        bundler.onLoad({ filter: /./, namespace: "required" }, ({ path: chunk }) => ({
-          contents: `${chunk.endsWith(".json") ? "export default" : "module.exports ="} require(${JSON.stringify(chunk)});`,
-        }));
-      },
-    };
-  }
-
-  #runtimeChunk(file: string): Promise<string> {
-    if (!this.#built.has(file)) this.#built.set(file, this.#buildChunk(file));
-    return this.#built.get(file)!;
-  }
-
-  async #buildChunk(file: string): Promise<string> {
-    const text = await this.bundle("./", { entryPoints: [file] });
-    const name = `${toPosix(path.relative(RUNTIME_DIR, file)).replace(/\.ts$/, "").replaceAll("/", "-")}-${contentHash(text)}.cjs`;
-    this.chunks.set(name, text);
-    return name;
-  }
 }
