@@ -4,6 +4,226 @@ import type * as types from "./types.js";
 
 /** The server's tools. A result that is an error throws a `ToolError`. */
 export interface Tools {
+  /** Click an element with the mouse, once it is visible, enabled and not covered. */
+  browserClick(
+    input: types.BrowserClickArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.BrowserClickOutput>;
+  /** Click at a point of the viewport, as a screenshot shows it. */
+  browserClickXy(
+    input: types.BrowserClickXyInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.BrowserClickXyOutput>;
+  /** Stop the browser, and discard its page and cookies. The next call starts a new one. */
+  browserClose(
+    input?: toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Run JavaScript in the page, and wait for it if it gives a promise. Data comes back as JSON, and anything else as a description. */
+  browserEvaluate(
+    input: types.BrowserEvaluateInput & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Run JavaScript in the page, and wait for it if it gives a promise. Data comes back as JSON, and anything else as a description. */
+  browserEvaluate(
+    input: types.BrowserEvaluateInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Replace the text of an input, a textarea or an editable region, or choose an option of a drop-down. */
+  browserFill(
+    input: types.BrowserFillArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.BrowserFillOutput>;
+  /** Read an element's inner HTML. */
+  browserGetHtml(
+    input: types.BrowserGetHtmlArguments & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Read an element's inner HTML. */
+  browserGetHtml(
+    input?: types.BrowserGetHtmlArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Read an element's text, as it is rendered. */
+  browserGetText(
+    input: types.BrowserGetTextArguments & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Read an element's text, as it is rendered. */
+  browserGetText(
+    input?: types.BrowserGetTextArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Go to a URL, and wait up to 30 s for its document. What is unsaved in the old page is lost. */
+  browserNavigate(
+    input: types.BrowserNavigateInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.BrowserNavigateOutput>;
+  /** Start the browser afresh, without its page and cookies. It is needed only to change the size or the mode, which last for the session and start as 1280x800 and headless. */
+  browserOpen(
+    input?: types.BrowserOpenInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.BrowserOpenOutput>;
+  /** Press a key or a chord. */
+  browserPress(
+    input: types.BrowserPressArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.BrowserPressOutput>;
+  /** Take a PNG of the viewport, of the whole page or of one element. */
+  browserScreenshot(
+    input?: types.BrowserScreenshotArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Read the page and its frames as a compact accessibility tree. Each line starts with a reference, such as \@e7, that works as a selector until the page navigates. Use it before you click or fill. */
+  browserSnapshot(
+    input: types.BrowserSnapshotArguments & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Read the page and its frames as a compact accessibility tree. Each line starts with a reference, such as \@e7, that works as a selector until the page navigates. Use it before you click or fill. */
+  browserSnapshot(
+    input?: types.BrowserSnapshotArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Wait for an element to appear or to go. It is an error if the time runs out. */
+  browserWaitFor(
+    input: types.BrowserWaitForArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Click an element with the mouse, once it is visible, enabled and not covered. */
+  chromeClick(
+    input: types.ChromeClickArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromeClickOutput>;
+  /** Close a tab. What is unsaved in it is lost. Chrome itself stays open. */
+  chromeCloseTab(
+    input: types.ChromeCloseTabInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Read a tab's console messages and uncaught errors, oldest first. The first call gets those that the current page has kept, and starts recording, which a site may detect. */
+  chromeConsole(
+    input: types.ChromeConsoleArguments & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Read a tab's console messages and uncaught errors, oldest first. The first call gets those that the current page has kept, and starts recording, which a site may detect. */
+  chromeConsole(
+    input: types.ChromeConsoleArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromeConsoleOutput>;
+  /** Answer the alert, confirm, prompt or leave-page dialog that holds a tab. */
+  chromeDialog(
+    input: types.ChromeDialogInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromeDialogOutput>;
+  /** Run JavaScript in a page, and wait for it if it gives a promise. A string comes back as it is, data as JSON, and anything else as a description. */
+  chromeEvaluate(
+    input: types.ChromeEvaluateInput & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Run JavaScript in a page, and wait for it if it gives a promise. A string comes back as it is, data as JSON, and anything else as a description. */
+  chromeEvaluate(
+    input: types.ChromeEvaluateInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Replace the text of an input, a textarea or an editable region, or choose an option of a drop-down. */
+  chromeFill(
+    input: types.ChromeFillArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromeFillOutput>;
+  /** Find the first tab whose URL and title contain the given texts. Case matters. */
+  chromeFindTab(
+    input: types.ChromeFindTabInput & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Find the first tab whose URL and title contain the given texts. Case matters. */
+  chromeFindTab(
+    input?: types.ChromeFindTabInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromeFindTabOutput>;
+  /** Read an element's outer HTML, without scripts, styles, SVG and attributes that carry no meaning. */
+  chromeGetHtml(
+    input: types.ChromeGetHtmlArguments & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Read an element's outer HTML, without scripts, styles, SVG and attributes that carry no meaning. */
+  chromeGetHtml(
+    input: types.ChromeGetHtmlArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Take a tab to a URL, and wait up to 30 s for its document. What is unsaved in the old page is lost. */
+  chromeNavigate(
+    input: types.ChromeNavigateInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromeNavigateOutput>;
+  /** List a tab's requests, oldest first. Recording starts at the first call, so call it before you act. */
+  chromeNetwork(
+    input: types.ChromeNetworkArguments & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** List a tab's requests, oldest first. Recording starts at the first call, so call it before you act. */
+  chromeNetwork(
+    input: types.ChromeNetworkArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromeNetworkOutput>;
+  /** Open a tab, wait for its document, and return its id. */
+  chromeNewTab(
+    input?: types.ChromeNewTabArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromeNewTabOutput>;
+  /** Press a key or a chord. */
+  chromePress(
+    input: types.ChromePressArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromePressOutput>;
+  /** Take a PNG of a tab's viewport, of its whole page or of one element. */
+  chromeScreenshot(
+    input: types.ChromeScreenshotArguments & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Take a PNG of a tab's viewport, of its whole page or of one element. */
+  chromeScreenshot(
+    input: types.ChromeScreenshotArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line. Items with the same text count once. */
+  chromeScrollCollect(
+    input: types.ChromeScrollCollectArguments & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line. Items with the same text count once. */
+  chromeScrollCollect(
+    input: types.ChromeScrollCollectArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromeScrollCollectOutput>;
+  /** Read a page and its frames as a compact accessibility tree. Each line starts with a reference, such as \@e7, that works as a selector until the page navigates. Use it before you click or fill. */
+  chromeSnapshot(
+    input: types.ChromeSnapshotArguments & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Read a page and its frames as a compact accessibility tree. Each line starts with a reference, such as \@e7, that works as a selector until the page navigates. Use it before you click or fill. */
+  chromeSnapshot(
+    input: types.ChromeSnapshotArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** List Chrome's tabs, and after them its other targets, such as workers. */
+  chromeTargets(
+    input: toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** List Chrome's tabs, and after them its other targets, such as workers. */
+  chromeTargets(
+    input?: toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromeTargetsOutput>;
+  /** Wait for an element to appear. If the time runs out, the result says so and is not an error. */
+  chromeWaitForSelector(
+    input: types.ChromeWaitForSelectorArguments & toolwright.InSession & { outputFile: string },
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.SavedResult>;
+  /** Wait for an element to appear. If the time runs out, the result says so and is not an error. */
+  chromeWaitForSelector(
+    input: types.ChromeWaitForSelectorArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ChromeWaitForSelectorOutput>;
   /** Show the project root, where it came from, and the server's working folder. */
   fsGetProjectInfo(
     input?: toolwright.InSession,
@@ -34,6 +254,66 @@ export interface Tools {
 /** Wraps a connected `Client` of either official SDK. */
 export function createClient(client: toolwright.McpClient): Tools {
   return {
+    browserClick: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_click", input, "data", options),
+    browserClickXy: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_click_xy", input, "data", options),
+    browserClose: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_close", input, "content", options),
+    browserEvaluate: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_evaluate", input, "content", options),
+    browserFill: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_fill", input, "data", options),
+    browserGetHtml: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_get_html", input, "content", options),
+    browserGetText: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_get_text", input, "content", options),
+    browserNavigate: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_navigate", input, "data", options),
+    browserOpen: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_open", input, "data", options),
+    browserPress: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_press", input, "data", options),
+    browserScreenshot: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_screenshot", input, "content", options),
+    browserSnapshot: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_snapshot", input, "content", options),
+    browserWaitFor: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_wait_for", input, "content", options),
+    chromeClick: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_click", input, "data", options),
+    chromeCloseTab: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_close_tab", input, "content", options),
+    chromeConsole: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_console", input, "data", options),
+    chromeDialog: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_dialog", input, "data", options),
+    chromeEvaluate: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_evaluate", input, "content", options),
+    chromeFill: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_fill", input, "data", options),
+    chromeFindTab: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_find_tab", input, "data", options),
+    chromeGetHtml: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_get_html", input, "content", options),
+    chromeNavigate: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_navigate", input, "data", options),
+    chromeNetwork: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_network", input, "data", options),
+    chromeNewTab: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_new_tab", input, "data", options),
+    chromePress: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_press", input, "data", options),
+    chromeScreenshot: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_screenshot", input, "content", options),
+    chromeScrollCollect: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_scroll_collect", input, "data", options),
+    chromeSnapshot: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_snapshot", input, "content", options),
+    chromeTargets: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_targets", input, "data", options),
+    chromeWaitForSelector: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "chrome_wait_for_selector", input, "data", options),
     fsGetProjectInfo: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "fs-get-project-info", input, "data", options),
     fsListDirectory: (input?: object, options?: toolwright.CallOptions) =>

@@ -1,0 +1,82 @@
+import { ToolError } from "toolwright/runtime";
+import { type DeepValue, describeObject, type Evaluation, type RemoteObject, resultOf } from "./remote-object.js";
+import type { Tab } from "./tab.js";
+import { isLostDocument, within } from "./waiting.js";
+
+/** Plain data this deep comes back with the first answer, which spares a second round trip. */
+const SERIALIZATION = { serialization: "deep", maxDepth: 6 };
+const NOT_PLAIN = Symbol("not plain");
+const STUCK_MS = 1000;
+
+/** Runs an expression among the page's own scripts, and gives its value as JSON, or else as a description. */
+export async function evaluate(
+  tab: Tab,
+  expression: string,
+  signal: AbortSignal,
+): Promise<{ text: string; string?: string }> {
+  const stop = (): void => void stopIfStuck(tab);
+  signal.addEventListener("abort", stop);
+  try {
+    tab.throwIfBlocked();
+    // As in a console, `await` works at the top level and a name may be declared again.
+    const params = { expression, replMode: true, awaitPromise: true, serializationOptions: SERIALIZATION };
+    let value = resultOf(await tab.channel.send<Evaluation>("Runtime.evaluate", params));
+    if (value.subtype === "promise") value = await settled(tab, value);
+    const text = await asText(tab, value);
+    return { text, string: value.type === "string" ? (JSON.parse(text) as string) : undefined };
+  } catch (error) {
+    if (!isLostDocument(error)) throw error;
+    // The browser says the same of a tab that closes, a moment before it says that it has.
+    await tab.channel.send("Page.getFrameTree").catch(() => {});
+    const message = "The page navigated before the expression had a value. What it had done by then stays done.";
+    throw tab.channel.ended ?? new ToolError(message, { code: "page-navigated" });
+  } finally {
+    signal.removeEventListener("abort", stop);
+  }
+}
+
+async function settled(tab: Tab, { objectId }: RemoteObject): Promise<RemoteObject> {
+  try {
+    return resultOf(await tab.channel.send<Evaluation>("Runtime.awaitPromise", { promiseObjectId: objectId }));
+  } finally {
+    tab.channel.post("Runtime.releaseObject", { objectId });
+  }
+}
+
+async function asText(tab: Tab, object: RemoteObject): Promise<string> {
+  const { objectId, deepSerializedValue, type, subtype } = object;
+  try {
+    const plain = deepSerializedValue ? plainValue(deepSerializedValue) : NOT_PLAIN;
+    if (plain !== NOT_PLAIN) return JSON.stringify(plain);
+    if (!objectId) return type === "string" ? JSON.stringify(object.value) : describeObject(object);
+    if (type !== "object" || ["node", "error", "regexp", "map", "set"].includes(subtype ?? ""))
+      return describeObject(object);
+    const call = { objectId, functionDeclaration: "function () { return JSON.stringify(this); }", silent: true };
+    const { result, exceptionDetails } = await tab.main.send<Evaluation>("Runtime.callFunctionOn", call);
+    return !exceptionDetails && result.type === "string" ? (result.value as string) : describeObject(object);
+  } finally {
+    if (objectId) tab.channel.post("Runtime.releaseObject", { objectId });
+  }
+}
+
+/** A member with no `value` lies too deep, is met a second time, or is no data. */
+function plainValue({ type, value }: DeepValue): unknown {
+  if (type === "null") return null;
+  if (typeof value === type && type !== "object") return value;
+  if (!Array.isArray(value)) return NOT_PLAIN;
+  if (type === "array") {
+    const items = (value as DeepValue[]).map(plainValue);
+    return items.includes(NOT_PLAIN) ? NOT_PLAIN : items;
+  }
+  if (type !== "object") return NOT_PLAIN;
+  const members = (value as [string, DeepValue][]).map(([name, member]) => [name, plainValue(member)] as const);
+  return members.length === 0 || members.some(([, member]) => member === NOT_PLAIN)
+    ? NOT_PLAIN
+    : Object.fromEntries(members);
+}
+
+/** An endless loop would hold the tab for good. A page that answers is left alone, or its next script would be ended. */
+async function stopIfStuck(tab: Tab): Promise<void> {
+  const answer = tab.channel.send("Page.getFrameTree").catch(() => true);
+  if (!(await within(STUCK_MS, answer))) tab.channel.post("Runtime.terminateExecution");
+}

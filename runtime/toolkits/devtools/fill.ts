@@ -1,0 +1,69 @@
+import { ToolError } from "toolwright/runtime";
+import { type Aftermath, act } from "./actions.js";
+import { NotYet, withElement } from "./elements.js";
+import type { Handle } from "./frame.js";
+import { choose, controlOf, finishTyping, kindOfField, preload, selectContents, takeFocus } from "./in-page/fields.js";
+import { sendChord } from "./keyboard.js";
+import { parseChord } from "./keys.js";
+import type { Tab } from "./tab.js";
+import { ignoreLostDocument, type Patience } from "./waiting.js";
+
+/** Chromium lays a field out again for each line that is typed, so the time grows with the square of the lines. */
+const MOST_TYPED_LINES = 100;
+
+export interface Filled extends Aftermath {
+  /** The field holds other text than was given, as under a mask or a limit on its length. */
+  altered?: boolean;
+}
+
+/** Replaces what a field holds. */
+export async function fill(tab: Tab, selector: string, given: string, patience: Patience): Promise<Filled> {
+  const text = given.replace(/\r\n?/g, "\n");
+  let isKept = true;
+  const aftermath = await act(tab, patience.signal, async () => {
+    const { field, kind } = await focusField(tab, selector, patience);
+    return async () => {
+      using element = field;
+      if (kind === "picker") {
+        const wanted = await element.run(choose, text);
+        if (wanted) throw new ToolError(`"${selector}" takes ${wanted}.`, { code: "bad-value" });
+        return;
+      }
+      await type(element, text);
+      isKept = (await element.run(finishTyping, text).catch(ignoreLostDocument)) ?? true;
+    };
+  });
+  return { ...aftermath, altered: isKept ? undefined : true };
+}
+
+export function describeFill(selector: string, characters: number, { altered }: Filled): string {
+  const warning = altered ? "\nThe field changed or cut the text. Read it to see what it holds." : "";
+  return `filled ${selector} with ${characters} characters${warning}`;
+}
+
+function focusField(tab: Tab, selector: string, patience: Patience): Promise<{ field: Handle; kind: string }> {
+  return withElement(tab, selector, { ...patience, mustShow: true }, async (element) => {
+    using control = await element.follow(controlOf);
+    const kind = await control.run(kindOfField);
+    if (kind === "none") {
+      const message = `"${selector}" is not a text field, a drop-down or an editable region. Click a checkbox or a button instead.`;
+      throw new ToolError(message, { code: "not-a-field" });
+    }
+    if (kind === "locked") return new NotYet("is disabled or read-only");
+    if (!(await control.run(takeFocus))) return new NotYet("does not take the focus");
+    return { field: await element.follow(controlOf), kind };
+  });
+}
+
+async function type(field: Handle, text: string): Promise<void> {
+  const { tab } = field.frame;
+  await field.run(selectContents);
+  if (text === "") return sendChord(tab, parseChord("Delete"));
+  let typed = text;
+  if (text.split("\n").length > MOST_TYPED_LINES) {
+    // The last line is still typed, so that the page gets a real event with the whole value.
+    const lastLine = text.lastIndexOf("\n");
+    if (await field.run(preload, text.slice(0, lastLine))) typed = text.slice(lastLine);
+  }
+  await tab.main.send("Input.insertText", { text: typed });
+}

@@ -1,0 +1,97 @@
+// The functions in this folder are sent to the page as source, so each may use only its arguments and the page's globals.
+// These types are the part of the DOM that they touch. TypeScript's own would make `document` a global of the server too.
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+interface Rect extends Box {
+  top: number;
+  right: number;
+  bottom: number;
+  left: number;
+}
+
+export interface PageRoot {
+  host?: PageElement;
+  activeElement: PageElement | null;
+  querySelectorAll(selector: string): Iterable<PageElement>;
+  elementFromPoint(x: number, y: number): PageElement | null;
+}
+
+/** Members of particular elements are here too, to be read once `localName` is known. */
+export interface PageElement {
+  nodeType: number;
+  localName: string;
+  id: string;
+  classList: Iterable<string>;
+  isConnected: boolean;
+  isContentEditable: boolean;
+  parentElement: PageElement | null;
+  parentNode: PageElement | null;
+  assignedSlot: PageElement | null;
+  host?: PageElement;
+  shadowRoot: PageRoot | null;
+  innerText?: string;
+  textContent: string;
+  innerHTML: string;
+  outerHTML: string;
+  clientLeft: number;
+  clientTop: number;
+  clientHeight: number;
+  offsetWidth: number;
+  scrollTop: number;
+  scrollHeight: number;
+  type: string;
+  value: string;
+  label: string;
+  maxLength: number;
+  readOnly?: boolean;
+  control?: PageElement | null;
+  options: Iterable<PageElement>;
+  querySelectorAll(selector: string): Iterable<PageElement>;
+  matches(selector: string): boolean;
+  closest(selector: string): PageElement | null;
+  contains(other: PageElement | null): boolean;
+  getRootNode(): PageRoot;
+  checkVisibility(options?: object): boolean;
+  getBoundingClientRect(): Rect;
+  getClientRects(): Iterable<Rect>;
+  getAttributeNames(): string[];
+  removeAttribute(name: string): void;
+  remove(): void;
+  scrollIntoView(options: object): void;
+  scrollBy(options: object): void;
+  focus(): void;
+  select(): void;
+  setSelectionRange(start: number, end: number): void;
+  dispatchEvent(event: Event): boolean;
+}
+
+export interface PageDocument extends PageRoot {
+  title: string;
+  readyState: string;
+  documentElement: PageElement;
+  body: PageElement | null;
+  scrollingElement: PageElement | null;
+  implementation: { createHTMLDocument(): PageDocument };
+  importNode(node: PageElement, deep: boolean): PageElement;
+  execCommand(command: string, showUi: boolean, value: string): boolean;
+}
+
+export interface PageWindow {
+  document: PageDocument;
+  location: { href: string };
+  innerWidth: number;
+  innerHeight: number;
+  performance: { getEntriesByType(type: "navigation"): { domContentLoadedEventEnd: number; responseStatus: number }[] };
+  getComputedStyle(element: PageElement): Record<"overflowY" | "paddingLeft" | "paddingTop" | "display", string>;
+  getSelection(): { selectAllChildren(element: PageElement): void };
+  requestAnimationFrame(callback: () => void): void;
+}

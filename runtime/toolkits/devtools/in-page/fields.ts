@@ -1,0 +1,70 @@
+import type { PageElement, PageWindow } from "./dom.js";
+
+declare const window: PageWindow;
+
+/** A picker has a value that is chosen and not typed. */
+export type FieldKind = "text" | "editable" | "picker" | "locked" | "none";
+
+/** A label stands for its control. */
+export function controlOf(element: PageElement): PageElement {
+  return element.control ?? element;
+}
+
+export function kindOfField(element: PageElement): FieldKind {
+  const { localName, type } = element;
+  if (!["input", "textarea", "select"].includes(localName)) return element.isContentEditable ? "editable" : "none";
+  if (["checkbox", "radio", "file", "button", "submit", "reset", "image"].includes(type)) return "none";
+  if (element.matches(":disabled") || element.readOnly) return "locked";
+  return localName === "select" || /^(date|time|month|week|color|range)/.test(type) ? "picker" : "text";
+}
+
+/** Whether keys now go to the element, or to something in it. */
+export function takeFocus(element: PageElement): boolean {
+  let holder = element;
+  while (holder.isContentEditable && holder.parentElement?.isContentEditable) holder = holder.parentElement;
+  holder.focus();
+  return holder.contains(holder.getRootNode().activeElement);
+}
+
+export function selectContents(element: PageElement): void {
+  if (element.matches("input, textarea")) element.select();
+  else window.getSelection().selectAllChildren(element);
+}
+
+/** Puts text into a textarea with no event, and the caret after it. False if that would get round a limit on its length. */
+export function preload(element: PageElement, text: string): boolean {
+  if (element.localName !== "textarea" || element.maxLength >= 0) return false;
+  element.value = text;
+  element.setSelectionRange(element.value.length, element.value.length);
+  return true;
+}
+
+/** Sets a picker. If it does not take the value, it is left as it was and the result says what it would take. */
+export function choose(element: PageElement, text: string): string | null {
+  const before = element.value;
+  if (element.localName === "select") {
+    const options = [...element.options].filter((option) => !option.matches(":disabled"));
+    const chosen = options.find(({ value }) => value === text) ?? options.find(({ label }) => label === text);
+    if (!chosen) return `one of ${JSON.stringify(options.slice(0, 50).map(({ label }) => label))}`;
+    element.value = chosen.value;
+  } else {
+    element.value = text;
+    if (element.value.toLowerCase() !== text.toLowerCase()) {
+      element.value = before;
+      return `a valid ${element.type} value, as HTML writes it`;
+    }
+  }
+  // React tracks writes to `value` in the page's own world. It misses this one, and so takes the event for a change.
+  for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  return null;
+}
+
+/** Reports the change, as leaving the field would, and says whether the field holds the text. */
+export function finishTyping(element: PageElement, text: string): boolean {
+  if (element.matches("input, textarea")) {
+    element.dispatchEvent(new Event("change", { bubbles: true }));
+    return element.value === text;
+  }
+  // An editable region turns white space into markup of its own choice.
+  return element.textContent.replace(/\s/g, "") === text.replace(/\s/g, "");
+}

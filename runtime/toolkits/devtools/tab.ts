@@ -1,0 +1,193 @@
+// One attached page, and what is known of it between calls.
+import { ToolError } from "toolwright/runtime";
+import type { Channel, Connection } from "./connection.js";
+import { Frame, unresponsive } from "./frame.js";
+import { References } from "./references.js";
+import { within } from "./waiting.js";
+
+const FIRST_ANSWER_MS = 5000;
+
+export interface Dialog {
+  type: string;
+  message: string;
+}
+
+export interface TabOptions {
+  /** The tool that answers a dialog. With none, each is dismissed as it opens. */
+  dialogTool?: string;
+}
+
+interface FrameInfo {
+  id: string;
+  parentId?: string;
+  url: string;
+}
+
+interface FrameTree {
+  frame: FrameInfo;
+  childFrames?: FrameTree[];
+}
+
+export function describeDialog({ type, message }: Dialog): string {
+  return `${type} dialog ${JSON.stringify(message)}`;
+}
+
+export class Tab {
+  readonly main: Frame;
+  readonly references = new References();
+  /** The address of each frame. */
+  readonly urls = new Map<string, string>();
+  /** The dialog that is open. */
+  dialog: (Dialog & { defaultPrompt?: string }) | undefined;
+  /** The last dialog that was dismissed for want of a tool. */
+  dismissed: Dialog | undefined;
+  /** Whether the page has set out for a document that it has not reached yet. */
+  isLeaving = false;
+  /** How many documents the page has gone to. */
+  documents = 0;
+  hasCrashed = false;
+  /** The sessions of frames that run in other processes, by frame. */
+  readonly #remoteFrames = new Map<string, Channel>();
+  readonly #started: Promise<true>;
+  #hasStarted = false;
+  #isAwake = false;
+  #lastTurn: Promise<unknown> = Promise.resolve();
+
+  static async attach(connection: Connection, id: string, options: TabOptions = {}): Promise<Tab> {
+    return new Tab(await connection.attach(id), id, options);
+  }
+
+  private constructor(
+    readonly channel: Channel,
+    readonly id: string,
+    readonly options: TabOptions,
+  ) {
+    // A page's main frame has the id of its target.
+    this.main = new Frame(this, channel, id);
+    this.#watchDialogs();
+    this.#watchLeaving();
+    channel.on("Inspector.targetCrashed", () => {
+      this.hasCrashed = true;
+      this.#interrupt();
+    });
+    this.#started = this.#watchFrames(channel).then(() => (this.#hasStarted = true));
+    this.#started.catch(() => {});
+  }
+
+  /** Fails, and says why, if the page cannot take commands. */
+  async ready(): Promise<void> {
+    this.throwIfBlocked();
+    if (this.#hasStarted || (await within(FIRST_ANSWER_MS, this.#started))) return;
+    throw unresponsive("A dialog may have opened before this session attached, or a script is stuck.");
+  }
+
+  throwIfBlocked(): void {
+    const obstacle = this.#obstacle();
+    if (obstacle) throw obstacle;
+  }
+
+  /** Makes a background tab draw and take input as if it were in front, while the user's own tab stays there. */
+  async wake(): Promise<void> {
+    if (!this.#isAwake) await this.main.send("Emulation.setFocusEmulationEnabled", { enabled: true });
+    this.#isAwake = true;
+  }
+
+  /** A page has one pointer and one focus, so actions that are sent together run one after another. */
+  inTurn<T>(action: () => Promise<T>): Promise<T> {
+    const turn = this.#lastTurn.then(() => this.wake()).then(action);
+    this.#lastTurn = turn.catch(() => {});
+    return turn;
+  }
+
+  async answerDialog(accept: boolean, promptText: string | undefined): Promise<void> {
+    await this.channel.send("Page.handleJavaScriptDialog", { accept, promptText }).catch((error: ToolError) => {
+      // The page went straight on to its next dialog, or the answer closed it.
+      if (error.code !== "dialog-open" && error.code !== "tab-closed") throw error;
+    });
+  }
+
+  async info(): Promise<{ url: string; title: string }> {
+    const { targetInfo } = await this.channel.connection.browser.send<{ targetInfo: { url: string; title: string } }>(
+      "Target.getTargetInfo",
+      { targetId: this.id },
+    );
+    return { url: targetInfo.url, title: targetInfo.title };
+  }
+
+  /** The session of a frame from another site. Any other frame is no target, and shares its parent's. */
+  async remoteChannel(frameId: string): Promise<Channel | undefined> {
+    const known = this.#remoteFrames.get(frameId);
+    if (known && !known.ended) return known;
+    const channel = await this.channel.connection.attach(frameId).catch(() => undefined);
+    if (!channel) return undefined;
+    for (const [id, { ended }] of this.#remoteFrames) if (ended) this.#remoteFrames.delete(id);
+    this.#remoteFrames.set(frameId, channel);
+    await this.#watchFrames(channel);
+    return channel;
+  }
+
+  /** `Page` is the one domain that is always on, since nothing else tells of a dialog. */
+  async #watchFrames(channel: Channel): Promise<void> {
+    const forget = (frameId: string): void => {
+      this.urls.delete(frameId);
+      this.references.forget((frame) => frame.isWithin(frameId));
+    };
+    channel.on<{ frameId: string }>("Page.frameDetached", ({ frameId }) => forget(frameId));
+    channel.on<{ frame: FrameInfo }>("Page.frameNavigated", ({ frame }) => {
+      if (frame.id === this.id) {
+        this.documents++;
+        this.urls.clear();
+      }
+      forget(frame.id);
+      this.urls.set(frame.id, frame.url);
+    });
+    const record = ({ frame, childFrames = [] }: FrameTree): void => {
+      this.urls.set(frame.id, frame.url);
+      childFrames.forEach(record);
+    };
+    await channel.send("Page.enable");
+    record((await channel.send<{ frameTree: FrameTree }>("Page.getFrameTree")).frameTree);
+  }
+
+  #watchLeaving(): void {
+    type Event = { frameId?: string; frame?: FrameInfo; disposition?: string };
+    const note =
+      (isLeaving: boolean) =>
+      ({ frameId, frame, disposition = "currentTab" }: Event): void => {
+        if ((frameId ?? frame?.id) === this.id && disposition === "currentTab") this.isLeaving = isLeaving;
+      };
+    this.channel.on("Page.frameRequestedNavigation", note(true));
+    this.channel.on("Page.frameStartedLoading", note(true));
+    for (const event of ["frameNavigated", "navigatedWithinDocument", "frameStoppedLoading"])
+      this.channel.on(`Page.${event}`, note(false));
+  }
+
+  #watchDialogs(): void {
+    this.channel.on<Dialog & { defaultPrompt?: string }>("Page.javascriptDialogOpening", (opened) => {
+      const { type, message, defaultPrompt } = opened;
+      if (this.options.dialogTool) {
+        this.dialog = { type, message, defaultPrompt };
+        return this.#interrupt();
+      }
+      // To dismiss the question of whether to leave would undo the navigation that was asked for.
+      const accept = type === "beforeunload";
+      if (!accept) this.dismissed = { type, message };
+      this.channel.post("Page.handleJavaScriptDialog", { accept });
+    });
+    this.channel.on<{ result: boolean }>("Page.javascriptDialogClosed", ({ result }) => {
+      if (!result && this.dialog?.type === "beforeunload") this.isLeaving = false;
+      this.dialog = undefined;
+    });
+  }
+
+  #interrupt(): void {
+    for (const channel of [this.channel, ...this.#remoteFrames.values()]) channel.interrupt(this.#obstacle()!);
+  }
+
+  #obstacle(): ToolError | undefined {
+    if (this.hasCrashed) return new ToolError("The page crashed. Navigate to load it again.", { code: "tab-crashed" });
+    if (!this.dialog) return undefined;
+    const message = `The page is held by the ${describeDialog(this.dialog)}. Answer it with ${this.options.dialogTool}.`;
+    return new ToolError(message, { code: "dialog-open" });
+  }
+}
