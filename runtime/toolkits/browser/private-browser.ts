@@ -1,5 +1,5 @@
 // A session's own Chromium, which has one page and is started by the first tool that needs it.
-import type { ReadOnlyContext } from "toolwright/runtime";
+import { type ReadOnlyContext, ToolError } from "toolwright/runtime";
 import { refuseOutsideFiles } from "../devtools/addresses.js";
 import { type Chromium, launchChromium } from "../devtools/launch.js";
 import { openPage, type Viewport } from "../devtools/open-page.js";
@@ -7,10 +7,7 @@ import type { Tab } from "../devtools/tab.js";
 
 const SESSION_KEY = "toolwright.browser";
 
-type BrowserContext = Pick<
-  ReadOnlyContext<{ chromiumPath?: string }>,
-  "session" | "config" | "spawn" | "workspace" | "log"
->;
+type BrowserContext = Pick<ReadOnlyContext<{ chromiumPath?: string }>, "session" | "config" | "spawn" | "workspace">;
 
 export interface Choices extends Viewport {
   headless: boolean;
@@ -35,11 +32,18 @@ export class PrivateBrowser {
     return browser;
   }
 
+  /** Says once that the page is gone, since a new blank one would pass for it. */
+  reportLoss(): void {
+    if (!this.#tab?.channel.ended) return;
+    this.#tab = undefined;
+    const message = "The browser or its page has closed since the last call. Navigate to start again.";
+    throw new ToolError(message, { code: "browser-lost" });
+  }
+
   /** The page, whatever state it is in. */
   tab(ctx: BrowserContext): Promise<Tab> {
     return this.#inOrder(async () => {
       if (this.#tab && !this.#tab.channel.ended) return this.#tab;
-      if (this.#tab) ctx.log("warning", "The browser or its page had closed, so this call ran on a new, blank page.");
       return this.#start(ctx, this.choices);
     });
   }
@@ -83,7 +87,9 @@ export class PrivateBrowser {
 
 /** The session's page, once it answers and may be read. */
 export async function readyPage(ctx: BrowserContext): Promise<Tab> {
-  const tab = await PrivateBrowser.of(ctx).tab(ctx);
+  const browser = PrivateBrowser.of(ctx);
+  browser.reportLoss();
+  const tab = await browser.tab(ctx);
   await tab.ready();
   await refuseOutsideFiles(tab, ctx);
   return tab;

@@ -17,6 +17,7 @@ export async function evaluate(
   const stop = (): void => void stopIfStuck(tab);
   signal.addEventListener("abort", stop);
   try {
+    signal.throwIfAborted();
     tab.throwIfBlocked();
     // As in a console, `await` works at the top level and a name may be declared again.
     const params = { expression, replMode: true, awaitPromise: true, serializationOptions: SERIALIZATION };
@@ -62,7 +63,7 @@ async function asText(tab: Tab, object: RemoteObject): Promise<string> {
 /** A member with no `value` lies too deep, is met a second time, or is no data. */
 function plainValue({ type, value }: DeepValue): unknown {
   if (type === "null") return null;
-  if (typeof value === type && type !== "object") return value;
+  if (["string", "number", "boolean"].includes(type)) return typeof value === type ? value : NOT_PLAIN;
   if (!Array.isArray(value)) return NOT_PLAIN;
   if (type === "array") {
     const items = (value as DeepValue[]).map(plainValue);

@@ -3,6 +3,7 @@ import { type Aftermath, act } from "./actions.js";
 import { NotYet, withElement } from "./elements.js";
 import type { Handle } from "./frame.js";
 import { choose, controlOf, finishTyping, kindOfField, preload, selectContents, takeFocus } from "./in-page/fields.js";
+import { nextPaint } from "./in-page/geometry.js";
 import { sendChord } from "./keyboard.js";
 import { parseChord } from "./keys.js";
 import type { Tab } from "./tab.js";
@@ -59,11 +60,11 @@ async function type(field: Handle, text: string): Promise<void> {
   const { tab } = field.frame;
   await field.run(selectContents);
   if (text === "") return sendChord(tab, parseChord("Delete"));
-  let typed = text;
-  if (text.split("\n").length > MOST_TYPED_LINES) {
-    // The last line is still typed, so that the page gets a real event with the whole value.
-    const lastLine = text.lastIndexOf("\n");
-    if (await field.run(preload, text.slice(0, lastLine))) typed = text.slice(lastLine);
-  }
-  await tab.main.send("Input.insertText", { text: typed });
+  const isLong = text.split("\n").length > MOST_TYPED_LINES;
+  // The end is still typed, so that the page gets a real event with the whole value.
+  const end = Array.from(text.trimEnd().slice(-2)).at(-1) + text.slice(text.trimEnd().length);
+  const isPreloaded = isLong && text.trim() !== "" && (await field.run(preload, text.slice(0, -end.length)));
+  // An editor may apply a paste in a later task.
+  if (isPreloaded) await field.frame.run(nextPaint);
+  await tab.main.send("Input.insertText", { text: isPreloaded ? end : text });
 }

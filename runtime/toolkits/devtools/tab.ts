@@ -48,7 +48,7 @@ export class Tab {
   hasCrashed = false;
   /** The sessions of frames that run in other processes, by frame. */
   readonly #remoteFrames = new Map<string, Channel>();
-  readonly #started: Promise<true>;
+  #starting: Promise<true> | undefined;
   #hasStarted = false;
   #isAwake = false;
   #lastTurn: Promise<unknown> = Promise.resolve();
@@ -70,14 +70,15 @@ export class Tab {
       this.hasCrashed = true;
       this.#interrupt();
     });
-    this.#started = this.#watchFrames(channel).then(() => (this.#hasStarted = true));
-    this.#started.catch(() => {});
+    this.#watchFrames(channel);
+    // A dialog or a crash can cut this short, and `ready` then tries again.
+    this.#start().catch(() => {});
   }
 
   /** Fails, and says why, if the page cannot take commands. */
   async ready(): Promise<void> {
     this.throwIfBlocked();
-    if (this.#hasStarted || (await within(FIRST_ANSWER_MS, this.#started))) return;
+    if (this.#hasStarted || (await within(FIRST_ANSWER_MS, this.#start()))) return;
     throw unresponsive("A dialog may have opened before this session attached, or a script is stuck.");
   }
 
@@ -94,7 +95,12 @@ export class Tab {
 
   /** A page has one pointer and one focus, so actions that are sent together run one after another. */
   inTurn<T>(action: () => Promise<T>): Promise<T> {
-    const turn = this.#lastTurn.then(() => this.wake()).then(action);
+    const turn = this.#lastTurn.then(async () => {
+      await this.wake();
+      // A tab that nobody watches draws about once a second, and input waits for that. A tiny screencast watches it.
+      this.channel.post("Page.startScreencast", { format: "jpeg", maxWidth: 16, maxHeight: 16 });
+      return action().finally(() => this.channel.post("Page.stopScreencast"));
+    });
     this.#lastTurn = turn.catch(() => {});
     return turn;
   }
@@ -118,16 +124,26 @@ export class Tab {
   async remoteChannel(frameId: string): Promise<Channel | undefined> {
     const known = this.#remoteFrames.get(frameId);
     if (known && !known.ended) return known;
-    const channel = await this.channel.connection.attach(frameId).catch(() => undefined);
-    if (!channel) return undefined;
+    const { connection } = this.channel;
+    // A frame can be attached to only after it has been listed.
+    const { targetInfos } = await connection.browser.send<{ targetInfos: { targetId: string }[] }>("Target.getTargets");
+    if (!targetInfos.some(({ targetId }) => targetId === frameId)) return undefined;
+    const channel = await connection.attach(frameId);
     for (const [id, { ended }] of this.#remoteFrames) if (ended) this.#remoteFrames.delete(id);
     this.#remoteFrames.set(frameId, channel);
-    await this.#watchFrames(channel);
+    this.#watchFrames(channel);
+    await this.#enable(channel);
     return channel;
   }
 
-  /** `Page` is the one domain that is always on, since nothing else tells of a dialog. */
-  async #watchFrames(channel: Channel): Promise<void> {
+  #start(): Promise<true> {
+    this.#starting ??= this.#enable(this.channel)
+      .then(() => (this.#hasStarted = true as const))
+      .finally(() => (this.#starting = undefined));
+    return this.#starting;
+  }
+
+  #watchFrames(channel: Channel): void {
     const forget = (frameId: string): void => {
       this.urls.delete(frameId);
       this.references.forget((frame) => frame.isWithin(frameId));
@@ -141,6 +157,10 @@ export class Tab {
       forget(frame.id);
       this.urls.set(frame.id, frame.url);
     });
+  }
+
+  /** `Page` is the one domain that is always on, since nothing else tells of a dialog. */
+  async #enable(channel: Channel): Promise<void> {
     const record = ({ frame, childFrames = [] }: FrameTree): void => {
       this.urls.set(frame.id, frame.url);
       childFrames.forEach(record);

@@ -39,6 +39,7 @@ export interface PageElement {
   host?: PageElement;
   shadowRoot: PageRoot | null;
   innerText?: string;
+  style: { whiteSpace: string };
   textContent: string;
   innerHTML: string;
   outerHTML: string;
@@ -81,6 +82,7 @@ export interface PageDocument extends PageRoot {
   body: PageElement | null;
   scrollingElement: PageElement | null;
   implementation: { createHTMLDocument(): PageDocument };
+  createElement(name: string): PageElement;
   importNode(node: PageElement, deep: boolean): PageElement;
   execCommand(command: string, showUi: boolean, value: string): boolean;
 }
@@ -91,6 +93,8 @@ export interface PageWindow {
   innerWidth: number;
   innerHeight: number;
   performance: { getEntriesByType(type: "navigation"): { domContentLoadedEventEnd: number; responseStatus: number }[] };
+  DataTransfer: new () => { setData(type: string, data: string): void };
+  ClipboardEvent: new (type: string, options: object) => Event;
   getComputedStyle(element: PageElement): Record<"overflowY" | "paddingLeft" | "paddingTop" | "display", string>;
   getSelection(): { selectAllChildren(element: PageElement): void };
   requestAnimationFrame(callback: () => void): void;

@@ -31,12 +31,25 @@ export function selectContents(element: PageElement): void {
   else window.getSelection().selectAllChildren(element);
 }
 
-/** Puts text into a textarea with no event, and the caret after it. False if that would get round a limit on its length. */
+/** Replaces a field's selected contents in one step, and leaves the caret after them. False if the field is not suited. */
 export function preload(element: PageElement, text: string): boolean {
-  if (element.localName !== "textarea" || element.maxLength >= 0) return false;
-  element.value = text;
-  element.setSelectionRange(element.value.length, element.value.length);
-  return true;
+  if (element.localName === "textarea") {
+    // Setting the value would get round a limit on its length.
+    if (element.maxLength >= 0 && element.maxLength <= text.length) return false;
+    element.value = text;
+    element.setSelectionRange(text.length, text.length);
+    return true;
+  }
+  if (element.localName === "input") return false;
+  // An editor that keeps a model of its own takes a paste, and says so by cancelling it.
+  const clipboardData = new window.DataTransfer();
+  clipboardData.setData("text/plain", text);
+  const paste = new window.ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
+  if (!element.dispatchEvent(paste)) return true;
+  const lines = window.document.createElement("span");
+  lines.innerText = text;
+  lines.style.whiteSpace = "pre-wrap";
+  return window.document.execCommand("insertHTML", false, lines.outerHTML);
 }
 
 /** Sets a picker. If it does not take the value, it is left as it was and the result says what it would take. */
