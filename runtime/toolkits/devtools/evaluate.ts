@@ -6,7 +6,37 @@ import { isLostDocument, within } from "./waiting.js";
 /** Plain data this deep comes back with the first answer, which spares a second round trip. */
 const SERIALIZATION = { serialization: "deep", maxDepth: 6 };
 const NOT_PLAIN = Symbol("not plain");
+/** JSON would show each of these as `{}`. */
+const DESCRIBED_SUBTYPES = ["node", "error", "regexp", "map", "set"];
 const STUCK_MS = 1000;
+const BATCH_MS = 1000;
+
+/** The page keeps each result until it is released. A command for each would delay the next call, so they go together. */
+class Batch {
+  static readonly #current = new WeakMap<Tab, Batch>();
+  static #count = 0;
+  readonly objectGroup = `evaluated-${++Batch.#count}`;
+  /** The evaluations under way, and one for as long as more may join. */
+  #holders = 1;
+
+  static join(tab: Tab): Batch {
+    const batch = Batch.#current.get(tab) ?? new Batch(tab);
+    batch.#holders++;
+    return batch;
+  }
+
+  private constructor(private readonly tab: Tab) {
+    Batch.#current.set(tab, this);
+    setTimeout(() => {
+      Batch.#current.delete(tab);
+      this.leave();
+    }, BATCH_MS).unref();
+  }
+
+  leave(): void {
+    if (--this.#holders === 0) this.tab.channel.post("Runtime.releaseObjectGroup", { objectGroup: this.objectGroup });
+  }
+}
 
 /** Runs an expression among the page's own scripts, and gives its value as JSON, or else as a description. */
 export async function evaluate(
@@ -16,13 +46,21 @@ export async function evaluate(
 ): Promise<{ text: string; string?: string }> {
   const stop = (): void => void stopIfStuck(tab);
   signal.addEventListener("abort", stop);
+  const batch = Batch.join(tab);
   try {
     signal.throwIfAborted();
     tab.throwIfBlocked();
     // As in a console, `await` works at the top level and a name may be declared again.
-    const params = { expression, replMode: true, awaitPromise: true, serializationOptions: SERIALIZATION };
+    const params = {
+      expression,
+      objectGroup: batch.objectGroup,
+      replMode: true,
+      awaitPromise: true,
+      serializationOptions: SERIALIZATION,
+    };
     let value = resultOf(await tab.channel.send<Evaluation>("Runtime.evaluate", params));
-    if (value.subtype === "promise") value = await settled(tab, value);
+    if (value.subtype === "promise")
+      value = resultOf(await tab.channel.send<Evaluation>("Runtime.awaitPromise", { promiseObjectId: value.objectId }));
     const text = await asText(tab, value);
     return { text, string: value.type === "string" ? (JSON.parse(text) as string) : undefined };
   } catch (error) {
@@ -33,31 +71,19 @@ export async function evaluate(
     throw tab.channel.ended ?? new ToolError(message, { code: "page-navigated" });
   } finally {
     signal.removeEventListener("abort", stop);
-  }
-}
-
-async function settled(tab: Tab, { objectId }: RemoteObject): Promise<RemoteObject> {
-  try {
-    return resultOf(await tab.channel.send<Evaluation>("Runtime.awaitPromise", { promiseObjectId: objectId }));
-  } finally {
-    tab.channel.post("Runtime.releaseObject", { objectId });
+    batch.leave();
   }
 }
 
 async function asText(tab: Tab, object: RemoteObject): Promise<string> {
   const { objectId, deepSerializedValue, type, subtype } = object;
-  try {
-    const plain = deepSerializedValue ? plainValue(deepSerializedValue) : NOT_PLAIN;
-    if (plain !== NOT_PLAIN) return JSON.stringify(plain);
-    if (!objectId) return type === "string" ? JSON.stringify(object.value) : describeObject(object);
-    if (type !== "object" || ["node", "error", "regexp", "map", "set"].includes(subtype ?? ""))
-      return describeObject(object);
-    const call = { objectId, functionDeclaration: "function () { return JSON.stringify(this); }", silent: true };
-    const { result, exceptionDetails } = await tab.main.send<Evaluation>("Runtime.callFunctionOn", call);
-    return !exceptionDetails && result.type === "string" ? (result.value as string) : describeObject(object);
-  } finally {
-    if (objectId) tab.channel.post("Runtime.releaseObject", { objectId });
-  }
+  const plain = deepSerializedValue ? plainValue(deepSerializedValue) : NOT_PLAIN;
+  if (plain !== NOT_PLAIN) return JSON.stringify(plain);
+  if (type === "string") return JSON.stringify(object.value);
+  if (!objectId || type !== "object" || DESCRIBED_SUBTYPES.includes(subtype ?? "")) return describeObject(object);
+  const call = { objectId, functionDeclaration: "function () { return JSON.stringify(this); }", silent: true };
+  const { result, exceptionDetails } = await tab.main.send<Evaluation>("Runtime.callFunctionOn", call);
+  return !exceptionDetails && result.type === "string" ? (result.value as string) : describeObject(object);
 }
 
 /** A member with no `value` lies too deep, is met a second time, or is no data. */

@@ -55,6 +55,16 @@ describe.skipIf(!hasProgram("chromium", "Install Debian's chromium."))("the chro
       expectError(await call("click", { selector: "p" }), "tab-closed", "chrome_targets");
     });
 
+    test("a crash is an error that says so, and navigating cures it", async () => {
+      const { id, call, text, data } = await open("/plain");
+      const socket = forThisTest(new WebSocket(`ws://127.0.0.1:${chrome.port}/devtools/page/${id}`));
+      await once(socket, "open");
+      socket.send('{"id":1,"method":"Page.crash"}');
+      expectError(await call("wait_for_selector", { selector: "#none" }), "tab-crashed");
+      await data("navigate", { url: `${site.url}/plain` });
+      expect(await text("get_html")).toContain("Hello");
+    });
+
     test("navigation reports where it ended, and why it failed", async () => {
       const { call, data } = await open("/slow");
       expect(await data("navigate", { url: `${site.url}/moved` })).toEqual({
@@ -258,12 +268,13 @@ describe.skipIf(!hasProgram("chromium", "Install Debian's chromium."))("the chro
     });
 
     test.for(["near", "far"])("reach into the %s frame", async (frame) => {
-      const { text, data } = await open("/frames");
+      const { text, data } = await open("/frames", { background: true });
       await expect.poll(() => text("snapshot")).toContain(`Press ${frame}`);
       const selector = referenceOf(await text("snapshot"), `button "Press ${frame}"`);
       await data("fill", { selector: `#${frame} >>> input`, text: "it" });
       await data("click", { selector });
       await expect.poll(() => text("get_html", { selector })).toContain(">Got it<");
+      expect(await text("screenshot", { selector })).toMatch(/\b\d\dx\d\d PNG/);
     });
   });
 
@@ -285,6 +296,17 @@ describe.skipIf(!hasProgram("chromium", "Install Debian's chromium."))("the chro
       expectError(await call("evaluate", { expression: "alert('Hi')" }), "dialog-open", '"Hi"');
       expect(await data("dialog", { accept: true })).toEqual({ type: "alert", message: "Hi", accepted: true });
       expectError(await call("navigate", { url: `${site.url}/greets` }), "dialog-open", '"Welcome"');
+    });
+
+    test("the question of whether to leave can be answered either way", async () => {
+      const { call, data, value } = await open("/buttons");
+      await value("addEventListener('beforeunload', (event) => event.preventDefault()) ?? 0");
+      expect((await data("click", { selector: "#link" })).dialog.type).toBe("beforeunload");
+      await data("dialog", { accept: false });
+      expect(await data("click", { selector: "#odd" })).toEqual({ selector: "#odd" });
+      expectError(await call("navigate", { url: `${site.url}/plain` }), "dialog-open", "beforeunload");
+      await data("dialog", { accept: true });
+      await expect.poll(() => value("document.title")).toBe("Plain");
     });
 
     test("one from before the session hangs nothing, and navigating clears it", async () => {
