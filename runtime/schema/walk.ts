@@ -102,6 +102,7 @@ export async function mapPaths(
   if (!isObject(value)) return value;
   const mapped: JsonObject = {};
   for (const [name, member] of Object.entries(value)) {
+    if (member === "" && shapes.some((shape) => isOptionalPath(shape, name))) continue;
     setOwn(
       mapped,
       name,
@@ -113,4 +114,12 @@ export async function mapPaths(
     );
   }
   return mapped;
+}
+
+/** Models send "" for a path that they mean to leave out, and it would otherwise name the root. */
+function isOptionalPath(shape: Shape, name: string): boolean {
+  const slot = shape.field(name);
+  return (
+    !shape.required.has(name) && slot.default === undefined && slot.shapes.some((inner) => inner.keyword(PATH_KEYWORD))
+  );
 }

@@ -22,6 +22,10 @@ describe("path fields", () => {
     });
   });
 
+  test("that are optional and blank are left out", async () => {
+    expect(await (await connect(sampler.server)).data("locate", { to: "" })).toEqual({});
+  });
+
   test.runIf(isPosix)("are refused outside the root, however they get there", async () => {
     const outer = makeFolder({ "root/a.txt": "", "root-twin/b.txt": "" });
     fs.symlinkSync("../root-twin", path.join(outer, "root/out"));
