@@ -6,7 +6,7 @@ import { connect, textOf } from "../../support/wire.js";
 export const SBCLS = [
   hasProgram("sbcl", "Install Debian's sbcl, cl-fiveam and cl-swank.") && "sbcl",
   isAvailable(process.env.CURRENT_SBCL, "a current SBCL", "Set CURRENT_SBCL to one.") && process.env.CURRENT_SBCL,
-].filter(Boolean);
+].filter((sbcl, index, all) => sbcl && all.indexOf(sbcl) === index);
 
 /** A server whose root holds `files`. It has a home of its own, so that the person's .sbclrc plays no part. */
 export async function open(sbcl, files = {}, { env, args = [], root = makeFolder(files), ...options } = {}) {
