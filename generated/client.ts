@@ -9,6 +9,11 @@ export interface Tools {
     input: types.ClgrepSearchArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.ClgrepSearchOutput>;
+  /** Show a class with its hierarchy, slots and methods, or a generic function with its methods, each with an address and a guard for lisp-edit-form. It changes nothing in the image. Load the system first. */
+  closDescribe(
+    input: types.ClosDescribeArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ClosDescribeOutput>;
   /** Show what a symbol names in the live image, with its arguments, documentation and place. Load its system first. */
   codeDescribe(
     input: types.CodeDescribeInput & toolwright.InSession,
@@ -19,6 +24,11 @@ export interface Tools {
     input: types.CodeFindInput & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.CodeFindOutput>;
+  /** Find who calls or uses a symbol, with lines, columns and addresses for lisp-edit-form, and which tests use it. Comments, strings and namesakes in other packages do not count. Load its system and its tests first. */
+  codeFindReferences(
+    input: types.CodeFindReferencesArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.CodeFindReferencesOutput>;
   /** Show the project root, where it came from, and the server's working folder. */
   fsGetProjectInfo(
     input?: toolwright.InSession,
@@ -59,6 +69,11 @@ export interface Tools {
     input: types.LispEditFormArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.LispEditFormOutput>;
+  /** Expand a macro call in the live image. Give path, form_type and form_name for a form in a file, or give code. The reader and the macros run, but the expansion does not. Load the system that defines the macros first. */
+  lispMacroexpand(
+    input?: types.LispMacroexpandArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.LispMacroexpandOutput>;
   /** Replace a piece of text inside one form of a Lisp file. Cheaper than lisp-edit-form for a small change. Give form_type, form_name, old_text and new_text, or several such patches. If any outcome does not parse, nothing is written. */
   lispPatchForm(
     input: types.LispPatchFormArguments & toolwright.InSession,
@@ -126,10 +141,14 @@ export function createClient(client: toolwright.McpClient): Tools {
   return {
     clgrepSearch: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "clgrep-search", input, "data", options),
+    closDescribe: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "clos-describe", input, "data", options),
     codeDescribe: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "code-describe", input, "data", options),
     codeFind: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "code-find", input, "data", options),
+    codeFindReferences: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "code-find-references", input, "data", options),
     fsGetProjectInfo: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "fs-get-project-info", input, "data", options),
     fsListDirectory: (input?: object, options?: toolwright.CallOptions) =>
@@ -146,6 +165,8 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "lisp-check-parens", input, "data", options),
     lispEditForm: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "lisp-edit-form", input, "data", options),
+    lispMacroexpand: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "lisp-macroexpand", input, "data", options),
     lispPatchForm: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "lisp-patch-form", input, "data", options),
     lispReadFile: (input?: object, options?: toolwright.CallOptions) =>

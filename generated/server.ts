@@ -132,6 +132,12 @@ export const definition: ServerDefinition = {
       load: () => import("./tools/clgrep-search.js"),
     },
     {
+      name: "clos-describe",
+      group: "lisp",
+      hints: ["read-only"],
+      load: () => import("./tools/clos-describe.js"),
+    },
+    {
       name: "code-describe",
       group: "lisp",
       hints: ["read-only"],
@@ -142,6 +148,12 @@ export const definition: ServerDefinition = {
       group: "lisp",
       hints: ["read-only"],
       load: () => import("./tools/code-find.js"),
+    },
+    {
+      name: "code-find-references",
+      group: "lisp",
+      hints: ["read-only"],
+      load: () => import("./tools/code-find-references.js"),
     },
     {
       name: "fs-get-project-info",
@@ -191,6 +203,12 @@ export const definition: ServerDefinition = {
       group: "lisp",
       hints: ["destructive"],
       load: () => import("./tools/lisp-edit-form.js"),
+    },
+    {
+      name: "lisp-macroexpand",
+      group: "lisp",
+      hints: ["destructive", "open-world"],
+      load: () => import("./tools/lisp-macroexpand.js"),
     },
     {
       name: "lisp-patch-form",

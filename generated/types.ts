@@ -2,8 +2,10 @@
 import type * as toolwright from "toolwright/internal/server";
 
 export type * from "./tools/clgrep-search.js";
+export type * from "./tools/clos-describe.js";
 export type * from "./tools/code-describe.js";
 export type * from "./tools/code-find.js";
+export type * from "./tools/code-find-references.js";
 export type * from "./tools/fs-get-project-info.js";
 export type * from "./tools/fs-list-directory.js";
 export type * from "./tools/fs-read-file.js";
@@ -12,6 +14,7 @@ export type * from "./tools/fs-write-file.js";
 export type * from "./tools/inspect-object.js";
 export type * from "./tools/lisp-check-parens.js";
 export type * from "./tools/lisp-edit-form.js";
+export type * from "./tools/lisp-macroexpand.js";
 export type * from "./tools/lisp-patch-form.js";
 export type * from "./tools/lisp-read-file.js";
 export type * from "./tools/load-system.js";
@@ -28,6 +31,42 @@ export type * from "./resources/gateway-connections.js";
 
 /** A name from mcp__servers. */
 export type GatewayServerName = string;
+
+export interface LispClass {
+  name: string;
+  metaclass: string;
+  documentation: string | null;
+  finalized: boolean;
+  direct_superclasses: string[];
+  direct_subclasses: string[];
+  precedence_list: string[] | null;
+  undefined_superclasses: string[];
+  direct_slots: LispSlot[];
+  effective_slots: LispSlot[];
+  default_initargs: {
+    initarg: string;
+    form: string;
+    from: string;
+  }[];
+  method_count: number;
+  truncated: boolean;
+  methods: LispMethod[];
+  /** The standard's and SBCL's superclasses, whose methods are not listed. */
+  omitted_classes: string[];
+  path: string | null;
+  line: number | null;
+  stale: boolean;
+  identity: string;
+  /** Only a matched definition has an address and a guard. */
+  source_match: "matched" | "mismatched" | "unverified";
+  source_match_reason: string | null;
+  form_type: string | null;
+  form_name: string | null;
+  edit_guard?: LispEditGuard;
+  /** The enclosing form that the address leads to, for a method that has no form of its own. */
+  edit_unit?: string;
+  note: string | null;
+}
 
 export interface LispEditGuard {
   version: number;
@@ -65,6 +104,29 @@ export interface LispFrame {
   }[];
 }
 
+export interface LispGenericFunction {
+  name: string;
+  lambda_list: string;
+  documentation: string | null;
+  method_combination: string;
+  method_count: number;
+  truncated: boolean;
+  methods: LispMethod[];
+  path: string | null;
+  line: number | null;
+  stale: boolean;
+  identity: string;
+  /** Only a matched definition has an address and a guard. */
+  source_match: "matched" | "mismatched" | "unverified";
+  source_match_reason: string | null;
+  form_type: string | null;
+  form_name: string | null;
+  edit_guard?: LispEditGuard;
+  /** The enclosing form that the address leads to, for a method that has no form of its own. */
+  edit_unit?: string;
+  note: string | null;
+}
+
 /** A part of an object is a primitive {value, printed, type}, or has a kind: object-ref (inspect its id), circular-ref, dotted-tail, unbound, or that of a whole object. */
 export interface LispInspection {
   id: string;
@@ -82,6 +144,29 @@ export interface LispInspection {
   name?: string;
   lambda_list?: string;
   type?: string;
+}
+
+export interface LispMethod {
+  generic_function: string;
+  qualifiers: string[];
+  specializers: string[];
+  kind: "method" | "reader" | "writer";
+  slot: string | null;
+  /** Among a class's methods, the class that this one specialises on. */
+  via: string | null;
+  path: string | null;
+  line: number | null;
+  stale: boolean;
+  identity: string;
+  /** Only a matched definition has an address and a guard. */
+  source_match: "matched" | "mismatched" | "unverified";
+  source_match_reason: string | null;
+  form_type: string | null;
+  form_name: string | null;
+  edit_guard?: LispEditGuard;
+  /** The enclosing form that the address leads to, for a method that has no form of its own. */
+  edit_unit?: string;
+  note: string | null;
 }
 
 export interface LispParenFix {
@@ -102,6 +187,45 @@ export interface LispParenFix {
 export interface LispPlace {
   file: string;
   line: number | null;
+}
+
+export interface LispReference {
+  path: string | null;
+  abs_path: string | null;
+  line: number | null;
+  type: string;
+  types: string[];
+  caller: string;
+  caller_symbol: string | null;
+  form_type: string | null;
+  form_name: string | null;
+  origin: "xref+source" | "xref" | "source" | "macro";
+  via_macro?: string;
+  test?: {
+    name: string;
+    framework: string;
+  };
+  stale: boolean;
+  note: string | null;
+  call_sites: {
+    line: number;
+    column: number;
+    kind: "call" | "macro" | "function" | "quoted" | "template" | "bind" | "set" | "method" | "reference";
+    context: string;
+    shadowed_by: string | null;
+  }[];
+}
+
+export interface LispSlot {
+  name: string;
+  from: string;
+  initargs: string[];
+  initform: string | null;
+  type: string;
+  allocation: string;
+  readers: string[];
+  writers: string[];
+  documentation: string | null;
 }
 
 export interface LispWarning {

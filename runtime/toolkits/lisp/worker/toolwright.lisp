@@ -16,6 +16,7 @@
     (let ((*print-readably* nil))
       (with-compilation-unit ()
         (dolist (name '("package" "json" "capture" "printing" "names" "objects" "places" "failures" "project"
-                        "connection" "eval" "inspect" "definitions" "systems" "warnings" "load-system"
+                        "connection" "eval" "inspect" "definitions" "spellings" "references" "classes" "macroexpand"
+                        "systems" "warnings" "load-system"
                         "test-outcomes" "fiveam" "rove" "prove" "run-tests" "startup" "listener" "main"))
           (load (make-pathname :name name :defaults here) :external-format :utf-8))))))

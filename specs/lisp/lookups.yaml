@@ -1,0 +1,257 @@
+# yaml-language-server: $schema=../../spec.schema.json
+x-arguments:
+  symbol: &symbol
+    type: string
+    minLength: 1
+    description: The symbol, such as my-package:name. One colon reaches internal symbols too.
+  package: &package
+    type: string
+    description: The package of a symbol that has no prefix. The default is CL-USER.
+x-lookup: &lookup
+  symbol_status: { enum: [found, not_found, package_not_found] }
+  resolved_symbol: string | null
+  symbol_kind:
+    type: string | null
+    description: One of function, macro, generic-function, special-operator, variable, constant and unbound.
+  lookup_package: string
+  lookup_name: string
+  limit: integer
+  notes: string[]
+x-located: &located
+  path: string | null
+  line: integer | null
+  stale: boolean
+  identity: string
+  source_match:
+    enum: [matched, mismatched, unverified]
+    description: Only a matched definition has an address and a guard.
+  source_match_reason: string | null
+  form_type: string | null
+  form_name: string | null
+  edit_guard?: LispEditGuard
+  edit_unit?:
+    type: string
+    description: The enclosing form that the address leads to, for a method that has no form of its own.
+  note: string | null
+
+schemas:
+  LispReference:
+    fields:
+      path: string | null
+      abs_path: string | null
+      line: integer | null
+      type: string
+      types: string[]
+      caller: string
+      caller_symbol: string | null
+      form_type: string | null
+      form_name: string | null
+      origin: { enum: [xref+source, xref, source, macro] }
+      via_macro?: string
+      test?:
+        fields:
+          name: string
+          framework: string
+      stale: boolean
+      note: string | null
+      call_sites:
+        items:
+          fields:
+            line: integer
+            column: integer
+            kind: { enum: [call, macro, function, quoted, template, bind, set, method, reference] }
+            context: string
+            shadowed_by: string | null
+  LispSlot:
+    fields:
+      name: string
+      from: string
+      initargs: string[]
+      initform: string | null
+      type: string
+      allocation: string
+      readers: string[]
+      writers: string[]
+      documentation: string | null
+  LispMethod:
+    fields:
+      generic_function: string
+      qualifiers: string[]
+      specializers: string[]
+      kind: { enum: [method, reader, writer] }
+      slot: string | null
+      via:
+        type: string | null
+        description: Among a class's methods, the class that this one specialises on.
+      <<: *located
+  LispGenericFunction:
+    fields:
+      name: string
+      lambda_list: string
+      documentation: string | null
+      method_combination: string
+      method_count: integer
+      truncated: boolean
+      methods: LispMethod[]
+      <<: *located
+  LispClass:
+    fields:
+      name: string
+      metaclass: string
+      documentation: string | null
+      finalized: boolean
+      direct_superclasses: string[]
+      direct_subclasses: string[]
+      precedence_list: string[] | null
+      undefined_superclasses: string[]
+      direct_slots: LispSlot[]
+      effective_slots: LispSlot[]
+      default_initargs:
+        items:
+          fields:
+            initarg: string
+            form: string
+            from: string
+      method_count: integer
+      truncated: boolean
+      methods: LispMethod[]
+      omitted_classes:
+        type: string[]
+        description: The standard's and SBCL's superclasses, whose methods are not listed.
+      <<: *located
+
+tools:
+  code-find-references:
+    group: lisp
+    description: >-
+      Find who calls or uses a symbol, with lines, columns and addresses for lisp-edit-form, and which tests use it.
+      Comments, strings and namesakes in other packages do not count. Load its system and its tests first.
+    hints: [read-only]
+    input:
+      symbol: *symbol
+      package?: *package
+      project_only:
+        type: boolean
+        default: true
+        description: Leave out files that are outside the root or that git ignores.
+      limit:
+        type: integer
+        minimum: 1
+        default: 50
+        description: The most forms to list.
+    output:
+      symbol: string
+      <<: *lookup
+      refs: LispReference[]
+      count:
+        type: integer
+        description: All referring forms, listed or not.
+      file_count: integer
+      truncated: boolean
+      tests:
+        items:
+          fields:
+            name: string
+            path: string
+            line: integer
+            may_reach?:
+              type: boolean
+              description: The test only uses a macro whose template has the symbol.
+      via_macros: string[]
+      unresolved:
+        description: Files that have the name, in a package that the image lacks.
+        items:
+          fields:
+            path: string
+            package: string
+            count: integer
+            tests: string[]
+      xref_count: integer
+      files_scanned: integer
+      name_matches: integer
+      scan_skipped:
+        type: string | null
+        description: Why no source was scanned.
+      project_only: boolean
+
+  clos-describe:
+    group: lisp
+    description: >-
+      Show a class with its hierarchy, slots and methods, or a generic function with its methods, each with an address
+      and a guard for lisp-edit-form. It changes nothing in the image. Load the system first.
+    hints: [read-only]
+    input:
+      symbol: *symbol
+      package?: *package
+      limit:
+        type: integer
+        minimum: 1
+        default: 50
+        description: The most methods to list for each generic function or class.
+    output:
+      <<: *lookup
+      generic_functions: LispGenericFunction[]
+      class: LispClass | null
+
+  lisp-macroexpand:
+    group: lisp
+    description: >-
+      Expand a macro call in the live image. Give path, form_type and form_name for a form in a file, or give code. The
+      reader and the macros run, but the expansion does not. Load the system that defines the macros first.
+    hints: [destructive, open-world]
+    input:
+      path?:
+        type: string
+        description: The Lisp file, absolute or relative to the project root.
+      form_type?:
+        type: string
+        description: The form's first symbol, such as defun.
+      form_name?:
+        type: string
+        description: The form's name, as lisp-edit-form takes it.
+      sub_form?:
+        type: string
+        description: A macro's name. Its first 10 calls inside the form are expanded, in place of the form.
+      code?:
+        type: string
+        description: One form, in place of path.
+      package?:
+        type: string
+        description: The package to read and expand in. The default is that of the form's file, or CL-USER.
+      level:
+        enum: [once, full, all, ""]
+        default: once
+        description: once takes one step, full repeats until the head is no macro, and all expands subforms too.
+      readtable?:
+        type: string
+        description: A named readtable of the image. The default is the one that the file names.
+      print_level:
+        type: integer
+        minimum: 1
+        default: 50
+        description: How deep to print.
+      print_length:
+        type: integer
+        minimum: 1
+        default: 1000
+        description: How many elements of each list to print.
+      max_output_length:
+        type: integer
+        minimum: 1
+        default: 50000
+        description: The most characters of each expansion.
+    output:
+      expansions:
+        items:
+          fields:
+            label: string
+            printed: string | null
+            expanded: boolean
+            steps: integer
+            steps_capped: boolean
+            truncated: boolean
+            error: string | null
+      level: string
+      package: string
+      note: string | null
+      count: integer
