@@ -55,8 +55,11 @@ describe.each(SBCLS)("lisp-macroexpand on %s", (sbcl) => {
     const lisp = await open(sbcl, { "a.lisp": "(in-readtable :bang)\n(when ready !)" });
     const form = { path: "a.lisp", form_type: "when", form_name: "ready" };
     expect(errorCodeOf(await lisp.call("lisp-macroexpand", form))).toBe("no-readtable");
-    await lisp.data("load-system", { system: "named-readtables" });
-    await lisp.value("(named-readtables:defreadtable :bang (:merge :standard) (:macro-char #\\! (constantly 42)))");
+    // A stand-in, since Debian's named-readtables does not work on a current SBCL.
+    await lisp.value(`(defpackage :named-readtables (:use :cl))
+      (defun named-readtables::find-readtable (name)
+        (when (eq name :bang)
+          (let ((table (copy-readtable nil))) (set-macro-character #\\! (constantly 42) nil table) table)))`);
     expect((await lisp.data("lisp-macroexpand", form)).expansions[0].printed).toMatch(/ready\s+42/);
   });
 

@@ -89,6 +89,7 @@ describe.each(SBCLS)("code-find-references on %s", (sbcl) => {
       types: ["macro"],
       origin: "xref+source",
     });
+    expect((await find(lisp, "total")).notes.join()).toContain("APP::TOTAL");
     expect((await find(lisp, "app:cost")).refs.map(({ type }) => type)).toEqual(["method", "method"]);
   });
 

@@ -49,8 +49,14 @@ export async function mergeReferences(
     evidenceFor(definition ?? node, file, definition);
   for (const use of uses) around(use).uses.push(use);
   for (const call of macroCalls) around(call).macroCalls.push(call);
+  const testNames = new Set(
+    [...byForm.values()].flatMap(({ definition }) => (testOf(definition) ? definition!.keys : [])),
+  );
   for (const xref of xrefs) {
     const { path, line } = xref.definition;
+    // FiveAM compiles a test into functions of no file, which would repeat what the source shows.
+    const test = path ? undefined : /^%(?:INNER-)?TEST-(.+)/.exec(xref.caller_name ?? "")?.[1];
+    if (test && testNames.has(test)) continue;
     const file = path ? await opener.open(path) : undefined;
     const candidates = file ? formsFor(xref, file) : [];
     const definition = candidates.find((each) => byForm.has(each)) ?? candidates[0];

@@ -59,8 +59,10 @@
                                  :level (min (param "print_level") +deepest-print+) :length (param "print_length")))
                    form limit)))
 
-(defun read-only-form (text)
-  (multiple-value-bind (form end) (read-from-string text)
+(defun read-sole-form (text)
+  (multiple-value-bind (form end)
+      (handler-case (read-from-string text)
+        (end-of-file () (error "The code ends before its form does. lisp-check-parens finds what is unbalanced.")))
     (when (let ((*read-suppress* t)) (not (eq text (read-from-string text nil text :start end))))
       (error "There is more than one form. Expand one at a time, or wrap them in progn with level all."))
     form))
@@ -69,19 +71,18 @@
   (call-guarded
    (lambda ()
      (multiple-value-bind (expansion steps cappedp)
-         (let ((form (read-only-form text))
+         (let ((form (read-sole-form text))
                (level (param "level")))
-           (cond ((equal level "all") (expand-throughout form))
-                 (t (expand-head form (if (equal level "full") +most-head-steps+ 1)))))
+           (if (equal level "all")
+               (expand-throughout form)
+               (expand-head form (if (equal level "full") +most-head-steps+ 1))))
        (let* ((limit (min (param "max_output_length") +most-characters+))
               (printed (expansion-text expansion limit)))
          (list :printed printed :expanded (json-boolean (plusp steps)) :steps steps
                :steps-capped (json-boolean cappedp) :truncated (json-boolean (> (length printed) limit)) :error :null))))
    (lambda (condition)
      (list :printed :null :expanded :false :steps 0 :steps-capped :false :truncated :false
-           :error (if (and (typep condition 'end-of-file) (typep (stream-error-stream condition) 'string-stream))
-                      "The code ends before its form does. lisp-check-parens finds what is unbalanced."
-                      (format nil "[~A] ~A" (type-name condition) (report-of condition)))))))
+           :error (format nil "[~A] ~A" (type-name condition) (report-of condition))))))
 
 (defun readtable-named (text)
   (let ((finder (and (find-package '#:named-readtables) (library-symbol '#:named-readtables '#:find-readtable))))

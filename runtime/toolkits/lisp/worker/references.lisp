@@ -7,7 +7,7 @@
   (cond ((symbolp name) name)
         ((atom name) nil)
         ((member :in name) (caller-symbol (second (member :in name))))
-        ((member (first name) '(lambda flet labels)) nil)
+        ((eq (first name) 'lambda) nil)
         (t (caller-symbol (second name)))))
 
 (defun recorded-uses (symbol)

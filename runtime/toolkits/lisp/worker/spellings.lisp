@@ -28,6 +28,15 @@
         ((or (boundp symbol) (eq (sb-int:info :variable :kind symbol) :special)) "variable")
         (t "unbound")))
 
+(defun namesakes (name)
+  "Without keywords and SBCL's internals, which are seldom what was meant."
+  (remove-if (lambda (symbol)
+               (let ((package (symbol-package symbol)))
+                 (or (null package) (keywordp symbol)
+                     (and (text-at-p "SB-" (package-name package) 0)
+                          (eq (nth-value 1 (find-symbol name package)) :internal)))))
+             (find-all-symbols name)))
+
 (defun requested-symbol ()
   "The request's symbol, whether it exists, and the fields that say so. (setf name) stands for the name."
   (let* ((text (trim (param "symbol")))
@@ -38,8 +47,7 @@
                 (list :symbol-status status :lookup-name name :lookup-package package
                       :resolved-symbol (if foundp (qualified-name symbol) :null)
                       :symbol-kind (if foundp (symbol-kind symbol) :null)
-                      :namesakes (json-array (and (not foundp) (first-few 5 (find-all-symbols name)))
-                                             #'qualified-name)))))))
+                      :namesakes (json-array (and (not foundp) (first-few 5 (namesakes name))) #'qualified-name)))))))
 
 (defun literal-text-p (text)
   "Whether TEXT is a character, an integer or a ratio, which the reader makes without interning."
