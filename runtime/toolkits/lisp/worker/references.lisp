@@ -6,7 +6,8 @@
   "The symbol of the definition that a function belongs to. NAME may be a method's or a local function's."
   (cond ((symbolp name) name)
         ((atom name) nil)
-        ((member :in name) (caller-symbol (second (member :in name))))
+        ;; After :IN there may be a file's name instead.
+        ((caller-symbol (second (member :in name))))
         ((eq (first name) 'lambda) nil)
         (t (caller-symbol (second name)))))
 
