@@ -9,6 +9,11 @@ export interface Tools {
     input: types.ClgrepSearchArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.ClgrepSearchOutput>;
+  /** Read the Common Lisp HyperSpec's page for a standard symbol or a numbered section. It comes from a local copy, or else from the web. For any other symbol, use code-describe. */
+  clhsLookup(
+    input: types.ClhsLookupArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ClhsLookupOutput>;
   /** Show what a symbol names in the live image, with its arguments, documentation and place. Load its system first. */
   codeDescribe(
     input: types.CodeDescribeInput & toolwright.InSession,
@@ -109,6 +114,11 @@ export interface Tools {
     input?: toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.PoolStatusOutput>;
+  /** Create a Common Lisp project under the project root: a package-inferred ASDF system, a first test, and notes for agents. It loads nothing. */
+  projectScaffold(
+    input: types.ProjectScaffoldArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ProjectScaffoldOutput>;
   /** Evaluate Common Lisp forms in this session's SBCL image, and get the last value and the output. Definitions last until the worker ends, and are not written to any file. An error comes back with its restarts, frames and locals. A compound value gets an id for inspect-object. */
   replEval(
     input: types.ReplEvalArguments & toolwright.InSession,
@@ -126,6 +136,8 @@ export function createClient(client: toolwright.McpClient): Tools {
   return {
     clgrepSearch: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "clgrep-search", input, "data", options),
+    clhsLookup: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "clhs-lookup", input, "data", options),
     codeDescribe: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "code-describe", input, "data", options),
     codeFind: (input?: object, options?: toolwright.CallOptions) =>
@@ -166,6 +178,8 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "pool-kill-worker", input, "data", options),
     poolStatus: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "pool-status", input, "data", options),
+    projectScaffold: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "project-scaffold", input, "data", options),
     replEval: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "repl-eval", input, "data", options),
     runTests: (input?: object, options?: toolwright.CallOptions) =>

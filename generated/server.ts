@@ -37,6 +37,21 @@ export const definition: ServerDefinition = {
   ],
   settings: [
     {
+      name: "clhs",
+      description: "The folder of a copy of the HyperSpec. Without it, the usual places are tried.",
+      env: "MCP_CLHS_DIR",
+      flag: "clhs",
+      schema: { type: "string" },
+    },
+    {
+      name: "clhsUrl",
+      description: "The site to read the HyperSpec from when there is no copy.",
+      default: "https://www.lispworks.com/documentation/HyperSpec/",
+      env: "MCP_CLHS_URL",
+      flag: "clhs-url",
+      schema: { type: "string", default: "https://www.lispworks.com/documentation/HyperSpec/" },
+    },
+    {
       name: "gatewayConfig",
       description: "A host's file of MCP servers.",
       env: "MCP_GATEWAY_CONFIG",
@@ -130,6 +145,12 @@ export const definition: ServerDefinition = {
       group: "lisp",
       hints: ["read-only"],
       load: () => import("./tools/clgrep-search.js"),
+    },
+    {
+      name: "clhs-lookup",
+      group: "lisp",
+      hints: ["read-only", "open-world"],
+      load: () => import("./tools/clhs-lookup.js"),
     },
     {
       name: "code-describe",
@@ -251,6 +272,12 @@ export const definition: ServerDefinition = {
       group: "lisp",
       hints: ["read-only"],
       load: () => import("./tools/pool-status.js"),
+    },
+    {
+      name: "project-scaffold",
+      group: "lisp",
+      hints: ["destructive"],
+      load: () => import("./tools/project-scaffold.js"),
     },
     {
       name: "repl-eval",

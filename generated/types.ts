@@ -2,6 +2,7 @@
 import type * as toolwright from "toolwright/internal/server";
 
 export type * from "./tools/clgrep-search.js";
+export type * from "./tools/clhs-lookup.js";
 export type * from "./tools/code-describe.js";
 export type * from "./tools/code-find.js";
 export type * from "./tools/fs-get-project-info.js";
@@ -22,6 +23,7 @@ export type * from "./tools/mcp__servers.js";
 export type * from "./tools/mcp__tools.js";
 export type * from "./tools/pool-kill-worker.js";
 export type * from "./tools/pool-status.js";
+export type * from "./tools/project-scaffold.js";
 export type * from "./tools/repl-eval.js";
 export type * from "./tools/run-tests.js";
 export type * from "./resources/gateway-connections.js";
@@ -119,6 +121,13 @@ export interface LispWarning {
 
 /** The settings, as `ctx.config` has them. */
 export interface Config {
+  /** The folder of a copy of the HyperSpec. Without it, the usual places are tried. */
+  clhs?: string;
+  /**
+   * The site to read the HyperSpec from when there is no copy.
+   * @default "https://www.lispworks.com/documentation/HyperSpec/"
+   */
+  clhsUrl: string;
   /** A host's file of MCP servers. */
   gatewayConfig?: string;
   /** The address that (toolwright:start-listener) printed. The Lisp tools then work in that image. */

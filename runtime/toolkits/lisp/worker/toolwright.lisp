@@ -17,5 +17,7 @@
       (with-compilation-unit ()
         (dolist (name '("package" "json" "capture" "printing" "names" "objects" "places" "failures" "project"
                         "connection" "eval" "inspect" "definitions" "systems" "warnings" "load-system"
-                        "test-outcomes" "fiveam" "rove" "prove" "run-tests" "startup" "listener" "main"))
+                        "test-outcomes" "fiveam" "rove" "prove" "run-tests"
+                        "standard-symbol"
+                        "startup" "listener" "main"))
           (load (make-pathname :name name :defaults here) :external-format :utf-8))))))
