@@ -129,6 +129,26 @@ export interface Tools {
     input: types.RunTestsArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.RunTestsOutput>;
+  /** Run cl-spec checks on generated inputs, and get counterexamples and the seed that repeats them. Give exactly one of property, symbol and function. Only verified: true means that trials ran and all passed. */
+  specCheck(
+    input?: types.SpecCheckArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.SpecCheckOutput>;
+  /** Show the definition of one cl-spec property, data spec or function contract, with its digest. It runs no check. */
+  specDescribe(
+    input: types.SpecDescribeArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.SpecDescribeOutput>;
+  /** List the data specs, properties and function contracts that cl-spec has registered in this session's image. */
+  specList(
+    input?: types.SpecListArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.SpecListOutput>;
+  /** Show what cl-spec has registered for a symbol, which may be a spec, a contract, or properties about it. It runs no check. */
+  specSymbol(
+    input: types.SpecSymbolArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.SpecSymbolOutput>;
 }
 
 /** Wraps a connected `Client` of either official SDK. */
@@ -184,5 +204,13 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "repl-eval", input, "data", options),
     runTests: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "run-tests", input, "data", options),
+    specCheck: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "spec-check", input, "data", options),
+    specDescribe: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "spec-describe", input, "data", options),
+    specList: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "spec-list", input, "data", options),
+    specSymbol: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "spec-symbol", input, "data", options),
   };
 }

@@ -12,6 +12,14 @@ export const definition: ServerDefinition = {
   title: "Toolwright's bundled server",
   groups: [
     {
+      name: "cl-spec",
+      description: "Read and check the specs, contracts and properties of the cl-spec library, in the Lisp image.",
+      enabled: false,
+      instructions: "In a project that uses cl-spec, load cl-spec/check-it and the system with the specs. Before you change a function, find what it promises with spec-symbol and spec-describe. Afterwards reload, and call spec-check both with function (its contract) and with symbol (its properties). Only verified: true is a pass. Replay a failure by its seed, and never weaken a spec to make it pass. The prompt cl-spec-driven-development has more.",
+      requires: ["lisp"],
+      stateful: true,
+    },
+    {
       name: "files",
       description: "Read, write and list the files of one project.",
       enabled: true,
@@ -30,7 +38,7 @@ export const definition: ServerDefinition = {
       name: "lisp",
       description: "Read and edit Common Lisp source, and work in a live SBCL image.",
       enabled: true,
-      instructions: "For Common Lisp, set the project root first, and prefer the Lisp tools to plain reads, writes and shell commands. Each session has its own SBCL image, which keeps its state from call to call. It does not see an edit to a file until load-system or run-tests loads it.",
+      instructions: "For Common Lisp, set the project root first, and prefer the Lisp tools to plain reads, writes and shell commands. Each session has its own SBCL image, which keeps its state from call to call. It does not see an edit to a file until load-system or run-tests loads it, and what you define in it reaches no file. Look with clgrep-search and lisp-read-file, and once the system is loaded, with code-find and code-describe. Try ideas with repl-eval, naming the package each time. Edit with lisp-patch-form or lisp-edit-form. Then reload, mend the warnings, and call run-tests: only the verdict \"pass\" is a pass. After removing or renaming definitions, test again after pool-kill-worker, which gives a clean image. Follow the project's style, give exported definitions docstrings, handle only the conditions that you expect, and prefer functions to macros. Ask clhs-lookup about the standard. The prompts repl-driven-development and common-lisp-expert have more.",
       requires: ["files"],
       stateful: true,
     },
@@ -291,6 +299,30 @@ export const definition: ServerDefinition = {
       hints: ["destructive", "open-world"],
       load: () => import("./tools/run-tests.js"),
     },
+    {
+      name: "spec-check",
+      group: "cl-spec",
+      hints: ["destructive", "open-world"],
+      load: () => import("./tools/spec-check.js"),
+    },
+    {
+      name: "spec-describe",
+      group: "cl-spec",
+      hints: ["read-only"],
+      load: () => import("./tools/spec-describe.js"),
+    },
+    {
+      name: "spec-list",
+      group: "cl-spec",
+      hints: ["read-only"],
+      load: () => import("./tools/spec-list.js"),
+    },
+    {
+      name: "spec-symbol",
+      group: "cl-spec",
+      hints: ["read-only"],
+      load: () => import("./tools/spec-symbol.js"),
+    },
   ],
   resources: [
     {
@@ -300,7 +332,23 @@ export const definition: ServerDefinition = {
       load: () => import("./resources/gateway-connections.js"),
     },
   ],
-  prompts: [],
+  prompts: [
+    {
+      name: "cl-spec-driven-development",
+      group: "cl-spec",
+      load: () => import("./prompts/cl-spec-driven-development.js"),
+    },
+    {
+      name: "common-lisp-expert",
+      group: "lisp",
+      load: () => import("./prompts/common-lisp-expert.js"),
+    },
+    {
+      name: "repl-driven-development",
+      group: "lisp",
+      load: () => import("./prompts/repl-driven-development.js"),
+    },
+  ],
   workers: [{ name: "lisp", group: "lisp", load: () => import("./workers/lisp.js") }],
   listing: () => import("./prebuilt/listing.mjs"),
   commands: () => import("./prebuilt/commands.mjs"),

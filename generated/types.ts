@@ -26,7 +26,14 @@ export type * from "./tools/pool-status.js";
 export type * from "./tools/project-scaffold.js";
 export type * from "./tools/repl-eval.js";
 export type * from "./tools/run-tests.js";
+export type * from "./tools/spec-check.js";
+export type * from "./tools/spec-describe.js";
+export type * from "./tools/spec-list.js";
+export type * from "./tools/spec-symbol.js";
 export type * from "./resources/gateway-connections.js";
+export type * from "./prompts/cl-spec-driven-development.js";
+export type * from "./prompts/common-lisp-expert.js";
+export type * from "./prompts/repl-driven-development.js";
 
 /** A name from mcp__servers. */
 export type GatewayServerName = string;
@@ -117,6 +124,180 @@ export interface LispWarning {
   file?: string;
   line?: number;
   form?: string;
+}
+
+export interface SpecAnswer {
+  schema_version: string;
+  status: "ok" | "completed" | "incomplete" | "no-properties" | "cl-spec-not-loaded" | "cl-spec-incomplete" | "backend-not-loaded" | "unresolved-symbol" | "unresolved-package" | "not-registered" | "invalid-arguments" | "unsupported" | "timeout" | "internal-error";
+  /** Why nothing could be done, and what to try. */
+  message?: string;
+  environment?: SpecEnvironment;
+}
+
+export interface SpecBinding {
+  variable: string;
+  value: {
+    printed: string;
+    printed_complete: boolean;
+    type: string;
+    object_id?: string;
+  };
+}
+
+export type SpecDescription = SpecAnswer & {
+  kind?: string;
+  name?: SpecName;
+  documentation?: string;
+  definition_digest?: string | null;
+  source_form?: string;
+  /** A tree. A node has a kind, and as they apply name, target, type, predicate, values, base_type, min, max, class_name, source_form and children. */
+  spec?: { [name: string]: unknown };
+  arguments?: {
+    variable: string;
+    spec: { [name: string]: unknown };
+    kind?: string;
+    supplied_p?: string;
+    keyword?: string;
+  }[];
+  body?: string[];
+  preconditions?: string[];
+  returns?: { [name: string]: unknown };
+  signals?: { [name: string]: unknown };
+  postconditions?: string[];
+  /** The names of a contract's cases, which source_form has in full. */
+  cases?: string[];
+  /** Some form was cut at max_chars, and is marked there. */
+  truncated?: boolean;
+};
+
+export interface SpecEnvironment {
+  cl_spec_loaded: boolean;
+  cl_spec_version: string | null;
+  backend_available: boolean;
+  /** What the tools need and this version of cl-spec lacks. */
+  missing: string[];
+  lisp: string;
+}
+
+export type SpecListing = SpecAnswer & {
+  specs?: SpecName[];
+  properties?: SpecProperty[];
+  function_specs?: {
+    name: SpecName;
+    parameters: string[];
+    returns_specified: boolean;
+    precondition_count: number;
+    postcondition_count: number;
+    documentation: string | null;
+  }[];
+  /** Before the limit. Null for a kind that was not asked for, or that this cl-spec cannot list. */
+  counts?: {
+    specs: number | null;
+    properties: number | null;
+    function_specs: number | null;
+  };
+  truncated?: boolean;
+  limit?: number;
+  notes?: string[];
+};
+
+export interface SpecName {
+  package: string | null;
+  name: string;
+  qualified: string;
+}
+
+export type SpecOverview = SpecAnswer & {
+  symbol?: SpecName;
+  runtime?: {
+    type: string;
+    arglist: string | null;
+    documentation: string | null;
+    source_file: string | null;
+    source_line: number | null;
+  };
+  registry?: {
+    spec: SpecName | null;
+    function_spec: SpecName | null;
+    property: SpecName | null;
+    properties_about: SpecName[];
+  };
+  properties?: SpecProperty[];
+  nothing_registered?: boolean;
+};
+
+export interface SpecProperty {
+  name: SpecName;
+  kind: string | null;
+  tags: string[];
+  targets: SpecName[];
+  documentation: string | null;
+  arguments: string[];
+  /** Its table of trials for each profile. */
+  trials: string | null;
+  definition_digest: string | null;
+}
+
+export type SpecReport = SpecAnswer & {
+  verified: boolean;
+  selection?: {
+    mode: "property" | "symbol" | "function";
+    requested: SpecName;
+    selected: SpecName[];
+    count: number;
+    contract_not_run: SpecName | null;
+    properties_not_run: SpecName[];
+  };
+  results?: SpecResult[];
+  counts?: {
+    selected: number;
+    passed: number;
+    failed: number;
+    errored: number;
+    timed_out: number;
+    not_run: number;
+    other: number;
+  };
+  verification_gaps?: string[];
+  /** The arguments that repeat the first run that did not pass. */
+  replay?: { [name: string]: unknown };
+  elapsed?: number;
+  worker_reuse?: "safe" | "unknown";
+  reproduction_faithful?: "faithful" | "unfaithful" | "unknown" | "not-checked";
+};
+
+export interface SpecResult {
+  property: SpecName;
+  kind: "property" | "contract";
+  /** Only passed, failed and error are verdicts. */
+  status: string;
+  reason?: string;
+  trials: {
+    executed: number | null;
+    budget: number | null;
+  };
+  seed: string | null;
+  profile?: string;
+  counterexample?: SpecBinding[];
+  shrunk_counterexample?: SpecBinding[];
+  condition?: {
+    type: string;
+    message: string;
+    object_id?: string;
+  };
+  contract?: {
+    rejected: number | null;
+    /** The trials that the precondition admitted. */
+    effective_trials: number | null;
+    has_precondition: boolean;
+    failure_reason?: string;
+    explanation?: string;
+    cases_never_called?: string[] | null;
+  };
+  output?: string;
+  elapsed: number | null;
+  definition_digest: string | null;
+  definition_match: "match" | "mismatch" | "unknown" | "not-checked";
 }
 
 /** The settings, as `ctx.config` has them. */

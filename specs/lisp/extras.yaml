@@ -97,3 +97,13 @@ tools:
       framework: { enum: [rove, fiveam] }
       next_steps: string[]
       warning?: string
+
+prompts:
+  repl-driven-development:
+    group: lisp
+    description: How to explore, edit and test a Common Lisp project with these tools.
+    file: guides/repl-driven-development.md
+  common-lisp-expert:
+    group: lisp
+    description: How to write idiomatic Common Lisp, and the traps to avoid.
+    file: guides/common-lisp-expert.md

@@ -18,6 +18,6 @@
         (dolist (name '("package" "json" "capture" "printing" "names" "objects" "places" "failures" "project"
                         "connection" "eval" "inspect" "definitions" "systems" "warnings" "load-system"
                         "test-outcomes" "fiveam" "rove" "prove" "run-tests"
-                        "standard-symbol"
+                        "standard-symbol" "spec-library" "spec-read" "spec-check"
                         "startup" "listener" "main"))
           (load (make-pathname :name name :defaults here) :external-format :utf-8))))))
