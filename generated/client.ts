@@ -229,6 +229,11 @@ export interface Tools {
     input: types.ClgrepSearchArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.ClgrepSearchOutput>;
+  /** Read the Common Lisp HyperSpec's page for a standard symbol or a numbered section. It comes from a local copy, or else from the web. For any other symbol, use code-describe. */
+  clhsLookup(
+    input: types.ClhsLookupArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ClhsLookupOutput>;
   /** Show a class with its hierarchy, slots and methods, or a generic function with its methods, each with an address and a guard for lisp-edit-form. It changes nothing in the image. Load the system first. */
   closDescribe(
     input: types.ClosDescribeArguments & toolwright.InSession,
@@ -344,6 +349,11 @@ export interface Tools {
     input?: toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.PoolStatusOutput>;
+  /** Create a Common Lisp project under the project root: a package-inferred ASDF system, a first test, and notes for agents. It loads nothing. */
+  projectScaffold(
+    input: types.ProjectScaffoldArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ProjectScaffoldOutput>;
   /** Evaluate Common Lisp forms in this session's SBCL image, and get the last value and the output. Definitions last until the worker ends, and are not written to any file. An error comes back with its restarts, frames and locals. A compound value gets an id for inspect-object. */
   replEval(
     input: types.ReplEvalArguments & toolwright.InSession,
@@ -354,6 +364,26 @@ export interface Tools {
     input: types.RunTestsArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.RunTestsOutput>;
+  /** Run cl-spec checks on generated inputs, and get counterexamples and the seed that repeats them. Give exactly one of property, symbol and function. Only verified: true means that trials ran and all passed. */
+  specCheck(
+    input?: types.SpecCheckArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.SpecCheckOutput>;
+  /** Show the definition of one cl-spec property, data spec or function contract, with its digest. It runs no check. */
+  specDescribe(
+    input: types.SpecDescribeArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.SpecDescribeOutput>;
+  /** List the data specs, properties and function contracts that cl-spec has registered in this session's image. */
+  specList(
+    input?: types.SpecListArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.SpecListOutput>;
+  /** Show what cl-spec has registered for a symbol, which may be a spec, a contract, or properties about it. It runs no check. */
+  specSymbol(
+    input: types.SpecSymbolArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.SpecSymbolOutput>;
 }
 
 /** Wraps a connected `Client` of either official SDK. */
@@ -421,6 +451,8 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "chrome_wait_for_selector", input, "data", options),
     clgrepSearch: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "clgrep-search", input, "data", options),
+    clhsLookup: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "clhs-lookup", input, "data", options),
     closDescribe: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "clos-describe", input, "data", options),
     codeDescribe: (input?: object, options?: toolwright.CallOptions) =>
@@ -467,9 +499,19 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "pool-kill-worker", input, "data", options),
     poolStatus: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "pool-status", input, "data", options),
+    projectScaffold: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "project-scaffold", input, "data", options),
     replEval: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "repl-eval", input, "data", options),
     runTests: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "run-tests", input, "data", options),
+    specCheck: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "spec-check", input, "data", options),
+    specDescribe: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "spec-describe", input, "data", options),
+    specList: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "spec-list", input, "data", options),
+    specSymbol: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "spec-symbol", input, "data", options),
   };
 }

@@ -125,7 +125,8 @@ export class StreamTransport implements Channel {
 
   readonly #flush = (): void => {
     if (this.#unsent === "" || this.#isClosed) return;
-    const text = this.#unsent;
+    // JSON may hold these two as they are, but some line readers, a current Node's among them, end a line there.
+    const text = this.#unsent.replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
     this.#unsent = "";
     this.#writesUnderWay++;
     this.#streams.write(text, this.#onWritten);

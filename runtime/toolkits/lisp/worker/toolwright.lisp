@@ -17,6 +17,6 @@
       (with-compilation-unit ()
         (dolist (name '("package" "json" "capture" "printing" "names" "objects" "places" "failures" "project"
                         "connection" "eval" "inspect" "definitions" "spellings" "references" "classes" "macroexpand"
-                        "systems" "warnings" "load-system"
-                        "test-outcomes" "fiveam" "rove" "prove" "run-tests" "startup" "listener" "main"))
+                        "systems" "warnings" "load-system" "test-outcomes" "fiveam" "rove" "prove" "run-tests"
+                        "standard-symbol" "spec-library" "spec-read" "spec-check" "startup" "listener" "main"))
           (load (make-pathname :name name :defaults here) :external-format :utf-8))))))
