@@ -117,7 +117,7 @@
   (let ((package (and (symbolp (class-name class)) (symbol-package (class-name class)))))
     (and package (or (eq package (find-package '#:cl)) (text-at-p "SB-" (package-name package) 0)))))
 
-(defun describe-slot (name classes)
+(defun describe-class-slot (name classes)
   "The slot as the definitions in CLASSES, most specific first, combine."
   (let* ((owners (remove-if-not (lambda (class) (direct-slot name class)) classes))
          (slots (mapcar (lambda (class) (direct-slot name class)) owners))
@@ -145,7 +145,7 @@
   (json-array (remove-duplicates (loop for class in (reverse classes)
                                        nconc (mapcar #'sb-mop:slot-definition-name (sb-mop:class-direct-slots class)))
                                  :from-end t)
-              (lambda (name) (describe-slot name classes))))
+              (lambda (name) (describe-class-slot name classes))))
 
 (defun direct-default-initargs (class)
   "SBCL keeps those of a condition outside its class."
