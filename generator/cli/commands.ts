@@ -1,15 +1,8 @@
-import { type Flag, UsageError } from "toolwright/internal/compiler";
+import { counted, type Flag, UsageError } from "toolwright/internal/compiler";
 import type { Outcome } from "../compile.js";
 import { mcpImportOf } from "./import-command.js";
-import { counted, diagnosticsJson, formatDiagnostic } from "./report.js";
-
-export interface Invocation {
-  dir: string;
-  words: readonly string[];
-  /** What follows `--`. */
-  rest: readonly string[];
-  flags: ReadonlyMap<string, string[]>;
-}
+import type { Invocation } from "./invocation.js";
+import { diagnosticsJson, formatDiagnostic } from "./report.js";
 
 export interface Command {
   name: string;

@@ -1,12 +1,6 @@
 import { UsageError } from "toolwright/internal/compiler";
 import type { McpImport } from "../importers/mcp.js";
-
-interface Invocation {
-  dir: string;
-  words: readonly string[];
-  rest: readonly string[];
-  flags: ReadonlyMap<string, string[]>;
-}
+import type { Invocation } from "./invocation.js";
 
 export function mcpImportOf({ dir, words, flags, rest }: Invocation): McpImport {
   const [url, file] = [flags.get("url")?.at(-1), flags.get("file")?.at(-1)];

@@ -26,10 +26,6 @@ function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, " ");
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function diagnosticsJson(diagnostics: readonly Diagnostic[]): string {
   const withoutSource = (key: string, value: unknown): unknown => (key === "source" ? undefined : value);
   return `${JSON.stringify({ diagnostics }, withoutSource, 2)}\n`;

@@ -1,6 +1,6 @@
 // Pieces of TypeScript. All text from a spec enters generated code through `literal`, `key` or `docComment`.
 import path from "node:path";
-import { isObject, toPosix } from "toolwright/internal/compiler";
+import { escapeSeparators, isObject, toPosix } from "toolwright/internal/compiler";
 import { CodeBlockWriter } from "ts-morph";
 import { notice, type OutputFile } from "../output/files.js";
 
@@ -42,8 +42,7 @@ export function braces(lines: readonly string[], [open, close] = "{}" as string)
 /** Data as an expression: on one line if it is short, else a member a line. Undefined members are left out. */
 export function literal(value: unknown): string {
   if (value instanceof Raw) return value.code;
-  if (!Array.isArray(value) && !isObject(value))
-    return JSON.stringify(value).replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+  if (!Array.isArray(value) && !isObject(value)) return escapeSeparators(JSON.stringify(value));
   const members = Array.isArray(value)
     ? value.map(literal)
     : Object.entries(value).flatMap(([name, member]) =>

@@ -1,11 +1,9 @@
 // Which settings and services the `ctx` of each entry has.
-import type { AnyEntry, Code, Group, Model, Setting } from "../model/model.js";
+import { type AnyEntry, type Code, type Group, groupsOnWith, type Model, type Setting } from "../model/model.js";
 
 /** The settings that are optional in general, and certain while a group is on. */
 export function settingsNeededBy(model: Model, group: Group): Setting[] {
-  const on = new Set([group.name]);
-  for (const name of on)
-    for (const required of model.groups.find((each) => each.name === name)!.requires) on.add(required);
+  const on = groupsOnWith(model.groups, group);
   return model.settings.filter((setting) => setting.required && setting.group !== undefined && on.has(setting.group));
 }
 

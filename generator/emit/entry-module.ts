@@ -1,8 +1,7 @@
 // The module of one tool, resource or prompt: its types, then what the runtime needs to call it.
 import path from "node:path";
 import { hasPaths } from "../model/contracts.js";
-import type { AnyEntry, Code, Contract, Model, Tool } from "../model/model.js";
-import { someSchema } from "../model/subschemas.js";
+import type { AnyEntry, Code, Model, Tool } from "../model/model.js";
 import type { OutputFile } from "../output/files.js";
 import { codeFile, docComment, literal, namedImport, Raw, RUNTIME_TYPES } from "./code.js";
 import { contextOf } from "./context-types.js";
@@ -44,7 +43,7 @@ export function emitEntryModule(model: Model, entry: AnyEntry): OutputFile {
     mimeType: kind === "resource" ? entry.mimeType : undefined,
     meta: kind === "resource" && entry.ui ? { ui: entry.ui } : undefined,
     input: entry.input.checked,
-    hasDefaults: hasDefaults(entry.input) || undefined,
+    hasDefaults: model.definitions.hasDefaults(entry.input.declared) || undefined,
     hasPaths: hasPaths(entry.input) || undefined,
     ...(kind === "tool" && {
       output: entry.output?.checked,
@@ -115,10 +114,6 @@ function handlerOf(model: Model, entry: AnyEntry): Raw {
     default:
       return prebuilt(slug);
   }
-}
-
-export function hasDefaults({ checked }: Contract): boolean {
-  return someSchema(checked, (node) => "default" in node);
 }
 
 /** The names of the types that a client sends and gets, which differ from the handler's only by defaults. */

@@ -2,7 +2,7 @@
 import { didYouMean, type JsonObject } from "toolwright/internal/compiler";
 import type { ResourceSpec, ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
-import type { Group, Resource } from "./model.js";
+import { type Group, groupsOnWith, type Resource } from "./model.js";
 import type { Build, Scope } from "./scope.js";
 
 export const APP_MIME_TYPE = "text/html;profile=mcp-app";
@@ -53,7 +53,7 @@ export function toolUi(
     );
   } else if (!resource.ui || resource.uri.includes("{")) {
     build.diagnostics.error(at, "bad-app", `"${name}" cannot be a tool's app, since its URI is not a fixed ui:// one.`);
-  } else if (resource.group && !groupsOnWith(build.groups, group).has(resource.group.name)) {
+  } else if (resource.group && !groupsOnWith([...build.groups.values()], group).has(resource.group.name)) {
     build.diagnostics.error(
       at,
       "bad-app",
@@ -61,10 +61,4 @@ export function toolUi(
     );
   }
   return { resourceUri: resource?.uri, visibility };
-}
-
-function groupsOnWith(groups: ReadonlyMap<string, Group>, group: Group | undefined): Set<string> {
-  const on = new Set(group ? [group.name] : []);
-  for (const name of on) for (const required of groups.get(name)?.requires ?? []) on.add(required);
-  return on;
 }

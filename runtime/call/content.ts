@@ -57,7 +57,7 @@ export function result(parts: { content?: Parts; data?: unknown; isError?: boole
   return { [RESULT]: true, content, data: parts.data, isError: parts.isError ?? false };
 }
 
-export function isResult(value: unknown): value is Result {
+function isResult(value: unknown): value is Result {
   return typeof value === "object" && value !== null && RESULT in value;
 }
 

@@ -39,3 +39,8 @@ export function pointerSegments(pointer: string): string[] {
     .slice(1)
     .map((segment) => segment.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
+
+/** JSON may hold U+2028 and U+2029 as they are, but some line readers, a current Node's among them, end a line there. */
+export function escapeSeparators(json: string): string {
+  return json.replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+}

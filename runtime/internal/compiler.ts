@@ -11,8 +11,18 @@ export {
   type WorkerRules,
   type WorkerText,
 } from "../core/definition.js";
+export { counted } from "../core/counted.js";
 export { errorCode, errorMessage, isUsageError, UsageError } from "../core/errors.js";
-export { getOwn, isObject, type JsonObject, jsonEqual, pointerSegments, preview, setOwn } from "../core/json.js";
+export {
+  escapeSeparators,
+  getOwn,
+  isObject,
+  type JsonObject,
+  jsonEqual,
+  pointerSegments,
+  preview,
+  setOwn,
+} from "../core/json.js";
 export { nestsDeeperThan } from "../core/json-depth.js";
 export { didYouMean, nearest } from "../core/suggest.js";
 export { isInside, toPosix } from "../sandbox/real-path.js";

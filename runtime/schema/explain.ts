@@ -1,4 +1,5 @@
 // Turns a validator's records into lines that say what came and what is expected.
+import { counted } from "../core/counted.js";
 import { getOwn, pointerSegments, preview } from "../core/json.js";
 import { didYouMean, nearest } from "../core/suggest.js";
 import { intendedShape } from "./match.js";
@@ -136,10 +137,6 @@ const EXPECTATIONS: Record<string, (params: Record<string, unknown>) => string> 
 function expectation(keyword: string, params: Record<string, unknown>): string {
   if (["type", "enum", "const", "anyOf"].includes(keyword)) return "";
   return EXPECTATIONS[keyword]?.(params) ?? `a value that passes the schema's "${keyword}"`;
-}
-
-function counted(count: unknown, noun: string): string {
-  return `${preview(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function describeSlot(slot: Slot): string {

@@ -1,4 +1,5 @@
 // A schema's type and limits as the docs and the command line's help show them.
+import { counted } from "../core/counted.js";
 import type { Shape, Slot } from "./shape.js";
 import { PATH_KEYWORD } from "./types.js";
 
@@ -18,10 +19,6 @@ const LIMITS: [keyword: string, inWords: (value: string) => string][] = [
   [PATH_KEYWORD, (value) => `a workspace path to ${value}`],
   ["deprecated", (value) => (value === "true" ? "deprecated" : "")],
 ];
-
-function counted(count: string, noun: string): string {
-  return `${count} ${noun}${count === "1" ? "" : "s"}`;
-}
 
 export function limitsOf(slot: Slot): string[] {
   const own = (inner: Slot): string[] =>

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from "node:stream";
+import { escapeSeparators } from "../core/json.js";
 import type { Connection } from "../protocol/connection.js";
 import { type Channel, type Reply, tooLarge } from "../protocol/messages.js";
 import { LineReader, TOO_LONG } from "./line-reader.js";
@@ -125,8 +126,7 @@ export class StreamTransport implements Channel {
 
   readonly #flush = (): void => {
     if (this.#unsent === "" || this.#isClosed) return;
-    // JSON may hold these two as they are, but some line readers, a current Node's among them, end a line there.
-    const text = this.#unsent.replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+    const text = escapeSeparators(this.#unsent);
     this.#unsent = "";
     this.#writesUnderWay++;
     this.#streams.write(text, this.#onWritten);
