@@ -8,7 +8,8 @@ import {
   UsageError,
 } from "toolwright/internal/compiler";
 import { readPackageFile } from "../package-root.js";
-import { COMMANDS, type Command } from "./commands.js";
+import type { Command } from "./commands/command.js";
+import { COMMANDS } from "./commands/index.js";
 
 const SHARED_FLAGS: readonly Flag[] = [
   { name: "dir", value: "PROJECT", help: "The folder that holds specs/ (the current one)" },

@@ -22,6 +22,7 @@ export function emitCatalog({ server, groups, settings, tools, resources, prompt
       ...tool.listing,
       group: tool.group?.name,
       hints: tool.hints,
+      aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
       cli: tool.route && routeText(tool.route),
       timeout: tool.timeout,
       opensSession: tool.opensSession || undefined,

@@ -9,7 +9,7 @@ import type {
   WorkerRules,
   WorkerText,
 } from "toolwright/internal/compiler";
-import type { ExampleSpec } from "../spec/format.js";
+import type { ExampleSpec, LintSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import type { Definitions } from "./definitions.js";
 
@@ -40,6 +40,9 @@ export interface Server {
   external: string[];
   /** By URL path. */
   staticFiles?: Map<string, EmbeddedFile>;
+  lint?: Located<LintSpec>;
+  /** The keys of `server`, where they were written. */
+  at: { name?: Located; instructions?: Located };
 }
 
 export interface Group {
@@ -53,6 +56,9 @@ export interface Group {
   stateful: boolean;
   handlersDir?: string;
   setup?: Code;
+  /** Tokens. */
+  budget?: number;
+  at: Located;
 }
 
 export interface Setting {
@@ -152,6 +158,8 @@ interface Entry {
 export interface Tool extends Entry {
   kind: "tool";
   hints: Hint[];
+  aliases: string[];
+  lint?: Located<LintSpec>;
   route?: RoutePart[];
   output?: Contract;
   wrapsOutput: boolean;

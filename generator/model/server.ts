@@ -25,6 +25,8 @@ export function readServer(scopes: readonly Scope[]): Server {
     setup: scopes[0]?.setup,
     external: all.flatMap((keys) => keys.external?.items() ?? []).map((name) => name.value),
     staticFiles: own.static && embedFolder(scopes[0]!.build, own.static),
+    lint: own.lint,
+    at: { name: own.name, instructions: own.instructions },
   };
 }
 
@@ -50,6 +52,8 @@ export function readGroups(scopes: readonly Scope[]): Group[] {
       stateful: node.value.stateful ?? false,
       handlersDir: handlers?.resolve(handlers.value),
       setup: readCode(scope, `setup of group ${name}`, node.get("setup")),
+      budget: node.value.budget,
+      at: node,
     });
   }
   for (const { name, node, scope } of declared) {

@@ -30,6 +30,8 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
     kind: "tool",
     listing: { ...basics.listing, _meta: withUi(basics.listing._meta, toolUi(scope, node, basics.group, resources)) },
     hints,
+    aliases: (node.get("aliases")?.items() ?? []).map((alias) => scope.specs.prefix + alias.value),
+    lint: node.get("lint"),
     route: readRoute(scope, node, input),
     input,
     output,

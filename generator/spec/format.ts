@@ -26,7 +26,10 @@ export interface ServerSpec {
   external?: string[];
   arguments?: "repair" | "strict";
   static?: string;
+  lint?: LintSpec;
 }
+
+export type LintSpec = Record<string, "off">;
 
 export interface GroupSpec {
   description?: string;
@@ -36,6 +39,7 @@ export interface GroupSpec {
   requires?: string[];
   stateful?: boolean;
   handlers?: string;
+  budget?: number;
   setup?: string;
 }
 
@@ -93,6 +97,7 @@ export interface EntrySpec {
 
 export interface ExampleSpec {
   description?: string;
+  files?: Record<string, string>;
   input?: JsonObject;
   output?: unknown;
   text?: string;
@@ -116,6 +121,8 @@ export interface ToolSpec extends EntrySpec {
   examples?: ExampleSpec[];
   outputFile?: boolean;
   opensSession?: boolean;
+  aliases?: string[];
+  lint?: LintSpec;
 }
 
 export interface ResourceSpec extends EntrySpec {

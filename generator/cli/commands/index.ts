@@ -1,0 +1,7 @@
+import { BUILDING } from "./building.js";
+import { CHECKING } from "./checking.js";
+import type { Command } from "./command.js";
+import { IMPORT } from "./import.js";
+import { INIT } from "./init.js";
+
+export const COMMANDS: readonly Command[] = [INIT, ...BUILDING, ...CHECKING, IMPORT];
