@@ -581,6 +581,7 @@ export const definition: ServerDefinition = {
   workers: [{ name: "lisp", group: "lisp", load: () => import("./workers/lisp.js") }],
   listing: () => import("./prebuilt/listing.mjs"),
   commands: () => import("./prebuilt/commands.mjs"),
+  catalog: () => import("./prebuilt/catalog.mjs"),
 };
 
 /** A server to embed in a program. It listens nowhere until it is started. */

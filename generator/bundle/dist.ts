@@ -2,6 +2,7 @@
 // by their content, so that a running server never loads half of a newer build.
 import path from "node:path";
 import { build, type Plugin } from "esbuild";
+import { catalogOf } from "../emit/catalog.js";
 import { commandsJson, listingJson, PREBUILT_DIR } from "../emit/prebuilt.js";
 import { VALIDATORS_DIR } from "../emit/validators.js";
 import { entriesOf, type Model } from "../model/model.js";
@@ -41,7 +42,11 @@ export async function bundleDist(model: Model, sources: readonly OutputFile[]): 
     if (file.startsWith(VALIDATORS_DIR) && COMPILED_VALIDATOR.test(path.basename(file)))
       chunks.set(path.basename(file), text);
   }
-  const tables = Object.entries({ listing: listingJson(model), commands: commandsJson(model) }).map(([name, json]) => {
+  const tables = Object.entries({
+    listing: listingJson(model),
+    commands: commandsJson(model),
+    catalog: JSON.stringify(catalogOf(model)),
+  }).map(([name, json]) => {
     const chunk = `${name}-${contentHash(json)}.json`;
     chunks.set(chunk, json);
     return [path.join(projectDir, PREBUILT_DIR, `${name}.mjs`), chunk] as const;

@@ -1,11 +1,16 @@
+import type { JsonObject } from "toolwright/internal/compiler";
 import { hasPaths } from "../model/contracts.js";
 import type { Model } from "../model/model.js";
 import { routeText } from "../model/routes.js";
 import { notice, type OutputFile } from "../output/files.js";
 
 /** `generated/catalog.json`: the server's whole interface, for other programs to read. */
-export function emitCatalog({ server, groups, settings, tools, resources, prompts }: Model): OutputFile {
-  const catalog = {
+export function emitCatalog(model: Model): OutputFile {
+  return { path: "generated/catalog.json", text: `${JSON.stringify(catalogOf(model), undefined, 2)}\n` };
+}
+
+export function catalogOf({ server, groups, settings, tools, resources, prompts }: Model): JsonObject {
+  return {
     $comment: notice(),
     format: 1,
     server: { name: server.name, version: server.version, title: server.title, instructions: server.instructions },
@@ -34,5 +39,4 @@ export function emitCatalog({ server, groups, settings, tools, resources, prompt
     resources: resources.map((resource) => ({ ...resource.listing, group: resource.group?.name })),
     prompts: prompts.map((prompt) => ({ ...prompt.listing, group: prompt.group?.name })),
   };
-  return { path: "generated/catalog.json", text: `${JSON.stringify(catalog, undefined, 2)}\n` };
 }

@@ -10,6 +10,7 @@ export function emitDeclarations(): OutputFile[] {
     "prebuilt/index": "export function prebuilt<Loaded>(name: string): () => Promise<Loaded>;",
     "prebuilt/listing": defaultOf("toolwright.Listing"),
     "prebuilt/commands": defaultOf("toolwright.CommandTable"),
+    "prebuilt/catalog": defaultOf("unknown"),
     "prebuilt/static": defaultOf("{ [path: string]: toolwright.Lazy<toolwright.EmbeddedFile> }"),
   };
   return [

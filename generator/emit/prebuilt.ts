@@ -4,6 +4,7 @@ import { type EmbeddedFile, toPosix } from "toolwright/internal/compiler";
 import { summaryOf } from "../model/entries.js";
 import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
 import { contentHash, notice, type OutputFile } from "../output/files.js";
+import { catalogOf } from "./catalog.js";
 
 export const PREBUILT_DIR = "generated/prebuilt";
 
@@ -76,6 +77,7 @@ export function emitPrebuilt(model: Model): OutputFile[] {
   );
   modules.set("listing.mjs", `export default ${listingJson(model)};`);
   modules.set("commands.mjs", `export default ${commandsJson(model)};`);
+  modules.set("catalog.mjs", `export default ${JSON.stringify(catalogOf(model))};`);
   if (model.server.staticFiles) {
     const pages = Array.from(model.server.staticFiles, ([url, file]) => [
       url,

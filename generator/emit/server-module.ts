@@ -47,6 +47,7 @@ export function emitServer(model: Model): OutputFile {
     includes: Object.keys(model.includes).length > 0 ? model.includes : undefined,
     listing: new Raw('() => import("./prebuilt/listing.mjs")'),
     commands: new Raw('() => import("./prebuilt/commands.mjs")'),
+    catalog: new Raw('() => import("./prebuilt/catalog.mjs")'),
     staticFiles: staticFiles && new Raw('() => import("./prebuilt/static.mjs")'),
   };
   return codeFile(

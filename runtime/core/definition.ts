@@ -33,6 +33,8 @@ export interface ServerDefinition {
   includes?: Readonly<Record<string, IncludeEntry>>;
   listing: Lazy<Listing>;
   commands: Lazy<CommandTable>;
+  /** What `generated/catalog.json` holds. */
+  catalog: Lazy<unknown>;
   staticFiles?: Lazy<Readonly<Record<string, Lazy<EmbeddedFile>>>>;
 }
 

@@ -38,6 +38,7 @@ export const definition: ServerDefinition = {
   prompts: [{ name: "sum-up", load: () => import("./prompts/sum-up.js") }],
   listing: () => import("./prebuilt/listing.mjs"),
   commands: () => import("./prebuilt/commands.mjs"),
+  catalog: () => import("./prebuilt/catalog.mjs"),
 };
 
 /** A server to embed in a program. It listens nowhere until it is started. */
