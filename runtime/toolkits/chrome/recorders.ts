@@ -5,6 +5,7 @@ import {
   type ExceptionDetails,
   type RemoteObject,
 } from "../devtools/remote-object.js";
+import { shortened } from "../devtools/shortened.js";
 import type { Tab } from "../devtools/tab.js";
 
 const MOST_ENTRIES = 1000;
@@ -63,8 +64,8 @@ const LEVELS: Record<string, ConsoleMessage["level"]> = {
 
 export const consoleRecorder = new Recorder<ConsoleMessage>(["Runtime", "Log"], ({ channel }, add) => {
   const note = (kind: string, text: string, { url, lineNumber }: Place = {}): void => {
-    const source = url && shortened(lineNumber === undefined ? url : `${url}:${lineNumber + 1}`);
-    add({ level: LEVELS[kind] ?? "info", text: shortened(text), source: source || undefined });
+    const source = url && shortened(lineNumber === undefined ? url : `${url}:${lineNumber + 1}`, MOST_CHARACTERS);
+    add({ level: LEVELS[kind] ?? "info", text: shortened(text, MOST_CHARACTERS), source: source || undefined });
   };
   channel.on<Logged>("Runtime.consoleAPICalled", ({ type, args, stackTrace }) => {
     note(type, formatted(args), stackTrace?.callFrames[0]);
@@ -108,7 +109,11 @@ export const networkRecorder = new Recorder<Request>(["Network"], ({ channel }, 
   channel.on<NetworkEvent>("Network.requestWillBeSent", (event) => {
     // A redirect goes on under the same id.
     if (event.redirectResponse) finish(event, { status: event.redirectResponse.status });
-    const entry = { method: event.request.method, url: shortened(event.request.url), type: event.type ?? "Other" };
+    const entry = {
+      method: event.request.method,
+      url: shortened(event.request.url, MOST_CHARACTERS),
+      type: event.type ?? "Other",
+    };
     pending.set(event.requestId, { entry, started: event.timestamp });
     if (pending.size > MOST_ENTRIES) pending.delete(pending.keys().next().value!);
     add(entry);
@@ -120,7 +125,3 @@ export const networkRecorder = new Recorder<Request>(["Network"], ({ channel }, 
   channel.on<NetworkEvent>("Network.loadingFinished", (event) => finish(event, { bytes: event.encodedDataLength }));
   channel.on<NetworkEvent>("Network.loadingFailed", (event) => finish(event, { error: event.errorText }));
 });
-
-function shortened(text: string): string {
-  return text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text;
-}

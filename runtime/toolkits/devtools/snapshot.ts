@@ -2,6 +2,7 @@
 import { isRefusal } from "./connection.js";
 import { withElement } from "./elements.js";
 import type { Frame } from "./frame.js";
+import { shortened } from "./shortened.js";
 import type { Tab } from "./tab.js";
 import type { Patience } from "./waiting.js";
 
@@ -106,14 +107,14 @@ function folded(entry: Entry): Entry {
 function detailsOf(node: AxNode): string[] {
   const details: string[] = [];
   const value = tidy(node.value);
-  if (value) details.push(`value=${JSON.stringify(shortened(value))}`);
+  if (value) details.push(`value=${JSON.stringify(shortened(value, MOST_VALUE_CHARACTERS))}`);
   for (const { name, value: state } of node.properties ?? []) {
     const shown = String(state.value);
     if (FLAGS.has(name) && shown !== "false") details.push(shown === "true" ? name : `${name}=${shown}`);
     if (name === "expanded" && shown === "false") details.push("collapsed");
     if (name === "invalid" && shown !== "false") details.push(name);
     if (name === "level" && node.role?.value === "heading") details.push(`level=${shown}`);
-    if (name === "url" && node.role?.value === "link") details.push(`url=${shortened(shown)}`);
+    if (name === "url" && node.role?.value === "link") details.push(`url=${shortened(shown, MOST_VALUE_CHARACTERS)}`);
   }
   return details;
 }
@@ -131,8 +132,4 @@ function tidy(value: Value | undefined): string {
   return String(value?.value ?? "")
     .replace(/\s+/g, " ")
     .trim();
-}
-
-function shortened(text: string): string {
-  return text.length > MOST_VALUE_CHARACTERS ? `${text.slice(0, MOST_VALUE_CHARACTERS)}…` : text;
 }
