@@ -279,6 +279,26 @@ export interface Tools {
     input: types.FsWriteFileArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.FsWriteFileOutput>;
+  /** Draw a dark bar with a speaker's name and words along the bottom of a picture, and save the result as a PNG. */
+  imageCaptionBar(
+    input: types.ImageCaptionBarArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ImageCaptionBarOutput>;
+  /** Draw HTML and CSS as a PNG. Give either html or input. Scripts do not run and nothing comes from the network, but relative addresses load the workspace's pictures, styles and fonts. */
+  imageHtmlToPng(
+    input: types.ImageHtmlToPngArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ImageHtmlToPngOutput>;
+  /** Make a picture's plain background transparent, and save the result as a PNG. The background is the commonest colour of the border, flooded inwards, so the same colour survives where the subject encloses it. It does not suit a photograph with a busy background. */
+  imageRemoveBackground(
+    input: types.ImageRemoveBackgroundArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ImageRemoveBackgroundOutput>;
+  /** Draw a comic's speech bubble in the top right of a picture, and save the result as a PNG. */
+  imageSpeechBubble(
+    input: types.ImageSpeechBubbleArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ImageSpeechBubbleOutput>;
   /** Show the elements, entries or slots of a Lisp object, by an id from an earlier result. The latest 1,000 ids work. */
   inspectObject(
     input: types.InspectObjectArguments & toolwright.InSession,
@@ -471,6 +491,14 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "fs-set-project-root", input, "data", options),
     fsWriteFile: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "fs-write-file", input, "data", options),
+    imageCaptionBar: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "image_caption_bar", input, "data", options),
+    imageHtmlToPng: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "image_html_to_png", input, "data", options),
+    imageRemoveBackground: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "image_remove_background", input, "data", options),
+    imageSpeechBubble: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "image_speech_bubble", input, "data", options),
     inspectObject: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "inspect-object", input, "data", options),
     lispCheckParens: (input?: object, options?: toolwright.CallOptions) =>

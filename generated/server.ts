@@ -49,6 +49,12 @@ export const definition: ServerDefinition = {
       stateful: true,
     },
     {
+      name: "image",
+      description: "Put words on pictures, turn HTML into PNG, and cut out backgrounds, in a Chromium with no network.",
+      enabled: false,
+      stateful: true,
+    },
+    {
       name: "lisp",
       description: "Read and edit Common Lisp source, and work in a live SBCL image.",
       enabled: true,
@@ -69,10 +75,9 @@ export const definition: ServerDefinition = {
     },
     {
       name: "chromiumPath",
-      description: "The Chromium or Chrome to start. Without it, PATH is searched.",
+      description: "The Chromium or Chrome that the browser and image groups start. Without it, PATH is searched.",
       env: "CHROMIUM_PATH",
       flag: "chromium",
-      group: "browser",
       schema: { type: "string" },
     },
     {
@@ -425,6 +430,30 @@ export const definition: ServerDefinition = {
       group: "files",
       hints: ["destructive", "idempotent"],
       load: () => import("./tools/fs-write-file.js"),
+    },
+    {
+      name: "image_caption_bar",
+      group: "image",
+      hints: ["destructive"],
+      load: () => import("./tools/image_caption_bar.js"),
+    },
+    {
+      name: "image_html_to_png",
+      group: "image",
+      hints: ["destructive", "idempotent"],
+      load: () => import("./tools/image_html_to_png.js"),
+    },
+    {
+      name: "image_remove_background",
+      group: "image",
+      hints: ["destructive"],
+      load: () => import("./tools/image_remove_background.js"),
+    },
+    {
+      name: "image_speech_bubble",
+      group: "image",
+      hints: ["destructive"],
+      load: () => import("./tools/image_speech_bubble.js"),
     },
     {
       name: "inspect-object",

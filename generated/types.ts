@@ -42,6 +42,10 @@ export type * from "./tools/fs-list-directory.js";
 export type * from "./tools/fs-read-file.js";
 export type * from "./tools/fs-set-project-root.js";
 export type * from "./tools/fs-write-file.js";
+export type * from "./tools/image_caption_bar.js";
+export type * from "./tools/image_html_to_png.js";
+export type * from "./tools/image_remove_background.js";
+export type * from "./tools/image_speech_bubble.js";
 export type * from "./tools/inspect-object.js";
 export type * from "./tools/lisp-check-parens.js";
 export type * from "./tools/lisp-edit-form.js";
@@ -147,6 +151,24 @@ export interface ChromeTarget {
 
 /** A name from mcp__servers. */
 export type GatewayServerName = string;
+
+export type ImageCutOut = ImageWritten & {
+  method: "flood-fill";
+  clearedPixels: number;
+};
+
+export type ImageRendered = ImageWritten & {
+  /** What the page asked for and did not get, each with the reason. */
+  notLoaded?: string[];
+};
+
+export interface ImageWritten {
+  /** The PNG, from the workspace root. */
+  path: string;
+  width: number;
+  height: number;
+  bytes: number;
+}
 
 export interface LispClass {
   name: string;
@@ -538,7 +560,7 @@ export interface Config {
    * @default "http://127.0.0.1:9222"
    */
   chromeCdpUrl: string;
-  /** The Chromium or Chrome to start. Without it, PATH is searched. */
+  /** The Chromium or Chrome that the browser and image groups start. Without it, PATH is searched. */
   chromiumPath?: string;
   /** The folder of a copy of the HyperSpec. Without it, the usual places are tried. */
   clhs?: string;
@@ -597,6 +619,8 @@ export interface Config {
 export type Services = unknown;
 
 export type GatewayServices = toolwright.ServicesOf<typeof import("../runtime/toolkits/gateway/servers.js").default>;
+
+export type ImageServices = toolwright.ServicesOf<typeof import("../runtime/toolkits/image/renderer.js").default>;
 
 /** The names in `ctx.workers`. */
 export type Workers = "lisp";

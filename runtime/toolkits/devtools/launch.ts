@@ -29,6 +29,8 @@ export interface LaunchOptions {
   /** Without one, PATH and the usual places are searched. */
   program?: string;
   headless: boolean;
+  /** No name or address resolves, so that even a connection made ahead of any request fails. */
+  offline?: boolean;
 }
 
 export interface Chromium {
@@ -43,6 +45,7 @@ export async function launchChromium(spawn: ReadOnlyContext["spawn"], options: L
   const removeProfile = (): Promise<void> => fs.promises.rm(profile, { recursive: true, force: true, maxRetries: 10 });
   const command = [program, ...FLAGS, `--user-data-dir=${profile}`];
   if (options.headless) command.push("--headless");
+  if (options.offline) command.push("--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server");
   // Chromium refuses to run its sandbox as root.
   if (process.getuid?.() === 0) command.push("--no-sandbox");
 

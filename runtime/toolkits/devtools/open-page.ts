@@ -12,6 +12,10 @@ export async function openPage(connection: Connection, viewport: Viewport): Prom
     url: "about:blank",
   });
   const tab = await Tab.attach(connection, targetId);
-  await tab.main.send("Emulation.setDeviceMetricsOverride", { ...viewport, deviceScaleFactor: 1, mobile: false });
+  await resize(tab, viewport);
   return tab;
+}
+
+export async function resize(tab: Tab, viewport: Viewport): Promise<void> {
+  await tab.main.send("Emulation.setDeviceMetricsOverride", { ...viewport, deviceScaleFactor: 1, mobile: false });
 }
