@@ -5,7 +5,7 @@ import type { AnyEntry, Code, Model, Tool } from "../model/model.js";
 import type { OutputFile } from "../output/files.js";
 import { codeFile, docComment, literal, namedImport, Raw, RUNTIME_TYPES } from "./code.js";
 import { contextOf } from "./context-types.js";
-import { loaderOf, prebuilt } from "./loaders.js";
+import { homeOf, loaderOf, prebuilt } from "./loaders.js";
 import { TypePrinter } from "./type-printer.js";
 
 const MODULE_TYPES = { tool: "ToolModule", resource: "ResourceModule", prompt: "PromptModule" };
@@ -63,9 +63,13 @@ export function emitEntryModule(model: Model, entry: AnyEntry): OutputFile {
     isolate?.handler,
     ...(setups ?? []).map((setup) => setup.load),
   ];
-  const usesPrebuilt = loaders.some((loader) => loader && /^\(?prebuilt\(/.test(loader.code));
+  const usesPrebuilt =
+    loaders.some((loader) => loader && /^\(?prebuilt\(/.test(loader.code)) ||
+    (backend.kind === "command" && backend.folder !== undefined);
   const imports: (string | false)[] = [
     isolate ? 'import { isolated, isolateEntry } from "toolwright/internal/isolate";' : false,
+    (backend.kind === "command" || backend.kind === "http") &&
+      `import { ${backend.kind} } from "toolwright/internal/${backend.kind}";`,
     RUNTIME_TYPES,
     backend.kind === "upstream" &&
       `import { forward } from "toolwright/internal/upstream";\nimport upstream from "../${backend.slug}.js";`,
@@ -88,6 +92,12 @@ function handlerOf(model: Model, entry: AnyEntry): Raw {
       return new Raw(
         `async () => isolated(import.meta.url, ${literal(path.basename(slug))}, ${backend.isolatedMemoryMb})`,
       );
+    case "command": {
+      const home = backend.folder === undefined ? [] : [homeOf(slug)];
+      return new Raw(`() => command(${[backend.plan, ...home].map(literal).join(", ")})`);
+    }
+    case "http":
+      return new Raw(`async () => http(${literal(backend.plan)})`);
     case "worker": {
       // An include's workers are not in this project's types.
       const ctx =

@@ -7,6 +7,11 @@ export function prebuilt(name: string): Raw {
   return new Raw(`prebuilt(${literal(name)})`);
 }
 
+/** Finds the folder of a spec at run time. A module lies two folders deep, both in generated/ and in dist/. */
+export function homeOf(slug: string): { home: Raw; projectUrl: Raw } {
+  return { home: prebuilt(slug), projectUrl: new Raw('new URL("../..", import.meta.url)') };
+}
+
 export function loaderOf(model: Model, code: Code): Raw {
   if (!code.isTyped) return prebuilt(code.role);
   const from = specifier(path.join(model.projectDir, "generated/tools"), code.file);

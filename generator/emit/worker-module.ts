@@ -1,7 +1,7 @@
 import type { Model, Upstream, Worker } from "../model/model.js";
 import type { OutputFile } from "../output/files.js";
-import { codeFile, literal, Raw, RUNTIME_TYPES } from "./code.js";
-import { loaderOf, prebuilt } from "./loaders.js";
+import { codeFile, literal, RUNTIME_TYPES } from "./code.js";
+import { homeOf, loaderOf } from "./loaders.js";
 
 export function emitWorkerModule(model: Model, worker: Worker): OutputFile {
   const { command, env, rules, setup } = worker;
@@ -14,8 +14,7 @@ export function emitUpstreamModule(upstream: Upstream): OutputFile {
 }
 
 function launchModule({ slug, source }: Worker | Upstream, type: string, members: object): OutputFile {
-  // This module lies two folders deep, both here and in dist/.
-  const definition = { ...members, home: prebuilt(slug), projectUrl: new Raw('new URL("../..", import.meta.url)') };
+  const definition = { ...members, ...homeOf(slug) };
   const imports = [RUNTIME_TYPES, 'import { prebuilt } from "../prebuilt/index.mjs";'];
   return codeFile(`generated/${slug}.ts`, source, imports, [
     `export default ${literal(definition)} satisfies toolwright.${type};`,

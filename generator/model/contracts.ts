@@ -11,7 +11,7 @@ import { close, listConditionalFields } from "./closing.js";
 import type { Contract } from "./model.js";
 import { PlainSchemaReader } from "./plain-schema.js";
 import type { Build, Scope } from "./scope.js";
-import { TypeReader } from "./shorthand.js";
+import { ALLOW_DASH_KEYWORD, TypeReader } from "./shorthand.js";
 import { COMBINATORS, CONDITIONS, eachSubschema, someSchema, without } from "./subschemas.js";
 import { checkedForm } from "./validation.js";
 
@@ -24,7 +24,8 @@ export function runLaterChecks({ laterChecks }: Build): void {
 export function contractOf(build: Build, declared: SchemaObject, direction: Direction): Contract {
   runLaterChecks(build);
   const inlined = build.definitions.inline(declared);
-  const unmarked = (schema: SchemaObject): SchemaObject => without(schema, (keyword) => keyword === PATH_KEYWORD);
+  const unmarked = (schema: SchemaObject): SchemaObject =>
+    without(schema, (keyword) => keyword === PATH_KEYWORD || keyword === ALLOW_DASH_KEYWORD);
   const resolved = direction === "input" ? close(inlined) : unmarked(inlined);
   // Output is published open, and checked closed, which is what drops its unlisted fields.
   const checked = checkedForm(direction === "input" ? resolved : close(listConditionalFields(resolved)));
@@ -103,6 +104,19 @@ export function fieldOf(contract: Contract, name: string): Slot | undefined {
   return shapesOf(contract)
     .find((shape) => shape.fields.has(name))
     ?.fields.get(name);
+}
+
+export function fieldNamesOf(contract: Contract): string[] {
+  return [...new Set(shapesOf(contract).flatMap((shape) => [...shape.fields.keys()]))];
+}
+
+/** The fields that have a keyword, themselves or on their items. */
+export function fieldsMarked(contract: Contract, keyword: string): string[] {
+  const hasMark = (slot: Slot): boolean => slot.shapes.some((shape) => shape.keyword(keyword));
+  return fieldNamesOf(contract).filter((name) => {
+    const slot = fieldOf(contract, name)!;
+    return hasMark(slot) || slot.shapes.some((shape) => hasMark(shape.element(0)));
+  });
 }
 
 export function hasPaths({ checked }: Contract, access?: "write"): boolean {

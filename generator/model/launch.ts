@@ -1,7 +1,7 @@
 // How workers and upstreams are started.
 import fs from "node:fs";
 import path from "node:path";
-import { isInside, toPosix, type WorkerText } from "toolwright/internal/compiler";
+import { isInside, type TextTemplate, toPosix, type WorkerText } from "toolwright/internal/compiler";
 import type { Located } from "../spec/located.js";
 import { shownPath } from "../spec/source-file.js";
 import { PlaceholderReader } from "./placeholders.js";
@@ -29,16 +29,7 @@ export function readCommand(
   return written?.items().map((element) => {
     const text = readLaunchText(scope, element);
     if (typeof text === "string") return asFile(scope, element, folder, isShipped) ?? text;
-    const secret = [...scope.settings].find(
-      ([name, setting]) => setting.secret && element.value.includes(`{config.${name}}`),
-    );
-    if (secret) {
-      scope.build.diagnostics.error(
-        element,
-        "bad-setting",
-        `"${secret[0]}" is a secret, and other users can read a command line. Pass it in "env".`,
-      );
-    }
+    new PlaceholderReader(scope).refuseSecrets(text as TextTemplate, element);
     return text;
   });
 }

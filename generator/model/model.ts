@@ -1,7 +1,9 @@
 // The resolved model. It settles names, defaults and order, so that emitters only print.
 import type {
+  CommandPlan,
   EmbeddedFile,
   Hint,
+  HttpPlan,
   JsonObject,
   RoutePart,
   SchemaObject,
@@ -125,6 +127,9 @@ export interface Contract {
 
 export type Backend =
   | { kind: "code"; code: Code; isolatedMemoryMb?: number }
+  /** It has a `folder` if it names a file beside its spec. */
+  | { kind: "command"; plan: CommandPlan; folder?: string }
+  | { kind: "http"; plan: HttpPlan }
   | { kind: "worker"; worker: string; method: string }
   | { kind: "upstream"; slug: string; tool: string; with?: ValueTemplate; usedFields: string[] }
   | { kind: "text"; text: string }

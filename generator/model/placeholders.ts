@@ -1,9 +1,17 @@
 // `{field}` and `{config.name}` in a spec's text. Any other braces are plain text.
-import { didYouMean, isObject, type TextTemplate, type ValueTemplate } from "toolwright/internal/compiler";
+import {
+  didYouMean,
+  isObject,
+  type Placeholder,
+  type TextTemplate,
+  type ValueTemplate,
+} from "toolwright/internal/compiler";
 import type { Located } from "../spec/located.js";
 import type { Scope } from "./scope.js";
 
-const PLACEHOLDER = /\{((?:config\.)?[A-Za-z_][\w-]*)\}/;
+export const PLACEHOLDER_NAME = /(?:config\.)?[A-Za-z_][\w-]*/.source;
+/** A name in double braces, such as a Go template's `{{end}}`, is none. */
+const PLACEHOLDER = new RegExp(`(?!(?<=\\{)\\{${PLACEHOLDER_NAME}\\}\\})\\{(${PLACEHOLDER_NAME})\\}`);
 
 export class PlaceholderReader {
   /** The arguments that have been named. */
@@ -15,43 +23,77 @@ export class PlaceholderReader {
     private readonly fields?: readonly string[],
   ) {}
 
-  text(written: Located<string>): TextTemplate {
+  /** Reads a string, or `{ literal: "..." }`. */
+  text(written: Located): TextTemplate {
+    const { value } = written;
+    if (isLiteral(value)) return [typeof value.literal === "string" ? value.literal : written.at("literal").spelling];
+    if (typeof value === "string") {
+      const parts = value.split(PLACEHOLDER).map((piece, index) => (index % 2 ? this.named(piece, written) : piece));
+      return parts.filter((part) => part !== "");
+    }
+    if (typeof value !== "object" || value === null) return [written.spelling];
+    if (!written.isBroken)
+      this.scope.build.diagnostics.error(written, "bad-value", 'This must be text, or { literal: "..." }.');
+    return [];
+  }
+
+  /** What stands between a placeholder's braces. */
+  named(name: string, at: Located): Placeholder | string {
     const { build, settings } = this.scope;
-    const parts = written.value.split(PLACEHOLDER).map((piece, index) => {
-      if (index % 2 === 0) return piece;
-      const setting = /^config\.(.*)/.exec(piece)?.[1];
-      if (setting !== undefined) {
-        if (!settings.has(setting))
-          build.unknownName(
-            written,
-            "unknown-setting",
-            `"${setting}" is not a setting.${didYouMean(setting, settings.keys())}`,
-          );
-        return { setting };
-      }
-      if (!this.fields) return `{${piece}}`;
-      if (!this.fields.includes(piece)) {
-        const advice = didYouMean(piece, this.fields) || ' For plain text, write { literal: "..." }.';
-        build.diagnostics.error(written, "bad-placeholder", `"${piece}" is not an argument of this tool.${advice}`);
-      }
-      this.usedFields.add(piece);
-      return { field: piece };
-    });
-    return parts.filter((part) => part !== "");
+    const setting = /^config\.(.*)/.exec(name)?.[1];
+    if (setting !== undefined) {
+      if (!settings.has(setting))
+        build.unknownName(
+          at,
+          "unknown-setting",
+          `"${setting}" is not a setting.${didYouMean(setting, settings.keys())}`,
+        );
+      return { setting };
+    }
+    if (!this.fields) return `{${name}}`;
+    if (!this.fields.includes(name)) {
+      const asSetting = settings.has(name) && ` Did you mean "config.${name}"?`;
+      const advice = asSetting || didYouMean(name, this.fields) || ' For plain text, write { literal: "..." }.';
+      build.diagnostics.error(at, "bad-placeholder", `"${name}" is not an argument of this tool.${advice}`);
+    }
+    this.usedFields.add(name);
+    return { field: name };
   }
 
   value(written: Located): ValueTemplate {
     const { value } = written;
     if (typeof value === "string") {
-      const text = this.text(written as Located<string>);
+      const text = this.text(written);
       return text.every((part) => typeof part === "string") ? { value } : { text };
     }
     if (Array.isArray(value)) return { items: written.items().map((item) => this.value(item)) };
     if (!isObject(value)) return { value };
-    return Object.keys(value).join() === "literal" ? { value: value.literal } : this.members(written);
+    return isLiteral(value) ? { value: value.literal } : this.members(written);
   }
 
   members(written: Located): ValueTemplate {
     return { members: written.entries().map(([name, member]) => [name, this.value(member)]) };
   }
+
+  /** Other users can read a command line. */
+  refuseSecrets(text: TextTemplate, at: Located): void {
+    for (const part of text) {
+      if (typeof part === "string" || !("setting" in part) || !this.scope.settings.get(part.setting)?.secret) continue;
+      const message = `"${part.setting}" is a secret, and other users can read a command line. Pass it in "env".`;
+      this.scope.build.diagnostics.error(at, "bad-setting", message);
+    }
+  }
+}
+
+export function isLiteral(value: unknown): value is { literal: unknown } {
+  return isObject(value) && Object.keys(value).join() === "literal";
+}
+
+export function fieldsIn(text: TextTemplate): string[] {
+  return text.flatMap((part) => (typeof part === "object" && "field" in part ? part.field : []));
+}
+
+/** The argument, if the text is one placeholder for it and nothing else. */
+export function loneField(text: TextTemplate): string | undefined {
+  return text.length === 1 ? fieldsIn(text)[0] : undefined;
 }

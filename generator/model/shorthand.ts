@@ -18,6 +18,8 @@ import type { Scope } from "./scope.js";
 import { NESTING } from "./subschemas.js";
 import { parseType, type TypeExpression } from "./type-expression.js";
 
+/** Like the mark of a path, it is for the server alone. */
+export const ALLOW_DASH_KEYWORD = "x-toolwright-allow-dash";
 export const BUILT_IN_TYPES = ["string", "integer", "number", "boolean", "object", "array", "null", "any"];
 const OTHER_LANGUAGES = new Map(
   Object.entries({
@@ -120,6 +122,7 @@ export class TypeReader {
       if (keyword === "type") bases.unshift(this.type(member));
       else if (keyword === "$ref") bases.push(this.#reference(member));
       else if (keyword === "path") own[PATH_KEYWORD] = member.value;
+      else if (keyword === "allowDash") own[ALLOW_DASH_KEYWORD] = member.value;
       else if (keyword === "fields") Object.assign(own, { ...this.fields(member), type: undefined });
       else if (NESTING.has(keyword)) own[keyword] = this.#nested(member, keyword);
       else if (!ownKeys.includes(keyword)) own[keyword] = member.value;

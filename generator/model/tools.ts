@@ -3,16 +3,19 @@ import { didYouMean, HINTS, type Hint, Slot } from "toolwright/internal/compiler
 import type { ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import { toolUi, withUi } from "./apps.js";
-import { contractNode, fieldOf, hasPaths, readContract, readInput, shapesOf } from "./contracts.js";
+import { readCommandBackend, type Signature } from "./command.js";
+import { contractNode, fieldNamesOf, fieldOf, hasPaths, readContract, readInput, shapesOf } from "./contracts.js";
 import { DEFAULT_TIMEOUT_SECONDS, type EntryBasics, type Identified, readBasics } from "./entries.js";
 import { checkExamples } from "./examples.js";
 import { findHeaders } from "./headers.js";
+import { readHttpBackend } from "./http.js";
 import type { Backend, Code, Contract, Resource, Timeout, Tool } from "./model.js";
 import { readRoute } from "./routes.js";
 import { type Build, type Declared, defineCode, readCode } from "./scope.js";
 import { listTool } from "./tool-listing.js";
 import { readForwarding } from "./upstreams.js";
 
+const BACKEND_KEYS = ["command", "http", "worker", "upstream", "handler"];
 const DEFAULT_MEMORY_MB = 512;
 const EFFECTS: readonly Hint[] = ["read-only", "additive", "destructive"];
 
@@ -36,7 +39,7 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
     input,
     output,
     wrapsOutput: output !== undefined && !isObject(output),
-    backend: readBackend(declared, basics, input),
+    backend: readBackend(declared, basics, { input, output, hints }),
     timeout: readTimeout(build, node, input, hints),
     deprecated: node.value.deprecated || undefined,
     examples:
@@ -58,16 +61,18 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
   };
 }
 
-function readBackend(declared: Declared<ToolSpec>, basics: EntryBasics, input: Contract): Backend {
+function readBackend(declared: Declared<ToolSpec>, basics: EntryBasics, signature: Signature): Backend {
   const { node, scope } = declared;
   const { worker, isolate, upstream } = node.value;
-  const [chosen, ...others] = ["worker", "upstream", "handler"].filter((key) => node.at(key).value !== undefined);
+  const [chosen, ...others] = BACKEND_KEYS.filter((key) => node.at(key).value !== undefined);
   const strays = [...others, ...(isolate && chosen && chosen !== "handler" ? ["isolate"] : [])];
   for (const key of strays)
     scope.build.diagnostics.error(node.at(key).key, "clashing-keys", `A tool with "${chosen}" has no "${key}".`);
   if (node.value.with && upstream === undefined && !node.isBroken)
     scope.build.diagnostics.error(node.at("with").key, "clashing-keys", '"with" goes with "upstream".');
-  if (upstream !== undefined) return readForwarding(scope, node, input);
+  if (upstream !== undefined) return readForwarding(scope, node, signature.input);
+  if (chosen === "command") return readCommandBackend(scope, node.at(chosen), signature);
+  if (chosen === "http") return readHttpBackend(scope, node.get(chosen)!, signature);
   if (worker === undefined) {
     const isolatedMemoryMb = isolate
       ? ((isolate === true ? undefined : isolate.memory) ?? DEFAULT_MEMORY_MB)
@@ -118,7 +123,7 @@ function readTimeout(
   const slot = fieldOf(input, timeout.field);
   const isNumeric = slot?.shapes.some((shape) => shape.types?.some((type) => type === "number" || type === "integer"));
   if (!isNumeric && !contractNode(node, "input").isBroken) {
-    const names = shapesOf(input).flatMap((shape) => [...shape.fields.keys()]);
+    const names = fieldNamesOf(input);
     const problem = slot ? "is not a number." : `is not an argument of this tool.${didYouMean(timeout.field, names)}`;
     diagnostics.error(node.at("timeout", "field"), "bad-value", `"${timeout.field}" ${problem}`);
   }

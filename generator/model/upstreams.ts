@@ -1,7 +1,7 @@
 import { didYouMean } from "toolwright/internal/compiler";
 import type { ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
-import { contractNode, shapesOf } from "./contracts.js";
+import { contractNode, fieldNamesOf } from "./contracts.js";
 import { checkOneOf } from "./entries.js";
 import { readCommand, readLaunchMap, readLaunchText } from "./launch.js";
 import type { Backend, Contract, Upstream } from "./model.js";
@@ -42,10 +42,7 @@ export function readForwarding(scope: Scope, node: Located<ToolSpec>, input: Con
     const advice = didYouMean(name, scope.upstreams.keys()) || ' Declare it under "upstreams".';
     scope.build.unknownName(node.at("upstream"), "unknown-upstream", `"${name}" is not an upstream.${advice}`);
   }
-  const reader = new PlaceholderReader(
-    scope,
-    shapesOf(input).flatMap((shape) => [...shape.fields.keys()]),
-  );
+  const reader = new PlaceholderReader(scope, fieldNamesOf(input));
   const stated =
     node.get("with") && !contractNode(node, "input").isBroken ? reader.members(node.at("with")) : undefined;
   return { kind: "upstream", slug: upstream?.slug ?? "", tool, with: stated, usedFields: [...reader.usedFields] };

@@ -1,5 +1,5 @@
 // A spec document once it has passed spec.schema.json. Every key is optional, since one with an error is dropped.
-import type { Hint, JsonObject } from "toolwright/internal/compiler";
+import type { Hint, JsonObject, Styled } from "toolwright/internal/compiler";
 
 export type TypeSpec = string | boolean | null | JsonObject;
 export type FieldsSpec = Record<string, TypeSpec>;
@@ -104,8 +104,44 @@ export interface ExampleSpec {
   error?: string;
 }
 
+/** A string, or `{ literal }`. */
+type TextSpec = string | JsonObject;
+
+export interface CommandSpec {
+  run?: unknown[];
+  parse?: "text" | "lines" | "json";
+  exitCodes?: number[];
+  stdin?: unknown;
+  env?: Record<string, TextSpec>;
+  cwd?: TextSpec;
+  maxBytes?: number;
+}
+
+export interface ParameterSpec extends Styled {
+  contentType?: string;
+}
+
+export interface HttpSpec {
+  method?: string;
+  url?: string;
+  path?: Record<string, Styled & { name?: string }>;
+  query?: JsonObject;
+  headers?: JsonObject;
+  cookies?: JsonObject;
+  basicAuth?: { user?: TextSpec; password?: TextSpec };
+  body?: unknown;
+  form?: JsonObject;
+  multipart?: JsonObject;
+  text?: TextSpec;
+  file?: string;
+  pick?: string;
+  maxBytes?: number;
+}
+
 export interface ToolSpec extends EntrySpec {
   hints?: Hint[];
+  command?: unknown[] | CommandSpec;
+  http?: HttpSpec;
   worker?: string;
   upstream?: string;
   with?: JsonObject;

@@ -55,6 +55,8 @@ export function readYaml(file: SourceFile, diagnostics: Diagnostics): Located[] 
 
 function describeFault({ code, message }: YAMLError, { source = "" }: Place): string {
   const stated = `${message.replace(/\.$/, "")}.`;
+  const placeholder = /[^\s,[]*\{\+?[A-Za-z_][\w.-]*\}[^\s,\]]*/.exec(source.replace(/"[^"]*"|'[^']*'/g, ""))?.[0];
+  if (placeholder) return `YAML reads a placeholder's braces as a mapping. Put the text in quotes: "${placeholder}".`;
   if (/[{[].*\w\[\]/.test(source)) return `${stated} Inside { } or [ ], put a type such as "string[]" in quotes.`;
   if (code === "BLOCK_AS_IMPLICIT_KEY")
     return `${stated} Check the indentation, and put text that holds ": " in quotes.`;

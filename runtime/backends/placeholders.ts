@@ -1,5 +1,8 @@
 import type { TextTemplate, ValueTemplate } from "../core/definition.js";
+import { ToolError } from "../core/errors.js";
 import { getOwn, type JsonObject } from "../core/json.js";
+
+export type Placeholder = Exclude<TextTemplate[number], string>;
 
 export interface Values {
   input: JsonObject;
@@ -21,11 +24,28 @@ export function fillValue(template: ValueTemplate, values: Values): unknown {
 
 export function fillText(template: TextTemplate, values: Values): string | undefined {
   const parts = template.map((part) => (typeof part === "string" ? part : valueOf(part, values)));
-  return parts.includes(undefined)
-    ? undefined
-    : parts.map((part) => (typeof part === "string" ? part : JSON.stringify(part))).join("");
+  return parts.some(isAbsent) ? undefined : parts.map(asText).join("");
 }
 
-function valueOf(part: Exclude<TextTemplate[number], string>, { input, config }: Values): unknown {
+export function valueOf(part: Placeholder, { input, config }: Values): unknown {
   return "field" in part ? getOwn(input, part.field) : getOwn(config, part.setting);
+}
+
+/** Text has no way to say null. */
+export function isAbsent(value: unknown): value is undefined | null {
+  return value === undefined || value === null;
+}
+
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+/** Refuses the value that a template was filled with, and names where it came from. */
+export function refuseValue(template: TextTemplate, problem: string): never {
+  const placeholders = template.filter((part) => typeof part !== "string");
+  const fields = placeholders.flatMap((part) => ("field" in part ? `"${part.field}"` : []));
+  if (fields.length > 0)
+    throw new ToolError(`The argument ${fields.join(" or ")} ${problem}`, { code: "invalid-arguments" });
+  const settings = placeholders.flatMap((part) => ("setting" in part ? `"${part.setting}"` : []));
+  throw new ToolError(`The setting ${settings.join(" or ")} ${problem}`, { code: "bad-setting" });
 }

@@ -24,6 +24,10 @@ export class Deadline {
     this.#start();
   }
 
+  get remainingMs(): number {
+    return this.#remainingMs - (this.#pauses > 0 ? 0 : Date.now() - this.#startedAt);
+  }
+
   pause(): void {
     if (this.#pauses++ > 0) return;
     clearTimeout(this.#timer);

@@ -1,6 +1,7 @@
 import { isObject, setOwn } from "./json.js";
 
 const MASK = "[secret]";
+const SHORTEST_TELLING_PART = 4;
 
 /** Members of a message whose text is the protocol's own, or base64. */
 const STRUCTURAL = new Set([
@@ -45,6 +46,18 @@ export class Secrets {
       new RegExp(this.#spellings.map((secret) => secret.replace(/[^\w]/g, "\\$&")).join("|"), "g"),
       MASK,
     );
+  }
+
+  /** For text that was cut out of more, where a cut may have left part of a secret at either end. */
+  maskPart(text: string): string {
+    let masked = this.mask(text);
+    for (const secret of this.#spellings) {
+      for (let length = secret.length - 1; length >= SHORTEST_TELLING_PART; length--) {
+        if (masked.endsWith(secret.slice(0, length))) masked = masked.slice(0, -length) + MASK;
+        if (masked.startsWith(secret.slice(-length))) masked = MASK + masked.slice(length);
+      }
+    }
+    return masked;
   }
 
   /** A message or log record as JSON text, masked so that its structure stays valid. */

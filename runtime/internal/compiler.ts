@@ -1,4 +1,7 @@
 // What the compiler shares with the runtime, so that both read a spec alike. It is no public API.
+export type { CommandElement, CommandPlan } from "../backends/command/plan.js";
+export type { HttpPlan, Parameter, PathPart, Style, Styled } from "../backends/http/plan.js";
+export type { Placeholder } from "../backends/placeholders.js";
 export { isOptional, parseUriTemplate } from "../call/uri-template.js";
 export { type Flag, parseCommandLine, SERVER_FLAGS } from "../cli/flags.js";
 export {

@@ -8,6 +8,11 @@ import { killTrees } from "./kill-trees.js";
 
 const MARK_VARIABLE = "TOOLWRIGHT_OWNER";
 const WATCHDOG = Symbol.for("toolwright.watchdog");
+const START_FAULTS = new Map<string | undefined, string>([
+  ["ENOENT", "was not found"],
+  ["EACCES", "is not executable"],
+  ["E2BIG", "cannot be given arguments this long"],
+]);
 
 type Parent = Pick<Engine, "env"> & { definition: Pick<Engine["definition"], "settings"> };
 
@@ -59,13 +64,12 @@ export function spawnStarted(
   command: readonly string[],
   options?: OwnedOptions,
 ): Promise<ChildProcess> {
-  return new Promise((resolve, reject) => {
+  return new Promise<ChildProcess>((resolve, reject) => {
     const child = spawnOwned(engine, command, options);
-    child.once("spawn", () => resolve(child));
-    child.on("error", (cause) => {
-      const problem = errorCode(cause) === "ENOENT" ? "was not found" : `cannot be started (${errorCode(cause)})`;
-      reject(new ToolError(`The program "${command[0]}" ${problem}.`, { code: "no-program", cause }));
-    });
+    child.once("spawn", () => resolve(child)).on("error", reject);
+  }).catch((cause: unknown) => {
+    const problem = START_FAULTS.get(errorCode(cause)) ?? `cannot be started (${errorCode(cause)})`;
+    throw new ToolError(`The program "${command[0]}" ${problem}.`, { code: "no-program", cause });
   });
 }
 
@@ -115,10 +119,15 @@ function publicEnvironment({ env, definition }: Parent): NodeJS.ProcessEnv {
 }
 
 /** The end of what a stream has carried. Reading it also keeps a full pipe from stopping the writer. */
-export function tailOf(stream: NodeJS.ReadableStream | null, maxLength = 2000): () => string {
-  let tail = "";
-  stream?.setEncoding("utf8").on("data", (text: string) => (tail = (tail + text).slice(-maxLength)));
-  return () => tail.trim();
+export function tailOf(stream: NodeJS.ReadableStream | null, maxBytes = 2000): () => string {
+  let tail = Buffer.alloc(0);
+  stream?.on("data", (chunk: Buffer) => (tail = Buffer.concat([tail, chunk.subarray(-maxBytes)]).subarray(-maxBytes)));
+  // The cut may have split a character.
+  return () =>
+    tail
+      .toString()
+      .replace(/^\uFFFD+/, "")
+      .trim();
 }
 
 export function describeExit(code: number | null, signal: string | null): string {

@@ -1,0 +1,153 @@
+// A tool's `command`.
+import fs from "node:fs";
+import path from "node:path";
+import {
+  type CommandElement,
+  type CommandPlan,
+  isObject,
+  PATH_KEYWORD,
+  Slot,
+  toPosix,
+} from "toolwright/internal/compiler";
+import type { CommandSpec } from "../spec/format.js";
+import type { Located } from "../spec/located.js";
+import { fieldNamesOf, fieldOf, fieldsMarked } from "./contracts.js";
+import type { Backend, Tool } from "./model.js";
+import { fieldsIn, isLiteral, loneField, PlaceholderReader } from "./placeholders.js";
+import type { Scope } from "./scope.js";
+import { ALLOW_DASH_KEYWORD } from "./shorthand.js";
+
+export type Signature = Pick<Tool, "input" | "output" | "hints">;
+
+export function readCommandBackend(scope: Scope, written: Located, tool: Signature): Backend {
+  const reader = new CommandReader(scope, tool, written.resolve("."));
+  const plan = reader.plan(written);
+  return { kind: "command", plan, folder: reader.usesFolder ? reader.folder : undefined };
+}
+
+class CommandReader {
+  usesFolder = false;
+  readonly #placeholders: PlaceholderReader;
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly tool: Signature,
+    readonly folder: string,
+  ) {
+    this.#placeholders = new PlaceholderReader(scope, fieldNamesOf(tool.input));
+  }
+
+  plan(written: Located): CommandPlan {
+    const { input, output, hints } = this.tool;
+    const spec = written as Located<CommandSpec>;
+    const list = (Array.isArray(written.value) ? written : written.at("run")).items() as Located[];
+    const run = list.map((element) => this.#element(element));
+    if (list[0]) this.#checkProgram(run[0]!, list[0]);
+    const [stdin, env, cwd, parse] = [spec.get("stdin"), spec.get("env"), spec.get("cwd"), spec.value.parse];
+    const given = parse === "lines" ? [] : "";
+    if (output && parse !== "json" && !Slot.of(output.checked).admits(given)) {
+      const message = `The program's output is ${parse === "lines" ? "a list of lines" : "text"}, which this tool's "output" does not allow. Did you mean "parse: json"?`;
+      this.scope.build.diagnostics.error(spec.get("parse") ?? written.key, "bad-type", message);
+    }
+    const allowDash = fieldsMarked(input, ALLOW_DASH_KEYWORD);
+    return {
+      run,
+      allowDash: allowDash.length > 0 ? allowDash : undefined,
+      stdin: stdin && this.#placeholders.value(stdin),
+      env: env && Object.fromEntries(env.entries().map(([name, text]) => [name, this.#placeholders.text(text)])),
+      cwd: cwd && this.#workingFolder(cwd),
+      parse,
+      exitCodes: spec.get("exitCodes")?.value,
+      maxBytes: spec.value.maxBytes,
+      isReadOnly: hints.includes("read-only") || undefined,
+      hasOutput: output && true,
+    };
+  }
+
+  #element(written: Located): CommandElement {
+    const { value } = written;
+    if (Array.isArray(value)) return { together: this.#together(written) };
+    if (isObject(value) && !isLiteral(value)) return this.#choice(written);
+    const text = this.#placeholders.text(written);
+    this.#placeholders.refuseSecrets(text, written);
+    if (text.some((part) => typeof part !== "string")) {
+      this.#checkRepeats([{ text }], written);
+      return { text };
+    }
+    // Other relative paths are for the program to read, from the folder that it runs in.
+    const isBesideSpec =
+      typeof value === "string" && /^\.\.?[\\/][^\0]*$/.test(value) && isFile(written.resolve(value));
+    return isBesideSpec ? this.#besideSpec(written, value) : text.map(String).join("");
+  }
+
+  #together(written: Located): CommandElement[] {
+    if (written.value === undefined) return [];
+    const list: Located[] = Array.isArray(written.value) ? written.items() : [written];
+    const elements = list.map((element) => this.#element(element));
+    if (list.length > 1) this.#checkRepeats(elements, written);
+    return elements;
+  }
+
+  #choice(written: Located): CommandElement {
+    const condition = written.at("if");
+    const isChoice = typeof condition.value === "string" && written.at("then").value !== undefined;
+    if (!isChoice || written.at("literal").value !== undefined) {
+      const message = 'An element is text, a list, { if: FIELD, then: ... } or { literal: "..." }.';
+      if (!written.isBroken) this.scope.build.diagnostics.error(written, "bad-value", message);
+      return "";
+    }
+    const when = this.#placeholders.named(String(condition.value).replace(/^\{(.*)\}$/, "$1"), condition);
+    const otherwise = this.#together(written.at("else"));
+    return {
+      when: when as Exclude<typeof when, string>,
+      use: this.#together(written.at("then")),
+      otherwise: otherwise.length > 0 ? otherwise : undefined,
+    };
+  }
+
+  #checkRepeats(elements: readonly CommandElement[], at: Located): void {
+    const fields = elements.flatMap((each) => (typeof each === "object" && "text" in each ? fieldsIn(each.text) : []));
+    const [first, second] = new Set(fields.filter((name) => this.#isList(name)));
+    if (second === undefined || at.isBroken) return;
+    const message = `"${first}" and "${second}" are both arrays, and this repeats for the items of one. Give each a list of its own.`;
+    this.scope.build.diagnostics.error(at, "bad-placeholder", message);
+  }
+
+  #isList(name: string): boolean {
+    return fieldOf(this.tool.input, name)?.shapes.some((shape) => shape.types?.includes("array")) ?? false;
+  }
+
+  #checkProgram(program: CommandElement, at: Located): void {
+    if (typeof program === "string" || "file" in program || at.isBroken) return;
+    const isConfined = (name: string): boolean =>
+      fieldOf(this.tool.input, name)!.shapes.every((shape) => shape.values ?? shape.keyword(PATH_KEYWORD));
+    const free = "text" in program ? fieldsIn(program.text).find((name) => !isConfined(name)) : undefined;
+    if ("text" in program && free === undefined) return;
+    const message = free
+      ? `"${free}" would let a caller run any program. Give it an "enum".`
+      : "The first element is the program, and must be text.";
+    this.scope.build.diagnostics.error(at, free ? "bad-placeholder" : "bad-value", message);
+  }
+
+  #workingFolder(written: Located): CommandPlan["cwd"] {
+    const text = this.#placeholders.text(written);
+    const field = loneField(text);
+    if (field !== undefined) return { field };
+    if (fieldsIn(text).length > 0) {
+      const message = 'An argument must be the whole of "cwd", so that it can be kept inside the workspace.';
+      this.scope.build.diagnostics.error(written, "bad-placeholder", message);
+    }
+    const [first] = text;
+    const isRelative = text.length === 1 && typeof first === "string" && !path.win32.isAbsolute(first);
+    return isRelative ? this.#besideSpec(written, first) : { text };
+  }
+
+  #besideSpec(written: Located, file: string): { file: string } {
+    this.usesFolder = true;
+    return { file: toPosix(path.relative(this.folder, written.resolve(file))) };
+  }
+}
+
+function isFile(file: string): boolean {
+  return fs.existsSync(file) && fs.statSync(file).isFile();
+}

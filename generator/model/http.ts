@@ -1,0 +1,99 @@
+// A tool's `http`.
+import {
+  type HttpPlan,
+  isObject,
+  type Parameter,
+  PATH_KEYWORD,
+  type Style,
+  type TextTemplate,
+} from "toolwright/internal/compiler";
+import type { HttpSpec, ParameterSpec } from "../spec/format.js";
+import type { Located } from "../spec/located.js";
+import type { Signature } from "./command.js";
+import { fieldNamesOf, fieldsMarked, shapesOf } from "./contracts.js";
+import { readUrl } from "./http-url.js";
+import type { Backend } from "./model.js";
+import { isLiteral, loneField, PlaceholderReader } from "./placeholders.js";
+import type { Scope } from "./scope.js";
+
+type Place = "query" | "headers" | "cookies" | "form" | "multipart";
+
+const BODIES = ["body", "form", "multipart", "text", "file"] as const;
+const LISTS: Style[] = ["spaceDelimited", "pipeDelimited", "tabDelimited", "json"];
+export const HEADER_STYLES: readonly Style[] = ["simple", ...LISTS];
+export const PAIR_STYLES: readonly Style[] = ["form", "deepObject", ...LISTS];
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+export const CONNECTION_HEADERS = /^(host|content-length|transfer-encoding|connection|upgrade|expect)$/i;
+
+export function readHttpBackend(scope: Scope, spec: Located<HttpSpec>, { input, output, hints }: Signature): Backend {
+  const { diagnostics } = scope.build;
+  const reader = new PlaceholderReader(scope, fieldNamesOf(input));
+  const files = fieldsMarked(input, PATH_KEYWORD);
+  const parameters = (place: Place): Parameter[] | undefined =>
+    spec
+      .get(place)
+      ?.entries()
+      .map(([name, written]) => readParameter(scope, reader, place, name, written, files));
+  const [kind, ...others] = BODIES.filter((key) => spec.get(key));
+  for (const key of others)
+    diagnostics.error(spec.at(key).key, "clashing-keys", `A request with "${kind}" has no "${key}".`);
+  const method = spec.value.method?.toUpperCase() ?? (kind ? "POST" : "GET");
+  if (hints.includes("read-only") && /^(PUT|PATCH|DELETE)$/.test(method))
+    diagnostics.warn(spec.at("method"), "clashing-hints", `${method} changes things, but this tool is read-only.`);
+
+  const [body, text, file, auth] = [spec.get("body"), spec.get("text"), spec.get("file"), spec.get("basicAuth")];
+  const sentFile = file && loneField(reader.text(file));
+  if (file && !file.isBroken && !files.includes(sentFile ?? ""))
+    diagnostics.error(file, "bad-placeholder", '"file" takes one placeholder, for an argument that has "path: read".');
+  const credential = (written: Located): TextTemplate => (written.value === undefined ? [] : reader.text(written));
+  const isText = output && shapesOf(output).every(({ types }) => types?.join() === "string");
+  const plan: HttpPlan = {
+    method,
+    ...readUrl(scope.build, reader, spec, input),
+    query: parameters("query"),
+    headers: parameters("headers"),
+    cookies: parameters("cookies"),
+    basicAuth: auth && { user: credential(auth.at("user")), password: credential(auth.at("password")) },
+    body: body && reader.value(body),
+    text: text && reader.text(text),
+    file: sentFile,
+    form: parameters("form"),
+    multipart: parameters("multipart"),
+    pick: spec.value.pick,
+    maxBytes: spec.value.maxBytes,
+    mayRetry: hints.includes("read-only") || hints.includes("idempotent") || undefined,
+    output: output && (isText ? "text" : "data"),
+  };
+  return { kind: "http", plan };
+}
+
+function readParameter(
+  { build: { diagnostics } }: Scope,
+  reader: PlaceholderReader,
+  place: Place,
+  name: string,
+  written: Located,
+  files: readonly string[],
+): Parameter {
+  const isLong = isObject(written.value) && !isLiteral(written.value);
+  const { style, explode, contentType } = (isLong ? written.value : {}) as ParameterSpec;
+  const source = isLong ? written.at("value") : written;
+  if (!written.isBroken && (source.value === undefined || (isLong && written.at("literal").value !== undefined)))
+    diagnostics.error(written.key, "missing-key", 'This is text, { literal: "..." }, or a mapping with "value".');
+  const value = source.value === undefined ? { value: "" } : reader.value(source);
+  const styles = place === "headers" ? HEADER_STYLES : PAIR_STYLES;
+  if (style && !styles.includes(style))
+    diagnostics.error(written.at("style"), "bad-value", `The styles of "${place}" are: ${styles.join(", ")}.`);
+  if (contentType !== undefined && place !== "multipart")
+    diagnostics.error(written.at("contentType").key, "clashing-keys", '"contentType" goes with "multipart".');
+  if (place === "headers" || place === "cookies") {
+    const isBroken = "value" in value && /[\r\n\0]/.test(String(value.value));
+    const problem =
+      (!HEADER_NAME.test(name) && "is not a valid name here") ||
+      (place === "headers" && CONNECTION_HEADERS.test(name) && "is set by the connection itself") ||
+      (isBroken && "cannot hold a line break");
+    if (problem) diagnostics.error(written.key, "bad-header", `"${name}" ${problem}.`);
+  }
+  const isFile = place === "multipart" && "text" in value && files.includes(loneField(value.text) ?? "");
+  return { name, value, ...(isFile ? { isFile } : { style, explode }), contentType };
+}

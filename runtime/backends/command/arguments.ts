@@ -1,0 +1,74 @@
+// From a spec's list and a call's values to a program's argument list.
+import path from "node:path";
+import type { TextTemplate } from "../../core/definition.js";
+import { preview } from "../../core/json.js";
+import { asText, isAbsent, type Placeholder, refuseValue, type Values, valueOf } from "../placeholders.js";
+import type { CommandElement } from "./plan.js";
+
+export class ArgumentList {
+  readonly words: string[] = [];
+  #areOptionsOver = false;
+
+  constructor(
+    private readonly folder: string,
+    private readonly mayStartWithDash: readonly string[],
+  ) {}
+
+  add(elements: readonly CommandElement[], values: Values): this {
+    for (const element of elements) {
+      if (isPlain(element)) this.#addPlain(element);
+      else if ("when" in element) {
+        const value = valueOf(element.when, values);
+        this.#addTogether(isAbsent(value) || value === false ? (element.otherwise ?? []) : element.use, values);
+      } else this.#addTogether("text" in element ? [element] : element.together, values);
+    }
+    return this;
+  }
+
+  #addTogether(elements: readonly CommandElement[], values: Values): void {
+    const parts = elements.flatMap((element) => (typeof element === "object" && "text" in element ? element.text : []));
+    const placeholders = parts.filter((part) => typeof part !== "string");
+    for (const each of repeats(placeholders, values)) {
+      for (const element of elements) {
+        if (typeof element === "object" && "text" in element) this.#addText(element.text, each);
+        else this.add([element], each);
+      }
+    }
+  }
+
+  #addPlain(element: string | { file: string }): void {
+    this.#areOptionsOver ||= element === "--";
+    this.words.push(typeof element === "string" ? element : path.join(this.folder, element.file));
+  }
+
+  #addText(template: TextTemplate, values: Values): void {
+    const pieces = template.map((part) => (typeof part === "string" ? part : asText(valueOf(part, values))));
+    const word = pieces.join("");
+    // An empty value moves what follows it to the start.
+    const leading = word.startsWith("-") ? template.slice(0, pieces.findIndex(Boolean) + 1) : [];
+    for (const [index, part] of template.entries()) {
+      if (typeof part === "string" || !("field" in part)) continue;
+      if (pieces[index]!.includes("\0")) refuseValue([part], "holds a NUL character, which no program can be given.");
+      if (leading.includes(part) && !this.#areOptionsOver && !this.mayStartWithDash.includes(part.field))
+        refuseValue([part], `would give the program ${preview(word)}, which it would read as an option.`);
+    }
+    this.words.push(word);
+  }
+}
+
+function isPlain(element: CommandElement): element is string | { file: string } {
+  return typeof element === "string" || "file" in element;
+}
+
+/** The values for each repetition: none if one is absent, and one for each item of an array. */
+function repeats(placeholders: readonly Placeholder[], values: Values): Values[] {
+  const [placeholder, ...others] = placeholders;
+  if (!placeholder) return [values];
+  const value = valueOf(placeholder, values);
+  if (!Array.isArray(value)) return isAbsent(value) ? [] : repeats(others, values);
+  const withItem = (item: unknown): Values =>
+    "field" in placeholder
+      ? { ...values, input: { ...values.input, [placeholder.field]: item } }
+      : { ...values, config: { ...values.config, [placeholder.setting]: item } };
+  return value.filter((item) => !isAbsent(item)).flatMap((item) => repeats(others, withItem(item)));
+}

@@ -1,0 +1,27 @@
+// A spec's `command`, as the compiler hands it to the runtime.
+import type { TextTemplate, ValueTemplate } from "../../core/definition.js";
+import type { Placeholder } from "../placeholders.js";
+
+export type CommandElement =
+  | string
+  | { text: TextTemplate }
+  /** A file in the spec's folder. */
+  | { file: string }
+  /** Kept, dropped and repeated as one. */
+  | { together: readonly CommandElement[] }
+  | { when: Placeholder; use: readonly CommandElement[]; otherwise?: readonly CommandElement[] };
+
+export interface CommandPlan {
+  run: readonly CommandElement[];
+  /** The fields whose values may start an element with "-". */
+  allowDash?: readonly string[];
+  stdin?: ValueTemplate;
+  env?: Readonly<Record<string, TextTemplate>>;
+  /** A folder in the spec's own, an argument, or text with settings in it. */
+  cwd?: { file: string } | { field: string } | { text: TextTemplate };
+  parse?: "text" | "lines" | "json";
+  exitCodes?: readonly number[];
+  maxBytes?: number;
+  isReadOnly?: boolean;
+  hasOutput?: boolean;
+}

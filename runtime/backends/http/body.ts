@@ -1,0 +1,63 @@
+import path from "node:path";
+import { isObject } from "../../core/json.js";
+import type { ReadOnlyWorkspace } from "../../sandbox/workspace.js";
+import { asText, fillText, fillValue, type Values } from "../placeholders.js";
+import type { HttpPlan, Parameter } from "./plan.js";
+import { asPairs } from "./styles.js";
+import { encodePairs } from "./url.js";
+
+export interface Body {
+  bytes: Buffer;
+  type: string;
+}
+
+export async function bodyOf(plan: HttpPlan, values: Values, workspace: ReadOnlyWorkspace): Promise<Body | undefined> {
+  const from = (text: string | undefined, type: string): Body | undefined =>
+    text === undefined ? undefined : { bytes: Buffer.from(text), type };
+  if (plan.body) return from(JSON.stringify(fillValue(plan.body, values)), "application/json");
+  if (plan.text) return from(fillText(plan.text, values), "text/plain; charset=utf-8");
+  if (plan.form) return from(encodePairs(plan.form, values), "application/x-www-form-urlencoded");
+  if (plan.multipart) return multipartOf(plan.multipart, values, workspace);
+  const file = plan.file && fillText([{ field: plan.file }], values);
+  return file ? fileOf(file, workspace) : undefined;
+}
+
+async function fileOf(file: string, workspace: ReadOnlyWorkspace): Promise<Body> {
+  const { lookup } = await import("mrmime");
+  return { bytes: await workspace.readFile(file), type: lookup(file) ?? "application/octet-stream" };
+}
+
+async function multipartOf(parts: readonly Parameter[], values: Values, workspace: ReadOnlyWorkspace): Promise<Body> {
+  // No value can hold a boundary that is picked after the values are known.
+  const boundary = `toolwright-${crypto.randomUUID()}`;
+  const pieces: Buffer[] = [];
+  const add = (name: string, bytes: Buffer, type?: string, fileName?: string): void => {
+    const names = `name="${quotable(name)}"${fileName === undefined ? "" : `; filename="${quotable(fileName)}"`}`;
+    const head = `--${boundary}\r\nContent-Disposition: form-data; ${names}\r\n${type ? `Content-Type: ${type}\r\n` : ""}\r\n`;
+    pieces.push(Buffer.from(head), bytes, Buffer.from("\r\n"));
+  };
+  for (const part of parts) {
+    const value = fillValue(part.value, values);
+    if (part.style !== undefined || part.explode !== undefined) {
+      const type = part.contentType ?? (part.style === "json" ? "application/json" : undefined);
+      for (const [name, text] of asPairs(part.name, value, part, String)) add(name, Buffer.from(text), type);
+      continue;
+    }
+    for (const item of [value ?? []].flat() as unknown[]) {
+      if (part.isFile) {
+        const { bytes, type } = await fileOf(item as string, workspace);
+        add(part.name, bytes, part.contentType ?? type, path.basename(item as string));
+      } else {
+        const isJson = isObject(item) || Array.isArray(item);
+        add(part.name, Buffer.from(asText(item)), part.contentType ?? (isJson ? "application/json" : undefined));
+      }
+    }
+  }
+  const bytes = Buffer.concat([...pieces, Buffer.from(`--${boundary}--\r\n`)]);
+  return { bytes, type: `multipart/form-data; boundary=${boundary}` };
+}
+
+/** As browsers write a name. */
+function quotable(name: string): string {
+  return name.replace(/["\\\r\n]/g, encodeURIComponent);
+}

@@ -1,0 +1,47 @@
+// A spec's `http`, as the compiler hands it to the runtime.
+import type { TextTemplate, ValueTemplate } from "../../core/definition.js";
+import type { Placeholder } from "../placeholders.js";
+
+/** OpenAPI's ways to write a list or an object as text, and two that it describes by other means. */
+export type Style =
+  "simple" | "label" | "matrix" | "form" | "spaceDelimited" | "pipeDelimited" | "tabDelimited" | "deepObject" | "json";
+
+export interface Styled {
+  style?: Style;
+  explode?: boolean;
+}
+
+export interface Parameter extends Styled {
+  name: string;
+  value: ValueTemplate;
+  /** Of a multipart part. */
+  contentType?: string;
+  /** The value names files in the workspace. */
+  isFile?: boolean;
+}
+
+export type PathPart = string | (Placeholder & Styled & { name?: string; keepsSlashes?: boolean });
+
+export interface HttpPlan {
+  method: string;
+  /** The URL up to its path. It names no argument. */
+  origin: TextTemplate;
+  path?: readonly PathPart[];
+  /** What the URL itself has after "?". */
+  search?: TextTemplate;
+  query?: readonly Parameter[];
+  headers?: readonly Parameter[];
+  cookies?: readonly Parameter[];
+  basicAuth?: { user: TextTemplate; password: TextTemplate };
+  body?: ValueTemplate;
+  text?: TextTemplate;
+  /** The argument that names the file to send. */
+  file?: string;
+  form?: readonly Parameter[];
+  multipart?: readonly Parameter[];
+  pick?: string;
+  maxBytes?: number;
+  mayRetry?: boolean;
+  /** What the tool's own output is, if it declares one. */
+  output?: "text" | "data";
+}

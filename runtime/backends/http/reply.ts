@@ -1,0 +1,77 @@
+// From a reply to a tool's value.
+import { isUtf8 } from "node:buffer";
+import { audio, embed, image, result } from "../../call/content.js";
+import { ToolError } from "../../core/errors.js";
+import { getOwn, isObject, pointerSegments } from "../../core/json.js";
+import type { Secrets } from "../../core/secrets.js";
+import { parseExactly } from "../bounded-output.js";
+import type { HttpReply } from "./exchange.js";
+import type { HttpPlan } from "./plan.js";
+import { describeRequest } from "./request.js";
+import { retryAfterSeconds } from "./send.js";
+
+const SHOWN_OF_FAILURE = 2000;
+const TEXTUAL = /^text\/|[/+](json|xml|yaml|javascript|x-ndjson|x-www-form-urlencoded)$/;
+
+export function readReply(plan: HttpPlan, reply: HttpReply, secrets: Secrets): unknown {
+  const { status, headers, body, request } = reply;
+  const type = (headers["content-type"] ?? "").split(";")[0]!.trim().toLowerCase();
+  const decode = (): string => body.text(/charset="?([\w-]+)/i.exec(headers["content-type"] ?? "")?.[1]);
+  const start = (): string => secrets.maskPart(decode().slice(0, SHOWN_OF_FAILURE)).trim();
+  const statusLine = `${status} ${reply.reason}`.trim();
+  const what = `The reply to ${describeRequest(request)}`;
+  if (status < 200 || status > 299) {
+    const data = { status, retryAfter: retryAfterSeconds(reply) };
+    const message = `${describeRequest(request)} answered ${statusLine}.\n${start()}`.trim();
+    throw new ToolError(message, { code: "http-failed", data });
+  }
+
+  const { bytes } = body;
+  const needsData = plan.pick !== undefined || plan.output === "data";
+  const isJson = /[/+]json$/.test(type);
+  if (needsData || (isJson && !body.isCut && bytes.length > 0)) {
+    body.refuseIfCut(what);
+    const data = parseIfJson(decode());
+    if (data === undefined && needsData) {
+      const problem = bytes.length > 0 ? `is not JSON. It starts:\n${start()}` : "has no body.";
+      throw new ToolError(`${what} (${statusLine}) ${problem}`, { code: "bad-reply" });
+    }
+    if (plan.pick !== undefined) return pick(data, plan.pick, what);
+    if (data !== undefined && (plan.output !== "text" || typeof data === "string")) return data;
+  }
+  if (bytes.length === 0 && !plan.output)
+    return statusLine + (headers.location ? `\nLocation: ${headers.location}` : "");
+
+  const isMedia = /^(image|audio)\//.test(type) && !TEXTUAL.test(type);
+  if (plan.output || TEXTUAL.test(type) || (!isMedia && looksLikeText(bytes, body.isCut)))
+    return body.isCut ? `${secrets.maskPart(decode())}\n${body.notice}` : decode();
+  body.refuseIfCut(what);
+  if (isMedia) return (type.startsWith("image") ? image : audio)(bytes, type);
+  const summary = `${bytes.length} bytes of ${type || "binary data"}`;
+  return result({ content: [summary, embed(request.url.origin + request.url.pathname, bytes, type || undefined)] });
+}
+
+function parseIfJson(text: string): unknown {
+  try {
+    return parseExactly(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function pick(data: unknown, pointer: string, what: string): unknown {
+  return pointerSegments(pointer).reduce((holder, name) => {
+    const member = getOwn(holder, name);
+    if (member !== undefined) return member;
+    const present = isObject(holder)
+      ? ` Where "${name}" should be, it has: ${Object.keys(holder).slice(0, 30).join(", ")}.`
+      : "";
+    throw new ToolError(`${what} has nothing at ${pointer}.${present}`, { code: "bad-reply" });
+  }, data);
+}
+
+/** Many servers call any file application/octet-stream. A cut may have split the last character. */
+function looksLikeText(bytes: Buffer, isCut: boolean): boolean {
+  const isWhole = (dropped: number): boolean => isUtf8(bytes.subarray(0, bytes.length - dropped));
+  return !bytes.includes(0) && (isCut ? [0, 1, 2, 3] : [0]).some(isWhole);
+}

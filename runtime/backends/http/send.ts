@@ -1,0 +1,81 @@
+// Redirects and retries.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Call } from "../../call/call.js";
+import { errorCode, errorMessage, isToolError, ToolError } from "../../core/errors.js";
+import { exchange, type HttpReply } from "./exchange.js";
+import type { HttpPlan } from "./plan.js";
+import { describeRequest, type HttpRequest } from "./request.js";
+
+const MAX_REDIRECTS = 5;
+const MAX_RETRIES = 3;
+const FIRST_WAIT_MS = 200;
+/** For a tool with no deadline. */
+const LONGEST_WAIT_MS = 300_000;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
+const PASSING_ERRORS = /^(ECONNRESET|ECONNREFUSED|EPIPE|ETIMEDOUT|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)$/;
+/** The headers that may go to another origin. */
+const PUBLIC_HEADERS = new Set(["user-agent", "accept", "accept-language", "content-type"]);
+
+/** The last reply, whatever its status. */
+export async function send(call: Call, plan: HttpPlan, request: HttpRequest): Promise<HttpReply> {
+  const { signal } = call.caller.cancellation;
+  for (let retries = 0; ; retries++) {
+    const outcome = await follow(call, request, plan.maxBytes).catch((error: Error) => error);
+    call.throwIfEnded();
+    if (isToolError(outcome)) throw outcome;
+    const hasFailed = outcome instanceof Error;
+    const mayPass = hasFailed ? PASSING_ERRORS.test(errorCode(outcome) ?? "") : PASSING_STATUSES.has(outcome.status);
+    const backOff = FIRST_WAIT_MS * 2 ** retries * (0.75 + Math.random() / 2);
+    const wait = Math.max(backOff, hasFailed ? 0 : (retryAfterSeconds(outcome) ?? 0) * 1000);
+    // A wait that ends past the deadline would only trade this failure for a timeout.
+    const hasTime = wait < (call.deadline?.remainingMs ?? LONGEST_WAIT_MS);
+    if (plan.mayRetry && mayPass && retries < MAX_RETRIES && hasTime) await sleep(wait, undefined, { signal });
+    else if (hasFailed) throw unreachable(request, outcome, plan.mayRetry);
+    else return outcome;
+  }
+}
+
+export function retryAfterSeconds({ headers }: HttpReply): number | undefined {
+  const text = headers["retry-after"] ?? "";
+  const seconds = /^\d+$/.test(text) ? Number(text) : Math.ceil((Date.parse(text) - Date.now()) / 1000);
+  return Number.isNaN(seconds) ? undefined : Math.max(0, seconds);
+}
+
+function unreachable(request: HttpRequest, error: Error, isRepeatable = false): ToolError {
+  const code = errorCode(error);
+  const mayHaveArrived = !isRepeatable && /^(ECONNRESET|EPIPE|ETIMEDOUT)$/.test(code ?? "");
+  const cause = errorMessage(error).trim() || code;
+  const message = `${describeRequest(request)} failed: ${cause}.${mayHaveArrived ? " It may have taken effect." : ""}`;
+  return new ToolError(message, { code: "unreachable" });
+}
+
+async function follow(call: Call, first: HttpRequest, maxBytes: number | undefined): Promise<HttpReply> {
+  let request = first;
+  for (let count = 0; ; count++) {
+    const reply = await exchange(request, call.caller.cancellation.signal, maxBytes);
+    const { location } = reply.headers;
+    if (!REDIRECTS.has(reply.status) || location === undefined) return reply;
+    const refuse = (problem: string): never => {
+      const message = `${describeRequest(first)} was redirected to ${location}, ${problem}`;
+      throw new ToolError(message, { code: "redirected", data: { status: reply.status } });
+    };
+    const url = URL.canParse(location, request.url.href) ? new URL(location, request.url) : undefined;
+    if (!url || !/^https?:$/.test(url.protocol)) return refuse("which is no http(s) URL.");
+    if (count === MAX_REDIRECTS) refuse(`after ${MAX_REDIRECTS} other redirects.`);
+    const isSameOrigin = url.origin === request.url.origin;
+    if (!isSameOrigin && hasCredentials(call, first))
+      refuse("which is another origin. A request with credentials does not follow there.");
+    const becomesGet =
+      reply.status === 303 ? request.method !== "HEAD" : reply.status < 303 && request.method === "POST";
+    const isKept = (name: string): boolean =>
+      (isSameOrigin || PUBLIC_HEADERS.has(name)) && !(becomesGet && name === "content-type");
+    const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => isKept(name)));
+    request = becomesGet ? { method: "GET", url, headers } : { ...request, url, headers };
+  }
+}
+
+function hasCredentials({ secrets }: Call, { url, headers, body }: HttpRequest): boolean {
+  const sent = [url.href, ...Object.values(headers), body?.toString() ?? ""].join("\n");
+  return "authorization" in headers || "cookie" in headers || url.username !== "" || secrets.mask(sent) !== sent;
+}

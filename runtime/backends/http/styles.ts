@@ -1,0 +1,56 @@
+// Values as text, in the styles of RFC 6570 and OpenAPI.
+import { isObject } from "../../core/json.js";
+import { asText, isAbsent } from "../placeholders.js";
+import type { Style, Styled } from "./plan.js";
+
+export type Escape = (text: string) => string;
+export type Pair = [name: string, text: string];
+
+const DELIMITERS: Partial<Record<Style, string>> = { spaceDelimited: " ", pipeDelimited: "|", tabDelimited: "\t" };
+
+/** Half a surrogate pair, which JSON may hold, would make `encodeURIComponent` throw. */
+export const escapeForUrl: Escape = (text) => encodeURIComponent(Buffer.from(text).toString());
+
+/** For a query, a form or cookies. */
+export function asPairs(name: string, value: unknown, { style = "form", explode }: Styled, escape: Escape): Pair[] {
+  if (isAbsent(value)) return [];
+  if (style === "json") return [[escape(name), escape(JSON.stringify(value))]];
+  if (typeof value !== "object") return [[escape(name), escape(asText(value))]];
+  if (style === "deepObject") {
+    return Object.entries(value).flatMap(([key, member]) => {
+      const step = Array.isArray(value) && typeof member !== "object" ? "" : key;
+      return asPairs(`${name}[${step}]`, member, { style }, escape);
+    });
+  }
+  if (!(explode ?? style === "form")) {
+    const items = itemsOf(value, escape);
+    return items.length === 0 ? [] : [[escape(name), items.join(delimiterOf(style, escape))]];
+  }
+  const named: [string, unknown][] = Array.isArray(value)
+    ? value.map((item) => [name, item])
+    : Object.entries(value).flatMap(([key, member]) => [member].flat().map((item): [string, unknown] => [key, item]));
+  return named.filter(([, item]) => !isAbsent(item)).map(([key, item]) => [escape(key), escape(asText(item))]);
+}
+
+/** For a path or a header. */
+export function asSingle(name: string, value: unknown, { style = "simple", explode }: Styled, escape: Escape): string {
+  if (style === "json") return escape(JSON.stringify(value));
+  if (style === "matrix") {
+    const pairs = asPairs(name, value, { explode: explode ?? false }, escape);
+    return pairs.map(([key, text]) => (text === "" ? `;${key}` : `;${key}=${text}`)).join("");
+  }
+  const items =
+    explode && isObject(value)
+      ? asPairs(name, value, {}, escape).map((pair) => pair.join("="))
+      : itemsOf(value, escape);
+  return style === "label" ? `.${items.join(explode ? "." : ",")}` : items.join(delimiterOf(style, escape));
+}
+
+function itemsOf(value: unknown, escape: Escape): string[] {
+  const items = isObject(value) ? Object.entries(value).filter(([, member]) => !isAbsent(member)) : [value];
+  return items.flat().flatMap((item) => (isAbsent(item) ? [] : escape(asText(item))));
+}
+
+function delimiterOf(style: Style, escape: Escape): string {
+  return DELIMITERS[style] ? escape(DELIMITERS[style]) : ",";
+}

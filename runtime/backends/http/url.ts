@@ -1,0 +1,52 @@
+import { asText, fillText, fillValue, isAbsent, refuseValue, type Values, valueOf } from "../placeholders.js";
+import type { HttpPlan, Parameter, PathPart } from "./plan.js";
+import { asPairs, asSingle, escapeForUrl } from "./styles.js";
+
+export function urlOf(plan: HttpPlan, values: Values): URL {
+  const origin = fillText(plan.origin, values) ?? refuseValue(plan.origin, "starts the URL, and has no value.");
+  if (!/^https?:\/\/[^/]/i.test(origin) || !URL.canParse(origin))
+    refuseValue(plan.origin, "must give a URL that starts with http:// or https://.");
+  const url = new URL(origin);
+  if (plan.path) url.pathname = url.pathname.replace(/\/$/, "") + pathOf(plan.path, values);
+  const written = plan.search?.map((part) =>
+    typeof part === "string" ? part : escapeForUrl(asText(needed(part, values))),
+  );
+  url.search = [url.search.slice(1), written?.join(""), encodePairs(plan.query, values)].filter(Boolean).join("&");
+  return url;
+}
+
+export function encodePairs(parameters: readonly Parameter[] = [], values: Values): string {
+  return parameters
+    .flatMap((parameter) => asPairs(parameter.name, fillValue(parameter.value, values), parameter, escapeForUrl))
+    .map((pair) => pair.join("="))
+    .join("&");
+}
+
+function pathOf(parts: readonly PathPart[], values: Values): string {
+  const segments: { text: string; from: Exclude<PathPart, string>[] }[] = [{ text: "", from: [] }];
+  for (const part of parts) {
+    const text = typeof part === "string" ? part : encode(part, needed(part, values));
+    for (const [index, piece] of text.split("/").entries()) {
+      if (index > 0) segments.push({ text: "", from: [] });
+      segments.at(-1)!.text += piece;
+      if (typeof part !== "string") segments.at(-1)!.from.push(part);
+    }
+  }
+  for (const { text, from } of segments.filter((segment) => segment.from.length > 0)) {
+    if (/^(\.|%2e){1,2}$/i.test(text))
+      refuseValue(from, `would put "${text}" in the URL, which leads to another path.`);
+    // With an empty id, /bins/{code} would name all the bins.
+    if (text === "" && !from.some((part) => part.keepsSlashes)) refuseValue(from, "is part of the URL, and is empty.");
+  }
+  return segments.map((segment) => segment.text).join("/");
+}
+
+function encode(part: Exclude<PathPart, string>, value: unknown): string {
+  if (!part.keepsSlashes) return asSingle(part.name ?? "", value, part, escapeForUrl);
+  return [value].flat().map(asText).join("/").split("/").map(escapeForUrl).join("/");
+}
+
+function needed(part: Exclude<PathPart, string>, values: Values): unknown {
+  const value = valueOf(part, values);
+  return isAbsent(value) ? refuseValue([part], "is part of the URL, and has no value.") : value;
+}

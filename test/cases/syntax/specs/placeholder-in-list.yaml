@@ -1,0 +1,3 @@
+tools:
+  b:
+    command: [git, log, --max-count={count}]

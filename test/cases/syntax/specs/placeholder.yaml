@@ -1,0 +1,4 @@
+tools:
+  a:
+    http:
+      url: {config.base}/bins
