@@ -47,7 +47,7 @@ export const addShape: AddShapeHandler = ({ kind, x, y, points, ...chosen }, ctx
 };
 
 /** Only the fields that are given change, so a move and a new colour never undo each other. */
-export function changeShape(change: Partial<Shape> & { id: number }, ctx: SheetContext): Promise<Shape> {
+export function changeShape(change: { id: number }, ctx: SheetContext): Promise<Shape> {
   return storeOf(ctx).change((board) => Object.assign(shapeIn(board, change.id), change));
 }
 
