@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 
-const isPublicEntry = (target) => /^toolwright\/(runtime|upstream|parsers\/[\w-]+)$/.test(target);
+const isPublicEntry = (target) => /^toolwright\/(runtime|http|upstream|parsers\/[\w-]+)$/.test(target);
 const isPackage = (target) => !/^(generator|runtime|generated|test|specs|toolwright)\//.test(target);
 
 /** For each folder, what it may import. The first folder that holds a file decides. */

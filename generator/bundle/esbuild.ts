@@ -43,7 +43,7 @@ const ownRuntime: Plugin = {
       const entry = wanted.slice("toolwright/".length);
       const name = entry === "runtime" ? "index" : /^(parsers\/|upstream$)/.test(entry) ? `${entry}/index` : entry;
       const file = path.join(RUNTIME_DIR, `${name}.ts`);
-      const isEntry = /^(runtime|testing|upstream|(internal|parsers)\/[\w-]+)$/.test(entry) && fs.existsSync(file);
+      const isEntry = /^(runtime|testing|http|upstream|(internal|parsers)\/[\w-]+)$/.test(entry) && fs.existsSync(file);
       return isEntry
         ? { path: file }
         : { errors: [{ text: `"${wanted}" is not an entry of toolwright. Import from "toolwright/runtime".` }] };
