@@ -4,14 +4,18 @@ import path from "node:path";
 import {
   type CommandElement,
   type CommandPlan,
+  didYouMean,
   isObject,
   PATH_KEYWORD,
+  type PlatformPlans,
   Slot,
+  type TextTemplate,
   toPosix,
 } from "toolwright/internal/compiler";
 import type { CommandSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import { fieldNamesOf, fieldOf, fieldsMarked } from "./contracts.js";
+import { readMatch } from "./command-match.js";
 import type { Backend, Tool } from "./model.js";
 import { fieldsIn, isLiteral, loneField, PlaceholderReader } from "./placeholders.js";
 import type { Scope } from "./scope.js";
@@ -21,7 +25,7 @@ export type Signature = Pick<Tool, "input" | "output" | "hints">;
 
 export function readCommandBackend(scope: Scope, written: Located, tool: Signature): Backend {
   const reader = new CommandReader(scope, tool, written.resolve("."));
-  const plan = reader.plan(written);
+  const plan = written.at("platforms").value === undefined ? reader.plan(written) : reader.platformPlans(written);
   return { kind: "command", plan, folder: reader.usesFolder ? reader.folder : undefined };
 }
 
@@ -37,6 +41,18 @@ class CommandReader {
     this.#placeholders = new PlaceholderReader(scope, fieldNamesOf(tool.input));
   }
 
+  platformPlans(written: Located): PlatformPlans {
+    const { diagnostics } = this.scope.build;
+    const cases = written.at("platforms").entries();
+    for (const [key, stray] of written.entries().filter(([name]) => name !== "platforms")) {
+      const message = `A command with "platforms" has no "${key}". Put it in a system's own command, or under "other".`;
+      diagnostics.error(stray.key, "clashing-keys", message);
+    }
+    for (const inner of cases.map(([, each]) => each.at("platforms")).filter(({ value }) => value !== undefined))
+      diagnostics.error(inner.key, "clashing-keys", 'The command of one system has no "platforms".');
+    return { platforms: Object.fromEntries(cases.map(([system, each]) => [system, this.plan(each)])) };
+  }
+
   plan(written: Located): CommandPlan {
     const { input, output, hints } = this.tool;
     const spec = written as Located<CommandSpec>;
@@ -45,7 +61,10 @@ class CommandReader {
     if (list[0]) this.#checkProgram(run[0]!, list[0]);
     const [stdin, env, cwd, parse] = [spec.get("stdin"), spec.get("env"), spec.get("cwd"), spec.value.parse];
     const given = parse === "lines" ? [] : "";
-    if (output && parse !== "json" && !Slot.of(output.checked).admits(given)) {
+    const match = spec.get("match");
+    if (match && parse)
+      this.scope.build.diagnostics.error(match.key, "clashing-keys", 'A command with "parse" has no "match".');
+    if (output && !match && parse !== "json" && !Slot.of(output.checked).admits(given)) {
       const message = `The program's output is ${parse === "lines" ? "a list of lines" : "text"}, which this tool's "output" does not allow. Did you mean "parse: json"?`;
       this.scope.build.diagnostics.error(spec.get("parse") ?? written.key, "bad-type", message);
     }
@@ -54,9 +73,11 @@ class CommandReader {
       run,
       allowDash: allowDash.length > 0 ? allowDash : undefined,
       stdin: stdin && this.#placeholders.value(stdin),
+      stdinLineEnds: spec.value.stdinLineEnds,
       env: env && Object.fromEntries(env.entries().map(([name, text]) => [name, this.#placeholders.text(text)])),
       cwd: cwd && this.#workingFolder(cwd),
       parse,
+      match: match && readMatch(this.scope.build, match, output),
       exitCodes: spec.get("exitCodes")?.value,
       maxBytes: spec.value.maxBytes,
       isReadOnly: hints.includes("read-only") || undefined,
@@ -100,9 +121,21 @@ class CommandReader {
     const otherwise = this.#together(written.at("else"));
     return {
       when: when as Exclude<typeof when, string>,
+      is: this.#comparedValue(when, written.at("is")),
       use: this.#together(written.at("then")),
       otherwise: otherwise.length > 0 ? otherwise : undefined,
     };
+  }
+
+  #comparedValue(when: TextTemplate[number], written: Located): string | undefined {
+    if (typeof written.value !== "string") return undefined;
+    const shapes = fieldsIn([when]).flatMap((name) => fieldOf(this.tool.input, name)?.shapes ?? []);
+    const choices = shapes.flatMap(({ values }) => values ?? []).map(String);
+    if (shapes.length > 0 && shapes.every(({ values }) => values) && !choices.includes(written.value)) {
+      const advice = didYouMean(written.value, choices) || ` It is one of: ${choices.join(", ")}.`;
+      this.scope.build.diagnostics.error(written, "bad-value", `The argument is never "${written.value}".${advice}`);
+    }
+    return written.value;
   }
 
   #checkRepeats(elements: readonly CommandElement[], at: Located): void {

@@ -47,6 +47,7 @@ export function readHttpBackend(scope: Scope, spec: Located<HttpSpec>, { input, 
     diagnostics.error(file, "bad-placeholder", '"file" takes one placeholder, for an argument that has "path: read".');
   const credential = (written: Located): TextTemplate => (written.value === undefined ? [] : reader.text(written));
   const isText = output && shapesOf(output).every(({ types }) => types?.join() === "string");
+  const errors = spec.get("errors")?.entries();
   const plan: HttpPlan = {
     method,
     ...readUrl(scope.build, reader, spec, input),
@@ -60,6 +61,7 @@ export function readHttpBackend(scope: Scope, spec: Located<HttpSpec>, { input, 
     form: parameters("form"),
     multipart: parameters("multipart"),
     pick: spec.value.pick,
+    errors: errors && Object.fromEntries(errors.map(([status, advice]) => [status, reader.text(advice)])),
     maxBytes: spec.value.maxBytes,
     mayRetry: hints.includes("read-only") || hints.includes("idempotent") || undefined,
     output: output && (isText ? "text" : "data"),

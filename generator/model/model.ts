@@ -5,6 +5,7 @@ import type {
   Hint,
   HttpPlan,
   JsonObject,
+  PlatformPlans,
   RoutePart,
   SchemaObject,
   ValueTemplate,
@@ -128,7 +129,7 @@ export interface Contract {
 export type Backend =
   | { kind: "code"; code: Code; isolatedMemoryMb?: number }
   /** It has a `folder` if it names a file beside its spec. */
-  | { kind: "command"; plan: CommandPlan; folder?: string }
+  | { kind: "command"; plan: CommandPlan | PlatformPlans; folder?: string }
   | { kind: "http"; plan: HttpPlan }
   | { kind: "worker"; worker: string; method: string }
   | { kind: "upstream"; slug: string; tool: string; with?: ValueTemplate; usedFields: string[] }

@@ -109,9 +109,12 @@ type TextSpec = string | JsonObject;
 
 export interface CommandSpec {
   run?: unknown[];
+  platforms?: Record<string, unknown[] | CommandSpec>;
+  match?: string;
   parse?: "text" | "lines" | "json";
   exitCodes?: number[];
   stdin?: unknown;
+  stdinLineEnds?: "lf" | "cr" | "crlf";
   env?: Record<string, TextSpec>;
   cwd?: TextSpec;
   maxBytes?: number;
@@ -135,6 +138,7 @@ export interface HttpSpec {
   text?: TextSpec;
   file?: string;
   pick?: string;
+  errors?: Record<string, TextSpec>;
   maxBytes?: number;
 }
 

@@ -4,7 +4,7 @@ import path from "node:path";
 import url from "node:url";
 import { DEFAULT_MAX_BYTES, parseExactly } from "../backends/bounded-output.js";
 import { ArgumentList } from "../backends/command/arguments.js";
-import type { CommandPlan } from "../backends/command/plan.js";
+import type { CommandPlan, PlatformPlans } from "../backends/command/plan.js";
 import { type Finished, runProgram } from "../backends/command/run.js";
 import { asText, fillText, fillValue, isAbsent, refuseValue, type Values } from "../backends/placeholders.js";
 import type { Call } from "../call/call.js";
@@ -14,6 +14,9 @@ import type { JsonObject } from "../core/json.js";
 import type { Secrets } from "../core/secrets.js";
 import { describeExit } from "../pool/owned-process.js";
 
+const LINE_ENDS = { lf: "\n", cr: "\r", crlf: "\r\n" };
+const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { darwin: "macos", win32: "windows" };
+
 /** Where the spec's folder is, for a command that names a file in it. */
 interface Home {
   home: () => Promise<string>;
@@ -21,11 +24,12 @@ interface Home {
 }
 
 export async function command(
-  plan: CommandPlan,
+  plans: CommandPlan | PlatformPlans,
   where?: Home,
 ): Promise<(input: object, ctx: ReadOnlyContext) => Promise<never>> {
   const folder = where ? path.resolve(url.fileURLToPath(where.projectUrl), await where.home()) : "";
   return async (input, ctx) => {
+    const plan = "platforms" in plans ? planForThisSystem(plans) : plans;
     const call = callOf(ctx);
     const values = { input: input as JsonObject, config: ctx.config as JsonObject };
     const { words } = new ArgumentList(folder, plan.allowDash ?? []).add(plan.run, values);
@@ -33,12 +37,11 @@ export async function command(
     // Its first argument must not take the place of a program that was dropped.
     if (typeof first === "object" && "text" in first && !fillText(first.text, values))
       refuseValue(first.text, "names the program, and has no value.");
-    const stdin = plan.stdin && fillValue(plan.stdin, values);
     const finished = await runProgram(call, {
       words,
       env: environmentOf(plan, values),
       cwd: await workingFolder(call, plan, folder, values),
-      stdin: isAbsent(stdin) ? undefined : asText(stdin),
+      stdin: stdinOf(plan, values),
       maxBytes: plan.maxBytes ?? DEFAULT_MAX_BYTES,
       mayBeStopped: plan.isReadOnly === true,
     });
@@ -47,6 +50,20 @@ export async function command(
     if (!isSuccess) throw failureOf(program, finished, call.secrets);
     return readOutput(program, plan, finished, call.secrets) as never;
   };
+}
+
+function planForThisSystem({ platforms }: PlatformPlans): CommandPlan {
+  const system = SYSTEM_NAMES[process.platform] ?? process.platform;
+  const plan = platforms[system as "linux"] ?? platforms.other;
+  if (plan) return plan;
+  const message = `This tool is unsupported on ${system}. It runs on: ${Object.keys(platforms).join(", ")}.`;
+  throw new ToolError(message, { code: "unsupported" });
+}
+
+function stdinOf({ stdin, stdinLineEnds }: CommandPlan, values: Values): string | undefined {
+  const value = stdin && fillValue(stdin, values);
+  if (isAbsent(value)) return undefined;
+  return stdinLineEnds ? asText(value).replace(/\r\n?|\n/g, LINE_ENDS[stdinLineEnds]) : asText(value);
 }
 
 function environmentOf({ env = {} }: CommandPlan, values: Values): Record<string, string> {
@@ -98,6 +115,14 @@ function readOutput(program: string, plan: CommandPlan, { stdout, endOfStderr }:
       throw new ToolError(`The output of ${program} is not JSON. It starts:\n${start}`, { code: "bad-reply" });
     }
   }
+  if (plan.match) {
+    stdout.refuseIfCut(`The output of ${program}`);
+    const fields = fieldsMatched(text, plan.match);
+    if (fields) return fields;
+    const start = secrets.maskPart(text.slice(0, 500));
+    const message = `The output of ${program} does not match ${plan.match.pattern}. It starts:\n${start}`;
+    throw new ToolError(message, { code: "bad-reply" });
+  }
   if (plan.parse === "lines") {
     const lines = text.split(/\r?\n/);
     // What follows the last line end is empty, or else half a line if there was a cut.
@@ -106,4 +131,14 @@ function readOutput(program: string, plan: CommandPlan, { stdout, endOfStderr }:
   }
   if (stdout.isCut) return `${text}\n${stdout.notice}`;
   return text || plan.hasOutput ? text : secrets.maskPart(endOfStderr) || "(no output)";
+}
+
+function fieldsMatched(text: string, { pattern, numbers }: NonNullable<CommandPlan["match"]>): JsonObject | undefined {
+  const groups = new RegExp(pattern, "mu").exec(text)?.groups;
+  if (!groups) return undefined;
+  // Text that is no number stays text, for the check of the output to refuse.
+  const read = (name: string, found: string): string | number =>
+    numbers.includes(name) && /^[-+]?\d+(\.\d+)?$/.test(found) ? Number(found) : found;
+  const present = Object.entries(groups).filter(([, found]) => found !== undefined);
+  return Object.fromEntries(present.map(([name, found]) => [name, read(name, found)]));
 }

@@ -1,5 +1,5 @@
 // What the compiler shares with the runtime, so that both read a spec alike. It is no public API.
-export type { CommandElement, CommandPlan } from "../backends/command/plan.js";
+export type { CommandElement, CommandPlan, PlatformPlans } from "../backends/command/plan.js";
 export type { HttpPlan, Parameter, PathPart, Style, Styled } from "../backends/http/plan.js";
 export type { Placeholder } from "../backends/placeholders.js";
 export { isOptional, parseUriTemplate } from "../call/uri-template.js";

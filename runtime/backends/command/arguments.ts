@@ -19,7 +19,8 @@ export class ArgumentList {
       if (isPlain(element)) this.#addPlain(element);
       else if ("when" in element) {
         const value = valueOf(element.when, values);
-        this.#addTogether(isAbsent(value) || value === false ? (element.otherwise ?? []) : element.use, values);
+        const holds = !isAbsent(value) && (element.is === undefined ? value !== false : asText(value) === element.is);
+        this.#addTogether(holds ? element.use : (element.otherwise ?? []), values);
       } else this.#addTogether("text" in element ? [element] : element.together, values);
     }
     return this;

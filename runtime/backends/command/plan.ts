@@ -9,19 +9,27 @@ export type CommandElement =
   | { file: string }
   /** Kept, dropped and repeated as one. */
   | { together: readonly CommandElement[] }
-  | { when: Placeholder; use: readonly CommandElement[]; otherwise?: readonly CommandElement[] };
+  | { when: Placeholder; is?: string; use: readonly CommandElement[]; otherwise?: readonly CommandElement[] };
 
 export interface CommandPlan {
   run: readonly CommandElement[];
   /** The fields whose values may start an element with "-". */
   allowDash?: readonly string[];
   stdin?: ValueTemplate;
+  stdinLineEnds?: "lf" | "cr" | "crlf";
   env?: Readonly<Record<string, TextTemplate>>;
   /** A folder in the spec's own, an argument, or text with settings in it. */
   cwd?: { file: string } | { field: string } | { text: TextTemplate };
   parse?: "text" | "lines" | "json";
+  /** The result is the pattern's named groups. */
+  match?: { pattern: string; numbers: readonly string[] };
   exitCodes?: readonly number[];
   maxBytes?: number;
   isReadOnly?: boolean;
   hasOutput?: boolean;
+}
+
+/** A command for each system. */
+export interface PlatformPlans {
+  platforms: Partial<Record<"linux" | "macos" | "windows" | "other", CommandPlan>>;
 }

@@ -40,6 +40,8 @@ export interface HttpPlan {
   form?: readonly Parameter[];
   multipart?: readonly Parameter[];
   pick?: string;
+  /** What to say of a failure, by its status. */
+  errors?: Readonly<Record<string, TextTemplate>>;
   maxBytes?: number;
   mayRetry?: boolean;
   /** What the tool's own output is, if it declares one. */

@@ -13,7 +13,8 @@ import { retryAfterSeconds } from "./send.js";
 const SHOWN_OF_FAILURE = 2000;
 const TEXTUAL = /^text\/|[/+](json|xml|yaml|javascript|x-ndjson|x-www-form-urlencoded)$/;
 
-export function readReply(plan: HttpPlan, reply: HttpReply, secrets: Secrets): unknown {
+/** `advice` is what the spec says of the reply's status. */
+export function readReply(plan: HttpPlan, reply: HttpReply, secrets: Secrets, advice = ""): unknown {
   const { status, headers, body, request } = reply;
   const type = (headers["content-type"] ?? "").split(";")[0]!.trim().toLowerCase();
   const decode = (): string => body.text(/charset="?([\w-]+)/i.exec(headers["content-type"] ?? "")?.[1]);
@@ -22,7 +23,7 @@ export function readReply(plan: HttpPlan, reply: HttpReply, secrets: Secrets): u
   const what = `The reply to ${describeRequest(request)}`;
   if (status < 200 || status > 299) {
     const data = { status, retryAfter: retryAfterSeconds(reply) };
-    const message = `${describeRequest(request)} answered ${statusLine}.\n${start()}`.trim();
+    const message = `${advice}\n${describeRequest(request)} answered ${statusLine}.\n${start()}`.trim();
     throw new ToolError(message, { code: "http-failed", data });
   }
 

@@ -1,9 +1,8 @@
 // Redirects and retries.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Call } from "../../call/call.js";
 import { errorCode, errorMessage, isToolError, ToolError } from "../../core/errors.js";
+import type { Secrets } from "../../core/secrets.js";
 import { exchange, type HttpReply } from "./exchange.js";
-import type { HttpPlan } from "./plan.js";
 import { describeRequest, type HttpRequest } from "./request.js";
 
 const MAX_REDIRECTS = 5;
@@ -17,19 +16,30 @@ const PASSING_ERRORS = /^(ECONNRESET|ECONNREFUSED|EPIPE|ETIMEDOUT|EAI_AGAIN|ENET
 /** The headers that may go to another origin. */
 const PUBLIC_HEADERS = new Set(["user-agent", "accept", "accept-language", "content-type"]);
 
+export interface Sender {
+  signal: AbortSignal;
+  deadline?: { remainingMs: number } | undefined;
+  hasCredentials(request: HttpRequest): boolean;
+}
+
+interface Rules {
+  maxBytes?: number | undefined;
+  mayRetry?: boolean | undefined;
+}
+
 /** The last reply, whatever its status. */
-export async function send(call: Call, plan: HttpPlan, request: HttpRequest): Promise<HttpReply> {
-  const { signal } = call.caller.cancellation;
+export async function send(sender: Sender, plan: Rules, request: HttpRequest): Promise<HttpReply> {
+  const { signal } = sender;
   for (let retries = 0; ; retries++) {
-    const outcome = await follow(call, request, plan.maxBytes).catch((error: Error) => error);
-    call.throwIfEnded();
+    const outcome = await follow(sender, request, plan.maxBytes).catch((error: Error) => error);
+    signal.throwIfAborted();
     if (isToolError(outcome)) throw outcome;
     const hasFailed = outcome instanceof Error;
     const mayPass = hasFailed ? PASSING_ERRORS.test(errorCode(outcome) ?? "") : PASSING_STATUSES.has(outcome.status);
     const backOff = FIRST_WAIT_MS * 2 ** retries * (0.75 + Math.random() / 2);
     const wait = Math.max(backOff, hasFailed ? 0 : (retryAfterSeconds(outcome) ?? 0) * 1000);
     // A wait that ends past the deadline would only trade this failure for a timeout.
-    const hasTime = wait < (call.deadline?.remainingMs ?? LONGEST_WAIT_MS);
+    const hasTime = wait < (sender.deadline?.remainingMs ?? LONGEST_WAIT_MS);
     if (plan.mayRetry && mayPass && retries < MAX_RETRIES && hasTime) await sleep(wait, undefined, { signal });
     else if (hasFailed) throw unreachable(request, outcome, plan.mayRetry);
     else return outcome;
@@ -50,10 +60,10 @@ function unreachable(request: HttpRequest, error: Error, isRepeatable = false): 
   return new ToolError(message, { code: "unreachable" });
 }
 
-async function follow(call: Call, first: HttpRequest, maxBytes: number | undefined): Promise<HttpReply> {
+async function follow(sender: Sender, first: HttpRequest, maxBytes: number | undefined): Promise<HttpReply> {
   let request = first;
   for (let count = 0; ; count++) {
-    const reply = await exchange(request, call.caller.cancellation.signal, maxBytes);
+    const reply = await exchange(request, sender.signal, maxBytes);
     const { location } = reply.headers;
     if (!REDIRECTS.has(reply.status) || location === undefined) return reply;
     const refuse = (problem: string): never => {
@@ -64,7 +74,7 @@ async function follow(call: Call, first: HttpRequest, maxBytes: number | undefin
     if (!url || !/^https?:$/.test(url.protocol)) return refuse("which is no http(s) URL.");
     if (count === MAX_REDIRECTS) refuse(`after ${MAX_REDIRECTS} other redirects.`);
     const isSameOrigin = url.origin === request.url.origin;
-    if (!isSameOrigin && hasCredentials(call, first))
+    if (!isSameOrigin && sender.hasCredentials(first))
       refuse("which is another origin. A request with credentials does not follow there.");
     const becomesGet =
       reply.status === 303 ? request.method !== "HEAD" : reply.status < 303 && request.method === "POST";
@@ -75,7 +85,7 @@ async function follow(call: Call, first: HttpRequest, maxBytes: number | undefin
   }
 }
 
-function hasCredentials({ secrets }: Call, { url, headers, body }: HttpRequest): boolean {
+export function hasCredentials(secrets: Secrets, { url, headers, body }: HttpRequest): boolean {
   const sent = [url.href, ...Object.values(headers), body?.toString() ?? ""].join("\n");
   return "authorization" in headers || "cookie" in headers || url.username !== "" || secrets.mask(sent) !== sent;
 }
