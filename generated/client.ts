@@ -254,6 +254,91 @@ export interface Tools {
     input: types.CodeFindReferencesArguments & toolwright.InSession,
     options?: toolwright.CallOptions,
   ): Promise<types.CodeFindReferencesOutput>;
+  /** Cancel a queued or running job that these tools submitted. No other job is stopped. */
+  comfyuiCancel(
+    input: types.ComfyuiCancelInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ComfyuiCancelOutput>;
+  /** Upload a picture, redraw it after a prompt at the same size, wait, and return the new one. Cancelling the call cancels the job. */
+  comfyuiImg2img(
+    input: types.ComfyuiImg2imgArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** List the model files of one type. */
+  comfyuiModels(
+    input?: types.ComfyuiModelsArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ComfyuiModelsOutput>;
+  /** Check that ComfyUI answers, and get its version, devices and free memory. */
+  comfyuiStatus(
+    input?: toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Queue a workflow and return at once. Give its prompt_id to comfyui_wait. Outputs that depend on a node in node_errors are skipped. A workflow can do whatever the installed nodes can. */
+  comfyuiSubmitWorkflow(
+    input: types.ComfyuiSubmitWorkflowInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ComfyuiSubmitWorkflowOutput>;
+  /** Draw a picture from a prompt, wait for it, and return it. Cancelling the call cancels the job. */
+  comfyuiTxt2img(
+    input: types.ComfyuiTxt2imgArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Upload a picture for a workflow's LoadImage node. Use the name that comes back, which may be a new one. */
+  comfyuiUploadImage(
+    input: types.ComfyuiUploadImageInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.ComfyuiUploadImageOutput>;
+  /** Wait for a job, and return its status, its outputs and its pictures. A job that failed is an error that names the node. Cancelling the call leaves the job running. */
+  comfyuiWait(
+    input: types.ComfyuiWaitArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Name the windowing system that the desktop tools drive. Where there is none, the error says why. */
+  desktopBackend(
+    input?: toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.DesktopBackendOutput>;
+  /** Move the pointer to a point of the screen, and click. */
+  desktopClickXy(
+    input: types.DesktopClickXyArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Press a mouse button at one point, move in a straight line to another, and let go. */
+  desktopDrag(
+    input: types.DesktopDragArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Press a key or a chord in the window that has the focus. Give either key or keycode. */
+  desktopKeyPress(
+    input?: types.DesktopKeyPressInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Move the pointer with no click, to hover or to choose what desktop_scroll moves. */
+  desktopMoveXy(
+    input: types.DesktopMoveXyInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Get the screen's size, in the pixels of a screenshot. */
+  desktopScreenSize(
+    input?: toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<types.DesktopScreenSizeOutput>;
+  /** Take a PNG of the screen. Its pixels are the coordinates of the other desktop tools. */
+  desktopScreenshot(
+    input?: types.DesktopScreenshotInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Turn the mouse wheel over whatever is under the pointer. Put the pointer there with desktop_move_xy. */
+  desktopScroll(
+    input: types.DesktopScrollArguments & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
+  /** Type text, in any script, into the window that has the focus. A line break presses Enter. */
+  desktopType(
+    input: types.DesktopTypeInput & toolwright.InSession,
+    options?: toolwright.CallOptions,
+  ): Promise<toolwright.PlainResult>;
   /** Show the project root, where it came from, and the server's working folder. */
   fsGetProjectInfo(
     input?: toolwright.InSession,
@@ -481,6 +566,40 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "code-find", input, "data", options),
     codeFindReferences: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "code-find-references", input, "data", options),
+    comfyuiCancel: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "comfyui_cancel", input, "data", options),
+    comfyuiImg2img: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "comfyui_img2img", input, "content", options),
+    comfyuiModels: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "comfyui_models", input, "result", options),
+    comfyuiStatus: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "comfyui_status", input, "content", options),
+    comfyuiSubmitWorkflow: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "comfyui_submit_workflow", input, "data", options),
+    comfyuiTxt2img: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "comfyui_txt2img", input, "content", options),
+    comfyuiUploadImage: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "comfyui_upload_image", input, "data", options),
+    comfyuiWait: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "comfyui_wait", input, "content", options),
+    desktopBackend: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "desktop_backend", input, "data", options),
+    desktopClickXy: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "desktop_click_xy", input, "content", options),
+    desktopDrag: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "desktop_drag", input, "content", options),
+    desktopKeyPress: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "desktop_key_press", input, "content", options),
+    desktopMoveXy: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "desktop_move_xy", input, "content", options),
+    desktopScreenSize: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "desktop_screen_size", input, "data", options),
+    desktopScreenshot: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "desktop_screenshot", input, "content", options),
+    desktopScroll: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "desktop_scroll", input, "content", options),
+    desktopType: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "desktop_type", input, "content", options),
     fsGetProjectInfo: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "fs-get-project-info", input, "data", options),
     fsListDirectory: (input?: object, options?: toolwright.CallOptions) =>

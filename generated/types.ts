@@ -37,6 +37,23 @@ export type * from "./tools/clos-describe.js";
 export type * from "./tools/code-describe.js";
 export type * from "./tools/code-find.js";
 export type * from "./tools/code-find-references.js";
+export type * from "./tools/comfyui_cancel.js";
+export type * from "./tools/comfyui_img2img.js";
+export type * from "./tools/comfyui_models.js";
+export type * from "./tools/comfyui_status.js";
+export type * from "./tools/comfyui_submit_workflow.js";
+export type * from "./tools/comfyui_txt2img.js";
+export type * from "./tools/comfyui_upload_image.js";
+export type * from "./tools/comfyui_wait.js";
+export type * from "./tools/desktop_backend.js";
+export type * from "./tools/desktop_click_xy.js";
+export type * from "./tools/desktop_drag.js";
+export type * from "./tools/desktop_key_press.js";
+export type * from "./tools/desktop_move_xy.js";
+export type * from "./tools/desktop_screen_size.js";
+export type * from "./tools/desktop_screenshot.js";
+export type * from "./tools/desktop_scroll.js";
+export type * from "./tools/desktop_type.js";
 export type * from "./tools/fs-get-project-info.js";
 export type * from "./tools/fs-list-directory.js";
 export type * from "./tools/fs-read-file.js";
@@ -569,6 +586,18 @@ export interface Config {
    * @default "https://www.lispworks.com/documentation/HyperSpec/"
    */
   clhsUrl: string;
+  /**
+   * The weight type with which Chroma models are loaded, such as fp8_e4m3fn.
+   * @default "default"
+   */
+  comfyChromaDtype: string;
+  /**
+   * The address of ComfyUI.
+   * @default "http://127.0.0.1:8188"
+   */
+  comfyUrl: string;
+  /** The X11 display, such as :99. Without it, DISPLAY is used. */
+  desktopDisplay?: string;
   /** A host's file of MCP servers. */
   gatewayConfig?: string;
   /** The address that (toolwright:start-listener) printed. The Lisp tools then work in that image. */
@@ -617,6 +646,8 @@ export interface Config {
 
 /** What the server's `setup` returns, as `ctx.services` has it. */
 export type Services = unknown;
+
+export type DesktopServices = toolwright.ServicesOf<typeof import("../runtime/toolkits/desktop/setup.js").default>;
 
 export type GatewayServices = toolwright.ServicesOf<typeof import("../runtime/toolkits/gateway/servers.js").default>;
 

@@ -41,6 +41,7 @@ const ALIASES = new Map([
   ["ctrl", "Control"],
   ["cmd", "Meta"],
   ["command", "Meta"],
+  ["super", "Meta"],
   ["option", "Alt"],
   ["controlormeta", process.platform === "darwin" ? "Meta" : "Control"],
   ["esc", "Escape"],

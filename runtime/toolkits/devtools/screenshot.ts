@@ -31,9 +31,12 @@ export function screenshot(
       // This resizes the page for a moment, so it is kept for what does not fit.
       captureBeyondViewport: !!area && (area.width > view.clientWidth || area.height > view.clientHeight),
     });
-    const png = Buffer.from(data, "base64");
-    return { png, width: png.readUInt32BE(16), height: png.readUInt32BE(20) };
+    return pictureOf(Buffer.from(data, "base64"));
   });
+}
+
+export function pictureOf(png: Buffer): Picture {
+  return { png, width: png.readUInt32BE(16), height: png.readUInt32BE(20) };
 }
 
 export function describePicture({ png, width, height }: Picture): string {
