@@ -61,9 +61,8 @@ tools:
       - input: { kind: pen, x: 0, y: 0 }
         error: bad-points
 
-  move_cell:
+  move_cell: &move
     description: Move a shape.
-    aliases: [move_shape]
     hints: [destructive, idempotent]
     handler: ../handlers.ts#changeShape
     input:
@@ -71,6 +70,10 @@ tools:
       x: *x
       y: *y
     output: Shape
+
+  move_shape:
+    <<: *move
+    description: Move a shape. This is another name for move_cell.
 
   resize_shape:
     description: Change a shape's size. Its top left corner stays.
