@@ -33,8 +33,6 @@ x-arguments:
 
 x-environment: &x11
   DISPLAY: "{config.desktopDisplay}"
-  # xdotool reads text in the locale's encoding, and hosts often start a server with none.
-  LC_ALL: C.UTF-8
 
 tools:
   desktop_backend:
@@ -188,6 +186,8 @@ tools:
     group: desktop
     description: Type text, in any script, into the window that has the focus. A line break presses Enter.
     hints: [destructive, open-world]
+    handler: ../runtime/toolkits/desktop/handlers.ts#typeText
+    timeout: 120
     input:
       text:
         type: string
@@ -195,30 +195,3 @@ tools:
         maxLength: 2000
         pattern: ^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f]*$
         description: The text, exactly as it is to be typed. Of control characters it may hold only tabs and line breaks.
-    command:
-      platforms:
-        linux:
-          run: [xdotool, type, --clearmodifiers, --file, "-"]
-          stdin: "{text}"
-          # xdotool sends a line feed as a key of its own, which is not Enter.
-          stdinLineEnds: cr
-          env: *x11
-        macos:
-          # Keystrokes can give only what the keyboard has, so other text is pasted.
-          run:
-            - osascript
-            - -l
-            - JavaScript
-            - -e
-            - |
-              function run() {
-                const bytes = $.NSFileHandle.fileHandleWithStandardInput.readDataToEndOfFile;
-                const text = $.NSString.alloc.initWithDataEncoding(bytes, $.NSUTF8StringEncoding).js;
-                const events = Application("System Events");
-                if (/^[\t\r\n -~]*$/.test(text)) return void events.keystroke(text.replace(/\r?\n/g, "\r"));
-                const own = Application.currentApplication();
-                own.includeStandardAdditions = true;
-                own.setTheClipboardTo(text);
-                events.keystroke("v", { using: "command down" });
-              }
-          stdin: "{text}"

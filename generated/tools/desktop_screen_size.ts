@@ -37,7 +37,7 @@ export default {
     platforms: {
       linux: {
         run: ["xdotool", "search", "--maxdepth", "0", "--name", "", "getwindowgeometry"],
-        env: { DISPLAY: [{ setting: "desktopDisplay" }], LC_ALL: ["C.UTF-8"] },
+        env: { DISPLAY: [{ setting: "desktopDisplay" }] },
         match: {
           pattern: "Geometry: (?<width>\\d+)x(?<height>\\d+)",
           numbers: ["width", "height"],

@@ -66,7 +66,7 @@ export default {
           { when: { field: "direction" }, is: "left", use: ["6"] },
           { when: { field: "direction" }, is: "right", use: ["7"] },
         ],
-        env: { DISPLAY: [{ setting: "desktopDisplay" }], LC_ALL: ["C.UTF-8"] },
+        env: { DISPLAY: [{ setting: "desktopDisplay" }] },
       },
       macos: {
         run: [

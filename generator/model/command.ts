@@ -73,7 +73,6 @@ class CommandReader {
       run,
       allowDash: allowDash.length > 0 ? allowDash : undefined,
       stdin: stdin && this.#placeholders.value(stdin),
-      stdinLineEnds: spec.value.stdinLineEnds,
       env: env && Object.fromEntries(env.entries().map(([name, text]) => [name, this.#placeholders.text(text)])),
       cwd: cwd && this.#workingFolder(cwd),
       parse,

@@ -114,7 +114,6 @@ export interface CommandSpec {
   parse?: "text" | "lines" | "json";
   exitCodes?: number[];
   stdin?: unknown;
-  stdinLineEnds?: "lf" | "cr" | "crlf";
   env?: Record<string, TextSpec>;
   cwd?: TextSpec;
   maxBytes?: number;

@@ -14,7 +14,6 @@ import type { JsonObject } from "../core/json.js";
 import type { Secrets } from "../core/secrets.js";
 import { describeExit } from "../pool/owned-process.js";
 
-const LINE_ENDS = { lf: "\n", cr: "\r", crlf: "\r\n" };
 const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { darwin: "macos", win32: "windows" };
 
 /** Where the spec's folder is, for a command that names a file in it. */
@@ -37,11 +36,12 @@ export async function command(
     // Its first argument must not take the place of a program that was dropped.
     if (typeof first === "object" && "text" in first && !fillText(first.text, values))
       refuseValue(first.text, "names the program, and has no value.");
+    const stdin = plan.stdin && fillValue(plan.stdin, values);
     const finished = await runProgram(call, {
       words,
       env: environmentOf(plan, values),
       cwd: await workingFolder(call, plan, folder, values),
-      stdin: stdinOf(plan, values),
+      stdin: isAbsent(stdin) ? undefined : asText(stdin),
       maxBytes: plan.maxBytes ?? DEFAULT_MAX_BYTES,
       mayBeStopped: plan.isReadOnly === true,
     });
@@ -58,12 +58,6 @@ function planForThisSystem({ platforms }: PlatformPlans): CommandPlan {
   if (plan) return plan;
   const message = `This tool is unsupported on ${system}. It runs on: ${Object.keys(platforms).join(", ")}.`;
   throw new ToolError(message, { code: "unsupported" });
-}
-
-function stdinOf({ stdin, stdinLineEnds }: CommandPlan, values: Values): string | undefined {
-  const value = stdin && fillValue(stdin, values);
-  if (isAbsent(value)) return undefined;
-  return stdinLineEnds ? asText(value).replace(/\r\n?|\n/g, LINE_ENDS[stdinLineEnds]) : asText(value);
 }
 
 function environmentOf({ env = {} }: CommandPlan, values: Values): Record<string, string> {

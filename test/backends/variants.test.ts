@@ -34,9 +34,6 @@ test("a command is chosen by system and by value, and read by a pattern", async 
           JSON.parse('{ "if": "on", "is": false, "then": "off" }'),
         ),
       },
-      lines: {
-        command: { run: ["node", "-p", "escape(fs.readFileSync(0))"], stdin: "a\nb\r\nc\r", stdinLineEnds: "crlf" },
-      },
       size: {
         input: { line: "string" },
         output: { id: "string", width: "integer", "unit?": "string" },
@@ -52,7 +49,6 @@ test("a command is chosen by system and by value, and read by a pattern", async 
   );
   expect(await said("choice", { way: "up", on: false })).toBe("4 off");
   expect([await said("choice", { way: "down", on: true }), await said("choice")]).toEqual(["5", "5"]);
-  expect(await said("lines")).toBe("a%0D%0Ab%0D%0Ac%0D%0A");
   expect(await wire.data("size", { line: "title\n007: 640" })).toEqual({ id: "007", width: 640 });
   expect((await wire.call("size", { line: "007: wide" })).isError).toBe(true);
   expect(failureOf(await wire.call("size", { line: "nothing" }))).toMatch(/^bad-reply: .*does not match.*nothing/s);

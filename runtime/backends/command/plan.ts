@@ -16,7 +16,6 @@ export interface CommandPlan {
   /** The fields whose values may start an element with "-". */
   allowDash?: readonly string[];
   stdin?: ValueTemplate;
-  stdinLineEnds?: "lf" | "cr" | "crlf";
   env?: Readonly<Record<string, TextTemplate>>;
   /** A folder in the spec's own, an argument, or text with settings in it. */
   cwd?: { file: string } | { field: string } | { text: TextTemplate };

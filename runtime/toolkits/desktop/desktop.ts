@@ -17,12 +17,18 @@ export interface Desktop {
   click(runner: Runner, at: Point, button: Button, clicks: number): Promise<unknown>;
   drag(runner: Runner, path: readonly Point[], button: Button): Promise<unknown>;
   press(runner: Runner, chord: Chord): Promise<unknown>;
+  type(runner: Runner, text: string): Promise<unknown>;
 }
 
 /** Gives what a program prints. One that has begun is not stopped, since it could leave a key or a button down. */
-export async function run({ spawn, signal }: Runner, command: string[], env?: Record<string, string>): Promise<Buffer> {
+export async function run(
+  { spawn, signal }: Runner,
+  command: string[],
+  { env, stdin }: { env?: Record<string, string>; stdin?: string | undefined } = {},
+): Promise<Buffer> {
   signal.throwIfAborted();
-  const child = await spawn(command, { env, stdio: ["ignore", "pipe", "pipe"] });
+  const child = await spawn(command, { env, stdio: "pipe" });
+  child.stdin!.end(stdin);
   const stuck = setTimeout(() => child.kill(), 30_000);
   const [output, complaint] = await Promise.all([buffer(child.stdout!), text(child.stderr!), once(child, "close")]);
   clearTimeout(stuck);

@@ -7,6 +7,7 @@ import type {
   DesktopKeyPressHandler,
   DesktopMoveXyHandler,
   DesktopScreenshotHandler,
+  DesktopTypeHandler,
 } from "../../../generated/types.js";
 import type { Point } from "../devtools/in-page/dom.js";
 import { parseChord } from "../devtools/keys.js";
@@ -58,6 +59,11 @@ export const press: DesktopKeyPressHandler = async ({ key, keycode }, ctx) => {
   // In a chord such as Control+C, the capital does not mean Shift.
   await ctx.services.desktop.press(ctx, parseChord(name.replace(/\+[A-Z]$/, (end) => end.toLowerCase())));
   return `pressed ${name === " " ? "Space" : name}`;
+};
+
+export const typeText: DesktopTypeHandler = async ({ text }, ctx) => {
+  await ctx.services.desktop.type(ctx, text);
+  return `typed ${Array.from(text).length} characters`;
 };
 
 /** The system would move a point that is outside to the screen's edge, and act there. */

@@ -1,4 +1,4 @@
-// macOS, through osascript, screencapture and sips. The scripts are fixed, and values travel as one argument of JSON.
+// macOS, through osascript, screencapture and sips. The scripts are fixed, and values travel beside them.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -39,6 +39,18 @@ const KEY = `function run([json]) {
   const events = Application("System Events");
   if (code === undefined) events.keystroke(character, { using });
   else events.keyCode(code, { using });
+}`;
+
+/** Keystrokes can give only what the keyboard has, so other text is pasted. */
+const TYPE = String.raw`function run() {
+  const bytes = $.NSFileHandle.fileHandleWithStandardInput.readDataToEndOfFile;
+  const text = $.NSString.alloc.initWithDataEncoding(bytes, $.NSUTF8StringEncoding).js;
+  const events = Application("System Events");
+  if (/^[\t\r\n -~]*$/.test(text)) return void events.keystroke(text.replace(/\r?\n/g, "\r"));
+  const own = Application.currentApplication();
+  own.includeStandardAdditions = true;
+  own.setTheClipboardTo(text);
+  events.keystroke("v", { using: "command down" });
 }`;
 
 function script(runner: Runner, source: string, values: object = {}): Promise<Buffer> {
@@ -82,6 +94,8 @@ export const macos: Desktop = {
       { type: up, ...rest.at(-1), button },
     ]);
   },
+
+  type: (runner, text) => run(runner, ["osascript", "-l", "JavaScript", "-e", TYPE], { stdin: text }),
 
   press(runner, { held, key: { key } }) {
     const using = held.map((modifier) => MODIFIERS[modifier.key]);

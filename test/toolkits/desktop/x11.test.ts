@@ -74,8 +74,12 @@ describe.skipIf(!canRun)("the desktop group under Xvfb", () => {
     const { call, act, received } = await start();
     await act("type", { text: '--help "$(id)" key Return\t\\\n' });
     await received('--help "$(id)" key Return\t\\\r');
-    await act("type", { text: "é日本" });
-    await received("é日本");
+    // There are more of these than spare keys.
+    const text = `éÉ Мир 😀 ${String.fromCodePoint(...Array.from({ length: 50 }, (_, index) => 0x65e5 + index))}`;
+    await act("type", { text });
+    await received(text);
+    await act("key_press", { key: "Ñ" });
+    await received("Ñ");
     for (const key of ["Enter", "up", "Ctrl+C", "Shift+a", "Alt+x", "+", "-", "Space", "F5", "Control+Shift+ArrowLeft"])
       await act("key_press", { key });
     await received("\r^[A\x03A^x+- ^[15~^[1;6D");
