@@ -8,13 +8,12 @@ import {
   listTools,
   toPosix,
   type UpstreamTool,
-  UsageError,
 } from "toolwright/internal/compiler";
 import { Names, pascalCase } from "../model/identifiers.js";
 import { writeAll } from "../output/write.js";
 import { readSource } from "../spec/source-file.js";
 import { fieldMapOf } from "./shorthand-of.js";
-import { specText, tryOut } from "./write-spec.js";
+import { checkImportName, specText, tryOut } from "./write-spec.js";
 
 export interface McpImport {
   projectDir: string;
@@ -31,8 +30,7 @@ export async function importMcp({
   name: given,
   hasHandlers,
 }: McpImport): Promise<{ file: string; count: number; variables: string[] }> {
-  if (given !== undefined && !/^[A-Za-z][\w-]*$/.test(given))
-    throw new UsageError("--name takes letters, digits, _ and -, starting with a letter.");
+  checkImportName(given);
   const { tools, serverName } = "file" in source ? readList(source.file) : await listTools(source);
   const name =
     given ??

@@ -1,12 +1,17 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import type { JsonObject } from "toolwright/internal/compiler";
+import { type JsonObject, UsageError } from "toolwright/internal/compiler";
 import { Document, isMap, isScalar, visit } from "yaml";
 import { buildModel } from "../model/build.js";
 import type { Model } from "../model/model.js";
 import { Diagnostics } from "../spec/diagnostics.js";
 import { loadSpecs } from "../spec/load.js";
+
+export function checkImportName(name: string | undefined): void {
+  if (name !== undefined && !/^[A-Za-z][\w-]*$/.test(name))
+    throw new UsageError("--name takes letters, digits, _ and -, starting with a letter.");
+}
 
 /** YAML as a person would write it: short lists on one line, and a blank line between entries. */
 export function specText(spec: JsonObject): string {
@@ -20,7 +25,7 @@ export function specText(spec: JsonObject): string {
       if (isEntry && index !== 0 && isScalar(pair.key)) pair.key.spaceBefore = true;
     },
   });
-  return document.toString({ lineWidth: 120, flowCollectionPadding: false });
+  return document.toString({ lineWidth: 120, flowCollectionPadding: false, blockQuote: "literal" });
 }
 
 /** What the compiler makes of a spec by itself. */
@@ -28,7 +33,7 @@ export function tryOut(spec: JsonObject): { model: Model; diagnostics: Diagnosti
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-import-"));
   try {
     fs.mkdirSync(path.join(dir, "specs"));
-    fs.writeFileSync(path.join(dir, "specs/trial.yaml"), JSON.stringify(spec));
+    fs.writeFileSync(path.join(dir, "specs/trial.yaml"), JSON.stringify(spec, undefined, 1));
     const diagnostics = new Diagnostics();
     return { model: buildModel(dir, loadSpecs(dir, diagnostics), diagnostics), diagnostics };
   } finally {

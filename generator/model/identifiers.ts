@@ -19,6 +19,10 @@ export class Names {
     this.#taken = new Set(reserved);
   }
 
+  has(name: string): boolean {
+    return this.#taken.has(name);
+  }
+
   /** A stem that is free with each of the endings. */
   claim(wanted: string, endings: readonly string[] = [""], separator = ""): string {
     let stem = wanted;
