@@ -23,6 +23,7 @@ export const SERVER_FLAGS: readonly Flag[] = [
   { name: "deny", value: "HINTS", help: "Remove the tools that have any of these hints" },
   { name: "confirm", help: "Ask the person before each destructive tool" },
   { name: "workspace", value: "DIR", help: "The workspace root; no session can move outside it" },
+  { name: "docs", help: "Show the manual of the served tools at /docs" },
   { name: "set", value: "NAME=VALUE", help: "Give a setting; may be repeated" },
   { name: "token", value: "VALUE|generate", help: "Require this bearer token on HTTP (or MCP_TOKEN)" },
   { name: "allow-origin", value: "ORIGINS", help: "Let web pages of these origins call, with CORS" },

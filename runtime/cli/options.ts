@@ -24,6 +24,7 @@ export function serverOptions(line: CommandLine, definition: ServerDefinition): 
     groups: list("groups"),
     readOnly: flags.has("read-only"),
     deny: list("deny") as Hint[] | undefined,
+    docs: flags.has("docs"),
     confirm: flags.has("confirm"),
     config: givenSettings(line, definition),
     workspace: flags.get("workspace")?.at(-1),
@@ -39,7 +40,7 @@ export function startOptions({ flags }: CommandLine): StartOptions {
   const chosen = (["stdio", "http", "tcp"] as const).filter((transport) => flags.has(transport));
   if (chosen.length > 1) throw new UsageError(`Choose one of ${chosen.map((name) => `--${name}`).join(" and ")}.`);
   const [transport = "stdio"] = chosen;
-  const networkFlag = ["host", "port", "token", "allow-origin"].find((name) => flags.has(name));
+  const networkFlag = ["host", "port", "token", "allow-origin", "docs"].find((name) => flags.has(name));
   if (transport === "stdio" && networkFlag)
     throw new UsageError(`--${networkFlag} has no meaning on stdio. Add --http.`);
   const host = flags.get("host")?.at(-1);

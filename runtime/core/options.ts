@@ -10,6 +10,8 @@ export interface ServerOptions<Config = Record<string, unknown>> {
   deny?: readonly Hint[];
   /** Ask the person before each destructive tool. */
   confirm?: boolean;
+  /** Show the manual of the served tools at `/docs`. */
+  docs?: boolean;
   /** Settings, which outrank their variables and defaults. */
   config?: Partial<Config>;
   /** The workspace root. No session can move outside it. */

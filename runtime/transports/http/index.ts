@@ -25,7 +25,9 @@ export function createHandler(dispatcher: Dispatcher, isLocalOnly?: boolean): Re
       (isMounted && (request.method !== "GET" || "mcp-session-id" in request.headers));
     const serving = isEndpoint
       ? endpoint.serve(request, response)
-      : serveStaticFile(engine.definition, path, request, response);
+      : engine.options.docs && /^\/docs(\/|$)/.test(path)
+        ? import("../../site/serve.js").then(({ serveSite }) => serveSite(engine, path, request, response))
+        : serveStaticFile(engine.definition, path, request, response);
     serving.catch((error: unknown) => {
       if (request.errored || response.headersSent) return void response.destroy();
       const reference = engine.log.failure("http.failed", error);
