@@ -1,11 +1,19 @@
 import Handlebars from "handlebars";
-import { type SchemaObject, Slot } from "toolwright/internal/compiler";
-import { summaryOf } from "../model/entries.js";
+import {
+  fieldRows,
+  markdownBlock,
+  markdownCell,
+  markdownCode,
+  markdownText,
+  rowOf,
+  type SchemaObject,
+  Slot,
+  summaryOf,
+  withNotes,
+} from "toolwright/internal/compiler";
 import { routeText } from "../model/routes.js";
 import type { Group, Model, Tool } from "../model/model.js";
 import { notice, type OutputFile } from "../output/files.js";
-import { type FieldRow, fieldRows, rowOf } from "./field-rows.js";
-import { markdownBlock, markdownCell, markdownCode, markdownText } from "./markdown.js";
 
 const handlebars = Handlebars.create();
 const asText = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
@@ -91,10 +99,4 @@ function toolView(tool: Tool): object {
       hasOutput: example.output !== undefined,
     })),
   };
-}
-
-/** `notes` is the description and the limits together. */
-function withNotes(row: FieldRow): FieldRow & { notes: string } {
-  const limits = row.limits.join("; ").replace(/^./, (first) => first.toUpperCase());
-  return { ...row, notes: [row.description.trim(), limits && `${limits}.`].filter(Boolean).join(" ") };
 }

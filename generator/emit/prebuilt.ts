@@ -1,7 +1,6 @@
 // Work done ahead of the server's start, and paths that differ from machine to machine. Git ignores all of it.
 import path from "node:path";
-import { type EmbeddedFile, toPosix } from "toolwright/internal/compiler";
-import { summaryOf } from "../model/entries.js";
+import { type EmbeddedFile, summaryOf, toPosix } from "toolwright/internal/compiler";
 import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
 import { contentHash, notice, type OutputFile } from "../output/files.js";
 import { catalogOf } from "./catalog.js";

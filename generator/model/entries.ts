@@ -67,11 +67,6 @@ export function readBasics(
   };
 }
 
-/** The first sentence, or else the first line. */
-export function summaryOf(description: string): string {
-  return /^.*?[.!?](?=\s+[A-Z]|\s*$)|^.*/.exec(description.trim())![0];
-}
-
 function readIcon(build: Build, icon: Located<IconSpec>): JsonObject {
   const source = icon.get("src");
   if (!source || /^(https:\/\/|data:)/.test(source.value)) return { ...icon.value };

@@ -33,5 +33,8 @@ export { isExactNumeral } from "../schema/repair.js";
 export { resolveReference, type Shape, Slot } from "../schema/shape.js";
 export { fillDefaults } from "../schema/walk.js";
 export { compilePattern, PATH_KEYWORD, type Schema, type SchemaObject, type Validator } from "../schema/types.js";
+export { fieldRows, rowOf, withNotes } from "../site/field-rows.js";
+export { markdownBlock, markdownCell, markdownCode, markdownText } from "../site/markdown.js";
+export { summaryOf } from "../site/summary.js";
 export { listTools } from "../upstream/list-tools.js";
 export type { UpstreamTool } from "../upstream/upstream.js";

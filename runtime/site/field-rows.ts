@@ -1,5 +1,7 @@
 // A schema as the rows of a table: one for each field, nested ones too.
-import { isArray, limitsOf, type SchemaObject, Slot, typeName } from "toolwright/internal/compiler";
+import { isArray, limitsOf, typeName } from "../schema/in-words.js";
+import { Slot } from "../schema/shape.js";
+import type { SchemaObject } from "../schema/types.js";
 
 export interface FieldRow {
   /** Such as `items[].title`. */
@@ -61,4 +63,10 @@ export function rowOf(name: string, slot: Slot, required: boolean): FieldRow {
     description: (slot.shapes.map((shape) => shape.keyword("description")).find(Boolean) as string | undefined) ?? "",
     limits: limitsOf(slot),
   };
+}
+
+/** `notes` is the description and the limits together. */
+export function withNotes(row: FieldRow): FieldRow & { notes: string } {
+  const limits = row.limits.join("; ").replace(/^./, (first) => first.toUpperCase());
+  return { ...row, notes: [row.description.trim(), limits && `${limits}.`].filter(Boolean).join(" ") };
 }
