@@ -15,6 +15,7 @@ import { planOutput, readIfPresent } from "./output/plan.js";
 import { retireChunks } from "./output/retired.js";
 import { writeAll } from "./output/write.js";
 import { readPackageFile } from "./package-root.js";
+import { emitSiteAssets } from "./site/assets.js";
 import { type Diagnostic, Diagnostics, startOf } from "./spec/diagnostics.js";
 import { loadSpecs } from "./spec/load.js";
 import { readSource, shownPath } from "./spec/source-file.js";
@@ -86,6 +87,7 @@ export function generate(dir: string): Promise<Outcome> {
     });
     const stubs = emitStubs(projectDir, missing);
     const sources = [...stubs, ...validators, ...emitPrebuilt(model), ...emitCode(model)];
+    sources.push(await emitSiteAssets());
     const dist = await bundleDist(model, sources);
 
     const plan = planOutput(

@@ -8,6 +8,7 @@ import { VALIDATORS_DIR } from "../emit/validators.js";
 import { entriesOf, type Model } from "../model/model.js";
 import { contentHash, notice, type OutputFile } from "../output/files.js";
 import { PACKAGE_ROOT } from "../package-root.js";
+import { siteAssets } from "../site/assets.js";
 import { type Bundling, baseOptions, RUNTIME_DIR } from "./esbuild.js";
 import { bundleEntry } from "./startup.js";
 
@@ -46,6 +47,7 @@ export async function bundleDist(model: Model, sources: readonly OutputFile[]): 
     listing: listingJson(model),
     commands: commandsJson(model),
     catalog: JSON.stringify(catalogOf(model)),
+    site: JSON.stringify({ $comment: notice(), ...(await siteAssets()) }),
   }).map(([name, json]) => {
     const chunk = `${name}-${contentHash(json)}.json`;
     chunks.set(chunk, json);

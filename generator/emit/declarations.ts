@@ -11,6 +11,7 @@ export function emitDeclarations(): OutputFile[] {
     "prebuilt/listing": defaultOf("toolwright.Listing"),
     "prebuilt/commands": defaultOf("toolwright.CommandTable"),
     "prebuilt/catalog": defaultOf("unknown"),
+    "prebuilt/site": defaultOf("{ [name: string]: string }"),
     "prebuilt/static": defaultOf("{ [path: string]: toolwright.Lazy<toolwright.EmbeddedFile> }"),
   };
   return [

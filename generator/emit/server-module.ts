@@ -48,6 +48,7 @@ export function emitServer(model: Model): OutputFile {
     listing: new Raw('() => import("./prebuilt/listing.mjs")'),
     commands: new Raw('() => import("./prebuilt/commands.mjs")'),
     catalog: new Raw('() => import("./prebuilt/catalog.mjs")'),
+    siteAssets: new Raw('() => import("./prebuilt/site.mjs")'),
     staticFiles: staticFiles && new Raw('() => import("./prebuilt/static.mjs")'),
   };
   return codeFile(

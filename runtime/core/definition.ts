@@ -35,6 +35,8 @@ export interface ServerDefinition {
   commands: Lazy<CommandTable>;
   /** What `generated/catalog.json` holds. */
   catalog: Lazy<unknown>;
+  /** The scripts and styles of the docs site, by file name. */
+  siteAssets: Lazy<Readonly<Record<string, string>>>;
   staticFiles?: Lazy<Readonly<Record<string, Lazy<EmbeddedFile>>>>;
 }
 

@@ -35,6 +35,8 @@ export { fillDefaults } from "../schema/walk.js";
 export { compilePattern, PATH_KEYWORD, type Schema, type SchemaObject, type Validator } from "../schema/types.js";
 export { fieldRows, rowOf, withNotes } from "../site/field-rows.js";
 export { markdownBlock, markdownCell, markdownCode, markdownText } from "../site/markdown.js";
+export { siteFiles } from "../site/files.js";
+export type { SiteCatalog } from "../site/site.js";
 export { summaryOf } from "../site/summary.js";
 export { listTools } from "../upstream/list-tools.js";
 export type { UpstreamTool } from "../upstream/upstream.js";

@@ -3,6 +3,7 @@ import { limitsOf, typeName } from "../../schema/in-words.js";
 import { type Row, sections } from "../help.js";
 import { flagOf, isSwitch, listShape } from "./arguments.js";
 import type { Command, Field } from "./commands.js";
+import { commandLine } from "./quoting.js";
 
 export function usageOf({ name, route, fields }: Command): string {
   const show = (part: RoutePart): string => {
@@ -54,20 +55,11 @@ export function commandHelp(command: Command, program: string): string {
     ["--json, --yaml", "Print the result for programs"],
     ...(tool.hints.includes("destructive") ? [["--yes", "Do not ask first"] as const] : []),
   ];
-  const examples = (command.examples ?? []).map((input): Row => {
-    const words = Object.entries(input).map(
-      ([name, value]) => `--${name}=${quoted(typeof value === "string" ? value : JSON.stringify(value))}`,
-    );
-    return [[program + command.name, ...words].join(" "), ""];
-  });
+  const examples = (command.examples ?? []).map((input): Row => [program + commandLine(command.name, input), ""]);
   return sections(`${command.description.trim()}\n\nHints: ${tool.hints.join(", ")}`, [
     ["Usage", usages],
     ["Arguments", fieldRows(fields)],
     ["Flags", shared],
     ["Examples", examples],
   ]);
-}
-
-function quoted(word: string): string {
-  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
