@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { build, type Message } from "esbuild";
 import { didYouMean, isInside } from "toolwright/internal/compiler";
+import { noteInput } from "../dev/inputs.js";
 import type { Code, Model } from "../model/model.js";
 import { type Diagnostics, startOf } from "../spec/diagnostics.js";
 import { shownPath } from "../spec/source-file.js";
@@ -15,6 +16,7 @@ const STAND_IN = "module.exports = {};";
 /** Returns the functions whose files are missing, and for which a starting point can be written. */
 export async function checkCode(model: Model, diagnostics: Diagnostics): Promise<Code[]> {
   const { projectDir } = model;
+  for (const code of model.code) noteInput(code.file);
   const isPresent = (code: Code): boolean => fs.existsSync(code.file);
   const absent = model.code.filter((code) => !isPresent(code));
   const canBeWritten = (code: Code): boolean =>

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { BuildFailure, BuildOptions, Loader, Message, Plugin } from "esbuild";
+import { inputPlugins } from "../dev/inputs.js";
 import { PACKAGE_ROOT } from "../package-root.js";
 import type { Place } from "../spec/diagnostics.js";
 import { shownPath } from "../spec/source-file.js";
@@ -31,7 +32,7 @@ export function baseOptions(
     metafile: true,
     logLevel: "silent",
     external: [...external],
-    plugins: [...plugins, ownRuntime, virtualFiles(files)],
+    plugins: [...inputPlugins(), ...plugins, ownRuntime, virtualFiles(files)],
   };
 }
 

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { errorCode, errorMessage, toPosix } from "toolwright/internal/compiler";
+import { noteInput } from "../dev/inputs.js";
 import type { Place } from "./diagnostics.js";
 
 export const MAX_FILE_BYTES = 16 * 1024 * 1024;
@@ -47,6 +48,7 @@ export function shownPath(projectDir: string, file: string): string {
 
 /** Throws a `FileProblem`. */
 export function readBytes(file: string): Buffer {
+  noteInput(file);
   try {
     const stats = fs.statSync(file);
     if (!stats.isFile()) throw new FileProblem("bad-file", "is not a regular file.");
@@ -81,6 +83,7 @@ export function listFiles(folder: string, visited = new Set<string>()): string[]
   const real = fs.realpathSync(folder);
   if (visited.has(real)) return [];
   visited.add(real);
+  noteInput(folder);
   const names = fs.readdirSync(folder).filter((name) => !name.startsWith(".") && name !== "node_modules");
   return names.toSorted().flatMap((name) => {
     const file = path.join(folder, name);
@@ -92,6 +95,7 @@ export function isFolder(file: string): boolean {
   try {
     return fs.statSync(file).isDirectory();
   } catch {
+    noteInput(file);
     return false;
   }
 }

@@ -1,6 +1,7 @@
 // What the compiler shares with the runtime, so that both read a spec alike. It is no public API.
 export { isOptional, parseUriTemplate } from "../call/uri-template.js";
 export { type Flag, parseCommandLine, SERVER_FLAGS } from "../cli/flags.js";
+export { startOptions } from "../cli/options.js";
 export {
   type EmbeddedFile,
   HINTS,
@@ -12,7 +13,7 @@ export {
   type WorkerText,
 } from "../core/definition.js";
 export { counted } from "../core/counted.js";
-export { errorCode, errorMessage, isUsageError, UsageError } from "../core/errors.js";
+export { errorCode, errorMessage, isUsageError, RpcCode, UsageError } from "../core/errors.js";
 export {
   escapeSeparators,
   getOwn,
@@ -24,7 +25,10 @@ export {
   setOwn,
 } from "../core/json.js";
 export { nestsDeeperThan } from "../core/json-depth.js";
+export { DEFAULT_LIMITS, type Limits } from "../core/options.js";
 export { didYouMean, nearest } from "../core/suggest.js";
+export { errorReply, parseMessage, tooLarge } from "../protocol/messages.js";
+export { META, metaOf, namesStatelessRevision } from "../protocol/revisions.js";
 export { isInside, toPosix } from "../sandbox/real-path.js";
 export { explain, type Explanation } from "../schema/explain.js";
 export { isArray, limitsOf, typeName } from "../schema/in-words.js";
@@ -38,5 +42,9 @@ export { markdownBlock, markdownCell, markdownCode, markdownText } from "../site
 export { siteFiles } from "../site/files.js";
 export type { SiteCatalog } from "../site/site.js";
 export { summaryOf } from "../site/summary.js";
+export { readBody } from "../transports/http/body.js";
+export { refuse, sendJson } from "../transports/http/respond.js";
+export { LineReader, TOO_LONG } from "../transports/line-reader.js";
+export { type Address, listen } from "../transports/listener.js";
 export { listTools } from "../upstream/list-tools.js";
 export type { UpstreamTool } from "../upstream/upstream.js";
