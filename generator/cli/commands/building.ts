@@ -6,8 +6,16 @@ import { type Command, contents, print, report } from "./command.js";
 const GENERATE: Command = {
   name: "generate",
   help: "Compile specs/ to generated/, docs/tools.md and dist/server.js",
-  flags: [{ name: "check", help: "Write nothing, and fail if the committed output is stale" }],
+  flags: [
+    { name: "check", help: "Write nothing, and fail if the committed output is stale" },
+    { name: "watch", help: "Compile again whenever something that it read changes" },
+  ],
   async run({ dir, flags }) {
+    if (flags.has("watch")) {
+      if (flags.has("check")) throw new UsageError("Choose one of --check and --watch.");
+      await (await import("../../dev/run.js")).generateOnChange(dir);
+      return true;
+    }
     const { checkFresh, generate } = await import("../../compile.js");
     const isCheck = flags.has("check");
     const outcome = await (isCheck ? checkFresh : generate)(dir);
@@ -16,6 +24,25 @@ const GENERATE: Command = {
     print((outcome.created ?? []).map((file) => `Created ${file}`));
     print([
       isCheck ? "The generated files are up to date." : `Generated ${contents(outcome)}. Run: node dist/server.js`,
+    ]);
+    return true;
+  },
+};
+
+const DEV: Command = {
+  name: "dev",
+  takesRest: true,
+  help: "Serve the project, and swap the server at each edit. Its flags follow --",
+  flags: [
+    { name: "http", help: "Serve HTTP in place of stdio, with a form for each tool at /docs" },
+    { name: "port", value: "N", help: "The port (3000); 0 picks a free one" },
+  ],
+  async run({ dir, flags, rest }) {
+    const ports = (flags.get("port") ?? []).map((port) => `--port=${port}`);
+    await (await import("../../dev/run.js")).develop(dir, [
+      ...(flags.has("http") ? ["--http"] : []),
+      ...ports,
+      ...rest,
     ]);
     return true;
   },
@@ -44,4 +71,4 @@ const DOCS: Command = {
   },
 };
 
-export const BUILDING: readonly Command[] = [GENERATE, DOCS];
+export const BUILDING: readonly Command[] = [GENERATE, DEV, DOCS];

@@ -1,0 +1,62 @@
+// The server's flags, as far as `dev` must understand them. Those of settings are known only to a server that builds.
+import {
+  type Address,
+  DEFAULT_LIMITS,
+  type Limits,
+  parseCommandLine,
+  SERVER_FLAGS,
+  startOptions,
+  UsageError,
+} from "toolwright/internal/compiler";
+
+const REFUSED = ["tcp", "help", "version", "json", "yaml", "yes"];
+/** `dev` gives these itself. */
+const TAKEN = ["stdio", "http", "port", "docs", "token"];
+/** These name parts of the project, which the empty server lacks. */
+const OF_THE_PROJECT = ["groups", "set"];
+
+export interface DevFlags {
+  /** Absent on stdio. */
+  address?: Address;
+  token?: string;
+  limits: Limits;
+  forServer: string[];
+  forEmptyServer: string[];
+}
+
+export function readFlags(words: readonly string[]): DevFlags {
+  // A value never starts with two hyphens, so each flag's words can be told without knowing the flag.
+  const given: { name: string; words: string[] }[] = [];
+  for (const word of words) {
+    if (word.startsWith("--")) given.push({ name: word.slice(2).split("=")[0]!, words: [word] });
+    else if (given.at(-1)?.words.length === 1) given.at(-1)!.words.push(word);
+    else throw notAFlag(word);
+  }
+  const builtIn = given.filter(({ name }) => SERVER_FLAGS.some((flag) => flag.name === name));
+  const wordsOf = (flags: typeof given, leftOut: readonly string[] = []): string[] =>
+    flags.flatMap((flag) => (leftOut.includes(flag.name) ? [] : flag.words));
+  const line = parseCommandLine(wordsOf(builtIn), SERVER_FLAGS);
+  if (line.words[0] !== undefined) throw notAFlag(line.words[0]);
+  const refused = REFUSED.find((name) => line.flags.has(name));
+  if (refused) throw new UsageError(`dev serves MCP on stdio or HTTP, and cannot pass --${refused} to the server.`);
+
+  const { transport, host = "127.0.0.1", port = 3000 } = startOptions(line);
+  const own = transport === "http" ? ["--http", "--port", "0", "--docs"] : ["--stdio"];
+  const limit = (flag: string, otherwise: number): number => Number(line.flags.get(flag)?.at(-1) ?? otherwise);
+  return {
+    address: transport === "http" ? { host, port } : undefined,
+    token: line.flags.get("token")?.at(-1),
+    limits: {
+      ...DEFAULT_LIMITS,
+      maxMessageBytes: limit("max-message-bytes", DEFAULT_LIMITS.maxMessageBytes),
+      maxJsonDepth: limit("max-json-depth", DEFAULT_LIMITS.maxJsonDepth),
+      maxSessions: limit("max-sessions", DEFAULT_LIMITS.maxSessions),
+    },
+    forServer: [...own, ...wordsOf(given, TAKEN)],
+    forEmptyServer: [...own, ...wordsOf(builtIn, [...TAKEN, ...OF_THE_PROJECT])],
+  };
+}
+
+function notAFlag(word: string): UsageError {
+  return new UsageError(`Only the server's flags may follow --, and "${word}" is not one.`);
+}
