@@ -10,7 +10,7 @@ import {
   type JsonObject,
   listen,
   readBody,
-  refuse,
+  RpcCode,
   sendJson,
   tooLarge,
 } from "toolwright/internal/compiler";
@@ -39,10 +39,7 @@ export class HttpFront implements Transport<HttpLink> {
   readonly #sessions = new Map<unknown, HttpSession>();
   readonly #streams = new Set<LastingStream>();
   readonly #listener = http.createServer((request, response) => {
-    this.#serve(request, response).catch((error: unknown) => {
-      if (response.headersSent) response.destroy();
-      else refuse(response, 502, `The server ended or could not be reached: ${errorMessage(error)}`);
-    });
+    this.#serve(request, response).catch((error: unknown) => fail(response, undefined, error));
   });
 
   constructor(
@@ -98,6 +95,8 @@ export class HttpFront implements Transport<HttpLink> {
       const passage = { link, request, members, session };
       this.#keepSession(passage, reply);
       await this.#relay(passage, reply, response);
+    } catch (error) {
+      fail(response, ids[0], error);
     } finally {
       for (const id of ids) session?.underWay.delete(id);
       release();
@@ -108,7 +107,7 @@ export class HttpFront implements Transport<HttpLink> {
     { link, request, members, session: known }: Passage,
     { statusCode = 0, headers }: IncomingMessage,
   ): void {
-    const opened = headers[SESSION_HEADER];
+    const opened = members[0]?.method === "initialize" && headers[SESSION_HEADER];
     const session = typeof opened === "string" ? new HttpSession(opened, link, request) : known;
     if (!session || statusCode >= 300) return;
     // The one that was used longest ago comes first.
@@ -163,4 +162,10 @@ export class HttpFront implements Transport<HttpLink> {
     if (shown.every((member, index) => member === members[index])) return json;
     return JSON.stringify(Array.isArray(message) ? shown : shown[0]);
   }
+}
+
+function fail(response: ServerResponse, id: unknown, cause: unknown): void {
+  if (response.headersSent) return void response.destroy();
+  const error = { code: RpcCode.internal, message: `The server ended during the request (${errorMessage(cause)}).` };
+  sendJson(response, 502, JSON.stringify({ jsonrpc: "2.0", id, error }));
 }

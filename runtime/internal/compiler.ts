@@ -43,7 +43,7 @@ export { siteFiles } from "../site/files.js";
 export type { SiteCatalog } from "../site/site.js";
 export { summaryOf } from "../site/summary.js";
 export { readBody } from "../transports/http/body.js";
-export { refuse, sendJson } from "../transports/http/respond.js";
+export { sendJson } from "../transports/http/respond.js";
 export { LineReader, TOO_LONG } from "../transports/line-reader.js";
 export { type Address, listen } from "../transports/listener.js";
 export { listTools } from "../upstream/list-tools.js";

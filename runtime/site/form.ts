@@ -1,9 +1,10 @@
 // The form that calls a tool under `toolwright dev`. Each control says how the page's script is to read it.
 import { Slot } from "../schema/shape.js";
 import { rowOf } from "./field-rows.js";
-import { type Html, html } from "./html.js";
+import { type Html, html, inline } from "./html.js";
 import { requiredMark } from "./layout.js";
 import type { CatalogTool } from "./site.js";
+import { summaryOf } from "./summary.js";
 
 export function callForm({ name, hints, inputSchema, examples = [] }: CatalogTool): Html {
   const { shapes } = Slot.of(inputSchema);
@@ -11,7 +12,7 @@ export function callForm({ name, hints, inputSchema, examples = [] }: CatalogToo
   const takesOthers = shapes.length !== 1 || inputSchema.additionalProperties !== false;
   const controls = fields.map(([field, slot]) => {
     const row = rowOf(field, slot, shapes[0]!.required.has(field));
-    return html`<label><span><code class="name">${field}</code> <code class="type">${row.type}</code> ${requiredMark(row)}</span>${control(field, slot)}</label>`;
+    return html`<label><span><code class="name">${field}</code> <code class="type">${row.type}</code> ${requiredMark(row)}</span>${control(field, slot)}${row.description && html`<small>${inline(summaryOf(row.description))}</small>`}</label>`;
   });
   const fillers = examples.map(
     ({ input = {}, description }, index) =>

@@ -97,7 +97,7 @@ function settings({ settings: all, serving }: Site): Part {
   const rows = all.map((setting) => {
     const row = rowOf(setting.name, Slot.of(setting.schema), setting.required === true);
     // On a running server a default is often the value.
-    return { ...row, default: serving || setting.secret ? undefined : row.default, setting };
+    return { ...row, default: serving ? undefined : row.default, setting };
   });
   const list = fieldList(rows, ({ required, setting: { env, flag, secret, group } }) => [
     required && html`<span class="mark required">required${group && ` with ${group}`}</span> `,

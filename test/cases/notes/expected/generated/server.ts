@@ -39,6 +39,7 @@ export const definition: ServerDefinition = {
   listing: () => import("./prebuilt/listing.mjs"),
   commands: () => import("./prebuilt/commands.mjs"),
   catalog: () => import("./prebuilt/catalog.mjs"),
+  siteAssets: () => import("./prebuilt/site.mjs"),
 };
 
 /** A server to embed in a program. It listens nowhere until it is started. */
