@@ -33,8 +33,10 @@ export function makeWorkshop(files = {}) {
 }
 
 /** Runs a command that lasts. `edit` resolves once it has said `outcome` anew. */
-export function startToolwright(dir, args, options) {
-  const running = forThisTest(spawnServer(TOOLWRIGHT, args, { cwd: dir, ...options }));
+export function startToolwright(dir, args) {
+  // A process that is killed cannot remove its temporary files.
+  const env = { TMPDIR: makeFolder() };
+  const running = forThisTest(spawnServer(TOOLWRIGHT, args, { cwd: dir, env }));
   return Object.assign(running, {
     said: (text) => expect.poll(() => running.stderr, { timeout: 40_000 }).toContain(text),
     async edit(files, outcome = "Serving the new build") {
