@@ -95,13 +95,6 @@ function readHints({ diagnostics }: Build, node: Located<ToolSpec>): Hint[] {
   for (const other of others) {
     diagnostics.error(other, "clashing-hints", `A tool cannot be both ${effect!.value} and ${other.value}. Keep one.`);
   }
-  if (!effect && !node.isBroken) {
-    diagnostics.warn(
-      node.key,
-      "missing-hint",
-      "This tool is treated as destructive. Give it one of the hints read-only, additive and destructive.",
-    );
-  }
   return HINTS.filter((hint) => written.some(({ value }) => value === hint) || (hint === "destructive" && !effect));
 }
 
