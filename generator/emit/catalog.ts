@@ -13,11 +13,18 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
   return {
     $comment: notice(),
     format: 1,
-    server: { name: server.name, version: server.version, title: server.title, instructions: server.instructions },
-    groups: groups.map(({ name, description, enabled, instructions, requires, stateful }) => ({
+    server: {
+      name: server.name,
+      version: server.version,
+      title: server.title,
+      instructions: server.instructions,
+      strictArguments: server.strictArguments || undefined,
+    },
+    groups: groups.map(({ name, description, enabled, enabledBy, instructions, requires, stateful }) => ({
       name,
       description,
       enabled,
+      enabledBy,
       instructions,
       requires,
       stateful,
@@ -36,7 +43,15 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       guardedInput: hasPaths(tool.input) ? tool.input.checked : undefined,
       examples: tool.examples.length > 0 ? tool.examples : undefined,
     })),
-    resources: resources.map((resource) => ({ ...resource.listing, group: resource.group?.name })),
-    prompts: prompts.map((prompt) => ({ ...prompt.listing, group: prompt.group?.name })),
+    resources: resources.map((resource) => ({
+      ...resource.listing,
+      group: resource.group?.name,
+      checkedInput: resource.input.checked,
+    })),
+    prompts: prompts.map((prompt) => ({
+      ...prompt.listing,
+      group: prompt.group?.name,
+      checkedInput: prompt.input.checked,
+    })),
   };
 }
