@@ -7,6 +7,8 @@ import { isBuildFailure, placeOfMessage } from "./bundle/esbuild.js";
 import { emitDocs } from "./emit/docs.js";
 import { emitPrebuilt, PREBUILT_DIR } from "./emit/prebuilt.js";
 import { emitValidators, VALIDATORS_DIR } from "./emit/validators.js";
+import { type Cost, weighGroups } from "./lint/costs.js";
+import { lintEssentials, lintTheRest } from "./lint/index.js";
 import { buildModel } from "./model/build.js";
 import type { Code, Model } from "./model/model.js";
 import { templateFault } from "./model/prompt-template.js";
@@ -45,15 +47,42 @@ interface Checked {
 }
 
 export function check(dir: string): Promise<Outcome> {
-  return run(dir, ({ model, missing }, diagnostics) => {
-    for (const code of missing) {
-      diagnostics.warn(
-        code.at,
-        "missing-handler",
-        `${shownPath(model.projectDir, code.file)} does not exist. "toolwright generate" writes a starting point.`,
-      );
-    }
+  return run(dir, (checked, diagnostics) => reportMissing(checked, diagnostics, "warn"));
+}
+
+/** As `check`, with every lint rule and the groups' budgets. `costs` is absent if the specs do not compile. */
+export async function lint(dir: string): Promise<Outcome & { costs?: Cost[] }> {
+  let costs: Cost[] | undefined;
+  const outcome = await run(dir, (checked, diagnostics) => {
+    reportMissing(checked, diagnostics, "warn");
+    lintTheRest(checked.model, diagnostics);
+    costs = weighGroups(checked.model, diagnostics);
   });
+  return { ...outcome, costs };
+}
+
+/**
+ * The files of `dist/`, by their paths inside it, with nothing written. `adapt` gives the model to build, and may
+ * refuse it. A missing handler is an error here, since nothing writes its starting point.
+ */
+export async function buildInMemory(
+  dir: string,
+  adapt: (model: Model, diagnostics: Diagnostics) => Model,
+): Promise<Outcome & { dist: OutputFile[] }> {
+  let dist: OutputFile[] = [];
+  const outcome = await run(dir, async (checked, diagnostics) => {
+    reportMissing(checked, diagnostics, "error");
+    const model = adapt(checked.model, diagnostics);
+    if (!diagnostics.hasErrors) ({ dist } = await emitServer(model, []));
+  });
+  return { ...outcome, dist: dist.map((file) => ({ ...file, path: path.posix.relative("dist", file.path) })) };
+}
+
+function reportMissing({ model, missing }: Checked, diagnostics: Diagnostics, level: "warn" | "error"): void {
+  for (const { at, file } of missing) {
+    const message = `${shownPath(model.projectDir, file)} does not exist. "toolwright generate" writes a starting point.`;
+    diagnostics[level](at, "missing-handler", message);
+  }
 }
 
 /** Reports each committed file that `generate` would change. */
@@ -77,17 +106,7 @@ export function checkFresh(dir: string): Promise<Outcome> {
 export function generate(dir: string): Promise<Outcome> {
   return run(dir, async ({ model, docs, missing }, diagnostics) => {
     const { projectDir } = model;
-    // ts-morph is slow to load, and `check` does without it.
-    const [support, { emitCode, emitStubs }] = await Promise.all([bundleValidatorSupport(), import("./emit/index.js")]);
-    const validators = emitValidators(model, {
-      support,
-      compilerVersion: readPackageFile("package.json"),
-      earlier: (file) => readIfPresent(projectDir, file),
-    });
-    const stubs = emitStubs(projectDir, missing);
-    const sources = [...stubs, ...validators, ...emitPrebuilt(model), ...emitCode(model)];
-    const dist = await bundleDist(model, sources);
-
+    const { stubs, sources, dist } = await emitServer(model, missing);
     const plan = planOutput(
       projectDir,
       [...sources, docs, ...dist],
@@ -109,6 +128,20 @@ export function generate(dir: string): Promise<Outcome> {
   });
 }
 
+async function emitServer(model: Model, missing: Code[]): Promise<Record<"stubs" | "sources" | "dist", OutputFile[]>> {
+  const { projectDir } = model;
+  // ts-morph is slow to load, and `check` does without it.
+  const [support, { emitCode, emitStubs }] = await Promise.all([bundleValidatorSupport(), import("./emit/index.js")]);
+  const validators = emitValidators(model, {
+    support,
+    compilerVersion: readPackageFile("package.json"),
+    earlier: (file) => readIfPresent(projectDir, file),
+  });
+  const stubs = emitStubs(projectDir, missing);
+  const sources = [...stubs, ...validators, ...emitPrebuilt(model), ...emitCode(model)];
+  return { stubs, sources, dist: await bundleDist(model, sources) };
+}
+
 type Work = (checked: Checked, diagnostics: Diagnostics) => Promise<string[] | void> | void;
 
 async function run(dir: string, work: Work): Promise<Outcome> {
@@ -116,6 +149,7 @@ async function run(dir: string, work: Work): Promise<Outcome> {
   const projectDir = fs.existsSync(dir) ? fs.realpathSync(dir) : path.resolve(dir);
   const diagnostics = new Diagnostics();
   const model = buildModel(projectDir, loadSpecs(projectDir, diagnostics), diagnostics);
+  lintEssentials(model, diagnostics);
   const missing = await checkCode(model, diagnostics);
   const docs = diagnostics.hasErrors ? undefined : renderDocs(model, diagnostics);
   let created: string[] | undefined;

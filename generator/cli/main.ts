@@ -51,7 +51,7 @@ async function run(argv: readonly string[]): Promise<boolean> {
 }
 
 function help(commands: readonly Command[]): string {
-  const row = (term: string, meaning: string): string => `  ${term.padEnd(24)}${meaning}`;
+  const row = (term: string, meaning: string): string => `  ${term.padEnd(27)} ${meaning}`;
   const flagRow = (indent: string) => (flag: Flag) => row(`${indent}--${flag.name} ${flag.value ?? ""}`, flag.help);
   const rows = commands.flatMap((command) => [
     row([command.name, ...(command.words ?? [])].join(" "), command.help),

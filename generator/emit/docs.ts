@@ -15,6 +15,7 @@ handlebars.registerHelper({
   code: (value: unknown) => (asText(value) === "" ? "" : markdownCode(asText(value))),
   cellCode: (value: unknown) => (asText(value) === "" ? "" : markdownCode(asText(value)).replaceAll("|", "\\|")),
   json: (value: unknown) => markdownBlock(JSON.stringify(value, undefined, 2), "json"),
+  block: (value: unknown) => markdownBlock(asText(value).replace(/\n$/, ""), "text"),
   join: (values: readonly string[]) => values.join(", "),
 });
 
@@ -88,6 +89,7 @@ function toolView(tool: Tool): object {
     examples: tool.examples.map((example) => ({
       ...example,
       input: example.input ?? {},
+      files: Object.entries(example.files ?? {}).map(([path, content]) => ({ path, content })),
       hasOutput: example.output !== undefined,
     })),
   };

@@ -12,7 +12,7 @@ import type { Contract } from "./model.js";
 import { PlainSchemaReader } from "./plain-schema.js";
 import type { Build, Scope } from "./scope.js";
 import { TypeReader } from "./shorthand.js";
-import { COMBINATORS, CONDITIONS, eachSubschema, someSchema, without } from "./subschemas.js";
+import { CONDITIONS, eachSubschema, someSchema, without } from "./subschemas.js";
 import { checkedForm } from "./validation.js";
 
 export type Direction = "input" | "output";
@@ -70,10 +70,6 @@ export function readInput(scope: Scope, entry: Located, identifier: string): Con
   if (at.isBroken) return contract;
   if (!shapesOf(contract).every(mayBeObject) || (published.type ?? "object") !== "object") {
     build.diagnostics.error(at, "bad-type", "The arguments must be an object. Give each a name.");
-  } else if (COMBINATORS.some((keyword) => keyword in published)) {
-    const message =
-      "Several hosts refuse a tool whose input has oneOf, anyOf or allOf at its root. Move the union into a field.";
-    build.diagnostics.warn(at, "root-combinator", message);
   }
   if (hasUnguardedPath(contract.checked)) {
     build.diagnostics.error(

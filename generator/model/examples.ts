@@ -17,6 +17,8 @@ const OF_THE_WHOLE = new Set([
   ...CONDITIONS,
 ]);
 
+const UNPORTABLE_NAME = /[<>:"\\|?*\p{Cc}]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/iu;
+
 export function checkExamples(build: Build, tool: Tool, examples: readonly Located<ExampleSpec>[]): void {
   const check = (direction: Direction, node: Located, schema: SchemaObject, value: unknown): void => {
     if (contractNode(tool.at, direction).isBroken || node.isBroken) return;
@@ -25,6 +27,7 @@ export function checkExamples(build: Build, tool: Tool, examples: readonly Locat
     }
   };
   for (const example of examples) {
+    checkFiles(build, example);
     const { input = {}, output, error } = example.value;
     const isAdded = (name: string): boolean =>
       (name === "session" && !!tool.group?.stateful) || (name === "outputFile" && tool.outputFile);
@@ -37,6 +40,27 @@ export function checkExamples(build: Build, tool: Tool, examples: readonly Locat
     if (output !== undefined && tool.output)
       check("output", example.at("output"), subsetOf(tool.output.checked), output);
   }
+}
+
+/** A spec is shared, so a path must mean one file inside the workspace on every system. */
+function checkFiles({ diagnostics }: Build, example: Located<ExampleSpec>): void {
+  const earlier: string[] = [];
+  for (const [file, { key }] of example.at("files").entries()) {
+    const folded = `${file.normalize().toLowerCase()}/`;
+    const clashes = earlier.some((other) => other.startsWith(folded) || folded.startsWith(other));
+    const fault = pathFault(file) ?? (clashes && "clashes with an earlier file, if case is ignored.");
+    if (fault) diagnostics.error(key, "bad-example", `The path ${JSON.stringify(file)} ${fault}`);
+    else earlier.push(folded);
+  }
+}
+
+function pathFault(file: string): string | undefined {
+  const names = file.split("/");
+  if (/^([/\\]|[A-Za-z]:)/.test(file) || file.split(/[/\\]/).includes(".."))
+    return 'could leave the workspace. Write a relative one with no "..".';
+  if (names.some((name) => name === "" || name === ".")) return 'must be names with one "/" between them.';
+  if (names.some((name) => UNPORTABLE_NAME.test(name))) return "cannot be a file on Windows.";
+  return undefined;
 }
 
 function subsetOf(schema: SchemaObject): SchemaObject {

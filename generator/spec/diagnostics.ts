@@ -1,7 +1,39 @@
 import type { Located } from "./located.js";
 
+/** The codes that a spec may switch off. docs/checking.md explains each. */
+export const LINT_RULES = [
+  "argument-name",
+  "array-items",
+  "boolean-schema",
+  "const-value",
+  "description-length",
+  "instructions-length",
+  "long-timeout",
+  "missing-description",
+  "missing-hint",
+  "missing-properties",
+  "name-characters",
+  "name-collision",
+  "name-length",
+  "null-default",
+  "number-enum",
+  "pattern-lookaround",
+  "root-combinator",
+  "root-condition",
+  "schema-dialect",
+  "schema-ref",
+  "schema-size",
+  "string-format",
+  "tool-count",
+  "type-array",
+  "union-argument",
+  "unlisted-required",
+] as const;
+export type LintRule = (typeof LINT_RULES)[number];
+
 /** Codes are stable: programs may match on them. docs/compiler.md explains each. */
 export const CODES = [
+  ...LINT_RULES,
   "bad-app",
   "bad-default",
   "bad-example",
@@ -29,11 +61,11 @@ export const CODES = [
   "missing-export",
   "missing-file",
   "missing-handler",
-  "missing-hint",
   "missing-key",
   "not-stateful",
+  "not-packable",
+  "over-budget",
   "reserved-name",
-  "root-combinator",
   "similar-name",
   "stale",
   "too-large",
@@ -42,6 +74,7 @@ export const CODES = [
   "unknown-hint",
   "unknown-key",
   "unknown-keyword",
+  "unknown-rule",
   "unknown-setting",
   "unknown-type",
   "unknown-upstream",
