@@ -20,7 +20,14 @@ test("init and generate give a working server, with nothing installed", async ()
 test("init adds what is missing and overwrites nothing", () => {
   const dir = makeFolder({ "package.json": "{}", "specs/mine.yaml": "" });
   toolwright(["init"], { cwd: dir });
-  expect(Object.keys(snapshot(dir))).toEqual([".gitignore", "package.json", "specs/mine.yaml", "tsconfig.json"]);
+  expect(Object.keys(snapshot(dir))).toEqual([
+    ".github/workflows/toolwright.yml",
+    ".gitignore",
+    "AGENTS.md",
+    "package.json",
+    "specs/mine.yaml",
+    "tsconfig.json",
+  ]);
   expect(read(dir, "package.json")).toBe("{}");
 });
 
@@ -50,7 +57,7 @@ test.for([
   [[], 2, "Usage"],
   [["genrate"], 2, 'Did you mean "generate"?'],
   [["check", "--check"], 2, "has no flag"],
-  [["check", "--format", "xml"], 2, "text or json"],
+  [["check", "--format", "xml"], 2, "text, json or github"],
   [["generate", "somewhere"], 2, "--dir"],
   [["generate"], 1, "has no specs folder"],
 ])("toolwright %j ends with %i", ([args, status, message]) => {
