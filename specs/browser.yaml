@@ -110,6 +110,12 @@ tools:
       status?:
         type: integer
         description: The HTTP status.
+    examples:
+      - input: { url: "data:text/html,<title>Hello</title>" }
+        output: { title: Hello }
+      - description: An address needs its scheme.
+        input: { url: example.com }
+        error: bad-url
 
   browser_snapshot:
     group: browser
@@ -226,6 +232,9 @@ tools:
         type: string
         minLength: 1
         description: The code, whose last expression is the result. It may use await.
+    examples:
+      - input: { expression: await Promise.resolve(6 * 7) }
+        text: "42"
 
   browser_screenshot:
     group: browser

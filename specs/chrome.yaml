@@ -130,6 +130,9 @@ tools:
         default: false
         description: Leave the user's current tab in front.
     output: ChromeOpened
+    examples:
+      - input: { url: "data:text/html,<title>Hello</title>" }
+        output: { title: Hello }
 
   chrome_close_tab:
     group: chrome
@@ -165,6 +168,10 @@ tools:
         type: string
         description: A selector or reference, to read only that element.
       timeoutMs: *timeoutMs
+    examples:
+      - description: The id must be that of an open tab.
+        input: { targetId: closed-long-ago }
+        error: chrome_targets
 
   chrome_get_html:
     group: chrome

@@ -49,6 +49,15 @@ tools:
       note?:
         type: string
         description: Why the text is empty.
+    examples:
+      - description: The first page of a file.
+        files:
+          notes.txt: Measure twice.
+        input: { path: notes.txt, limit: 7 }
+        output: { text: Measure, truncated: true, next_offset: 7 }
+      - description: Nothing outside the root can be read.
+        input: { path: ../secret.txt }
+        error: outside-workspace
 
   fs-write-file:
     group: files
@@ -77,6 +86,9 @@ tools:
       unparseable?:
         type: boolean
         description: The Lisp file was written, and does not parse.
+    examples:
+      - input: { path: notes/today.txt, content: Buy milk. }
+        output: { success: true, bytes: 9 }
 
   fs-list-directory:
     group: files
@@ -100,6 +112,13 @@ tools:
               enum: [file, directory]
       path: string
       show_hidden: boolean
+    examples:
+      - files:
+          .env: ""
+          src/main.lisp: ""
+        input: { path: . }
+        output:
+          entries: [{ name: src, type: directory }]
 
   fs-get-project-info:
     group: files
@@ -117,6 +136,9 @@ tools:
       workers:
         type: object | null
         description: The Lisp workers, as total, bound, standby and max. Null with no pool.
+    examples:
+      - description: On a server that was started with --workspace.
+        output: { project_root_source: explicit }
 
   fs-set-project-root:
     group: files
@@ -137,3 +159,6 @@ tools:
             type: string
             description: The root before this call, or "(not set)".
           status: string
+    examples:
+      - input: { path: no-such-folder }
+        error: not-found

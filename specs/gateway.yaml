@@ -41,6 +41,9 @@ tools:
               description: How many tools it has, once it is connected.
             command?: string
             url?: string
+    examples:
+      - description: With no --gateway-config.
+        output: { servers: [] }
 
   mcp__tools:
     group: gateway
@@ -81,6 +84,10 @@ tools:
       content: object[]
       structured_content?: object
       is_error: boolean
+    examples:
+      - description: Only a configured server can be called.
+        input: { server: unheard-of, tool: search }
+        error: unknown-server
 
   mcp__connect:
     group: gateway

@@ -33,6 +33,9 @@ tools:
         description: The most entries of each kind.
       timeout_seconds: *timeout
     output: SpecListing
+    examples:
+      - description: The library has to be loaded first.
+        text: cl-spec-not-loaded
 
   spec-symbol:
     group: cl-spec
@@ -81,6 +84,9 @@ tools:
       property, symbol and function. Only verified: true means that trials ran and all passed.
     hints: [destructive, open-world]
     timeout: { field: timeout_seconds }
+    lint:
+      # Existing callers count on this default, and others can pass less.
+      long-timeout: off
     input:
       property?:
         type: string
@@ -117,3 +123,7 @@ tools:
         default: 60
         description: When to interrupt the whole call. Checks that have finished keep their results.
     output: SpecReport
+    examples:
+      - description: A check that could not run is never a pass.
+        input: { function: area }
+        output: { verified: false }

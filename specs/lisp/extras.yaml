@@ -97,6 +97,9 @@ tools:
       framework: { enum: [rove, fiveam] }
       next_steps: string[]
       warning?: string
+    examples:
+      - input: { name: shapes, framework: fiveam }
+        output: { created: true, framework: fiveam }
 
 prompts:
   repl-driven-development:

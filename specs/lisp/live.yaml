@@ -81,6 +81,9 @@ tools:
       A compound value gets an id for inspect-object.
     hints: [destructive, open-world]
     timeout: { field: timeout_seconds }
+    lint:
+      # Existing callers count on this default, and others can pass less.
+      long-timeout: off
     input:
       code:
         type: string
@@ -153,6 +156,9 @@ tools:
       result_object_id?: string
       result_preview?: LispInspection
       error_context?: LispErrorContext
+    examples:
+      - input: { code: (princ "hello") (+ 1 2) }
+        output: { value: "3", stdout: hello }
 
   inspect-object:
     group: lisp
@@ -181,6 +187,9 @@ tools:
       Call it again after editing files. The .asd files under the project root are found without any set-up.
     hints: [destructive, open-world]
     timeout: { field: timeout_seconds }
+    lint:
+      # Existing callers count on this default, and others can pass less.
+      long-timeout: off
     input:
       system:
         type: string
@@ -216,6 +225,12 @@ tools:
       fasls_deleted?: integer
       fasls_cleared_from?: string
       same_second_fasls_deleted?: integer
+    examples:
+      - files:
+          shapes.asd: (defsystem "shapes" :components ((:file "shapes")))
+          shapes.lisp: (defun area (side) (* side side))
+        input: { system: shapes }
+        output: { status: loaded, warnings: 0 }
 
   run-tests:
     group: lisp
@@ -224,6 +239,9 @@ tools:
       form with its place. Only the verdict "pass" means that tests ran and all was well.
     hints: [destructive, open-world]
     timeout: { field: timeout_seconds }
+    lint:
+      # Existing callers count on this default, and others can pass less.
+      long-timeout: off
     input:
       system:
         type: string
@@ -342,6 +360,9 @@ tools:
       line: integer | null
       stale?: boolean
       note?: string
+    examples:
+      - input: { symbol: cl:when }
+        output: { type: macro }
 
   pool-status:
     group: lisp

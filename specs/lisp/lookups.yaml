@@ -192,6 +192,11 @@ tools:
       <<: *lookup
       generic_functions: LispGenericFunction[]
       class: LispClass | null
+    examples:
+      - input: { symbol: cl:simple-error }
+        output:
+          symbol_status: found
+          class: { direct_superclasses: [SIMPLE-CONDITION, ERROR] }
 
   lisp-macroexpand:
     group: lisp
@@ -255,3 +260,7 @@ tools:
       package: string
       note: string | null
       count: integer
+    examples:
+      - input: { code: (return 7) }
+        output:
+          expansions: [{ expanded: true, printed: (return-from nil 7) }]

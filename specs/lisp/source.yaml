@@ -91,6 +91,19 @@ tools:
           forms_read_past?:
             type: integer
             description: The forms listed after the one that does not parse.
+    examples:
+      - description: An outline, with one form in full.
+        files: &shapes
+          shapes.lisp: |
+            (defun area (side)
+              (* side side))
+
+            (defun perimeter (side)
+              (* 4 side))
+        input: { path: shapes.lisp, name_pattern: ^area$ }
+        output:
+          mode: lisp-collapsed
+          meta: { total_forms: 2, expanded_forms: 1 }
 
   clgrep-search:
     group: lisp
@@ -100,6 +113,9 @@ tools:
     hints: [read-only]
     # Longer than any search, which ends itself and returns what it has found.
     timeout: 310
+    lint:
+      # A search ends after 15 s, unless its caller asks for more.
+      long-timeout: off
     input:
       pattern:
         type: string
@@ -168,6 +184,11 @@ tools:
               description: In characters, exclusive.
             form?: string
             unterminated?: boolean
+    examples:
+      - files: *shapes
+        input: { pattern: 4 side }
+        output:
+          matches: [{ file: shapes.lisp, line: 5, form-type: defun, form-name: perimeter }]
 
   lisp-check-parens:
     group: lisp
@@ -218,6 +239,9 @@ tools:
       next_tool?: string
       fix_code?: string
       required_args?: string[]
+    examples:
+      - input: { code: (defun area (side) (* side side) }
+        output: { ok: false, kind: unclosed }
 
   lisp-edit-form:
     group: lisp
@@ -283,6 +307,17 @@ tools:
       guard_token?:
         type: string
         description: In a dry run, a guard that holds while the file stays as it is.
+    examples:
+      - description: The missing parenthesis is repaired.
+        files: *shapes
+        input:
+          file_path: shapes.lisp
+          form_type: defun
+          form_name: area
+          operation: replace
+          content: (defun area (side) (expt side 2)
+          dry_run: true
+        output: { would_change: true, preview_form: (defun area (side) (expt side 2)) }
 
   lisp-patch-form:
     group: lisp
@@ -339,3 +374,12 @@ tools:
       preview?:
         type: string
         description: In a dry run, the form, or for a batch the whole file.
+    examples:
+      - files: *shapes
+        input:
+          file_path: shapes.lisp
+          form_type: defun
+          form_name: perimeter
+          old_text: (* 4 side)
+          new_text: (* side 4.0)
+        output: { would_change: true, delta: 2 }
