@@ -6,7 +6,7 @@ import { readPackageFile } from "../package-root.js";
 import { SPEC_EXTENSION } from "../spec/includes.js";
 import { isFolder, listFiles } from "../spec/source-file.js";
 
-const SET_UP = ["package.json", "tsconfig.json", ".gitignore"];
+const SET_UP = ["package.json", "tsconfig.json", ".gitignore", "AGENTS.md", ".github/workflows/toolwright.yml"];
 const SAMPLE = ["specs/server.yaml", "specs/greet.yaml", "handlers/greet.ts"];
 
 /** Writes what a project lacks, and returns those files. A project that has specs gets no sample. */
