@@ -40,6 +40,9 @@ export async function callAlone(
   const stderr: Buffer[] = [];
   transport.stderr!.on("data", (chunk: Buffer) => stderr.push(chunk));
   const client = new Client({ name: "toolwright-test", version: "1" });
+  // A server finishes its call before it leaves, which may be never.
+  const abandon = (): unknown => transport.pid && process.kill(transport.pid, "SIGKILL");
+  process.prependListener("exit", abandon);
   let stage = "The server did not start";
   let outcome: { result: CallResult } | { fault: string };
   try {
@@ -51,6 +54,7 @@ export async function callAlone(
     outcome = { fault: `${stage}: ${errorMessage(error)}` };
   }
   await transport.close();
+  process.off("exit", abandon);
   return { ...outcome, log: logLines(Buffer.concat(stderr).toString()) };
 }
 

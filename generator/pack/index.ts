@@ -61,6 +61,13 @@ function serverPlace({ server }: Model): Place {
 
 /** A file that a command names is in dist/ only if a worker's `files` holds it. */
 function checkProgramFiles(model: Model, diagnostics: Diagnostics): void {
+  for (const { backend, at } of model.tools) {
+    if ("folder" in backend && backend.folder) {
+      const message =
+        'This tool\'s command names a file of the project, which would not be in the bundle. Install that as a program, or make it a worker with "files".';
+      diagnostics.error(at.key, "not-packable", message);
+    }
+  }
   const programs = [
     ...model.workers
       .filter(({ packed }) => !packed)

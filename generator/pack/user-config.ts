@@ -63,8 +63,9 @@ function fieldOf(setting: Setting, index: number, byDefault: ReadonlySet<string>
   return {
     key: name,
     option,
-    variable: env ?? `TOOLWRIGHT_SETTING_${index}`,
-    flag: env ? undefined : `--set=${name}=`,
+    // Its own variable may be one that others read, such as HOME, and the launcher clears what is left empty.
+    variable: secret ? env! : `TOOLWRIGHT_SETTING_${index}`,
+    flag: secret ? undefined : `--set=${name}=`,
     preset,
   };
 }

@@ -64,7 +64,7 @@ describe("a bundle", () => {
     manifest = JSON.parse(read(unpacked, "manifest.json"));
   });
 
-  async function start(userConfig) {
+  async function start(userConfig, inherited) {
     const systemDirs = { HOME: "/home" };
     const { command, args, env } = await getMcpConfigForManifest({
       manifest,
@@ -74,7 +74,7 @@ describe("a bundle", () => {
       pathSeparator: path.sep,
     });
     expect(command).toBe("node");
-    return connect(args[0], { args: args.slice(1), env, cwd: makeFolder() });
+    return connect(args[0], { args: args.slice(1), env: { ...inherited, ...env }, cwd: makeFolder() });
   }
 
   test("passes the official validator, and holds only what it needs", () => {
@@ -96,6 +96,11 @@ describe("a bundle", () => {
         region: { description: "One of: eu, us." },
       },
     });
+  });
+
+  test("leaves a setting's own variable to the person's environment", async () => {
+    const wire = await start({ apiKey: "a long secret" }, { SHOW_REGION: "us" });
+    expect((await wire.data("show")).config.region).toBe("us");
   });
 
   test("starts with its optional settings left alone or left empty", async () => {
