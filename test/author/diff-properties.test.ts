@@ -144,3 +144,25 @@ test("draft-07 tuples and definitions are read, and a reference that cannot be f
   const aside = (type) => ({ items: { $ref: "#/x-types/n" }, "x-types": { n: { type } } });
   expect(isSafe(sentChanges("input", aside("number"), aside("integer")))).toBe(false);
 });
+
+test("every pair of limits is judged soundly at its edges, which samples seldom meet", () => {
+  const bounds = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"];
+  const schemas = [
+    ...["integer", "number"].flatMap((type) =>
+      bounds.flatMap((bound) => [0.5, 1, 2].map((at) => ({ type, [bound]: at }))),
+    ),
+    ...["minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"].flatMap((bound) =>
+      [1, 2].map((at) => ({ [bound]: at })),
+    ),
+    ...SCALARS.map((each) => ({ const: each })),
+  ];
+  const ajv = new Ajv2020({ strict: false });
+  const judged = schemas.map((each) => ({ each, verdicts: verdictsOf(ajv.compile(each)) }));
+  const unsound = judged.flatMap((narrow) =>
+    judged
+      .filter((wide) => narrow.verdicts.some((isValid, i) => isValid && !wide.verdicts[i]))
+      .filter((wide) => isSafe(sentChanges("input", narrow.each, wide.each)))
+      .map((wide) => [narrow.each, wide.each]),
+  );
+  expect(unsound).toEqual([]);
+});
