@@ -188,6 +188,7 @@ tools:
     hints: [destructive, open-world]
     handler: ../runtime/toolkits/desktop/handlers.ts#typeText
     timeout: 120
+    lint: { long-timeout: off } # Long text is typed one key at a time.
     input:
       text:
         type: string
