@@ -4,6 +4,9 @@ import { getOwn, type JsonObject } from "../core/json.js";
 
 export type Placeholder = Exclude<TextTemplate[number], string>;
 
+/** A text that is repeated for each item of an array can grow far past the size of the message that brought it. */
+export const MOST_REPEATED = 16 * 1024 * 1024;
+
 export interface Values {
   input: JsonObject;
   config: JsonObject;

@@ -2,12 +2,24 @@
 import path from "node:path";
 import type { TextTemplate } from "../../core/definition.js";
 import { preview } from "../../core/json.js";
-import { asText, isAbsent, type Placeholder, refuseValue, type Values, valueOf } from "../placeholders.js";
+import {
+  asText,
+  isAbsent,
+  MOST_REPEATED,
+  type Placeholder,
+  refuseValue,
+  type Values,
+  valueOf,
+} from "../placeholders.js";
 import type { CommandElement } from "./plan.js";
+
+/** What the system keeps for each word besides its text: a pointer and a terminator. */
+const WORD_OVERHEAD = 9;
 
 export class ArgumentList {
   readonly words: string[] = [];
   #areOptionsOver = false;
+  #size = 0;
 
   constructor(
     private readonly folder: string,
@@ -45,6 +57,9 @@ export class ArgumentList {
   #addText(template: TextTemplate, values: Values): void {
     const pieces = template.map((part) => (typeof part === "string" ? part : asText(valueOf(part, values))));
     const word = pieces.join("");
+    this.#size += word.length + WORD_OVERHEAD;
+    if (this.#size > MOST_REPEATED)
+      refuseValue(template, `would give the program more than ${MOST_REPEATED >> 20} MiB of arguments.`);
     // An empty value moves what follows it to the start.
     const leading = word.startsWith("-") ? template.slice(0, pieces.findIndex(Boolean) + 1) : [];
     for (const [index, part] of template.entries()) {
@@ -62,14 +77,18 @@ function isPlain(element: CommandElement): element is string | { file: string } 
 }
 
 /** The values for each repetition: none if one is absent, and one for each item of an array. */
-function repeats(placeholders: readonly Placeholder[], values: Values): Values[] {
+function* repeats(placeholders: readonly Placeholder[], values: Values): Generator<Values> {
   const [placeholder, ...others] = placeholders;
-  if (!placeholder) return [values];
+  if (!placeholder) return yield values;
   const value = valueOf(placeholder, values);
-  if (!Array.isArray(value)) return isAbsent(value) ? [] : repeats(others, values);
-  const withItem = (item: unknown): Values =>
-    "field" in placeholder
-      ? { ...values, input: { ...values.input, [placeholder.field]: item } }
-      : { ...values, config: { ...values.config, [placeholder.setting]: item } };
-  return value.filter((item) => !isAbsent(item)).flatMap((item) => repeats(others, withItem(item)));
+  if (!Array.isArray(value)) return isAbsent(value) ? undefined : yield* repeats(others, values);
+  for (const item of value as unknown[]) {
+    if (isAbsent(item)) continue;
+    yield* repeats(
+      others,
+      "field" in placeholder
+        ? { ...values, input: { ...values.input, [placeholder.field]: item } }
+        : { ...values, config: { ...values.config, [placeholder.setting]: item } },
+    );
+  }
 }

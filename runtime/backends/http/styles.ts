@@ -1,6 +1,7 @@
 // Values as text, in the styles of RFC 6570 and OpenAPI.
+import { ToolError } from "../../core/errors.js";
 import { isObject } from "../../core/json.js";
-import { asText, isAbsent } from "../placeholders.js";
+import { asText, isAbsent, MOST_REPEATED } from "../placeholders.js";
 import type { Style, Styled } from "./plan.js";
 
 export type Escape = (text: string) => string;
@@ -12,24 +13,40 @@ const DELIMITERS: Partial<Record<Style, string>> = { spaceDelimited: " ", pipeDe
 export const escapeForUrl: Escape = (text) => encodeURIComponent(Buffer.from(text).toString());
 
 /** For a query, a form or cookies. */
-export function asPairs(name: string, value: unknown, { style = "form", explode }: Styled, escape: Escape): Pair[] {
+export function asPairs(name: string, value: unknown, styled: Styled, escape: Escape): Pair[] {
+  let size = 0;
+  return pairsOf(name, value, styled, escape, (key) => {
+    size += key.length;
+    if (size <= MOST_REPEATED) return escape(key);
+    const problem = `would repeat more than ${MOST_REPEATED >> 20} MiB of names, one for each item.`;
+    throw new ToolError(`The value of "${name}" ${problem}`, { code: "invalid-arguments" });
+  });
+}
+
+function pairsOf(
+  name: string,
+  value: unknown,
+  { style = "form", explode }: Styled,
+  escape: Escape,
+  escapeName: Escape,
+): Pair[] {
   if (isAbsent(value)) return [];
-  if (style === "json") return [[escape(name), escape(JSON.stringify(value))]];
-  if (typeof value !== "object") return [[escape(name), escape(asText(value))]];
+  if (style === "json") return [[escapeName(name), escape(JSON.stringify(value))]];
+  if (typeof value !== "object") return [[escapeName(name), escape(asText(value))]];
   if (style === "deepObject") {
     return Object.entries(value).flatMap(([key, member]) => {
       const step = Array.isArray(value) && typeof member !== "object" ? "" : key;
-      return asPairs(`${name}[${step}]`, member, { style }, escape);
+      return pairsOf(`${name}[${step}]`, member, { style }, escape, escapeName);
     });
   }
   if (!(explode ?? style === "form")) {
     const items = itemsOf(value, escape);
-    return items.length === 0 ? [] : [[escape(name), items.join(delimiterOf(style, escape))]];
+    return items.length === 0 ? [] : [[escapeName(name), items.join(delimiterOf(style, escape))]];
   }
   const named: [string, unknown][] = Array.isArray(value)
     ? value.map((item) => [name, item])
     : Object.entries(value).flatMap(([key, member]) => [member].flat().map((item): [string, unknown] => [key, item]));
-  return named.filter(([, item]) => !isAbsent(item)).map(([key, item]) => [escape(key), escape(asText(item))]);
+  return named.filter(([, item]) => !isAbsent(item)).map(([key, item]) => [escapeName(key), escape(asText(item))]);
 }
 
 /** For a path or a header. */

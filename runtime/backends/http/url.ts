@@ -33,8 +33,9 @@ function pathOf(parts: readonly PathPart[], values: Values): string {
     }
   }
   for (const { text, from } of segments.filter((segment) => segment.from.length > 0)) {
-    if (/^(\.|%2e){1,2}$/i.test(text))
-      refuseValue(from, `would put "${text}" in the URL, which leads to another path.`);
+    // Some servers drop what follows ";" before they resolve the dots.
+    const dots = /^(\.|%2e){1,2}(?=;|$)/i.exec(text)?.[0];
+    if (dots) refuseValue(from, `would put "${dots}" in the URL, which leads to another path.`);
     // With an empty id, /bins/{code} would name all the bins.
     if (text === "" && !from.some((part) => part.keepsSlashes)) refuseValue(from, "is part of the URL, and is empty.");
   }
