@@ -6,6 +6,16 @@ import { type Node, nodesBetween } from "./tree.js";
 
 /** The most lists and prefixes that may be open at once. */
 export const MAX_NESTING = 500;
+/** This bounds the memory of a whole walk. Ordinary code of 16 MiB has fewer. */
+const MAX_TOKENS = 4_000_000;
+/** Past this many faults of delimiters the text is no Lisp. Of other faults, only so many are kept. */
+const MAX_FAULTS = 10_000;
+
+const LIMITS = {
+  nesting: { kind: "too-deep", message: `forms are nested more than ${MAX_NESTING} deep` },
+  tokens: { kind: "too-large", message: `the text passes ${MAX_TOKENS} tokens` },
+  faults: { kind: "too-large", message: `reading stops after ${MAX_FAULTS} misplaced delimiters` },
+} satisfies Record<string, Finding>;
 
 export interface ParseOptions {
   /** The text is for a readtable that is not the standard one, though no form in it says so. */
@@ -32,14 +42,14 @@ export function parse(text: string, { customSyntax = false }: ParseOptions = {})
   const syntaxChange = findSyntaxChange(text, forms);
   const standardUntil = customSyntax ? 0 : (syntaxChange?.end ?? Infinity);
   const problems = parser.findings
-    .filter((finding) => !finding.isStandardOnly || finding.offset < standardUntil)
-    .toSorted((a, b) => rank(a) - rank(b) || a.offset - b.offset)
-    .map(({ kind, offset, message }) => ({ kind, offset, message }));
+    .filter(({ finding, offset }) => !finding.isStandardOnly || offset < standardUntil)
+    .toSorted((a, b) => rank(a.finding) - rank(b.finding) || a.offset - b.offset)
+    .map(({ finding: { kind, message }, offset }) => ({ kind, offset, message }));
   return { text, children, forms, problems, syntaxChange };
 }
 
 function rank(finding: Finding): number {
-  return finding.kind === "too-deep" ? 0 : finding.isStandardOnly ? 2 : 1;
+  return finding.kind === "too-deep" || finding.kind === "too-large" ? 0 : finding.isStandardOnly ? 2 : 1;
 }
 
 const UNTIL_CLOSED = -1;
@@ -62,10 +72,12 @@ interface Frame {
 
 class Parser {
   readonly tape: Tape;
-  readonly findings: (Finding & { offset: number })[] = [];
+  readonly findings: { finding: Finding; offset: number }[] = [];
   /** Kept by hand, so that no text can overflow the call stack. */
   readonly #open: Frame[] = [];
   #top: Frame | undefined;
+  #faults = 0;
+  #oddities = 0;
 
   constructor(private readonly text: string) {
     this.tape = new Tape(text);
@@ -78,9 +90,10 @@ class Parser {
     while (lexer.end < text.length) {
       const start = lexer.end;
       const token = lexer.next();
-      if (token >= Token.list && this.#open.length === MAX_NESTING) {
+      const limit = this.#limitAt(token);
+      if (limit) {
         tape.add(Token.unread, start);
-        this.#report({ kind: "too-deep", message: `forms are nested more than ${MAX_NESTING} deep` }, start);
+        this.#report(limit, start);
         isCutShort = true;
         break;
       }
@@ -100,8 +113,16 @@ class Parser {
     this.#endOpenForms(isCutShort);
   }
 
+  #limitAt(token: Token): Finding | undefined {
+    if (token >= Token.list && this.#open.length === MAX_NESTING) return LIMITS.nesting;
+    if (this.tape.length === MAX_TOKENS) return LIMITS.tokens;
+    return this.#faults >= MAX_FAULTS ? LIMITS.faults : undefined;
+  }
+
   #report(finding: Finding, offset: number): void {
-    this.findings.push({ ...finding, offset });
+    if (!finding.isStandardOnly) this.#faults++;
+    else if (++this.#oddities > MAX_FAULTS) return;
+    this.findings.push({ finding, offset });
   }
 
   #begin(token: Token, start: number): void {

@@ -1,7 +1,14 @@
 import type { Flaw } from "./lexer.js";
 
 export interface Problem {
-  kind: "unclosed" | "extra-close" | "unclosed-string" | "unclosed-block-comment" | "reader-error" | "too-deep";
+  kind:
+    | "unclosed"
+    | "extra-close"
+    | "unclosed-string"
+    | "unclosed-block-comment"
+    | "reader-error"
+    | "too-deep"
+    | "too-large";
   /** An index into the text. For `unclosed`, the innermost parenthesis that stays open. */
   offset: number;
   /** A clause in lower case, with no position in it. */

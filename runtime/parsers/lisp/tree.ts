@@ -7,7 +7,7 @@ import type { Tape } from "./tape.js";
  * - `feature`: `#+` or `#-`, with its test and its form.
  * - `dispatch`: a `#` macro that is not standard, with the form that touches it.
  * - `close`: the last child of a closed list or vector, or a surplus parenthesis at top level.
- * - `unread`: all the text from where the nesting became too deep.
+ * - `unread`: all the text from where it became too deep or too large.
  */
 export type NodeKind = keyof typeof Token;
 

@@ -9,6 +9,7 @@ import { readSource } from "./source/source-file.js";
 import { isGiven } from "./source/text.js";
 
 const LARGEST_COLLAPSED = 1024 * 1024;
+const MOST_COLLAPSED_FORMS = 20_000;
 const PATTERN_SECONDS = 5;
 
 const readFile: LispReadFileHandler = async (input, { workspace, signal }) => {
@@ -25,11 +26,12 @@ const readFile: LispReadFileHandler = async (input, { workspace, signal }) => {
     : undefined;
   const matcher = new Matcher(PATTERN_SECONDS, signal);
   const isLisp = isLispFile(input.path);
-  if (isLisp && source.text.length <= LARGEST_COLLAPSED)
+  const isShort = source.text.length <= LARGEST_COLLAPSED;
+  if (isLisp && isShort && source.tree.forms.length <= MOST_COLLAPSED_FORMS)
     return answer("lisp-collapsed", await outline(source, { name, content }, matcher));
 
   const note = isLisp
-    ? "A file over 1 MiB is not collapsed. clgrep-search finds its forms."
+    ? `A file ${isShort ? `of more than ${MOST_COLLAPSED_FORMS} forms` : "over 1 MiB"} is not collapsed. clgrep-search finds its forms.`
     : name && "name_pattern applies only to Lisp files.";
   if (content) return answer("text-filtered", await matchingLines(source, content, input, matcher), note);
   return answer(isLisp ? "lisp-snippet" : "text-snippet", page(source, input), note);

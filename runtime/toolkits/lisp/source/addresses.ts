@@ -1,13 +1,21 @@
 // From a form_type and form_name to a form, and back.
-import { parse } from "toolwright/parsers/lisp";
+import { type Node, parse } from "toolwright/parsers/lisp";
 import { ToolError } from "toolwright/runtime";
-import { type Definition, definitionsOf, featureText, fullName } from "./definitions.js";
+import { DefinitionIndex } from "./definition-index.js";
+import { type Definition, definitionsOf, featureText, fullName, layersOf } from "./definitions.js";
 import { matchMethods } from "./methods.js";
 import { keyOf } from "./names.js";
+import { isCutShort } from "./regions.js";
 import type { Source } from "./source-file.js";
 import { clip, joinLines, oneLine } from "./text.js";
 
 const MOST_LISTED = 40;
+/** A form under more feature text than this is addressed by its index. */
+const LONGEST_FEATURES = 300;
+
+const featureKeys = new WeakMap<Node, string>();
+const BY_FEATURE = new DefinitionIndex(({ features }) => features.map(featureKey));
+const BY_SPELLING = new DefinitionIndex(fullName);
 
 export interface Address {
   form_type: string;
@@ -43,7 +51,8 @@ export class Addresses {
       const lead = `Multiple matches for ${wanted} in "${path}". Use one of these as form_name:`;
       throw new ToolError(joinLines(lead, this.#list(this.#match(type, name))), { code: "ambiguous-form" });
     }
-    const likeliestFirst = this.definitions.toSorted((a, b) => likeness(b, type, name) - likeness(a, type, name));
+    const want = name.slice(0, 200).toLowerCase();
+    const likeliestFirst = this.definitions.toSorted((a, b) => likeness(b, type, want) - likeness(a, type, want));
     const has =
       likeliestFirst.length > 0 ? `It has:\n${this.#list(likeliestFirst)}` : "It has no forms. Use fs-write-file.";
     throw new ToolError(`Form ${wanted} not found in "${path}". ${has}`, { code: "form-not-found" });
@@ -57,8 +66,10 @@ export class Addresses {
       const found = this.#resolve(type, spelling);
       return found.length === 1 && found[0] === definition;
     };
-    const plain = [name, [...features.map(featureText), name].join(" ")].find(leadsHere);
-    if (plain !== undefined) return { form_type: type, form_name: plain };
+    if (leadsHere(name)) return { form_type: type, form_name: name };
+    const featureLength = features.reduce((sum, { start, forms }) => sum + forms[0]!.end - start, 0);
+    const guarded = featureLength <= LONGEST_FEATURES && [...features.map(featureText), name].join(" ");
+    if (guarded && leadsHere(guarded)) return { form_type: type, form_name: guarded };
     const index = `[${placeAmong(this.#match(type, name), definition)}]`;
     // Another symbol may have such brackets in its own name.
     const isTaken = this.#hasBracketedName && !leadsHere(name + index);
@@ -95,13 +106,16 @@ export class Addresses {
   }
 
   #search(type: string, name: string): Definition[] {
-    const { forms } = parse(name);
+    const tree = parse(name);
+    if (isCutShort(tree)) return [];
+    const { forms } = tree;
     const [first, ...rest] = forms;
-    const test = first?.kind === "feature" ? first.forms[0] : undefined;
-    if (test) {
-      const isUnder = ({ features }: Definition): boolean =>
-        features.some((feature) => feature.token === first!.token && keyOf(feature.forms[0]!) === keyOf(test));
-      return this.#match(type, name.slice(test.end).trim()).filter(isUnder);
+    const layers = first ? layersOf(first) : [];
+    const bare = layers.findIndex((layer) => layer.kind !== "feature" || layer.forms.length === 0);
+    const features = bare < 0 ? layers : layers.slice(0, bare);
+    if (features.length > 0) {
+      const unguarded = this.#match(type, name.slice(features.at(-1)!.forms[0]!.end).trim());
+      return features.reduce((found, feature) => BY_FEATURE.pick(found, featureKey(feature)), unguarded);
     }
     const named = (key: string): Definition[] | undefined => this.#byName.get(`${type} ${key}`);
     const byFirst = first && named(keyOf(first));
@@ -111,8 +125,8 @@ export class Addresses {
         : ((rest.length === 0 ? byFirst : undefined) ?? named(name.toUpperCase()) ?? []);
     // Packages and escapes are ignored, unless they tell two forms apart.
     if (!/\w:|[|\\]/.test(name)) return matches;
-    const spelling = forms.map(oneLine).join(" ");
-    return prefer(matches, (each) => fullName(each) === spelling);
+    const exact = BY_SPELLING.pick(matches, forms.map(oneLine).join(" "));
+    return exact.length > 0 ? exact : matches;
   }
 
   #list(definitions: readonly Definition[]): string {
@@ -133,6 +147,12 @@ export function typeKey(formType: string): string {
     .toLowerCase();
 }
 
+/** Kept, since every definition in a wrapper shares the wrapper's features. */
+function featureKey(feature: Node): string {
+  if (!featureKeys.has(feature)) featureKeys.set(feature, feature.token + keyOf(feature.forms[0]!));
+  return featureKeys.get(feature)!;
+}
+
 function prefer(definitions: Definition[], isBetter: (definition: Definition) => boolean): Definition[] {
   const better = definitions.filter(isBetter);
   return better.length > 0 ? better : definitions;
@@ -149,7 +169,7 @@ function placeAmong(inOrder: readonly Definition[], { whole }: Definition): numb
   return low;
 }
 
-function likeness(definition: Definition, type: string, name: string): number {
-  const [have, want] = [definition.name.toLowerCase(), name.toLowerCase()];
+function likeness(definition: Definition, type: string, want: string): number {
+  const have = definition.name.toLowerCase();
   return (want.includes(have) || have.includes(want) ? 2 : 0) + (definition.type === type ? 1 : 0);
 }

@@ -1,9 +1,11 @@
 // The forms of a file that have an address: each list at top level, and each definition in a wrapper.
 import { headOf, type Node, type Tree } from "toolwright/parsers/lisp";
+import { ToolError } from "toolwright/runtime";
 import { isSkipped } from "./features.js";
 import { isDefiner, keyOf, type MethodParts, methodParts, nameOf } from "./names.js";
 import { oneLine } from "./text.js";
 
+const MOST_DEFINITIONS = 100_000;
 const WRAPS_ALL = /^(progn|locally)$/;
 const WRAPS_AFTER_FIRST = /^(eval-when|let\*?|flet|labels|(symbol-)?macrolet|when|unless|with-.*)$/;
 
@@ -29,24 +31,38 @@ export interface Definition {
 
 /** In the order of the text. */
 export function definitionsOf(tree: Tree): Definition[] {
-  return tree.forms.flatMap((whole) => {
+  const definitions: Definition[] = [];
+  for (const whole of tree.forms) {
     const definition = definitionAt(whole);
-    return definition ? [definition, ...definition.wrapped] : [];
-  });
+    if (!definition) continue;
+    definitions.push(definition);
+    for (const inner of definition.wrapped) definitions.push(inner);
+    if (definitions.length > MOST_DEFINITIONS) throw tooMany();
+  }
+  return definitions;
+}
+
+function tooMany(): ToolError {
+  const advice = "Read it with lisp-read-file and collapsed: false, or with fs-read-file.";
+  return new ToolError(`The file has more than ${MOST_DEFINITIONS} forms. ${advice}`, { code: "too-large" });
 }
 
 /** The definition that a top-level form is, if it is a list that starts with a symbol. */
 export function definitionAt(whole: Node): Definition | undefined {
-  const definition = describe(whole, [], undefined);
+  const definition = describe(whole, undefined, undefined);
   if (definition) collectWrapped(definition, definition);
   return definition;
 }
 
 /** The prefixes that belong to a form, outermost first, and then the form. */
 export function layersOf(whole: Node): Node[] {
-  const isPackagePrefix = whole.kind === "prefix" && whole.token.endsWith("::");
-  const inner = whole.kind === "feature" ? whole.forms[1] : isPackagePrefix ? whole.forms[0] : undefined;
-  return inner ? [whole, ...layersOf(inner)] : [whole];
+  const layers: Node[] = [];
+  for (let layer: Node | undefined = whole; layer; ) {
+    layers.push(layer);
+    const isPackagePrefix: boolean = layer.kind === "prefix" && layer.token.endsWith("::");
+    layer = layer.kind === "feature" ? layer.forms[1] : isPackagePrefix ? layer.forms[0] : undefined;
+  }
+  return layers;
 }
 
 /** Such as `#+(or ecl ccl)`. */
@@ -69,12 +85,13 @@ export function packageAt(definitions: readonly Definition[], index: number): st
   return designator?.kind === "atom" ? keyOf(designator) : undefined;
 }
 
-function describe(whole: Node, outerFeatures: Node[], wrapper: Definition | undefined): Definition | undefined {
+function describe(whole: Node, outer: Definition | undefined, wrapper: Definition | undefined): Definition | undefined {
   const layers = layersOf(whole);
   const form = layers.at(-1)!;
   const type = headOf(form)?.toLowerCase();
   if (!type) return undefined;
-  const features = [...outerFeatures, ...layers.slice(0, -1).filter((layer) => layer.kind === "feature")];
+  const own = layers.slice(0, -1).filter((layer) => layer.kind === "feature");
+  const features = outer && own.length === 0 ? outer.features : [...(outer?.features ?? []), ...own];
   const method = type === "defmethod" ? methodParts(form.forms.slice(2)) : undefined;
   const { name, keys } = nameOf(type, WRAPS_ALL.test(type) ? undefined : form.forms[1]);
   return {
@@ -85,19 +102,21 @@ function describe(whole: Node, outerFeatures: Node[], wrapper: Definition | unde
     form,
     whole,
     features,
-    isInactive: features.some(isSkipped),
+    isInactive: outer?.isInactive === true || own.some(isSkipped),
     wrapper,
     wrapped: [],
   };
 }
 
-function collectWrapped({ type, form, features }: Definition, top: Definition): void {
+function collectWrapped(outer: Definition, top: Definition): void {
+  const { type, form } = outer;
   const bodyStart = WRAPS_ALL.test(type) ? 1 : WRAPS_AFTER_FIRST.test(type) ? 2 : undefined;
   if (bodyStart === undefined) return;
   for (const whole of form.forms.slice(bodyStart)) {
-    const inner = describe(whole, features, top);
+    const inner = describe(whole, outer, top);
     if (!inner) continue;
     if (isDefiner(inner.type) || inner.type === "in-package") top.wrapped.push(inner);
     else collectWrapped(inner, top);
+    if (top.wrapped.length > MOST_DEFINITIONS) throw tooMany();
   }
 }

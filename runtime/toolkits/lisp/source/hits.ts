@@ -23,6 +23,7 @@ export class FileHits {
   readonly #definitionOf: Map<Node, Definition>;
   readonly #hits = new Map<Node, number[]>();
   #nextForm = 0;
+  #nextDefinition = 0;
 
   constructor(readonly source: Source) {
     this.#addresses = new Addresses(source);
@@ -37,8 +38,13 @@ export class FileHits {
     const form = forms[this.#nextForm];
     if (!form || !overlaps(form)) return undefined;
     const definition = this.#definitionOf.get(form);
-    const inner = definition?.wrapped.find(({ whole }) => overlaps(whole));
-    return inner ? { node: inner.whole, definition: inner } : { node: form, definition };
+    const { definitions } = this.#addresses;
+    const isPassed = (each?: Definition): boolean => each !== undefined && (!each.wrapper || each.whole.end <= start);
+    while (isPassed(definitions[this.#nextDefinition])) this.#nextDefinition++;
+    const inner = definitions[this.#nextDefinition];
+    return inner && inner.wrapper === definition && overlaps(inner.whole)
+      ? { node: inner.whole, definition: inner }
+      : { node: form, definition };
   }
 
   add({ node }: Enclosure, start: number): void {

@@ -30,7 +30,7 @@ export interface Inference {
 /** Only regions that are out of balance are touched, so odd indentation elsewhere does no harm. */
 export function inferParentheses(tree: Tree): Inference {
   const problems = tree.problems.filter(({ kind }) => kind === "unclosed" || kind === "extra-close");
-  const parts = troubledRegions({ ...tree, problems }).map((region) => new RegionReader(tree.text).read(region));
+  const parts = troubledRegions({ ...tree, problems }).map((region) => new RegionReader().read(region));
   return {
     changes: parts.flatMap((part) => part.changes),
     moves: parts.flatMap((part) => part.moves),
@@ -59,9 +59,8 @@ class RegionReader {
   #trail: number[] = [];
   #codeEnd = 0;
   #column = 0;
+  #line = 0;
   #isLineStart = true;
-
-  constructor(private readonly text: string) {}
 
   read(region: Region): Inference {
     for (const node of region.nodes) this.#visit(node);
@@ -75,6 +74,7 @@ class RegionReader {
   /** `anchor` is the column of a prefix on the same line, from which the lines of its form are indented. */
   #visit(node: Node, anchor?: number): void {
     const column = anchor ?? this.#column;
+    const line = this.#line;
     const { kind, token } = node;
     if (kind === "close") this.#trail.push(node.start);
     else if (node.isForm) {
@@ -91,17 +91,16 @@ class RegionReader {
       this.#codeEnd = node.start + token.length;
       this.#isLineStart = false;
     }
-    for (const child of node.children) {
-      const isAnchored = !isList && !this.text.slice(node.start, child.start).includes("\n");
-      this.#visit(child, isAnchored ? column : undefined);
-    }
+    for (const child of node.children) this.#visit(child, !isList && this.#line === line ? column : undefined);
   }
 
   #pass(token: string): void {
     for (const character of token) {
-      this.#column =
-        character === "\n" ? 0 : this.#column + (character === "\t" ? TAB_WIDTH - (this.#column % TAB_WIDTH) : 1);
-      if (character === "\n") this.#isLineStart = true;
+      if (character === "\n") {
+        this.#column = 0;
+        this.#line++;
+        this.#isLineStart = true;
+      } else this.#column += character === "\t" ? TAB_WIDTH - (this.#column % TAB_WIDTH) : 1;
     }
   }
 

@@ -1,5 +1,6 @@
 // Which methods a signature may mean.
 import type { Node } from "toolwright/parsers/lisp";
+import { DefinitionIndex } from "./definition-index.js";
 import type { Definition } from "./definitions.js";
 import { keyOf, type MethodParts, methodParts, requiredParameters } from "./names.js";
 
@@ -11,12 +12,19 @@ interface Signature {
   specializers: string;
 }
 
+const indexBy = (part: keyof Signature): DefinitionIndex =>
+  new DefinitionIndex(({ method }) => signatureKeys(method!)[part]);
+const BY_QUALIFIERS = indexBy("qualifiers");
+const BY_LAMBDA_LIST = indexBy("lambdaList");
+const BY_SPECIALIZERS = indexBy("specializers");
+
 /** Readings of a lambda list, the closest first: exact, with other variables, the classes alone, and its start. */
-const READINGS: ((own: Signature, wanted: Signature) => boolean)[] = [
-  (own, wanted) => own.lambdaList === wanted.lambdaList,
-  (own, wanted) => own.specializers === wanted.specializers,
-  (own, wanted) => own.specializers === wanted.required,
-  (own, wanted) => own.required.startsWith(`${wanted.required} `),
+const READINGS: ((methods: Definition[], wanted: Signature) => Definition[])[] = [
+  (methods, wanted) => BY_LAMBDA_LIST.pick(methods, wanted.lambdaList),
+  (methods, wanted) => BY_SPECIALIZERS.pick(methods, wanted.specializers),
+  (methods, wanted) => BY_SPECIALIZERS.pick(methods, wanted.required),
+  (methods, wanted) =>
+    methods.filter(({ method }) => signatureKeys(method!).required.startsWith(`${wanted.required} `)),
 ];
 
 const signatures = new WeakMap<MethodParts, Signature>();
@@ -26,11 +34,11 @@ export function matchMethods(methods: Definition[], spelled: readonly Node[]): D
   const parts = methodParts(spelled);
   if (spelled.length > parts.qualifiers.length + 1) return [];
   const wanted = signatureKeys(parts);
-  const qualified = methods.filter(({ method }) => signatureKeys(method!).qualifiers === wanted.qualifiers);
+  const qualified = BY_QUALIFIERS.pick(methods, wanted.qualifiers);
   if (!parts.lambdaList) return qualified;
   for (const pool of parts.qualifiers.length === 0 ? [qualified, methods] : [qualified]) {
-    for (const fits of READINGS) {
-      const fitting = pool.filter(({ method }) => fits(signatureKeys(method!), wanted));
+    for (const read of READINGS) {
+      const fitting = read(pool, wanted);
       if (fitting.length > 0) return fitting;
     }
   }

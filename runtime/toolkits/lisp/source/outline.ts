@@ -10,6 +10,8 @@ import { glimpse, summarize } from "./summary.js";
 import { joinLines } from "./text.js";
 import { describeTrouble, HOW_TO_MEND } from "./trouble.js";
 
+const WIDEST_INDENTATION = 1000;
+
 export interface Patterns {
   name: RegExp | undefined;
   content: RegExp | undefined;
@@ -96,7 +98,7 @@ function remarks(definition: Definition, addresses: Addresses): string {
 function numbered({ text, lines }: Source, node: Node): string {
   const first = lines.lineAt(node.start);
   const lead = text.slice(lines.startOf(first), node.start);
-  const shown = (/^[ \t]*$/.test(lead) ? lead : "") + node.text;
+  const shown = (lead.length <= WIDEST_INDENTATION && /^[ \t]*$/.test(lead) ? lead : "") + node.text;
   return shown
     .split(/\r?\n/)
     .map((line, index) => `${first + index}: ${line}`)

@@ -40,3 +40,8 @@ export function* descendants(nodes: readonly Node[]): Generator<Node> {
     for (const child of node.children.toReversed()) pending.push(child);
   }
 }
+
+/** Whether the parser stopped at one of its limits. */
+export function isCutShort({ problems: [first] }: Tree): boolean {
+  return first?.kind === "too-deep" || first?.kind === "too-large";
+}

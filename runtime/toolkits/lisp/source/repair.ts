@@ -5,7 +5,7 @@ import { findStrayBracket } from "./brackets.js";
 import { layersOf } from "./definitions.js";
 import { applyChanges, type Change, inferParentheses, type Move } from "./indentation.js";
 import { isDefiner, requiredParameters } from "./names.js";
-import { descendants } from "./regions.js";
+import { descendants, isCutShort } from "./regions.js";
 import { clip, joinLines } from "./text.js";
 
 const LONGEST_LINE = 120;
@@ -26,7 +26,7 @@ export interface Repair {
 
 /** Undefined if no change of closing parentheses at the ends of lines makes the text parse. */
 export function repair(broken: Tree, customSyntax = false): Repair | undefined {
-  if (broken.problems[0]?.kind === "too-deep") return undefined;
+  if (isCutShort(broken)) return undefined;
   const { changes, moves, isDoubtful } = inferParentheses(broken);
   if (changes.length === 0) return undefined;
   const tree = parse(applyChanges(broken.text, changes), { customSyntax });
@@ -55,7 +55,7 @@ export function doubtAbout({ tree, doubt }: Repair): string | undefined {
   if (doubt) return doubt;
   if (findStrayBracket(tree.children))
     return "a square or curly bracket has no partner, and may be meant as a parenthesis";
-  if (!tree.forms.slice(1).every((form) => standsAlone(tree, form))) return "part of a form would end up at top level";
+  if (!standApart(tree)) return "part of a form would end up at top level";
   for (const node of descendants(tree.forms)) {
     if (node.kind === "dispatch") return `the reader macro ${node.token} may use parentheses in its own way`;
     if (isMalformed(node)) return `it would leave a malformed ${headOf(node)!.toLowerCase()}`;
@@ -63,11 +63,14 @@ export function doubtAbout({ tree, doubt }: Repair): string | undefined {
   return undefined;
 }
 
-function standsAlone({ text, forms }: Tree, form: Node): boolean {
+function standApart({ text, forms: [first, ...others] }: Tree): boolean {
   const indentation = (node: Node): string => text.slice(text.lastIndexOf("\n", node.start) + 1, node.start);
-  const type = headOf(layersOf(form).at(-1))?.toLowerCase() ?? "";
-  const followsBlankLine = /\n[ \t\r]*\n[ \t]*$/.test(text.slice(Math.max(0, form.start - 200), form.start));
-  return indentation(form) === indentation(forms[0]!) && (isDefiner(type) || followsBlankLine);
+  const margin = first && indentation(first);
+  return others.every((form) => {
+    const type = headOf(layersOf(form).at(-1))?.toLowerCase() ?? "";
+    const followsBlankLine = /\n[ \t\r]*\n[ \t]*$/.test(text.slice(Math.max(0, form.start - 200), form.start));
+    return indentation(form) === margin && (isDefiner(type) || followsBlankLine);
+  });
 }
 
 /** Indentation cannot place a parenthesis that is missing inside a line. These are the usual marks that one leaves. */

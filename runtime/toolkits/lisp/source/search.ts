@@ -85,15 +85,25 @@ export class Search {
         // Other calls get a turn between files.
         await new Promise(setImmediate);
         const path = await this.ctx.workspace.relative(report.file);
-        this.#current = new FileHits(new Source({ file: report.file, path, encoding: "utf8" }, report.text));
-      } else if (report.kind === "hit") {
-        const enclosure = this.#current!.enclosing(report.start, report.end);
+        await this.#beginFile(new Source({ file: report.file, path, encoding: "utf8" }, report.text));
+      } else if (report.kind === "hit" && this.#current) {
+        const enclosure = this.#current.enclosing(report.start, report.end);
         if (!enclosure || (this.#types.size > 0 && !this.#types.has(enclosure.definition?.type))) continue;
         if (++this.#hitCount > this.input.limit) return "limited";
-        this.#current!.add(enclosure, report.start);
+        this.#current.add(enclosure, report.start);
       }
     }
     return "timed-out";
+  }
+
+  async #beginFile(source: Source): Promise<void> {
+    this.#current = undefined;
+    try {
+      this.#current = new FileHits(source);
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw error;
+      await this.#noteSkipped(source.origin.file, "it has too many forms");
+    }
   }
 
   #finishFile(): void {

@@ -3,7 +3,7 @@ import { Lines, type Problem, type Tree } from "toolwright/parsers/lisp";
 import { ToolError } from "toolwright/runtime";
 import { type Address, Addresses } from "./addresses.js";
 import type { Definition } from "./definitions.js";
-import { descendants, troubledRegions } from "./regions.js";
+import { descendants, isCutShort, troubledRegions } from "./regions.js";
 import type { Source } from "./source-file.js";
 import { clip, isGiven, oneLine } from "./text.js";
 
@@ -49,7 +49,7 @@ export function findEditable(source: Source, address: Address): Definition {
     new ToolError(`${describeTrouble(source, problem)} Nothing was written. ${HOW_TO_MEND}`, {
       code: "unparseable-file",
     });
-  if (problems.length > 0 && (!source.hasCustomSyntax || problems[0]!.kind === "too-deep")) throw refuse();
+  if (problems.length > 0 && (!source.hasCustomSyntax || isCutShort(source.tree))) throw refuse();
 
   let definition: Definition;
   try {
