@@ -12,6 +12,7 @@ const KNOWN: Record<string, [code: string, problem: string]> = {
   ENAMETOOLONG: ["bad-path", "is too long a name"],
   ENOSPC: ["disk-full", "cannot be written, because the disk is full"],
   EDQUOT: ["disk-full", "cannot be written, because the disk quota is used up"],
+  EFBIG: ["too-large", "cannot be written, because it would be larger than the system allows"],
   ERR_FS_FILE_TOO_LARGE: ["too-large", "is too large to read at once"],
 };
 

@@ -8,6 +8,7 @@ import { errorMessage, UsageError } from "../../core/errors.js";
 import { getOwn, isObject, type JsonObject } from "../../core/json.js";
 import { didYouMean } from "../../core/suggest.js";
 import { writeAtomically } from "../../sandbox/atomic-write.js";
+import { explainFileError } from "../../sandbox/file-errors.js";
 import { realPath } from "../../sandbox/real-path.js";
 import { type CommandLine, type Flag, parseCommandLine } from "../flags.js";
 import { entryName, serverOptions, startOptions } from "../options.js";
@@ -55,12 +56,17 @@ export async function install(
       ? `Would set in ${file}:\n${editor.set("", client.key, name, members)}`
       : `Would remove "${name}" from ${file}.\n`;
   }
-  const real = await realPath(file);
-  if (after === "" && !fs.lstatSync(file).isSymbolicLink()) fs.rmSync(file);
-  else await writeAtomically(real, after === "" && !file.endsWith(".toml") ? "{}\n" : after);
+  await save(file, after).catch((error: unknown) => {
+    throw explainFileError(error, file);
+  });
   if (!isAdding) return `Removed "${name}" from ${file}.\n`;
   const needed = definition.settings.flatMap((setting) => (setting.secret && setting.required && setting.env) || []);
   return `Added "${name}" to ${file}. Restart the client.\n${needed.length > 0 ? `Give it these variables there: ${needed.join(", ")}.\n` : ""}`;
+}
+
+async function save(file: string, text: string): Promise<void> {
+  if (text === "" && !fs.lstatSync(file).isSymbolicLink()) fs.rmSync(file);
+  else await writeAtomically(await realPath(file), text === "" && !file.endsWith(".toml") ? "{}\n" : text);
 }
 
 function fileOf(client: Client, name: string, scope = client.project ? "project" : "user"): string {
