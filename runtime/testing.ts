@@ -64,6 +64,7 @@ export function createContext<Config = never, Services = never, Workers extends 
     progress() {},
     log() {},
     changed() {},
+    startTask: () => Promise.resolve(),
     ask: async (message, fields) => (await (ask ?? unanswered("ask"))(message, fields)) as never,
     async confirm(message) {
       if (await (confirm ?? unanswered("confirm"))(message)) return true;

@@ -28,6 +28,8 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       group: tool.group?.name,
       hints: tool.hints,
       aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
+      scopes: tool.scopes,
+      task: tool.task,
       cli: tool.route && routeText(tool.route),
       timeout: tool.timeout,
       opensSession: tool.opensSession || undefined,
@@ -36,7 +38,7 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       guardedInput: hasPaths(tool.input) ? tool.input.checked : undefined,
       examples: tool.examples.length > 0 ? tool.examples : undefined,
     })),
-    resources: resources.map((resource) => ({ ...resource.listing, group: resource.group?.name })),
-    prompts: prompts.map((prompt) => ({ ...prompt.listing, group: prompt.group?.name })),
+    resources: resources.map((resource) => ({ ...resource.listing, group: resource.group?.name, scopes: resource.scopes })),
+    prompts: prompts.map((prompt) => ({ ...prompt.listing, group: prompt.group?.name, scopes: prompt.scopes })),
   };
 }

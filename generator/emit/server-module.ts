@@ -34,6 +34,9 @@ export function emitServer(model: Model): OutputFile {
         hints: tool.hints,
         headers: tool.headers.length > 0 ? tool.headers : undefined,
         opensSession: tool.opensSession || undefined,
+        usesWorker: tool.backend.kind === "worker" || undefined,
+        aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
+        task: tool.task,
       }),
     ),
     resources: model.resources.map((resource) =>
@@ -69,8 +72,10 @@ export function createServer(options?: ServerOptions<Config>): Server {
   );
 }
 
-function registration({ name, group, slug }: AnyEntry | Worker, details: object): object {
-  return { name, group: group?.name, ...details, load: new Raw(`() => import("./${slug}.js")`) };
+function registration(entry: AnyEntry | Worker, details: object): object {
+  const { name, group, slug } = entry;
+  const scopes = "scopes" in entry ? entry.scopes : undefined;
+  return { name, group: group?.name, scopes, ...details, load: new Raw(`() => import("./${slug}.js")`) };
 }
 
 /** `generated/sdk.ts`. */

@@ -49,6 +49,7 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
   const tools = declaredTools.map((tool) => readTool(tool, resources)).toSorted(byName);
   const prompts = declaredPrompts.map(readPrompt).toSorted(byName);
   checkRoutes(tools, diagnostics);
+  checkAliases(tools, diagnostics);
   checkRootReach(tools, diagnostics);
   checkUris(resources, diagnostics);
   checkFileNames(projectDir, build.code, diagnostics);
@@ -66,6 +67,17 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
     prompts,
     code: build.code,
   };
+}
+
+function checkAliases(tools: readonly Tool[], diagnostics: Diagnostics): void {
+  const places = new Map(tools.map(({ name, at }) => [name, at.key]));
+  for (const { aliases, at } of tools) {
+    for (const [index, alias] of aliases.entries()) {
+      const first = places.get(alias);
+      if (first) diagnostics.duplicate(at.at("aliases", index), first, `The name "${alias}"`);
+      else places.set(alias, at.at("aliases", index));
+    }
+  }
 }
 
 /** A root that a tool sets belongs to a session, which a client of 2026-07-28 can name only to stateful tools. */

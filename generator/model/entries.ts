@@ -14,7 +14,7 @@ const TYPE_ENDINGS = ["Input", "Arguments", "Output", "OutputWithDefaults", "Han
 
 export type EntryBasics = Pick<
   AnyEntry,
-  "name" | "identifier" | "slug" | "source" | "owner" | "title" | "description" | "group" | "setups" | "at" | "listing"
+  "name" | "identifier" | "slug" | "source" | "owner" | "title" | "description" | "group" | "scopes" | "setups" | "at" | "listing"
 >;
 
 export interface Identified<Spec> extends Declared<Spec> {
@@ -61,6 +61,7 @@ export function readBasics(
     title,
     description,
     group,
+    scopes: node.value.scopes?.length ? node.value.scopes : undefined,
     setups: [scope.setup, group?.setup].filter((setup) => setup !== undefined),
     listing: { name, title, description, icons, _meta: meta },
     at: node,

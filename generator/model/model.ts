@@ -11,7 +11,7 @@ import type {
   WorkerRules,
   WorkerText,
 } from "toolwright/internal/compiler";
-import type { ExampleSpec, LintSpec } from "../spec/format.js";
+import type { ExampleSpec, LintSpec, ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import type { Definitions } from "./definitions.js";
 
@@ -151,6 +151,7 @@ interface Entry {
   title?: string;
   description?: string;
   group?: Group;
+  scopes?: string[];
   input: Contract;
   backend: Backend;
   timeout?: Timeout;
@@ -164,6 +165,7 @@ export interface Tool extends Entry {
   kind: "tool";
   hints: Hint[];
   aliases: string[];
+  task?: ToolSpec["task"];
   lint?: Located<LintSpec>;
   route?: RoutePart[];
   output?: Contract;

@@ -34,6 +34,7 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
     listing: { ...basics.listing, _meta: withUi(basics.listing._meta, toolUi(scope, node, basics.group, resources)) },
     hints,
     aliases: (node.get("aliases")?.items() ?? []).map((alias) => scope.specs.prefix + alias.value),
+    task: node.value.task,
     lint: node.get("lint"),
     route: readRoute(scope, node, input),
     input,
@@ -142,6 +143,10 @@ function checkPromises({ diagnostics }: Build, tool: Tool): void {
     const where = fields.find((mark) => mark.value === "write") ?? contractNode(at, "input");
     diagnostics.error(where, "clashing-hints", 'A read-only tool cannot have a "path: write" field.');
   }
+  if (tool.task && !tool.hints.includes("long-running") && !at.at("hints").isBroken)
+    diagnostics.error(at.at("task").key, "clashing-hints", 'Only a tool with the hint "long-running" becomes a task.');
+  if (tool.task?.start === "manual" && tool.backend.kind !== "code")
+    diagnostics.error(at.at("task", "start"), "clashing-keys", "This tool has no handler to call ctx.startTask().");
   if (tool.opensSession && !tool.group?.stateful && !at.at("group").isBroken) {
     diagnostics.error(
       at.at("opensSession").key,

@@ -92,6 +92,7 @@ export interface EntrySpec {
   group?: string;
   icons?: IconSpec[];
   meta?: JsonObject;
+  scopes?: string[];
   handler?: string;
 }
 
@@ -158,6 +159,7 @@ export interface ToolSpec extends EntrySpec {
   outputFile?: boolean;
   opensSession?: boolean;
   aliases?: string[];
+  task?: { required?: boolean; start?: "auto" | "manual" };
   lint?: LintSpec;
 }
 

@@ -126,6 +126,7 @@ function remoteContext(
     progress: unawaited("progress"),
     log: unawaited("log"),
     changed: unawaited("changed"),
+    startTask: remote("startTask"),
     ask: remote("ask"),
     confirm: remote("confirm"),
     sample: remote("sample"),

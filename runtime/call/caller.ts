@@ -42,6 +42,10 @@ export interface Caller {
   readonly cancellation: Cancellation;
   /** The root of last resort, for a caller that needs no asking. */
   readonly root?: Root;
+  /** Present if the call may become a task. With `mayMove` no handler has run, and it may end here to run elsewhere. */
+  readonly startTask?: (mayMove: boolean) => Promise<void>;
+  readonly taskId?: string;
+  readonly isHandedOver?: boolean;
   supports(capability: Capability): boolean;
   /** Resolves with the client's raw result. */
   ask(question: Question): Promise<unknown>;

@@ -1,6 +1,7 @@
 const RESULT = Symbol.for("toolwright.Result");
 const BLOCK = Symbol.for("toolwright.Block");
 export const RETURNED = Symbol.for("toolwright.returned");
+export const UNEXPECTED = Symbol.for("toolwright.unexpected");
 
 interface Annotated {
   annotations?: { audience?: ("user" | "assistant")[]; priority?: number; lastModified?: string };
@@ -40,6 +41,8 @@ export interface ToolResult {
   isError?: true;
   /** A value that went out as JSON text alone, for a caller that can show it better. */
   [RETURNED]?: unknown;
+  /** The message, if it reports an exception that was no `ToolError`. */
+  [UNEXPECTED]?: string;
   _meta?: Record<string, unknown>;
 }
 

@@ -43,6 +43,8 @@ export interface ReadOnlyContext<Config = unknown, Services = unknown, Workers e
   /** Asks the client's model. */
   readonly sample: (request: SampleRequest | string, options?: QuestionOptions) => Promise<Sample>;
   readonly roots: () => Promise<ClientRoot[]>;
+  /** With `task: { start: manual }`, the call becomes a task here, if its request allows that. */
+  readonly startTask: () => Promise<void>;
   /** Tells subscribed clients that a resource changed. */
   readonly changed: (uri: string) => void;
 }
@@ -129,7 +131,12 @@ export class CallContext implements ReadOnlyContext {
 
   get changed(): Context["changed"] {
     return (uri) => {
-      for (const listener of this.#call.engine.changeListeners) listener(uri);
+      this.#call.engine.noteChange(uri);
+      this.#call.engine.replicas?.announceChange(uri);
     };
+  }
+
+  get startTask(): Context["startTask"] {
+    return async () => this.#call.caller.startTask?.(false);
   }
 }

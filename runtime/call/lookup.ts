@@ -1,6 +1,7 @@
 import type { Callable, Entry } from "../core/definition.js";
 import type { Engine } from "../core/engine.js";
 import { RpcCode, RpcError } from "../core/errors.js";
+import { authorise } from "../core/scopes.js";
 import { Call, type Loaded } from "./call.js";
 import type { Caller } from "./caller.js";
 import { errorDetails, errorText } from "./tool-result.js";
@@ -12,6 +13,7 @@ export async function lookUp<Module extends Callable, T>(
   caller: Caller,
   work: (call: Call, loaded: Loaded<Module>) => Promise<T>,
 ): Promise<T> {
+  authorise(caller.principal, entry);
   const call = new Call(engine, caller, entry.name, false);
   try {
     return await caller.cancellation.race(call.load(entry).then((loaded) => work(call, loaded)));

@@ -10,15 +10,26 @@ import { matchUriTemplate, parseUriTemplate, type TemplateValues } from "./uri-t
 /** Text, bytes, data to send as JSON, a `result` of `embed` blocks, or undefined if there is no such resource. */
 export type ResourceBody = string | Uint8Array | Result | object | number | boolean | null | undefined;
 
+interface Match {
+  entry: ResourceEntry;
+  values: TemplateValues;
+}
+
+export function findResource(engine: Engine, uri: string): Match {
+  const match = matchResource(engine, uri);
+  if (!match) throw notFound(uri, []);
+  return match;
+}
+
 /** A fixed URI outranks a template, and a template with more fixed text outranks one with less. */
-export function findResource(engine: Engine, uri: string): { entry: ResourceEntry; values: TemplateValues } {
+export function matchResource(engine: Engine, uri: string): Match | undefined {
   const fixedLength = (entry: ResourceEntry): number =>
     entry.uri.includes("{") ? entry.uri.replace(/\{.*?\}/g, "").length : Number.MAX_SAFE_INTEGER;
   for (const entry of engine.catalog.resources.toSorted((a, b) => fixedLength(b) - fixedLength(a))) {
     const values = matchUriTemplate(parseUriTemplate(entry.uri), uri);
     if (values) return { entry, values };
   }
-  throw notFound(uri, []);
+  return undefined;
 }
 
 export function readResource(engine: Engine, uri: string, caller: Caller): Promise<{ contents: ResourceContents[] }> {

@@ -1,12 +1,14 @@
 // The one pipeline: every tool call takes this path, whatever it came by.
 import type { ToolEntry } from "../core/definition.js";
 import type { Engine } from "../core/engine.js";
-import { ToolError } from "../core/errors.js";
+import { isInterruption, isRpcError, ToolError } from "../core/errors.js";
 import { isObject, preview } from "../core/json.js";
+import { authorise } from "../core/scopes.js";
 import type { SessionState } from "../core/session.js";
+import { recordCall } from "./audit.js";
 import { Call } from "./call.js";
 import type { Caller } from "./caller.js";
-import { type ToolResult, text } from "./content.js";
+import { type ToolResult, text, UNEXPECTED } from "./content.js";
 import { OutputFile } from "./output-file.js";
 import { errorResult, shapeResult } from "./tool-result.js";
 
@@ -15,23 +17,30 @@ export async function callTool(engine: Engine, tool: ToolEntry, given: unknown, 
   // This throws for a tool that is off, however the caller came by its entry.
   if (!engine.catalog.tools.has(tool.name)) engine.catalog.tool(tool.name);
   const call = new ToolCall(engine, caller, tool);
+  const startedAt = engine.isAudited || engine.onCall ? Date.now() : undefined;
   let result: ToolResult | undefined;
   try {
     result = await caller.cancellation.race(call.run(given ?? {}));
-  } catch (error) {
-    result = errorResult(call.toToolError(error));
+  } catch (thrown) {
+    if (startedAt && (isRpcError(thrown) || isInterruption(thrown))) recordCall(engine, tool.name, caller, { thrown }, startedAt);
+    const error = call.toToolError(thrown);
+    result = errorResult(error);
+    if (error !== thrown) result[UNEXPECTED] = error.message;
   } finally {
     call.end();
     // Nobody learns the handle of a session that a failed call opened.
     if (call.opened && (!result || result.isError)) void engine.sessions.end(call.opened.session);
+    if (call.mayLeaveState) await engine.replicas!.noteState(call.session);
   }
   if (call.heldMessages) result.content.push(...call.heldMessages.map(text));
-  if (engine.log.isDebugging) engine.log.write("debug", "call.ended", { name: tool.name, isError: !!result.isError });
+  if (startedAt) recordCall(engine, tool.name, caller, { result }, startedAt);
   return result;
 }
 
 class ToolCall extends Call {
   opened: { session: SessionState; token: string } | undefined;
+  /** It runs in a session that other replicas may serve too. */
+  mayLeaveState = false;
 
   constructor(
     engine: Engine,
@@ -43,6 +52,7 @@ class ToolCall extends Call {
 
   async run(given: unknown): Promise<ToolResult> {
     const { engine, tool } = this;
+    authorise(this.caller.principal, tool);
     const loaded = await this.load(tool);
     const isStateful = engine.catalog.isStateful(tool);
     const hasOutputFile = loaded.module.outputFile && !engine.options.readOnly;
@@ -53,6 +63,11 @@ class ToolCall extends Call {
     let input = this.accept(loaded, own);
     this.throwIfEnded();
     if (isStateful) this.#chooseSession(handle);
+    const isTiedToProcess = isStateful || tool.usesWorker === true;
+    if (engine.replicas && isTiedToProcess && handle === undefined && !this.opened) {
+      await engine.replicas.checkHolder(this.session);
+      this.mayLeaveState = true;
+    }
 
     this.startDeadline(loaded.module, input);
     if (loaded.module.hasPaths) input = await this.resolvePaths(loaded, input);
@@ -62,6 +77,7 @@ class ToolCall extends Call {
       await this.questions.confirm(question, "toolwright.confirm");
     }
 
+    if (this.caller.startTask && tool.task?.start !== "manual") await this.caller.startTask(!isTiedToProcess);
     const returned = await this.invoke(loaded, input);
     const result = shapeResult(loaded, returned, outputFile ? undefined : this.opened?.token);
     return outputFile && !result.isError ? outputFile.save(result, this.opened?.token) : result;
@@ -71,7 +87,7 @@ class ToolCall extends Call {
     const { sessions, options } = this.engine;
     const owner = this.caller.principal.id;
     if (handle !== undefined) {
-      this.join(sessions.find("handle", handle, owner) ?? this.#refuse("This session has expired or never existed."));
+      this.join(sessions.find("handle", handle, owner) ?? this.#refuseHandle(handle));
     } else if (this.caller.session) {
       this.join(this.caller.session);
     } else if (this.tool.opensSession) {
@@ -82,10 +98,17 @@ class ToolCall extends Call {
     }
   }
 
-  #refuse(problem: string): never {
+  #refuseHandle(handle: string): never {
+    const [here, home] = [this.engine.replicas?.name, /^([\w-]{1,64})\./.exec(handle)?.[1]];
+    if (here === undefined || home === undefined || home === here) this.#refuse("This session has expired or never existed.");
+    const problem = `This session lives on the replica "${home}", and the call reached "${here}". Either that replica has stopped, or the proxy does not route by Mcp-Param-Session.`;
+    this.#refuse(problem, "wrong-replica");
+  }
+
+  #refuse(problem: string, code = "no-session"): never {
     const openers = this.engine.catalog.sessionOpeners.join(" or ");
     const remedy = openers ? `Call ${openers} without "session" to get a new one.` : 'Leave "session" out.';
-    throw new ToolError(`${problem} ${remedy}`, { code: "no-session" });
+    throw new ToolError(`${problem} ${remedy}`, { code });
   }
 }
 

@@ -1,8 +1,8 @@
 import type { Hint, ServerDefinition } from "../core/definition.js";
 import { UsageError } from "../core/errors.js";
-import { type Limits, type ServerOptions, splitList } from "../core/options.js";
+import { type Compat, type Limits, type ServerOptions, splitList } from "../core/options.js";
 import type { StartOptions } from "../transports/server.js";
-import type { CommandLine } from "./flags.js";
+import { type CommandLine, SERVER_FLAGS } from "./flags.js";
 
 const LIMIT_FLAGS: Record<keyof Limits, string> = {
   maxMessageBytes: "max-message-bytes",
@@ -10,14 +10,20 @@ const LIMIT_FLAGS: Record<keyof Limits, string> = {
   maxRequests: "max-requests",
   maxSessions: "max-sessions",
   sessionIdleSeconds: "session-idle",
+  maxTasks: "max-tasks",
+  taskKeepSeconds: "task-ttl",
 };
 
 export function serverOptions(line: CommandLine, definition: ServerDefinition): ServerOptions {
   const { flags } = line;
   const list = (name: string): string[] | undefined => flags.get(name)?.flatMap(splitList);
+  const last = (name: string): string | undefined => flags.get(name)?.at(-1);
+  const [issuer, audience] = [last("auth-issuer"), last("auth-audience")];
+  if ((issuer === undefined) !== (audience === undefined))
+    throw new UsageError("--auth-issuer and --auth-audience go together, or a token for any other server would do.");
   const limits: Partial<Limits> = {};
   for (const [limit, flag] of Object.entries(LIMIT_FLAGS)) {
-    const text = flags.get(flag)?.at(-1);
+    const text = last(flag);
     if (text !== undefined) limits[limit as keyof Limits] = wholeNumber(`--${flag}`, text, 1, Number.MAX_SAFE_INTEGER);
   }
   return {
@@ -26,9 +32,17 @@ export function serverOptions(line: CommandLine, definition: ServerDefinition): 
     deny: list("deny") as Hint[] | undefined,
     confirm: flags.has("confirm"),
     config: givenSettings(line, definition),
-    workspace: flags.get("workspace")?.at(-1),
+    workspace: last("workspace"),
     requireSession: flags.has("require-session"),
-    token: flags.get("token")?.at(-1),
+    token: last("token"),
+    compat: last("compat") as Compat | undefined,
+    search: flags.has("search"),
+    auth: issuer === undefined ? undefined : { issuer, audience: audience! },
+    allowHosts: list("allow-host"),
+    rateLimit: rateLimitOf(last("rate-limit")),
+    metrics: flags.has("metrics"),
+    redis: last("redis") ?? ((flags.has("http") && process.env.MCP_REDIS_URL) || undefined),
+    replica: last("replica"),
     allowOrigins: list("allow-origin"),
     allowUnauthenticated: flags.has("allow-unauthenticated"),
     limits,
@@ -39,9 +53,9 @@ export function startOptions({ flags }: CommandLine): StartOptions {
   const chosen = (["stdio", "http", "tcp"] as const).filter((transport) => flags.has(transport));
   if (chosen.length > 1) throw new UsageError(`Choose one of ${chosen.map((name) => `--${name}`).join(" and ")}.`);
   const [transport = "stdio"] = chosen;
-  const networkFlag = ["host", "port", "token", "allow-origin"].find((name) => flags.has(name));
-  if (transport === "stdio" && networkFlag)
-    throw new UsageError(`--${networkFlag} has no meaning on stdio. Add --http.`);
+  const unmet = { stdio: ["socket", "http"], tcp: ["http"], http: [] as string[] }[transport];
+  const stray = SERVER_FLAGS.find(({ name, needs = "" }) => flags.has(name) && unmet.includes(needs));
+  if (stray) throw new UsageError(`--${stray.name} has no meaning on ${transport}. ${transport === "tcp" ? "Use" : "Add"} --http.`);
   const host = flags.get("host")?.at(-1);
   if (host === "") throw new UsageError("--host is empty.");
   return { transport, host, port: portNumber("--port", flags.get("port")?.at(-1)) };
@@ -54,6 +68,14 @@ export function entryName({ name }: ServerDefinition): string {
 
 export function portNumber(source: string, text: string | undefined): number | undefined {
   return text === undefined ? undefined : wholeNumber(source, text, 0, 65_535);
+}
+
+function rateLimitOf(text: string | undefined): ServerOptions["rateLimit"] {
+  if (text === undefined) return undefined;
+  if (text === "off" || text === "0") return false;
+  const [, count, unit = "m"] = /^([1-9]\d*)(?:\/(s|m|min|h))?$/.exec(text) ?? [];
+  if (!count) throw new UsageError(`--rate-limit takes requests a minute, or such as 20/s or 5000/h, or off, not "${text}".`);
+  return { requests: Number(count), seconds: { s: 1, h: 3600 }[unit] ?? 60 };
 }
 
 function wholeNumber(source: string, text: string, least: number, most: number): number {

@@ -28,7 +28,8 @@ export async function serve(definition: ServerDefinition, line: CommandLine): Pr
     for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, onSignal);
   });
   if (start.transport !== "stdio") announce(engine, listener.url, wantsNewToken);
-  await Promise.race([signalled, listener.ended ?? signalled]);
+  // With its only client gone, nobody can ask for the result of a task.
+  await Promise.race([signalled, listener.ended?.then(() => host.dispatcher.closeConnections()) ?? signalled]);
 
   const stopped = host.stop();
   await host.dispatcher.drain();

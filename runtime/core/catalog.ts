@@ -1,3 +1,4 @@
+import { ANONYMOUS, type Principal } from "../call/caller.js";
 import {
   type Entry,
   type GroupEntry,
@@ -10,20 +11,26 @@ import {
 } from "./definition.js";
 import { RpcCode, RpcError, UsageError } from "./errors.js";
 import { preview } from "./json.js";
-import { type ServerOptions, splitList } from "./options.js";
+import { COMPAT_PROFILES, type ServerOptions, splitList } from "./options.js";
+import { mayUse } from "./scopes.js";
 import { didYouMean } from "./suggest.js";
 
 export type ListName = "tools" | "resources" | "resourceTemplates" | "prompts";
 
-/** What this server serves, after groups, `--read-only` and `--deny`. It is the same for every connection. */
+/** A list is kept for each set of scopes that callers hold, up to this many. */
+const MAX_KEPT_LISTS = 64;
+
+/** What this server serves, after groups, `--read-only` and `--deny`. Only a caller's scopes narrow it further. */
 export class Catalog {
   readonly groups: ReadonlyMap<string, GroupEntry>;
   readonly tools = new Map<string, ToolEntry>();
   readonly resources: readonly ResourceEntry[];
   readonly prompts: readonly PromptEntry[];
+  /** Every scope that something served needs. */
+  readonly scopes: readonly string[];
   readonly #definition: ServerDefinition;
   readonly #options: ServerOptions;
-  readonly #lists = new Map<ListName, string>();
+  readonly #lists = new Map<string, string>();
 
   constructor(definition: ServerDefinition, options: ServerOptions, env: Readonly<Record<string, string | undefined>>) {
     this.#definition = definition;
@@ -45,6 +52,26 @@ export class Catalog {
     for (const tool of definition.tools) if (this.#whyOff(tool) === undefined) this.tools.set(tool.name, tool);
     this.resources = definition.resources.filter((resource) => this.#isInServedGroup(resource));
     this.prompts = definition.prompts.filter((prompt) => this.#isInServedGroup(prompt));
+    const scopes = new Set<string>();
+    for (const entries of [this.tools.values(), this.resources, this.prompts])
+      for (const entry of entries) if (entry.scopes) for (const scope of entry.scopes) scopes.add(scope);
+    this.scopes = [...scopes];
+    if (options.compat !== undefined && !COMPAT_PROFILES.includes(options.compat))
+      throw new UsageError(`--compat is one of ${COMPAT_PROFILES.join(", ")}, not "${options.compat}".`);
+  }
+
+  /** Whoever can start the process has all of its rights anyway. */
+  get localPrincipal(): Principal {
+    return this.scopes.length === 0 ? ANONYMOUS : { ...ANONYMOUS, scopes: this.scopes };
+  }
+
+  get hasTasks(): boolean {
+    return [...this.tools.values()].some((tool) => tool.hints.includes("long-running") && !isHidden(tool));
+  }
+
+  /** A served tool, by its name or an earlier one. */
+  findTool(name: string): ToolEntry | undefined {
+    return this.tools.get(name) ?? [...this.tools.values()].find((tool) => tool.aliases?.includes(name));
   }
 
   get instructions(): string | undefined {
@@ -53,19 +80,20 @@ export class Catalog {
   }
 
   /** A tool that MCP clients may call. To them, a hidden tool is no different from one that does not exist. */
-  tool(name: string): ToolEntry {
-    const tool = this.tools.get(name);
+  tool(name: string, principal = ANONYMOUS): ToolEntry {
+    const tool = this.findTool(name);
     if (tool !== undefined && !isHidden(tool)) return tool;
-    const off = this.#definition.tools.find((entry) => entry.name === name && !isHidden(entry));
+    const isKnown = (entry: ToolEntry): boolean => !isHidden(entry) && mayUse(principal, entry);
+    const off = this.#definition.tools.find((entry) => (entry.name === name || entry.aliases?.includes(name)) && isKnown(entry));
     if (off) throw new RpcError(RpcCode.invalidParams, `The tool "${name}" is off: ${this.#whyOff(off)}`);
-    const names = [...this.tools.values()].filter((entry) => !isHidden(entry)).map((entry) => entry.name);
+    const names = [...this.tools.values()].filter(isKnown).map((entry) => entry.name);
     throw new RpcError(RpcCode.invalidParams, `Unknown tool ${preview(name)}.${didYouMean(name, names)}`);
   }
 
-  prompt(name: string): PromptEntry {
+  prompt(name: string, principal = ANONYMOUS): PromptEntry {
     const prompt = this.prompts.find((entry) => entry.name === name);
     if (prompt) return prompt;
-    const names = this.prompts.map((entry) => entry.name);
+    const names = this.prompts.filter((entry) => mayUse(principal, entry)).map((entry) => entry.name);
     throw new RpcError(RpcCode.invalidParams, `Unknown prompt ${preview(name)}.${didYouMean(name, names)}`);
   }
 
@@ -88,30 +116,33 @@ export class Catalog {
   }
 
   /** A list as JSON text, joined from what the compiler serialised. */
-  async list(name: ListName): Promise<string> {
-    let json = this.#lists.get(name);
+  async list(name: ListName, principal: Principal): Promise<string> {
+    const key = [name, ...this.scopes.filter((scope) => principal.scopes.includes(scope))].join(" ");
+    let json = this.#lists.get(key);
     if (json === undefined) {
-      json = this.join(name, (await this.#definition.listing()).default);
-      this.#lists.set(name, json);
+      let entries = this.listed(name, (await this.#definition.listing()).default, principal);
+      if (name === "tools" && (this.#options.compat || this.#options.redis))
+        entries = (await import("../listing/adapt.js")).adaptTools(entries, this, this.#definition, this.#options);
+      json = `[${entries.join(",")}]`;
+      if (this.#lists.size >= MAX_KEPT_LISTS) this.#lists.clear();
+      this.#lists.set(key, json);
     }
     return json;
   }
 
-  join(name: ListName, listing: Listing): string {
-    return `[${this.#listed(name, listing).join(",")}]`;
-  }
-
-  #listed(name: ListName, listing: Listing): string[] {
+  listed(name: ListName, listing: Listing, principal: Principal): string[] {
     const { tools, resources, prompts } = this.#definition;
-    if (name === "prompts") return listing.prompts.filter((_, i) => this.#isInServedGroup(prompts[i]!));
+    const isShown = (entry: Entry<unknown>): boolean => this.#isInServedGroup(entry) && mayUse(principal, entry);
+    if (name === "prompts") return listing.prompts.filter((_, i) => isShown(prompts[i]!));
     if (name !== "tools") {
       const wanted = (entry: ResourceEntry): boolean => entry.uri.includes("{") === (name === "resourceTemplates");
-      return listing.resources.filter((_, i) => wanted(resources[i]!) && this.#isInServedGroup(resources[i]!));
+      return listing.resources.filter((_, i) => wanted(resources[i]!) && isShown(resources[i]!));
     }
     const variants = new Map(this.#options.readOnly ? Object.entries(listing.readOnlyTools) : []);
     const listed: string[] = [];
     tools.forEach((tool, i) => {
-      if (this.tools.has(tool.name) && !isHidden(tool)) listed.push(variants.get(tool.name) ?? listing.tools[i]!);
+      if (this.tools.has(tool.name) && !isHidden(tool) && mayUse(principal, tool))
+        listed.push(variants.get(tool.name) ?? listing.tools[i]!);
     });
     return listed;
   }

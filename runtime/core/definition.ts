@@ -64,6 +64,8 @@ export interface SettingEntry {
 export interface Entry<Module> {
   name: string;
   group?: string;
+  /** A caller needs all of them. */
+  scopes?: readonly string[];
   load: Lazy<Module>;
 }
 
@@ -72,6 +74,9 @@ export interface ToolEntry extends Entry<ToolModule> {
   /** Arguments that HTTP clients mirror in `Mcp-Param-*` headers. */
   headers?: readonly { name: string; path: readonly string[] }[];
   opensSession?: boolean;
+  usesWorker?: boolean;
+  aliases?: readonly string[];
+  task?: { required?: boolean; start?: "auto" | "manual" };
 }
 
 export interface ResourceEntry extends Entry<ResourceModule> {

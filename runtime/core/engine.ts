@@ -1,3 +1,4 @@
+import type { CallOutcome } from "../call/audit.js";
 import { type ServerRoot, serverRoot } from "../sandbox/roots.js";
 import { Catalog } from "./catalog.js";
 import type { Entry, ServerDefinition } from "./definition.js";
@@ -5,6 +6,7 @@ import { UsageError } from "./errors.js";
 import type { JsonObject } from "./json.js";
 import { Log } from "./log.js";
 import { DEFAULT_LIMITS, type Limits, type ServerOptions } from "./options.js";
+import type { Replicas } from "./replicas.js";
 import { Secrets } from "./secrets.js";
 import { Services } from "./services.js";
 import { Sessions } from "./sessions.js";
@@ -31,6 +33,10 @@ export class Engine {
   /** Each runs at shutdown, once sessions have ended. */
   readonly closers: (() => unknown)[] = [];
   isClosed = false;
+  /** Whether each call writes a line to the log. */
+  isAudited: boolean;
+  onCall: ((tool: string, outcome: CallOutcome, ms: number) => void) | undefined;
+  replicas: Replicas | undefined;
   #prepared: Promise<unknown> | undefined;
   readonly #modules = new Map<Entry<unknown>, Promise<unknown>>();
 
@@ -49,11 +55,17 @@ export class Engine {
     if (options.requireSession) this.#checkSessionsCanOpen();
     // Whoever gets a result knows the token already, and masking it there would only spoil files that mention it.
     const unlogged = new Secrets(this.secrets);
-    if (this.token !== undefined) unlogged.add(this.token);
+    for (const key of [this.token, this.env.MCP_STATE_KEY]) unlogged.add(key ?? "");
     this.log = new Log(this.env, unlogged);
+    this.isAudited = this.log.isDebugging || Boolean(this.env.MCP_LOG_FILE);
     this.#warnOfShortSecrets();
     this.services = new Services((owner) => this.configFor(owner), this.log);
     this.sessions = new Sessions(this.limits, this.log);
+  }
+
+  /** Tells this process's own subscribers. */
+  noteChange(uri: string): void {
+    for (const listener of this.changeListeners) listener(uri);
   }
 
   /** The settings as an include's own code names them. */

@@ -47,6 +47,8 @@ export const RpcCode = {
 /** A failure of the request itself, answered as a JSON-RPC error. */
 export class RpcError extends Error {
   readonly [RPC_ERROR] = true;
+  /** Set if the caller lacks one of these, which HTTP must say in its status. */
+  declare readonly neededScopes?: readonly string[];
 
   constructor(
     readonly code: number,

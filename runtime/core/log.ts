@@ -14,6 +14,7 @@ export class Log {
   readonly #secrets: Secrets;
   readonly #threshold: number;
   #file: number | undefined;
+  #auditLines = "";
 
   constructor(env: Readonly<Record<string, string | undefined>>, secrets: Secrets) {
     this.#secrets = secrets;
@@ -38,6 +39,13 @@ export class Log {
     this.#append(line);
   }
 
+  /** The lines of one turn of the event loop share a write. */
+  audit(fields: JsonObject): void {
+    if (this.#threshold > LEVELS.indexOf("info")) return;
+    if (this.#auditLines === "") setImmediate(() => this.#flushAudit());
+    this.#auditLines += this.#line("info", "call", fields);
+  }
+
   /** Text that a handler printed stays as it is on stderr, where people read it. */
   printed(text: string): void {
     this.writeStderr(this.#secrets.mask(text));
@@ -53,8 +61,17 @@ export class Log {
   }
 
   close(): void {
+    this.#flushAudit();
     if (this.#file !== undefined) fs.closeSync(this.#file);
     this.#file = undefined;
+  }
+
+  #flushAudit(): void {
+    const lines = this.#auditLines;
+    if (lines === "") return;
+    this.#auditLines = "";
+    this.writeStderr(lines);
+    this.#append(lines);
   }
 
   #line(level: OperatorLevel, event: string, fields: JsonObject): string {

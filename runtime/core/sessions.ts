@@ -14,6 +14,8 @@ export class Sessions {
   /** Each live session, with its key if it has one. */
   readonly #live = new Map<SessionState, string | undefined>();
   readonly #ending = new Set<Promise<void>>();
+  /** Names the replica, if there are several. */
+  tokenPrefix = "";
   #opened = 0;
   #sweeper: NodeJS.Timeout | undefined;
 
@@ -27,8 +29,7 @@ export class Sessions {
   }
 
   /** A new session with the unguessable token that finds it again. */
-  withToken(kind: "handle" | "http", owner: string): { session: SessionState; token: string } {
-    const token = crypto.randomUUID();
+  withToken(kind: "handle" | "http", owner: string, token = this.tokenPrefix + crypto.randomUUID()): { session: SessionState; token: string } {
     return { session: this.#open(owner, `${kind}:${token}`), token };
   }
 
@@ -39,6 +40,15 @@ export class Sessions {
   find(kind: SessionKind, token: string, owner: string): SessionState | undefined {
     const session = this.#byKey.get(`${kind}:${token}`);
     return session?.owner === owner ? session : undefined;
+  }
+
+  get size(): number {
+    return this.#live.size;
+  }
+
+  /** Its kind and token, if it is found by them. */
+  keyOf(session: SessionState): string | undefined {
+    return this.#live.get(session);
   }
 
   end(session: SessionState): Promise<void> {

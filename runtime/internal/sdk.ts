@@ -10,7 +10,6 @@ import { Engine } from "../core/engine.js";
 import { Interruption, ToolError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import { LONGEST_TIMER_MS, type ServerOptions } from "../core/options.js";
-import type { Secrets } from "../core/secrets.js";
 import type { SessionState } from "../core/session.js";
 
 /** `McpServer` from `@modelcontextprotocol/sdk`. */
@@ -29,6 +28,8 @@ export interface Registration {
 interface SdkRequest {
   signal: AbortSignal;
   authInfo?: { clientId: string; scopes: string[]; extra?: JsonObject };
+  /** Present if it came over HTTP. */
+  requestInfo?: object;
   _meta?: { progressToken?: string | number };
   sendNotification(notification: object): Promise<void>;
   sendRequest(request: object, resultSchema: unknown, options: object): Promise<unknown>;
@@ -59,9 +60,8 @@ function addTools(server: SdkServer, engine: Engine, listing: Listing): void {
     void engine.sessions.end(session);
     onclose?.();
   };
-  for (const { name, inputSchema, outputSchema, ...details } of JSON.parse(
-    engine.catalog.join("tools", listing),
-  ) as ListedTool[]) {
+  for (const json of engine.catalog.listed("tools", listing, engine.catalog.localPrincipal)) {
+    const { name, inputSchema, outputSchema, ...details } = JSON.parse(json) as ListedTool;
     const config = {
       ...details,
       inputSchema: passThrough(inputSchema),
@@ -72,7 +72,7 @@ function addTools(server: SdkServer, engine: Engine, listing: Listing): void {
         engine,
         engine.catalog.tool(name),
         given,
-        callerOf(server, request, session, engine.secrets),
+        callerOf(server, request, session, engine),
       );
       return JSON.parse(engine.secrets.stringify(result));
     };
@@ -87,7 +87,7 @@ function passThrough(published: JsonObject): unknown {
   return schema;
 }
 
-function callerOf({ server }: SdkServer, request: SdkRequest, session: SessionState, secrets: Secrets): Caller {
+function callerOf({ server }: SdkServer, request: SdkRequest, session: SessionState, { secrets, catalog }: Engine): Caller {
   const { signal, authInfo, _meta } = request;
   const cancellation = new Cancellation();
   const cancel = (): void => cancellation.cancel(new Interruption("The client cancelled."));
@@ -95,8 +95,9 @@ function callerOf({ server }: SdkServer, request: SdkRequest, session: SessionSt
   signal.addEventListener("abort", cancel, { once: true });
   const supports: Caller["supports"] = (capability) =>
     declaresCapability(server.getClientCapabilities() as JsonObject | undefined, capability);
+  const unnamed = request.requestInfo ? ANONYMOUS : catalog.localPrincipal;
   return {
-    principal: authInfo ? { id: authInfo.clientId, scopes: authInfo.scopes, claims: authInfo.extra ?? {} } : ANONYMOUS,
+    principal: authInfo ? { id: authInfo.clientId, scopes: authInfo.scopes, claims: authInfo.extra ?? {} } : unnamed,
     session,
     cancellation,
     supports,

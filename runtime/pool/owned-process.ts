@@ -109,6 +109,8 @@ function spawnOwned(
 function publicEnvironment({ env, definition }: Parent): NodeJS.ProcessEnv {
   const hidden = [
     "MCP_TOKEN",
+    "MCP_STATE_KEY",
+    "MCP_REDIS_URL",
     "MCP_LOG_FILE",
     ...definition.settings.flatMap((setting) => (setting.secret && setting.env) || []),
   ];

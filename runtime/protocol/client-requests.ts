@@ -15,13 +15,16 @@ export class ClientRequests {
   #sent = 0;
   #isClosed = false;
 
+  /** Replicas that serve one session need ids that differ. */
+  constructor(private readonly prefix: string) {}
+
   get size(): number {
     return this.#pending.size;
   }
 
   send(exchange: Exchange, { method, params }: Question): Promise<unknown> {
     if (this.#isClosed) return Promise.reject(clientLeft());
-    const id = `server-${++this.#sent}`;
+    const id = `${this.prefix}server-${++this.#sent}`;
     return new Promise((resolve, reject) => {
       this.#pending.set(id, { exchange, resolve, reject });
       exchange.channel?.send(exchange.engine.secrets.stringify({ jsonrpc: "2.0", id, method, params }));

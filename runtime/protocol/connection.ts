@@ -58,7 +58,7 @@ export class Connection {
 
   get clientRequests(): ClientRequests {
     if (!this.#clientRequests) {
-      this.#clientRequests = new ClientRequests();
+      this.#clientRequests = new ClientRequests(this.dispatcher.engine.sessions.tokenPrefix);
       if (this.#hasInputEnded) this.#clientRequests.close();
     }
     return this.#clientRequests;
@@ -98,12 +98,12 @@ export class Connection {
   }
 
   /** Answers one parsed message, and never rejects. Notifications, responses and cancelled requests get no reply. */
-  handle(message: unknown, channel: Channel | undefined): Promise<Reply | undefined> {
-    if (Array.isArray(message)) return this.#handleBatch(message, channel);
+  handle(message: unknown, channel: Channel | undefined, principal = this.principal): Promise<Reply | undefined> {
+    if (Array.isArray(message)) return this.#handleBatch(message, channel, principal);
     const fault = envelopeFault(message);
     if (fault) return Promise.resolve(this.refuse(idOf(message), new RpcError(RpcCode.invalidRequest, fault)));
     const { id, method, params = {} } = message as Partial<Request>;
-    if (method !== undefined && id !== undefined) return this.#serve({ id, method, params }, channel);
+    if (method !== undefined && id !== undefined) return this.#serve({ id, method, params }, channel, principal);
     if (isResponse(message as JsonObject)) this.#clientRequests?.settle(message as JsonObject);
     else if (method === "notifications/roots/list_changed") this.roots = undefined;
     else if (method === "notifications/cancelled") {
@@ -142,12 +142,12 @@ export class Connection {
     if (this.session) void this.dispatcher.engine.sessions.end(this.session);
   }
 
-  async #serve(request: Request, channel: Channel | undefined): Promise<Reply | undefined> {
+  async #serve(request: Request, channel: Channel | undefined, principal: Principal): Promise<Reply | undefined> {
     const { id } = request;
     let exchange: Exchange | undefined;
     this.dispatcher.requestBegan();
     try {
-      exchange = this.#begin(request, channel);
+      exchange = this.#begin(request, channel, principal);
       this.#exchanges.set(id, exchange);
       return { json: `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${await exchange.answer()}}` };
     } catch (error) {
@@ -162,7 +162,7 @@ export class Connection {
     }
   }
 
-  #begin(request: Request, channel: Channel | undefined): Exchange {
+  #begin(request: Request, channel: Channel | undefined, principal: Principal): Exchange {
     if (this.dispatcher.isStopping) throw new RpcError(RpcCode.busy, "The server is shutting down.");
     if (this.#exchanges.has(request.id))
       throw new RpcError(RpcCode.invalidRequest, "A request with this id is under way.");
@@ -171,18 +171,18 @@ export class Connection {
       throw new RpcError(RpcCode.busy, "Too many requests are under way on this connection (--max-requests).");
     }
     const meta = request.params._meta;
-    if (!isObject(meta) || !namesStatelessRevision(meta)) return new HandshakeExchange(this, request, channel);
+    if (!isObject(meta) || !namesStatelessRevision(meta)) return new HandshakeExchange(this, request, channel, principal);
     const version = meta[META.version];
     if (typeof version !== "string") throw invalidParams(`_meta["${META.version}"] must be a string.`);
     if (version !== STATELESS_REVISION) throw unsupportedRevision(version);
-    return new StatelessExchange(this, request, channel, meta);
+    return new StatelessExchange(this, request, channel, principal, meta);
   }
 
-  async #handleBatch(batch: unknown[], channel: Channel | undefined): Promise<Reply | undefined> {
+  async #handleBatch(batch: unknown[], channel: Channel | undefined, principal: Principal): Promise<Reply | undefined> {
     const fault = this.#batchFault(batch);
     if (fault) return this.refuse(undefined, new RpcError(RpcCode.invalidRequest, fault));
     const replies = await Promise.all(
-      batch.map((member) => this.handle(Array.isArray(member) ? null : member, channel)),
+      batch.map((member) => this.handle(Array.isArray(member) ? null : member, channel, principal)),
     );
     const texts = replies.flatMap((reply) => reply?.json ?? []);
     return texts.length > 0 ? { json: `[${texts.join(",")}]` } : undefined;
@@ -208,6 +208,6 @@ export class Connection {
       );
     }
     const { data } = JSON.parse(secrets.stringify({ data: error.data })) as { data?: unknown };
-    return new RpcError(error.code, secrets.mask(error.message), data);
+    return Object.assign(new RpcError(error.code, secrets.mask(error.message), data), { neededScopes: error.neededScopes });
   }
 }

@@ -1,7 +1,9 @@
 import type { Principal } from "../call/caller.js";
+import { callTool } from "../call/tools.js";
 import type { Engine } from "../core/engine.js";
 import type { JsonObject } from "../core/json.js";
 import type { SessionState } from "../core/session.js";
+import type { Tasks } from "../tasks/tasks.js";
 import { Connection } from "./connection.js";
 import { META } from "./revisions.js";
 
@@ -17,6 +19,7 @@ export class Dispatcher {
   #onDrained: (() => void) | undefined;
   #draining: Promise<void> | undefined;
   #stateKey: string | undefined;
+  #tasks: Promise<Tasks> | undefined;
 
   constructor(readonly engine: Engine) {
     const { name, title, version } = engine.definition;
@@ -25,9 +28,14 @@ export class Dispatcher {
     this.completeMembers = JSON.stringify(members).slice(1, -1);
   }
 
-  /** Signs request state. It lasts as long as the process. */
-  get stateKey(): string {
-    return (this.#stateKey ??= Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString("hex"));
+  /** Signs request state. Unless it is given or shared, it lasts as long as the process. */
+  async stateKey(): Promise<string> {
+    const known = this.engine.env.MCP_STATE_KEY || (await this.engine.replicas?.stateKey());
+    return known ?? (this.#stateKey ??= Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString("hex"));
+  }
+
+  tasks(): Promise<Tasks> {
+    return (this.#tasks ??= import("../tasks/tasks.js").then(({ Tasks }) => new Tasks(this.engine, callTool)));
   }
 
   connect(principal: Principal, session: SessionState | undefined): Connection {
@@ -53,11 +61,14 @@ export class Dispatcher {
     this.isStopping = true;
     for (const connection of this.connections) connection.endInput();
     if (this.#requests > 0) await new Promise<void>((resolve) => (this.#onDrained = resolve));
+    if (this.#tasks) await (await this.#tasks).drain();
     // The last replies are still on their way to the transports.
     await new Promise((resolve) => setImmediate(resolve));
   }
 
+  /** Cancels all that is under way. */
   closeConnections(): void {
+    void this.#tasks?.then((tasks) => tasks.abandonAll());
     for (const connection of this.connections) connection.close();
   }
 }

@@ -13,8 +13,10 @@ import type { SessionState } from "../core/session.js";
 import type { Connection } from "./connection.js";
 import { type Channel, isRequestId, type Request } from "./messages.js";
 
+export const IS_TASK = Symbol();
+
 /** A result, or the members of one that are JSON text already. */
-export type Outcome = JsonObject | string;
+export type Outcome = (JsonObject & { [IS_TASK]?: true }) | string;
 
 /** One request from its arrival to its reply. Each kind of revision has a subclass, which holds all that differs. */
 export abstract class Exchange implements Caller {
@@ -29,6 +31,8 @@ export abstract class Exchange implements Caller {
     readonly connection: Connection,
     readonly request: Request,
     public channel: Channel | undefined,
+    /** A session outlasts its tokens, so each request brings its own scopes. */
+    readonly principal: Principal,
   ) {
     this.engine = connection.dispatcher.engine;
   }
@@ -38,8 +42,8 @@ export abstract class Exchange implements Caller {
   /** Runs the request's method, and gives its result as JSON text. */
   abstract answer(): Promise<string>;
 
-  get principal(): Principal {
-    return this.connection.principal;
+  get allowsTasks(): boolean {
+    return false;
   }
 
   progress(progress: number, total: number | undefined, message: string | undefined): void {

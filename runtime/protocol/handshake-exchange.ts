@@ -3,6 +3,7 @@ import { describeNeed } from "../call/questions.js";
 import { findResource } from "../call/resources.js";
 import { isToolError, RpcCode, RpcError, ToolError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
+import { authorise } from "../core/scopes.js";
 import type { SessionState } from "../core/session.js";
 import { pathOfUri, sessionRoot } from "../sandbox/roots.js";
 import { Exchange, type Outcome } from "./exchange.js";
@@ -92,7 +93,7 @@ export class HandshakeExchange extends Exchange {
   }
 
   #subscribe(uri: string): Outcome {
-    findResource(this.engine, uri);
+    authorise(this.principal, findResource(this.engine, uri).entry);
     const { subscriptions } = this.connection;
     if (subscriptions.size >= MAX_SUBSCRIPTIONS && !subscriptions.has(uri)) {
       throw new RpcError(RpcCode.busy, `A session can subscribe to at most ${MAX_SUBSCRIPTIONS} resources.`);

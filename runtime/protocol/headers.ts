@@ -1,9 +1,10 @@
 // 2026-07-28 mirrors parts of a request in HTTP headers. Proxies route by them, so they must agree with the body.
-import type { Catalog } from "../core/catalog.js";
+import type { Engine } from "../core/engine.js";
 import { RpcCode, RpcError } from "../core/errors.js";
 import { getOwn, isObject, type JsonObject, preview } from "../core/json.js";
 import { invalidParams } from "./messages.js";
 import { META, STATELESS_REVISION, unsupportedRevision } from "./revisions.js";
+import { TASK_METHODS } from "./task-methods.js";
 
 type Headers = Readonly<Record<string, string | string[] | undefined>>;
 
@@ -11,10 +12,11 @@ const NAME_PARAMETER = new Map([
   ["tools/call", "name"],
   ["prompts/get", "name"],
   ["resources/read", "uri"],
+  ...Array.from(TASK_METHODS, (method) => [method, "taskId"] as const),
 ]);
 
 /** Throws the error that the specification names for the first disagreement. */
-export function checkHeaders(headers: Headers, request: JsonObject, catalog: Catalog): void {
+export function checkHeaders(headers: Headers, request: JsonObject, { catalog, options }: Engine): void {
   const params = isObject(request.params) ? request.params : {};
   const version = getOwn(params._meta, META.version);
   if (typeof version !== "string") {
@@ -30,8 +32,12 @@ export function checkHeaders(headers: Headers, request: JsonObject, catalog: Cat
   const name = nameParameter && params[nameParameter];
   if (typeof name !== "string") return;
   expect("Mcp-Name", decode("Mcp-Name", headers["mcp-name"]), name);
-  if (request.method !== "tools/call") return;
-  for (const { name: suffix, path } of catalog.tools.get(name)?.headers ?? []) {
+  // The schemas for Gemini have no keyword that asks a client for headers.
+  if (request.method !== "tools/call" || options.compat === "gemini") return;
+  const mirrored = catalog.findTool(name)?.headers ?? [];
+  // Without this one, a call only risks reaching the wrong replica.
+  const session = options.redis && headers["mcp-param-session"] !== undefined ? [{ name: "Session", path: ["session"] }] : [];
+  for (const { name: suffix, path } of [...mirrored, ...session]) {
     const header = `Mcp-Param-${suffix}`;
     expect(header, decode(header, headers[header.toLowerCase()]), path.reduce(getOwn, params.arguments) ?? undefined);
   }

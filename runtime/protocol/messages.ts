@@ -15,6 +15,7 @@ export interface Request {
 export interface Reply {
   json: string;
   errorCode?: number;
+  neededScopes?: readonly string[];
 }
 
 /** The way to the client for all but replies. */
@@ -76,8 +77,8 @@ export function envelopeFault(message: unknown): string | undefined {
 }
 
 /** An id that could not be read is null in JSON-RPC, and absent from 2025-11-25 on, whose schemas forbid null. */
-export function errorReply(id: RequestId | null | undefined, { code, message, data }: RpcError): Reply {
-  return { json: JSON.stringify({ jsonrpc: "2.0", id, error: { code, message, data } }), errorCode: code };
+export function errorReply(id: RequestId | null | undefined, { code, message, data, neededScopes }: RpcError): Reply {
+  return { json: JSON.stringify({ jsonrpc: "2.0", id, error: { code, message, data } }), errorCode: code, neededScopes };
 }
 
 export function invalidParams(message: string): RpcError {

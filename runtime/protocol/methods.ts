@@ -5,12 +5,14 @@ import { getPrompt } from "../call/prompts.js";
 import { readResource } from "../call/resources.js";
 import { callTool } from "../call/tools.js";
 import type { ListName } from "../core/catalog.js";
+import type { ToolEntry } from "../core/definition.js";
 import type { Engine } from "../core/engine.js";
 import { RpcCode, RpcError } from "../core/errors.js";
 import { isObject, type JsonObject, preview } from "../core/json.js";
-import type { Exchange, Outcome } from "./exchange.js";
+import { type Exchange, IS_TASK, type Outcome } from "./exchange.js";
 import { invalidParams, objectParam, stringParam } from "./messages.js";
 import { contentFor } from "./revisions.js";
+import { requireTasks } from "./task-methods.js";
 
 type Feature = "tools" | "resources" | "prompts" | "completions";
 
@@ -22,9 +24,10 @@ interface Method {
 function listing(feature: Feature, name: ListName): Method {
   return {
     feature,
-    async run({ engine }, { cursor }) {
+    async run({ engine, principal }, { cursor }) {
       if (cursor) throw invalidParams("This server gives no cursors: every list comes in one page.");
-      return `"${name}":${await engine.catalog.list(name)}`;
+      if (name === "tools" && engine.options.search) return `"tools":${(await import("../listing/search.js")).searchTools(engine)}`;
+      return `"${name}":${await engine.catalog.list(name, principal)}`;
     },
   };
 }
@@ -55,14 +58,16 @@ export function offers({ catalog }: Engine, feature: Feature): boolean {
 }
 
 /** Lists are fixed from the start, so `listChanged` is never offered. */
-export function capabilitiesOf(engine: Engine): JsonObject {
+export function capabilitiesOf(engine: Engine, ownExtensions: readonly string[] = []): JsonObject {
+  const hasApp = engine.catalog.resources.some(({ isApp }) => isApp);
+  const extensions = [...(hasApp ? ["io.modelcontextprotocol/ui"] : []), ...ownExtensions];
   return {
     tools: {},
     logging: {},
     resources: offers(engine, "resources") ? { subscribe: true } : undefined,
     prompts: offers(engine, "prompts") ? {} : undefined,
     completions: offers(engine, "completions") ? {} : undefined,
-    extensions: engine.catalog.resources.some(({ isApp }) => isApp) ? { "io.modelcontextprotocol/ui": {} } : undefined,
+    extensions: extensions.length > 0 ? Object.fromEntries(extensions.map((name) => [name, {}])) : undefined,
   };
 }
 
@@ -71,10 +76,26 @@ export function logLevelOf(level: unknown): LogLevel {
   throw invalidParams(`${preview(level)} is not a log level. The levels are: ${LOG_LEVELS.join(", ")}.`);
 }
 
-async function runTool(exchange: Exchange, params: JsonObject): Promise<Outcome> {
-  const { engine, revision } = exchange;
-  const tool = engine.catalog.tool(stringParam(params, "name"));
+function runTool(exchange: Exchange, params: JsonObject): Promise<Outcome> {
+  const { engine, principal } = exchange;
+  const name = stringParam(params, "name");
   const given = params.arguments === null ? undefined : objectParam(params, "arguments");
+  if (engine.options.search) return runThroughSearch(exchange, name, given ?? {});
+  return runEntry(exchange, engine.catalog.tool(name, principal), given);
+}
+
+async function runThroughSearch(exchange: Exchange, name: string, given: JsonObject): Promise<Outcome> {
+  const step = await (await import("../listing/search.js")).resolveCall(exchange.engine, exchange.principal, name, given);
+  return "tool" in step ? runEntry(exchange, step.tool, step.given) : { ...step };
+}
+
+async function runEntry(exchange: Exchange, tool: ToolEntry, given: unknown): Promise<Outcome> {
+  const { engine, revision } = exchange;
+  if (tool.task?.required) requireTasks(exchange, tool.name);
+  if (tool.hints.includes("long-running") && exchange.allowsTasks) {
+    const made = await (await exchange.connection.dispatcher.tasks()).call(tool, given, exchange);
+    return "task" in made ? { ...made.task, [IS_TASK]: true } : { ...made.result };
+  }
   const result = await callTool(engine, tool, given, exchange);
   result.content = result.content.map((block) => contentFor(revision, block));
   return result as unknown as JsonObject;
@@ -86,7 +107,7 @@ function runResource(exchange: Exchange, params: JsonObject): Promise<Outcome> {
 
 async function runPrompt(exchange: Exchange, params: JsonObject): Promise<Outcome> {
   const { engine, revision } = exchange;
-  const entry = engine.catalog.prompt(stringParam(params, "name"));
+  const entry = engine.catalog.prompt(stringParam(params, "name"), exchange.principal);
   const { description, messages } = await getPrompt(engine, entry, objectParam(params, "arguments"), exchange);
   return {
     description,
@@ -100,7 +121,7 @@ async function runCompletion(exchange: Exchange, params: JsonObject): Promise<Ou
   const argument = objectParam(params, "argument") ?? {};
   const entry =
     reference.type === "ref/prompt"
-      ? engine.catalog.prompt(stringParam(reference, "name"))
+      ? engine.catalog.prompt(stringParam(reference, "name"), exchange.principal)
       : engine.catalog.resources.find(({ uri }) => reference.type === "ref/resource" && uri === reference.uri);
   if (!entry) throw invalidParams(`"ref" names no prompt or resource of this server: ${preview(reference, 300)}.`);
   const known = objectParam(params, "context")?.arguments;

@@ -3,7 +3,7 @@ import { isObject } from "../core/json.js";
 import { invalidParams } from "./messages.js";
 
 /** Long enough for a person to come back to a form. */
-const LIFETIME_MS = 30 * 60_000;
+export const LIFETIME_MS = 30 * 60_000;
 
 /** State that a client carries and cannot alter. `binding` ties it to one caller and one request. */
 export function sealState(state: unknown, binding: string, key: string): string {

@@ -1,9 +1,9 @@
 import { type Question, UNNAMED_QUESTION } from "../call/caller.js";
 import { Interruption } from "../core/errors.js";
-import { isObject, type JsonObject } from "../core/json.js";
+import type { JsonObject } from "../core/json.js";
 import type { Exchange } from "./exchange.js";
-import { invalidParams, objectParam } from "./messages.js";
-import { digest, openState, sealState, spend } from "./request-state.js";
+import { digest, LIFETIME_MS, openState, sealState, spend } from "./request-state.js";
+import { inputResponsesOf } from "./task-methods.js";
 
 interface State {
   /** Set if a confirmation was asked for, since consent is good for one run only. */
@@ -19,7 +19,7 @@ interface State {
  */
 export class RoundTrip {
   readonly #exchange: Exchange;
-  readonly #binding: string;
+  readonly #seal: (state: State) => string;
   readonly #asked: Map<string, string>;
   readonly #answers: Map<string, unknown>;
   readonly #isReplayed: boolean;
@@ -28,20 +28,24 @@ export class RoundTrip {
   readonly #open = new Map<string, Question>();
   readonly #pause = new Interruption("The call waits for the client's answer.", true);
 
-  constructor(exchange: Exchange) {
+  private constructor(exchange: Exchange, seal: (state: State) => string, state: State | undefined, isReplayed: boolean) {
     this.#exchange = exchange;
-    const { method, params } = exchange.request;
-    this.#binding = digest([exchange.principal.id, method, params.name ?? params.uri, params.arguments ?? {}]);
-    const responses = Object.entries(objectParam(params, "inputResponses") ?? {});
-    if (!responses.every(([, response]) => isObject(response))) {
-      throw invalidParams('Each member of "inputResponses" must be a result object.');
-    }
-    const { stateKey } = exchange.connection.dispatcher;
-    const state =
-      params.requestState === undefined ? undefined : openState<State>(params.requestState, this.#binding, stateKey);
-    this.#isReplayed = state?.nonce !== undefined && !spend(exchange.connection.dispatcher.spentNonces, state.nonce);
+    this.#seal = seal;
+    this.#isReplayed = isReplayed;
     this.#asked = new Map(state?.asked);
-    this.#answers = new Map([...responses, ...(state?.answers ?? [])]);
+    this.#answers = new Map([...Object.entries(inputResponsesOf(exchange.request.params)), ...(state?.answers ?? [])]);
+  }
+
+  static async open(exchange: Exchange): Promise<RoundTrip> {
+    const { method, params } = exchange.request;
+    const { dispatcher } = exchange.connection;
+    const binding = digest([exchange.principal.id, method, params.name ?? params.uri, params.arguments ?? {}]);
+    const key = await dispatcher.stateKey();
+    const state = params.requestState === undefined ? undefined : openState<State>(params.requestState, binding, key);
+    const nonce = state?.nonce;
+    const isFresh =
+      nonce === undefined || ((await exchange.engine.replicas?.spend(nonce, LIFETIME_MS)) ?? spend(dispatcher.spentNonces, nonce));
+    return new RoundTrip(exchange, (next) => sealState(next, binding, key), state, !isFresh);
   }
 
   ask(question: Question): Promise<unknown> {
@@ -76,7 +80,7 @@ export class RoundTrip {
       inputRequests: Object.fromEntries(
         Array.from(this.#open, ([key, { method, params }]) => [key, { method, params }]),
       ),
-      requestState: sealState(state, this.#binding, this.#exchange.connection.dispatcher.stateKey),
+      requestState: this.#seal(state),
     };
   }
 }

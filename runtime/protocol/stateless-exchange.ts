@@ -1,14 +1,15 @@
-import { type Capability, declaresCapability, type LogLevel, type Question } from "../call/caller.js";
+import { ANONYMOUS, type Capability, declaresCapability, type LogLevel, type Principal, type Question } from "../call/caller.js";
 import { describeNeed } from "../call/questions.js";
 import { isRpcError, RpcCode, RpcError, ToolError } from "../core/errors.js";
-import { isObject, type JsonObject } from "../core/json.js";
+import { getOwn, isObject, type JsonObject } from "../core/json.js";
 import type { Connection } from "./connection.js";
-import { Exchange, type Outcome } from "./exchange.js";
+import { Exchange, IS_TASK, type Outcome } from "./exchange.js";
 import { listen } from "./listen.js";
 import { type Channel, invalidParams, type Request } from "./messages.js";
 import { capabilitiesOf, logLevelOf, runSharedMethod } from "./methods.js";
 import { META, STATELESS_REVISION, SUPPORTED_REVISIONS } from "./revisions.js";
 import type { RoundTrip } from "./round-trip.js";
+import { runTaskMethod, TASK_METHODS, TASKS_EXTENSION } from "./task-methods.js";
 
 const MAY_ASK = new Set(["tools/call", "prompts/get", "resources/read"]);
 
@@ -23,12 +24,16 @@ export class StatelessExchange extends Exchange {
   readonly #capabilities: JsonObject;
   #roundTrip: Promise<RoundTrip> | undefined;
 
-  constructor(connection: Connection, request: Request, channel: Channel | undefined, meta: JsonObject) {
-    super(connection, request, channel);
+  constructor(connection: Connection, request: Request, channel: Channel | undefined, principal: Principal, meta: JsonObject) {
+    super(connection, request, channel, principal);
     const capabilities = meta[META.capabilities];
     if (!isObject(capabilities)) throw invalidParams(`_meta["${META.capabilities}"] must be an object.`);
     this.#capabilities = capabilities;
     this.logLevel = meta[META.logLevel] === undefined ? undefined : logLevelOf(meta[META.logLevel]);
+  }
+
+  override get allowsTasks(): boolean {
+    return isObject(getOwn(this.#capabilities.extensions, TASKS_EXTENSION));
   }
 
   supports(capability: Capability): boolean {
@@ -61,21 +66,23 @@ export class StatelessExchange extends Exchange {
 
   #run(): Promise<Outcome> | Outcome {
     if (this.request.method === "subscriptions/listen") return listen(this);
-    if (this.request.method !== "server/discover") return runSharedMethod(this);
     const { engine } = this;
+    if (TASK_METHODS.has(this.request.method) && engine.catalog.hasTasks) return runTaskMethod(this);
+    if (this.request.method !== "server/discover") return runSharedMethod(this);
     const { instructions } = engine.catalog;
     return JSON.stringify({
       supportedVersions: SUPPORTED_REVISIONS,
-      capabilities: capabilitiesOf(engine),
+      capabilities: capabilitiesOf(engine, engine.catalog.hasTasks ? [TASKS_EXTENSION] : []),
       instructions,
     }).slice(1, -1);
   }
 
   #complete(outcome: Outcome): string {
     if (typeof outcome === "string") {
-      const cacheScope = this.engine.token === undefined ? "public" : "private";
+      const cacheScope = this.engine.token === undefined && this.principal.id === ANONYMOUS.id ? "public" : "private";
       return `{${outcome},"ttlMs":${LIST_TTL_MS},"cacheScope":"${cacheScope}",${this.connection.dispatcher.completeMembers}}`;
     }
+    if (outcome[IS_TASK]) return this.#serialise(outcome, "task");
     // A handler's answer may differ by caller and by the moment.
     const cacheHints = this.request.method === "resources/read" && { ttlMs: 0, cacheScope: "private" };
     return this.#serialise(cacheHints ? { ...outcome, ...cacheHints } : outcome, "complete");
@@ -85,7 +92,8 @@ export class StatelessExchange extends Exchange {
     const { dispatcher } = this.connection;
     const { secrets } = this.engine;
     if (resultType === "complete" && result._meta === undefined) {
-      return `${secrets.stringify(result).slice(0, -1)},${dispatcher.completeMembers}}`;
+      const json = secrets.stringify(result);
+      return `${json.slice(0, -1)}${json.length > 2 ? "," : ""}${dispatcher.completeMembers}}`;
     }
     const { _meta, requestState, ...maskable } = result;
     const masked = JSON.parse(secrets.stringify({ ...maskable, _meta })) as { _meta?: JsonObject };
@@ -95,6 +103,6 @@ export class StatelessExchange extends Exchange {
 
   /** Signing needs `node:crypto`, which is slow to load and which most calls never need. */
   #loadRoundTrip(): Promise<RoundTrip> {
-    return (this.#roundTrip ??= import("./round-trip.js").then(({ RoundTrip }) => new RoundTrip(this)));
+    return (this.#roundTrip ??= import("./round-trip.js").then(({ RoundTrip }) => RoundTrip.open(this)));
   }
 }

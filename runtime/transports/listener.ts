@@ -1,4 +1,5 @@
 import type { AddressInfo, Server } from "node:net";
+import type { Engine } from "../core/engine.js";
 import { errorCode, errorMessage, UsageError } from "../core/errors.js";
 
 export interface Address {
@@ -52,4 +53,11 @@ export function listen(server: Server, { host, port }: Address): Promise<string>
 export function refuseOpenDoor(host: string, isAllowed: boolean, remedy: string): void {
   if (isLoopback(host) || isAllowed) return;
   throw new UsageError(`Listening on ${host} would let anyone who reaches it run every tool. ${remedy}`);
+}
+
+export function refuseUncheckedScopes({ catalog }: Engine, remedy: string): void {
+  const scoped = [...catalog.tools.values(), ...catalog.resources, ...catalog.prompts].find((entry) => entry.scopes);
+  if (!scoped) return;
+  const problem = `"${scoped.name}" has scopes, and this server has no way to check them.`;
+  throw new UsageError(`${problem} ${remedy}, or leave its group out with --groups.`);
 }

@@ -1,4 +1,3 @@
-import { ANONYMOUS } from "../call/caller.js";
 import type { Dispatcher } from "../protocol/dispatcher.js";
 import { type Listener, withinGrace } from "./listener.js";
 import { StreamTransport } from "./stream.js";
@@ -8,7 +7,8 @@ export function serveStdio(dispatcher: Dispatcher): Listener {
   const { stdin, stdout } = process;
   const write = stdout.write.bind(stdout);
   engine.beforeHandlers.push(async () => (await import("./stray-output.js")).keepOffStdout());
-  const connection = dispatcher.connect(ANONYMOUS, engine.sessions.forConnection(ANONYMOUS.id));
+  const principal = engine.catalog.localPrincipal;
+  const connection = dispatcher.connect(principal, engine.sessions.forConnection(principal.id));
   const transport = new StreamTransport(connection, { input: stdin, output: stdout, write });
   return {
     url: "stdio:",

@@ -3,7 +3,7 @@ import { ANONYMOUS } from "../call/caller.js";
 import { isRpcError, UsageError } from "../core/errors.js";
 import type { Dispatcher } from "../protocol/dispatcher.js";
 import { errorReply } from "../protocol/messages.js";
-import { type Address, type Listener, listen, refuseOpenDoor, withinGrace } from "./listener.js";
+import { type Address, type Listener, listen, refuseOpenDoor, refuseUncheckedScopes, withinGrace } from "./listener.js";
 import { StreamTransport } from "./stream.js";
 
 /** A request line starts with a method in capitals. No JSON does. */
@@ -11,7 +11,9 @@ const STARTS_AS_HTTP = /^[A-Z]/;
 
 export async function serveTcp(dispatcher: Dispatcher, address: Address): Promise<Listener> {
   const { engine } = dispatcher;
-  if (engine.token !== undefined && !engine.options.allowUnauthenticated) {
+  refuseUncheckedScopes(engine, "TCP cannot check a token. Use --http with --auth-issuer");
+  engine.isAudited = true;
+  if ((engine.token !== undefined || engine.options.auth) && !engine.options.allowUnauthenticated) {
     throw new UsageError(
       "TCP cannot check a token. Use --http, or pass --allow-unauthenticated to serve TCP without it.",
     );

@@ -80,6 +80,7 @@ test("GitHub's description imports, compiles and serves", { timeout: 300_000 }, 
     schema.enum?.[0] ??
     { integer: 7, boolean: true, string: schema.format || schema.pattern ? undefined : "a b" }[schema.type];
   let checked = 0;
+  const refused = [];
   for (const { operationId, route, method, parameters = [], requestBody } of operations.filter(
     (_, index) => index % 7 === 0,
   )) {
@@ -99,8 +100,10 @@ test("GitHub's description imports, compiles and serves", { timeout: 300_000 }, 
     if (!tool || tool.inputSchema.required?.some((name) => input[name] === undefined)) continue;
 
     const result = await wire.call(tool.name, input);
-    // One of its examples breaks its own pattern.
-    if (textOf(result).includes("expected text that matches /^ssh-")) continue;
+    if (result.isError) {
+      refused.push(operationId);
+      continue;
+    }
     expect(textOf(result), operationId).toBe("{}");
     const url = new URL(api.last.url, api.url);
     expect([api.last.method, url.pathname]).toEqual([
@@ -114,5 +117,7 @@ test("GitHub's description imports, compiles and serves", { timeout: 300_000 }, 
     if (body) expect(JSON.parse(api.last.body)).toEqual(isWhole ? body : Object.fromEntries(members));
     checked++;
   }
+  // Their examples break a pattern of their own schema, and have fields that it does not list.
+  expect(refused).toEqual(["users/create-public-ssh-key-for-authenticated-user", "copilot-spaces/update-for-user"]);
   expect(checked).toBeGreaterThan(140);
 });

@@ -66,7 +66,7 @@ export class Commands {
   /** Of the routes that fit, the one whose fixed words come earliest and last longest. */
   find(words: readonly string[]): Match | undefined {
     const matches = this.served.flatMap((command) =>
-      routesOf(command).flatMap((route) => (fits(words, route) ? { command, route, length: fixedLength(route) } : [])),
+      [...routesOf(command), ...(command.tool.aliases ?? []).map((alias) => [alias])].flatMap((route) => (fits(words, route) ? { command, route, length: fixedLength(route) } : [])),
     );
     const rank = ({ route }: Match): string =>
       route

@@ -16,8 +16,6 @@ import { Repl } from "./repl.js";
 import { type ExitCode, Shell } from "./shell.js";
 import { Terminal } from "./terminal.js";
 
-const SERVING_FLAGS = ["stdio", "http", "tcp", "host", "port", "token", "allow-origin"];
-
 export async function runForPerson(
   definition: ServerDefinition,
   line: CommandLine,
@@ -61,7 +59,7 @@ async function dispatch(
   const commands = await commandsFor(definition, line);
   if (wantsHelp && (first === undefined || action === "serve"))
     return show(helpText(definition, flags, program, commandRows(commands.served)));
-  const serving = SERVING_FLAGS.find((name) => line.flags.has(name));
+  const serving = flags.find(({ name, needs }) => needs && line.flags.has(name))?.name;
   if (serving)
     throw new UsageError(
       `--${serving} is for serving MCP, and cannot go with "${first}". A tool's own flags go after its name.`,

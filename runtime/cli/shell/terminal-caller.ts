@@ -1,5 +1,5 @@
 import url from "node:url";
-import { ANONYMOUS, type Caller, type Capability, type LogLevel, type Question } from "../../call/caller.js";
+import type { Caller, Capability, LogLevel, Principal, Question } from "../../call/caller.js";
 import { Cancellation } from "../../call/cancellation.js";
 import type { Engine } from "../../core/engine.js";
 import { Interruption, ToolError } from "../../core/errors.js";
@@ -15,7 +15,6 @@ import type { Terminal } from "./terminal.js";
 
 /** The person at the command line, as the far side of one call. */
 export class TerminalCaller implements Caller {
-  readonly principal = ANONYMOUS;
   readonly cancellation = new Cancellation();
   /** Questions that are awaited together are put one after the other. */
   #turn: Promise<unknown> = Promise.resolve();
@@ -26,6 +25,10 @@ export class TerminalCaller implements Caller {
     readonly session: SessionState,
     private readonly saysYes: boolean,
   ) {}
+
+  get principal(): Principal {
+    return this.engine.catalog.localPrincipal;
+  }
 
   get root(): Root {
     return { path: realFolder("."), source: "cwd" };

@@ -1,9 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { ANONYMOUS } from "../../call/caller.js";
+import type { Principal } from "../../call/caller.js";
 import { isRpcError, RpcCode, RpcError } from "../../core/errors.js";
 import { isObject, type JsonObject } from "../../core/json.js";
-import type { SessionState } from "../../core/session.js";
-import type { Connection } from "../../protocol/connection.js";
+import { LONGEST_TIMER_MS } from "../../core/options.js";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
 import { checkHeaders } from "../../protocol/headers.js";
 import { envelopeFault, errorReply, idOf, parseMessage, type Reply, tooLarge } from "../../protocol/messages.js";
@@ -15,7 +14,10 @@ import {
   UNNAMED_REVISION,
 } from "../../protocol/revisions.js";
 import { readBody } from "./body.js";
+import type { Identity } from "./identity.js";
+import type { RateLimit } from "./rate-limit.js";
 import { EventStream, refuse, sendJson } from "./respond.js";
+import type { HttpSession, HttpSessions } from "./sessions.js";
 
 const STATUS_UNDER_ANY_REVISION = new Map<number | undefined, number>([
   [RpcCode.parse, 400],
@@ -33,35 +35,45 @@ const STATUS_WHEN_STATELESS = new Map([
   [RpcCode.methodNotFound, 404],
 ]);
 
-interface HttpSession {
-  connection: Connection;
-  /** The GET stream, which carries what belongs to no request. */
-  stream?: EventStream | undefined;
+/** One HTTP request that the guards have let in. */
+export interface Visit {
+  request: IncomingMessage;
+  response: ServerResponse;
+  principal: Principal;
 }
 
 /** Streamable HTTP at one address, for every revision. */
 export class Endpoint {
-  readonly #sessions = new WeakMap<SessionState, HttpSession>();
   #posts = 0;
 
-  constructor(private readonly dispatcher: Dispatcher) {}
+  constructor(
+    private readonly dispatcher: Dispatcher,
+    private readonly sessions: HttpSessions,
+    private readonly identity: Identity | undefined,
+    private readonly rateLimit: RateLimit | undefined,
+  ) {}
 
-  async serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
-    if (request.method === "POST") return this.#post(request, response);
+  serve(visit: Visit): Promise<unknown> {
+    return visit.request.method === "POST" ? this.#post(visit) : this.#manageSession(visit);
+  }
+
+  async #manageSession(visit: Visit): Promise<unknown> {
+    const { request, response } = visit;
     const hasSession =
       request.headers["mcp-session-id"] !== undefined && request.headers["mcp-protocol-version"] !== STATELESS_REVISION;
     if (!hasSession || (request.method !== "GET" && request.method !== "DELETE")) {
       response.setHeader("allow", "POST, OPTIONS");
       return refuse(response, 405, "Send MCP requests here with POST.");
     }
-    const session = this.#findSession(request, response);
+    const session = await this.#findSession(visit);
     if (!session) return undefined;
-    if (request.method === "GET") return this.#openStream(session, response);
-    await this.dispatcher.engine.sessions.end(session.connection.session!);
+    if (request.method === "GET") return this.#openStream(session, visit);
+    await this.sessions.end(session);
     return response.writeHead(200).end();
   }
 
-  async #post(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+  async #post(visit: Visit): Promise<unknown> {
+    const { request, response } = visit;
     if (!/^application\/json\s*(;|$)/i.test(request.headers["content-type"] ?? "")) {
       return refuse(response, 415, "The body must be JSON, sent with Content-Type: application/json.");
     }
@@ -80,7 +92,8 @@ export class Endpoint {
         : await readBody(request, limits.maxMessageBytes);
       if (body === undefined) return sendJson(response, 413, errorReply(undefined, tooLarge(limits)).json);
       message = parseMessage(body, limits);
-      return await this.#route(message, request, response);
+      if (Array.isArray(message)) this.rateLimit?.charge(visit, message.length - 1);
+      return await this.#route(message, visit);
     } catch (error) {
       if (!isRpcError(error)) throw error;
       const version = request.headers["mcp-protocol-version"] ?? UNNAMED_REVISION;
@@ -91,81 +104,81 @@ export class Endpoint {
     }
   }
 
-  #route(message: unknown, request: IncomingMessage, response: ServerResponse): Promise<void> | undefined {
-    const { headers } = request;
+  #route(message: unknown, visit: Visit): Promise<void> {
+    const { headers } = visit.request;
     const version = headers["mcp-protocol-version"] as string | undefined;
     if (namesStatelessRevision(metaOf(message)) || (version !== undefined && !HANDSHAKE_REVISIONS.includes(version))) {
       const fault = envelopeFault(message);
       if (fault) throw new RpcError(RpcCode.invalidRequest, fault);
       const isRequest = "method" in (message as JsonObject) && idOf(message) !== undefined;
-      if (isRequest) checkHeaders(headers, message as JsonObject, this.dispatcher.engine.catalog);
-      return this.#serveAlone(message, request, response, STATELESS_REVISION);
+      if (isRequest) checkHeaders(headers, message as JsonObject, this.dispatcher.engine);
+      return this.#serveAlone(message, visit, STATELESS_REVISION);
     }
-    if (isObject(message) && message.method === "initialize") return this.#initialize(message, response);
-    if (headers["mcp-session-id"] === undefined) return this.#serveAlone(message, request, response, version);
-    const session = this.#findSession(request, response);
-    return session && this.#serveInSession(session.connection, message, request, response);
+    if (isObject(message) && message.method === "initialize") return this.#initialize(message, visit);
+    if (headers["mcp-session-id"] === undefined) return this.#serveAlone(message, visit, version);
+    return this.#serveInSession(message, visit);
   }
 
-  async #serveAlone(
-    message: unknown,
-    request: IncomingMessage,
-    response: ServerResponse,
-    version: string | undefined,
-  ): Promise<void> {
-    const connection = this.dispatcher.connect(ANONYMOUS, undefined);
+  async #serveAlone(message: unknown, visit: Visit, version: string | undefined): Promise<void> {
+    const connection = this.dispatcher.connect(visit.principal, undefined);
     connection.revision = version ?? UNNAMED_REVISION;
     // With no session, hanging up is the only way to cancel.
-    response.on("close", () => connection.close());
-    const stream = version === undefined ? undefined : streamIfAccepted(request, response);
+    visit.response.on("close", () => connection.close());
+    if ((message as JsonObject | null)?.method === "subscriptions/listen") atExpiry(visit, () => connection.endInput());
+    const stream = version === undefined ? undefined : streamIfAccepted(visit);
     const reply = await connection.handle(message, stream);
-    finish(response, stream, reply, version === STATELESS_REVISION ? STATUS_WHEN_STATELESS : STATUS_UNDER_ANY_REVISION);
+    this.#finish(visit, stream, reply, version === STATELESS_REVISION ? STATUS_WHEN_STATELESS : STATUS_UNDER_ANY_REVISION);
     connection.close();
   }
 
-  async #initialize(message: JsonObject, response: ServerResponse): Promise<void> {
-    const { session: state, token } = this.dispatcher.engine.sessions.withToken("http", ANONYMOUS.id);
-    const session: HttpSession = { connection: this.dispatcher.connect(ANONYMOUS, state) };
-    this.#sessions.set(state, session);
-    state.onEnded = () => {
-      session.stream?.end();
-      session.connection.close();
-    };
-    state.users++;
-    const reply = await session.connection.handle(message, undefined);
-    state.release();
-    if (reply && reply.errorCode === undefined) response.setHeader("mcp-session-id", token);
-    else session.connection.close();
-    finish(response, undefined, reply, STATUS_UNDER_ANY_REVISION);
+  async #initialize(message: JsonObject, visit: Visit): Promise<void> {
+    const session = this.sessions.open(visit.principal);
+    const { connection } = session;
+    let isOpen = false;
+    connection.session!.users++;
+    try {
+      const reply = await connection.handle(message, undefined);
+      if (reply && reply.errorCode === undefined) {
+        await this.sessions.share(session);
+        visit.response.setHeader("mcp-session-id", session.token);
+        isOpen = true;
+      }
+      this.#finish(visit, undefined, reply, STATUS_UNDER_ANY_REVISION);
+    } finally {
+      connection.session!.release();
+      if (!isOpen) connection.close();
+    }
   }
 
-  async #serveInSession(
-    connection: Connection,
-    message: unknown,
-    request: IncomingMessage,
-    response: ServerResponse,
-  ): Promise<void> {
-    const stream = streamIfAccepted(request, response);
+  async #serveInSession(message: unknown, visit: Visit): Promise<void> {
+    const session = await this.#findSession(visit);
+    if (!session) return;
+    const { connection } = session;
+    const { response, principal } = visit;
+    const stream = streamIfAccepted(visit);
     // Hanging up cancels nothing here, but no question can reach a client that has done so.
     response.on("close", () => connection.channelClosed(stream));
+    this.sessions.passOn(session, message);
     connection.session!.users++;
-    const reply = await connection.handle(message, stream);
+    const reply = await connection.handle(message, stream, principal);
     connection.session!.release();
+    // The work is done either way, and what cannot be shared now is shared with a later request.
+    await this.sessions.share(session).catch(() => {});
     // A cancelled request has no reply, and 202 is only for messages that expect none.
     if (!reply && isObject(message) && "method" in message && "id" in message && !response.destroyed) stream?.open();
-    finish(response, stream, reply, STATUS_UNDER_ANY_REVISION);
+    this.#finish(visit, stream, reply, STATUS_UNDER_ANY_REVISION);
   }
 
-  #openStream(session: HttpSession, response: ServerResponse): void {
+  #openStream(session: HttpSession, visit: Visit): void {
     const { connection } = session;
-    // The earlier stream may belong to a client that has lost it and come back.
-    session.stream?.end();
-    const stream = new EventStream(response);
-    session.stream = stream;
+    if (visit.response.destroyed) return;
+    const stream = new EventStream(visit.response);
+    this.sessions.replaceStream(session, stream);
     stream.open();
     connection.setChannel(stream);
     connection.session!.users++;
-    response.on("close", () => {
+    atExpiry(visit, () => stream.end());
+    visit.response.on("close", () => {
       connection.session!.release();
       if (session.stream !== stream) return;
       session.stream = undefined;
@@ -173,27 +186,37 @@ export class Endpoint {
     });
   }
 
-  #findSession(request: IncomingMessage, response: ServerResponse): HttpSession | undefined {
-    const state = this.dispatcher.engine.sessions.find("http", String(request.headers["mcp-session-id"]), ANONYMOUS.id);
-    const session = state && this.#sessions.get(state);
+  async #findSession({ request, response, principal }: Visit): Promise<HttpSession | undefined> {
+    const session = await this.sessions.find(String(request.headers["mcp-session-id"]), principal);
     if (!session) refuse(response, 404, "This session has ended or never existed. Send initialize to start a new one.");
     return session;
   }
+
+  #finish(
+    { request, response }: Visit,
+    stream: EventStream | undefined,
+    reply: Reply | undefined,
+    statuses: ReadonlyMap<number | undefined, number>,
+  ): void {
+    if (stream?.isOpen) {
+      if (reply) stream.send(reply.json);
+      stream.end();
+    } else if (reply?.neededScopes && this.identity) {
+      this.identity.challenge(request, response, "insufficient_scope", reply.neededScopes);
+      sendJson(response, 403, reply.json);
+    } else if (reply) sendJson(response, statuses.get(reply.errorCode) ?? 200, reply.json);
+    else response.writeHead(202).end();
+  }
 }
 
-function streamIfAccepted(request: IncomingMessage, response: ServerResponse): EventStream | undefined {
+function streamIfAccepted({ request, response }: Visit): EventStream | undefined {
   return request.headers.accept?.includes("text/event-stream") ? new EventStream(response) : undefined;
 }
 
-function finish(
-  response: ServerResponse,
-  stream: EventStream | undefined,
-  reply: Reply | undefined,
-  statuses: ReadonlyMap<number | undefined, number>,
-): void {
-  if (stream?.isOpen) {
-    if (reply) stream.send(reply.json);
-    stream.end();
-  } else if (reply) sendJson(response, statuses.get(reply.errorCode) ?? 200, reply.json);
-  else response.writeHead(202).end();
+/** A stream of notices must not outlast the token that opened it. */
+function atExpiry({ principal, response }: Visit, end: () => void): void {
+  const { exp } = principal.claims;
+  if (typeof exp !== "number") return;
+  const timer = setTimeout(end, Math.min(exp * 1000 - Date.now(), LONGEST_TIMER_MS)).unref();
+  response.on("close", () => clearTimeout(timer));
 }

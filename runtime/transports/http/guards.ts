@@ -8,7 +8,9 @@ import { refuse } from "./respond.js";
 /** Who may talk to the server at all. */
 export class Guards {
   readonly #origins: ReadonlySet<string>;
+  readonly #hosts: ReadonlySet<string>;
   readonly #tokenHash: Buffer | undefined;
+  readonly #needsToken: boolean;
 
   /** `isLocalOnly` is undefined when another program owns the socket, and each request's own address then decides. */
   constructor(
@@ -17,6 +19,8 @@ export class Guards {
   ) {
     this.#origins = new Set(engine.options.allowOrigins?.map(normaliseOrigin));
     this.#tokenHash = engine.token === undefined ? undefined : sha256(engine.token);
+    this.#hosts = new Set(engine.options.allowHosts?.map(normaliseHost));
+    this.#needsToken = engine.token !== undefined || engine.options.auth !== undefined;
   }
 
   /** False if the request has been answered here. */
@@ -24,8 +28,8 @@ export class Guards {
     const { host = "", origin, authorization } = request.headers;
     const isLocal = this.isLocalOnly ?? isLoopback(request.socket.localAddress ?? "");
     // A page can point a name of its own at 127.0.0.1, but cannot change the Host that its browser sends.
-    if (isLocal && !isLoopback(host.replace(/:\d+$/, ""))) {
-      return refuse(response, 403, "The Host header does not name this machine.");
+    if ((isLocal || this.#hosts.size > 0) && !isLoopback(withoutPort(host)) && !this.#isAllowedHost(host)) {
+      return refuse(response, 403, "The Host header does not name this machine. The server's --allow-host admits a name.");
     }
     if (origin !== undefined && !this.#admitOrigin(origin, host, request, response)) {
       return refuse(response, 403, "This origin is not allowed. The server's --allow-origin admits one.");
@@ -36,7 +40,7 @@ export class Guards {
     }
     if (
       this.#tokenHash &&
-      !timingSafeEqual(this.#tokenHash, sha256(/^bearer +(.*)$/i.exec(authorization ?? "")?.[1] ?? ""))
+      !timingSafeEqual(this.#tokenHash, sha256(bearerOf(request) ?? ""))
     ) {
       response.setHeader("www-authenticate", authorization ? 'Bearer error="invalid_token"' : "Bearer");
       return refuse(response, 401, "This server needs its token, as: Authorization: Bearer TOKEN");
@@ -44,15 +48,19 @@ export class Guards {
     return true;
   }
 
+  #isAllowedHost(host: string): boolean {
+    return this.#hosts.has(withoutPort(host).toLowerCase());
+  }
+
   #admitOrigin(origin: string, host: string, request: IncomingMessage, response: ServerResponse): boolean {
     if (!this.#origins.has(origin)) {
       if (!URL.canParse(origin)) return false;
       const url = new URL(origin);
       // With no token, a page that has pointed its own name at this server would pass as the server's own page.
-      return isLoopback(url.hostname) || (this.#tokenHash !== undefined && url.host === host);
+      return isLoopback(url.hostname) || (url.host === host && (this.#needsToken || this.#isAllowedHost(host)));
     }
     response.setHeader("access-control-allow-origin", origin);
-    response.setHeader("access-control-expose-headers", "Mcp-Session-Id, WWW-Authenticate");
+    response.setHeader("access-control-expose-headers", "Mcp-Session-Id, WWW-Authenticate, Retry-After");
     response.setHeader("vary", "Origin");
     if (request.method === "OPTIONS") {
       response.setHeader("access-control-allow-methods", "GET, POST, DELETE");
@@ -61,6 +69,19 @@ export class Guards {
     }
     return true;
   }
+}
+
+export function bearerOf({ headers }: IncomingMessage): string | undefined {
+  return /^bearer +(.*)$/i.exec(headers.authorization ?? "")?.[1];
+}
+
+function withoutPort(host: string): string {
+  return host.replace(/:\d+$/, "");
+}
+
+function normaliseHost(given: string): string {
+  if (/^([\w.-]+|\[[\da-f:.]+\])(:\d+)?$/i.test(given)) return withoutPort(given).toLowerCase();
+  throw new UsageError(`"${given}" is not a host's name. Write it with no scheme or path, such as mcp.example.com.`);
 }
 
 function normaliseOrigin(given: string): string {
