@@ -37,11 +37,32 @@ export type * from "./tools/clos-describe.js";
 export type * from "./tools/code-describe.js";
 export type * from "./tools/code-find.js";
 export type * from "./tools/code-find-references.js";
+export type * from "./tools/comfyui_cancel.js";
+export type * from "./tools/comfyui_img2img.js";
+export type * from "./tools/comfyui_models.js";
+export type * from "./tools/comfyui_status.js";
+export type * from "./tools/comfyui_submit_workflow.js";
+export type * from "./tools/comfyui_txt2img.js";
+export type * from "./tools/comfyui_upload_image.js";
+export type * from "./tools/comfyui_wait.js";
+export type * from "./tools/desktop_backend.js";
+export type * from "./tools/desktop_click_xy.js";
+export type * from "./tools/desktop_drag.js";
+export type * from "./tools/desktop_key_press.js";
+export type * from "./tools/desktop_move_xy.js";
+export type * from "./tools/desktop_screen_size.js";
+export type * from "./tools/desktop_screenshot.js";
+export type * from "./tools/desktop_scroll.js";
+export type * from "./tools/desktop_type.js";
 export type * from "./tools/fs-get-project-info.js";
 export type * from "./tools/fs-list-directory.js";
 export type * from "./tools/fs-read-file.js";
 export type * from "./tools/fs-set-project-root.js";
 export type * from "./tools/fs-write-file.js";
+export type * from "./tools/image_caption_bar.js";
+export type * from "./tools/image_html_to_png.js";
+export type * from "./tools/image_remove_background.js";
+export type * from "./tools/image_speech_bubble.js";
 export type * from "./tools/inspect-object.js";
 export type * from "./tools/lisp-check-parens.js";
 export type * from "./tools/lisp-edit-form.js";
@@ -147,6 +168,24 @@ export interface ChromeTarget {
 
 /** A name from mcp__servers. */
 export type GatewayServerName = string;
+
+export type ImageCutOut = ImageWritten & {
+  method: "flood-fill";
+  clearedPixels: number;
+};
+
+export type ImageRendered = ImageWritten & {
+  /** What the page asked for and did not get, each with the reason. */
+  notLoaded?: string[];
+};
+
+export interface ImageWritten {
+  /** The PNG, from the workspace root. */
+  path: string;
+  width: number;
+  height: number;
+  bytes: number;
+}
 
 export interface LispClass {
   name: string;
@@ -538,7 +577,7 @@ export interface Config {
    * @default "http://127.0.0.1:9222"
    */
   chromeCdpUrl: string;
-  /** The Chromium or Chrome to start. Without it, PATH is searched. */
+  /** The Chromium or Chrome that the browser and image groups start. Without it, PATH is searched. */
   chromiumPath?: string;
   /** The folder of a copy of the HyperSpec. Without it, the usual places are tried. */
   clhs?: string;
@@ -547,6 +586,18 @@ export interface Config {
    * @default "https://www.lispworks.com/documentation/HyperSpec/"
    */
   clhsUrl: string;
+  /**
+   * The weight type with which Chroma models are loaded, such as fp8_e4m3fn.
+   * @default "default"
+   */
+  comfyChromaDtype: string;
+  /**
+   * The address of ComfyUI.
+   * @default "http://127.0.0.1:8188"
+   */
+  comfyUrl: string;
+  /** The X11 display, such as :99. Without it, DISPLAY is used. */
+  desktopDisplay?: string;
   /** A host's file of MCP servers. */
   gatewayConfig?: string;
   /** The address that (toolwright:start-listener) printed. The Lisp tools then work in that image. */
@@ -596,7 +647,11 @@ export interface Config {
 /** What the server's `setup` returns, as `ctx.services` has it. */
 export type Services = unknown;
 
+export type DesktopServices = toolwright.ServicesOf<typeof import("../runtime/toolkits/desktop/setup.js").default>;
+
 export type GatewayServices = toolwright.ServicesOf<typeof import("../runtime/toolkits/gateway/servers.js").default>;
+
+export type ImageServices = toolwright.ServicesOf<typeof import("../runtime/toolkits/image/renderer.js").default>;
 
 /** The names in `ctx.workers`. */
 export type Workers = "lisp";

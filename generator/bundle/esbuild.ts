@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { BuildFailure, BuildOptions, Loader, Message, Plugin } from "esbuild";
+import { inputPlugins } from "../dev/inputs.js";
 import { PACKAGE_ROOT } from "../package-root.js";
 import type { Place } from "../spec/diagnostics.js";
 import { shownPath } from "../spec/source-file.js";
@@ -31,7 +32,7 @@ export function baseOptions(
     metafile: true,
     logLevel: "silent",
     external: [...external],
-    plugins: [...plugins, ownRuntime, virtualFiles(files)],
+    plugins: [...inputPlugins(), ...plugins, ownRuntime, virtualFiles(files)],
   };
 }
 
@@ -43,7 +44,7 @@ const ownRuntime: Plugin = {
       const entry = wanted.slice("toolwright/".length);
       const name = entry === "runtime" ? "index" : /^(parsers\/|upstream$)/.test(entry) ? `${entry}/index` : entry;
       const file = path.join(RUNTIME_DIR, `${name}.ts`);
-      const isEntry = /^(runtime|testing|upstream|(internal|parsers)\/[\w-]+)$/.test(entry) && fs.existsSync(file);
+      const isEntry = /^(runtime|testing|http|upstream|(internal|parsers)\/[\w-]+)$/.test(entry) && fs.existsSync(file);
       return isEntry
         ? { path: file }
         : { errors: [{ text: `"${wanted}" is not an entry of toolwright. Import from "toolwright/runtime".` }] };

@@ -1,11 +1,19 @@
 import Handlebars from "handlebars";
-import { type SchemaObject, Slot } from "toolwright/internal/compiler";
-import { summaryOf } from "../model/entries.js";
+import {
+  fieldRows,
+  markdownBlock,
+  markdownCell,
+  markdownCode,
+  markdownText,
+  rowOf,
+  type SchemaObject,
+  Slot,
+  summaryOf,
+  withNotes,
+} from "toolwright/internal/compiler";
 import { routeText } from "../model/routes.js";
 import type { Group, Model, Tool } from "../model/model.js";
 import { notice, type OutputFile } from "../output/files.js";
-import { type FieldRow, fieldRows, rowOf } from "./field-rows.js";
-import { markdownBlock, markdownCell, markdownCode, markdownText } from "./markdown.js";
 
 const handlebars = Handlebars.create();
 const asText = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
@@ -15,6 +23,7 @@ handlebars.registerHelper({
   code: (value: unknown) => (asText(value) === "" ? "" : markdownCode(asText(value))),
   cellCode: (value: unknown) => (asText(value) === "" ? "" : markdownCode(asText(value)).replaceAll("|", "\\|")),
   json: (value: unknown) => markdownBlock(JSON.stringify(value, undefined, 2), "json"),
+  block: (value: unknown) => markdownBlock(asText(value).replace(/\n$/, ""), "text"),
   join: (values: readonly string[]) => values.join(", "),
 });
 
@@ -78,6 +87,8 @@ function toolView(tool: Tool): object {
     title,
     description,
     summary: summaryOf(description),
+    scopes: tool.scopes,
+    aliases: tool.aliases,
     cli: tool.route && routeText(tool.route),
     hints,
     deprecated: deprecated === true ? "It may go away." : deprecated,
@@ -88,13 +99,8 @@ function toolView(tool: Tool): object {
     examples: tool.examples.map((example) => ({
       ...example,
       input: example.input ?? {},
+      files: Object.entries(example.files ?? {}).map(([path, content]) => ({ path, content })),
       hasOutput: example.output !== undefined,
     })),
   };
-}
-
-/** `notes` is the description and the limits together. */
-function withNotes(row: FieldRow): FieldRow & { notes: string } {
-  const limits = row.limits.join("; ").replace(/^./, (first) => first.toUpperCase());
-  return { ...row, notes: [row.description.trim(), limits && `${limits}.`].filter(Boolean).join(" ") };
 }

@@ -14,7 +14,18 @@ const TYPE_ENDINGS = ["Input", "Arguments", "Output", "OutputWithDefaults", "Han
 
 export type EntryBasics = Pick<
   AnyEntry,
-  "name" | "identifier" | "slug" | "source" | "owner" | "title" | "description" | "group" | "scopes" | "setups" | "at" | "listing"
+  | "name"
+  | "identifier"
+  | "slug"
+  | "source"
+  | "owner"
+  | "title"
+  | "description"
+  | "group"
+  | "scopes"
+  | "setups"
+  | "at"
+  | "listing"
 >;
 
 export interface Identified<Spec> extends Declared<Spec> {
@@ -66,11 +77,6 @@ export function readBasics(
     listing: { name, title, description, icons, _meta: meta },
     at: node,
   };
-}
-
-/** The first sentence, or else the first line. */
-export function summaryOf(description: string): string {
-  return /^.*?[.!?](?=\s+[A-Z]|\s*$)|^.*/.exec(description.trim())![0];
 }
 
 function readIcon(build: Build, icon: Located<IconSpec>): JsonObject {

@@ -110,6 +110,8 @@ type TextSpec = string | JsonObject;
 
 export interface CommandSpec {
   run?: unknown[];
+  platforms?: Record<string, unknown[] | CommandSpec>;
+  match?: string;
   parse?: "text" | "lines" | "json";
   exitCodes?: number[];
   stdin?: unknown;
@@ -136,6 +138,7 @@ export interface HttpSpec {
   text?: TextSpec;
   file?: string;
   pick?: string;
+  errors?: Record<string, TextSpec>;
   maxBytes?: number;
 }
 

@@ -22,7 +22,8 @@ export async function callTool(engine: Engine, tool: ToolEntry, given: unknown, 
   try {
     result = await caller.cancellation.race(call.run(given ?? {}));
   } catch (thrown) {
-    if (startedAt && (isRpcError(thrown) || isInterruption(thrown))) recordCall(engine, tool.name, caller, { thrown }, startedAt);
+    if (startedAt && (isRpcError(thrown) || isInterruption(thrown)))
+      recordCall(engine, tool.name, caller, { thrown }, startedAt);
     const error = call.toToolError(thrown);
     result = errorResult(error);
     if (error !== thrown) result[UNEXPECTED] = error.message;
@@ -100,7 +101,8 @@ class ToolCall extends Call {
 
   #refuseHandle(handle: string): never {
     const [here, home] = [this.engine.replicas?.name, /^([\w-]{1,64})\./.exec(handle)?.[1]];
-    if (here === undefined || home === undefined || home === here) this.#refuse("This session has expired or never existed.");
+    if (here === undefined || home === undefined || home === here)
+      this.#refuse("This session has expired or never existed.");
     const problem = `This session lives on the replica "${home}", and the call reached "${here}". Either that replica has stopped, or the proxy does not route by Mcp-Param-Session.`;
     this.#refuse(problem, "wrong-replica");
   }

@@ -30,6 +30,7 @@ export function serverOptions(line: CommandLine, definition: ServerDefinition): 
     groups: list("groups"),
     readOnly: flags.has("read-only"),
     deny: list("deny") as Hint[] | undefined,
+    docs: flags.has("docs"),
     confirm: flags.has("confirm"),
     config: givenSettings(line, definition),
     workspace: last("workspace"),
@@ -55,14 +56,17 @@ export function startOptions({ flags }: CommandLine): StartOptions {
   const [transport = "stdio"] = chosen;
   const unmet = { stdio: ["socket", "http"], tcp: ["http"], http: [] as string[] }[transport];
   const stray = SERVER_FLAGS.find(({ name, needs = "" }) => flags.has(name) && unmet.includes(needs));
-  if (stray) throw new UsageError(`--${stray.name} has no meaning on ${transport}. ${transport === "tcp" ? "Use" : "Add"} --http.`);
+  if (stray)
+    throw new UsageError(
+      `--${stray.name} has no meaning on ${transport}. ${transport === "tcp" ? "Use" : "Add"} --http.`,
+    );
   const host = flags.get("host")?.at(-1);
   if (host === "") throw new UsageError("--host is empty.");
   return { transport, host, port: portNumber("--port", flags.get("port")?.at(-1)) };
 }
 
 /** The server's name in a host's list. Letters, digits and hyphens suit every host. */
-export function entryName({ name }: ServerDefinition): string {
+export function entryName({ name }: { name: string }): string {
   return name.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "") || "server";
 }
 
@@ -74,7 +78,8 @@ function rateLimitOf(text: string | undefined): ServerOptions["rateLimit"] {
   if (text === undefined) return undefined;
   if (text === "off" || text === "0") return false;
   const [, count, unit = "m"] = /^([1-9]\d*)(?:\/(s|m|min|h))?$/.exec(text) ?? [];
-  if (!count) throw new UsageError(`--rate-limit takes requests a minute, or such as 20/s or 5000/h, or off, not "${text}".`);
+  if (!count)
+    throw new UsageError(`--rate-limit takes requests a minute, or such as 20/s or 5000/h, or off, not "${text}".`);
   return { requests: Number(count), seconds: { s: 1, h: 3600 }[unit] ?? 60 };
 }
 

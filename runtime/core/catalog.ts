@@ -84,7 +84,9 @@ export class Catalog {
     const tool = this.findTool(name);
     if (tool !== undefined && !isHidden(tool)) return tool;
     const isKnown = (entry: ToolEntry): boolean => !isHidden(entry) && mayUse(principal, entry);
-    const off = this.#definition.tools.find((entry) => (entry.name === name || entry.aliases?.includes(name)) && isKnown(entry));
+    const off = this.#definition.tools.find(
+      (entry) => (entry.name === name || entry.aliases?.includes(name)) && isKnown(entry),
+    );
     if (off) throw new RpcError(RpcCode.invalidParams, `The tool "${name}" is off: ${this.#whyOff(off)}`);
     const names = [...this.tools.values()].filter(isKnown).map((entry) => entry.name);
     throw new RpcError(RpcCode.invalidParams, `Unknown tool ${preview(name)}.${didYouMean(name, names)}`);

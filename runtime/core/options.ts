@@ -17,6 +17,8 @@ export interface ServerOptions<Config = Record<string, unknown>> {
   compat?: Compat;
   /** List three tools that find and call the others, in their place. */
   search?: boolean;
+  /** Show the manual of the served tools at `/docs`. */
+  docs?: boolean;
   /** Settings, which outrank their variables and defaults. */
   config?: Partial<Config>;
   /** The workspace root. No session can move outside it. */

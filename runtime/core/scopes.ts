@@ -14,5 +14,7 @@ export function authorise(principal: Principal, entry: Scoped): void {
   if (mayUse(principal, entry)) return;
   const requiredScopes = entry.scopes!;
   const message = `"${entry.name}" needs a token with these scopes: ${requiredScopes.join(", ")}.`;
-  throw Object.assign(new RpcError(RpcCode.invalidParams, message, { requiredScopes }), { neededScopes: requiredScopes });
+  throw Object.assign(new RpcError(RpcCode.invalidParams, message, { requiredScopes }), {
+    neededScopes: requiredScopes,
+  });
 }

@@ -29,7 +29,11 @@ export class Sessions {
   }
 
   /** A new session with the unguessable token that finds it again. */
-  withToken(kind: "handle" | "http", owner: string, token = this.tokenPrefix + crypto.randomUUID()): { session: SessionState; token: string } {
+  withToken(
+    kind: "handle" | "http",
+    owner: string,
+    token = this.tokenPrefix + crypto.randomUUID(),
+  ): { session: SessionState; token: string } {
     return { session: this.#open(owner, `${kind}:${token}`), token };
   }
 

@@ -87,7 +87,12 @@ function passThrough(published: JsonObject): unknown {
   return schema;
 }
 
-function callerOf({ server }: SdkServer, request: SdkRequest, session: SessionState, { secrets, catalog }: Engine): Caller {
+function callerOf(
+  { server }: SdkServer,
+  request: SdkRequest,
+  session: SessionState,
+  { secrets, catalog }: Engine,
+): Caller {
   const { signal, authInfo, _meta } = request;
   const cancellation = new Cancellation();
   const cancel = (): void => cancellation.cancel(new Interruption("The client cancelled."));

@@ -21,7 +21,8 @@ export function adaptTools(
   return entries.map((json) => {
     const tool = JSON.parse(json) as ListedTool;
     // Clients then repeat the handle as Mcp-Param-Session, where a proxy can see it.
-    if (redis && catalog.isStateful(catalog.tools.get(tool.name)!)) tool.inputSchema.properties!.session!["x-mcp-header"] = "Session";
+    if (redis && catalog.isStateful(catalog.tools.get(tool.name)!))
+      tool.inputSchema.properties!.session!["x-mcp-header"] = "Session";
     if (compat) {
       tool.inputSchema = simplifyInput(tool.inputSchema, compat, !strictArguments);
       tool.outputSchema &&= simplifyOutput(tool.outputSchema);

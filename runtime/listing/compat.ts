@@ -4,7 +4,16 @@ import type { Compat } from "../core/options.js";
 import { type Shape, Slot } from "../schema/shape.js";
 import { jsonType } from "../schema/types.js";
 
-const BASIC_LIMITS = ["minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"];
+const BASIC_LIMITS = [
+  "minimum",
+  "maximum",
+  "minLength",
+  "maxLength",
+  "minItems",
+  "maxItems",
+  "minProperties",
+  "maxProperties",
+];
 const FINER_LIMITS = ["exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems"];
 /** Portable schemas have only the formats that both take. */
 const FORMATS: Partial<Record<Compat, RegExp>> = {
@@ -32,7 +41,9 @@ export function simplifyOutput({ $schema: _dialect, ...schema }: JsonObject): Js
     const { items, additionalItems, properties } = node;
     for (const [name, member] of Object.entries(isObject(properties) ? properties : {}))
       if (member === true) setOwn(properties as JsonObject, name, {});
-    return Array.isArray(items) ? { ...node, prefixItems: items, items: additionalItems, additionalItems: undefined } : node;
+    return Array.isArray(items)
+      ? { ...node, prefixItems: items, items: additionalItems, additionalItems: undefined }
+      : node;
   };
   return JSON.parse(JSON.stringify(schema), modernise) as JsonObject;
 }
@@ -51,10 +62,17 @@ class Simplifier {
     const names = new Set(shapes.flatMap((shape) => [...shape.fields.keys()]));
     const required = [...names].filter((name) => shapes.every((shape) => shape.required.has(name)));
     const slotsOf = (name: string): Slot[] => shapes.flatMap((shape) => shape.fields.get(name) ?? []);
-    const properties = Object.fromEntries([...names].map((name) => [name, this.#field(slotsOf(name), required.includes(name))]));
-    const choices = new Set(shapes.map((shape) => [...shape.required].map((name) => withOnlyValue(name, shape.field(name))).join(" and ")));
+    const properties = Object.fromEntries(
+      [...names].map((name) => [name, this.#field(slotsOf(name), required.includes(name))]),
+    );
+    const choices = new Set(
+      shapes.map((shape) => [...shape.required].map((name) => withOnlyValue(name, shape.field(name))).join(" and ")),
+    );
     const note = choices.size > 1 && !choices.has("") ? `Give one of: ${[...choices].join("; ")}.` : undefined;
-    return described({ type: "object", properties, ...this.#closing(shapes, required) }, [shapes[0]?.keyword("description"), note]);
+    return described({ type: "object", properties, ...this.#closing(shapes, required) }, [
+      shapes[0]?.keyword("description"),
+      note,
+    ]);
   }
 
   #field(slots: readonly Slot[], isRequired: boolean): JsonObject {
@@ -69,12 +87,21 @@ class Simplifier {
     const typed = shapes.flatMap((shape) => typesOf(shape).map((type) => ({ shape, type })));
     const isNullable = typed.some(({ type }) => type === "null");
     const others = typed.filter(({ type }) => type !== "null");
-    const branches = mergeChoices((others.length > 0 ? others : typed).map(({ shape, type }) => this.#branch(shape, type)));
+    const branches = mergeChoices(
+      (others.length > 0 ? others : typed).map(({ shape, type }) => this.#branch(shape, type)),
+    );
     const description = shapes.map((shape) => shape.keyword("description")).find(Boolean);
-    const fallback = shapes.map((shape) => shape.keyword("default")).find((value) => value !== undefined && value !== null);
+    const fallback = shapes
+      .map((shape) => shape.keyword("default"))
+      .find((value) => value !== undefined && value !== null);
     const only = branches.length > 1 ? { anyOf: branches } : (branches[0] ?? {});
-    const isNullSaid = isNullable && others.length > 0 && this.profile !== "openai" && (isRequired || this.profile === "portable");
-    const schema = described({ ...only, default: fallback }, [description, branches.length === 1 && branches[0]!.description, isNullSaid && "May be null."]);
+    const isNullSaid =
+      isNullable && others.length > 0 && this.profile !== "openai" && (isRequired || this.profile === "portable");
+    const schema = described({ ...only, default: fallback }, [
+      description,
+      branches.length === 1 && branches[0]!.description,
+      isNullSaid && "May be null.",
+    ]);
     return isNullable && this.profile === "openai" ? orNull(schema) : schema;
   }
 
@@ -85,11 +112,18 @@ class Simplifier {
       const types = KEYWORD_TYPES.find(([pattern]) => pattern.test(keyword))?.[1];
       if (value === undefined || (types && type && !types.includes(type))) return;
       if (isAccepted) schema[keyword] = value;
-      else notes.push(`${keyword === "enum" ? "One of" : keyword}: ${typeof value === "string" ? value : JSON.stringify(value)}.`);
+      else
+        notes.push(
+          `${keyword === "enum" ? "One of" : keyword}: ${typeof value === "string" ? value : JSON.stringify(value)}.`,
+        );
     };
     const isGemini = this.profile === "gemini";
     const [format, pattern] = [shape.keyword("format"), shape.keyword("pattern")];
-    state("enum", shape.values?.filter((value) => type === undefined || hasType(value, type)), !isGemini || type === "string");
+    state(
+      "enum",
+      shape.values?.filter((value) => type === undefined || hasType(value, type)),
+      !isGemini || type === "string",
+    );
     for (const keyword of BASIC_LIMITS) state(keyword, shape.keyword(keyword), true);
     for (const keyword of FINER_LIMITS) state(keyword, shape.keyword(keyword), !isGemini);
     state("format", format, (FORMATS[this.profile] ?? FORMATS.gemini!).test(String(format)));
@@ -101,7 +135,10 @@ class Simplifier {
 
   #inside(shape: Shape, type: string, notes: string[]): JsonObject {
     const identity = shape.nodes.at(-1)?.properties ?? shape.nodes.find((node) => node.properties ?? node.items);
-    if (++this.#parts > MAX_PARTS || this.#open.filter((each) => each === identity).length >= MAX_RECURRENCES + Number(!identity) * 8) {
+    if (
+      ++this.#parts > MAX_PARTS ||
+      this.#open.filter((each) => each === identity).length >= MAX_RECURRENCES + Number(!identity) * 8
+    ) {
       notes.push("Its parts are not spelled out at this depth.");
       return type === "array" ? { items: {} } : {};
     }
@@ -110,7 +147,9 @@ class Simplifier {
       if (type === "array") return { items: this.#items(shape) };
       const allowed = [...shape.fields].filter(([, slot]) => slot.shapes.length > 0);
       const required = allowed.map(([name]) => name).filter((name) => shape.required.has(name));
-      const properties = Object.fromEntries(allowed.map(([name, slot]) => [name, this.#field([slot], required.includes(name))]));
+      const properties = Object.fromEntries(
+        allowed.map(([name, slot]) => [name, this.#field([slot], required.includes(name))]),
+      );
       return { properties: allowed.length > 0 ? properties : undefined, ...this.#closing([shape], required) };
     } finally {
       this.#open.pop();
@@ -121,17 +160,23 @@ class Simplifier {
     const tuple = shape.keyword("prefixItems") ?? shape.keyword("items");
     const count = Array.isArray(tuple) ? tuple.length : 0;
     const rest = shape.element(count);
-    const slots = [...Array.from({ length: count }, (_, index) => shape.element(index)), ...(count > 0 && rest === Slot.ANY ? [] : [rest])];
+    const slots = [
+      ...Array.from({ length: count }, (_, index) => shape.element(index)),
+      ...(count > 0 && rest === Slot.ANY ? [] : [rest]),
+    ];
     return this.#union(slots.flatMap((slot) => slot.shapes));
   }
 
   #closing(shapes: readonly Shape[], required: readonly string[]): JsonObject {
-    const [only, ...others] = shapes.map((shape) => shape.keyword("additionalProperties") ?? shape.keyword("unevaluatedProperties"));
+    const [only, ...others] = shapes.map(
+      (shape) => shape.keyword("additionalProperties") ?? shape.keyword("unevaluatedProperties"),
+    );
     const isPatterned = shapes.some((shape) => shape.keyword("patternProperties"));
     const closing: JsonObject = { required: required.length > 0 ? required : undefined };
     if (this.profile === "gemini" || isPatterned) return closing;
     if (only === false && others.every((each) => each === false)) closing.additionalProperties = false;
-    else if (isObject(only) && others.length === 0) closing.additionalProperties = this.#union(shapes[0]!.field("\0").shapes);
+    else if (isObject(only) && others.length === 0)
+      closing.additionalProperties = this.#union(shapes[0]!.field("\0").shapes);
     return closing;
   }
 }
@@ -159,8 +204,11 @@ function mergeChoices(branches: readonly JsonObject[]): JsonObject[] {
 
 function orNull(schema: JsonObject): JsonObject {
   const { type, anyOf, enum: values } = schema as { type?: string | string[]; anyOf?: JsonObject[]; enum?: unknown[] };
-  if (anyOf) return anyOf.some((each) => each.type === "null") ? schema : { ...schema, anyOf: [...anyOf, { type: "null" }] };
-  return typeof type !== "string" || type === "null" ? schema : { ...schema, type: [type, "null"], enum: values && [...values, null] };
+  if (anyOf)
+    return anyOf.some((each) => each.type === "null") ? schema : { ...schema, anyOf: [...anyOf, { type: "null" }] };
+  return typeof type !== "string" || type === "null"
+    ? schema
+    : { ...schema, type: [type, "null"], enum: values && [...values, null] };
 }
 
 function withOnlyValue(name: string, { shapes }: Slot): string {

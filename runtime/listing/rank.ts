@@ -3,11 +3,16 @@ import type { ListedTool } from "./adapt.js";
 const MAX_QUERY_WORDS = 30;
 
 /** The tools that have any of the query's words, best first. A rare word counts for more, and so does one in a name. */
-export function rank<Tool extends ListedTool & { group?: string | undefined }>(tools: readonly Tool[], query: string): Tool[] {
+export function rank<Tool extends ListedTool & { group?: string | undefined }>(
+  tools: readonly Tool[],
+  query: string,
+): Tool[] {
   const entries = tools.map((tool) => ({
     tool,
     name: wordsOf(tool.name),
-    summary: wordsOf(`${typeof tool.title === "string" ? tool.title : ""} ${tool.group ?? ""} ${tool.description.split("\n", 1)[0]}`),
+    summary: wordsOf(
+      `${typeof tool.title === "string" ? tool.title : ""} ${tool.group ?? ""} ${tool.description.split("\n", 1)[0]}`,
+    ),
     rest: wordsOf(`${tool.description} ${Object.keys(tool.inputSchema.properties ?? {}).join(" ")}`),
     score: tool.name === query ? Infinity : 0,
   }));
@@ -27,7 +32,9 @@ export function rank<Tool extends ListedTool & { group?: string | undefined }>(t
 
 /** Cut so that `issues` meets `issue`. Scripts with no spaces go by character. */
 function wordsOf(text: string): Set<string> {
-  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, " $& ");
+  const spaced = text
+    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+    .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, " $& ");
   const words = spaced.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   return new Set(words.map((word) => word.replace(/(?<=...)(ies|ing|ed|es|(?<!s)s|e|y)$/, "")));
 }

@@ -19,7 +19,12 @@ const MAX_LIMIT = 50;
 const FIND_FIELDS = {
   query: { type: "string", description: "A few words on what you want to do, or a tool's name." },
   group: { type: "string", description: "Look only in this group." },
-  limit: { type: "integer", minimum: 1, maximum: MAX_LIMIT, description: `The most tools to return (${DEFAULT_LIMIT}).` },
+  limit: {
+    type: "integer",
+    minimum: 1,
+    maximum: MAX_LIMIT,
+    description: `The most tools to return (${DEFAULT_LIMIT}).`,
+  },
 };
 const CALL_FIELDS = {
   name: { type: "string", description: `A tool's name, from ${FIND}.` },
@@ -28,18 +33,35 @@ const CALL_FIELDS = {
 
 export function searchTools({ options }: Engine): string {
   const tool = (name: string, description: string, properties: object, isReadOnly: boolean): ListedTool => {
-    const schema = { type: "object", properties, required: name === FIND ? undefined : ["name"], additionalProperties: false };
+    const schema = {
+      type: "object",
+      properties,
+      required: name === FIND ? undefined : ["name"],
+      additionalProperties: false,
+    };
     return {
       name,
       description,
       inputSchema: options.compat ? simplifyInput(schema, options.compat, true) : (schema as JsonObject),
-      annotations: { readOnlyHint: isReadOnly, destructiveHint: !isReadOnly, idempotentHint: isReadOnly, openWorldHint: name !== FIND },
+      annotations: {
+        readOnlyHint: isReadOnly,
+        destructiveHint: !isReadOnly,
+        idempotentHint: isReadOnly,
+        openWorldHint: name !== FIND,
+      },
     };
   };
   return JSON.stringify([
-    tool(FIND, "Find this server's tools, each with its arguments and the way to call it. With no arguments, list its groups.", FIND_FIELDS, true),
+    tool(
+      FIND,
+      "Find this server's tools, each with its arguments and the way to call it. With no arguments, list its groups.",
+      FIND_FIELDS,
+      true,
+    ),
     tool(CALL_READ_ONLY, `Call a tool that changes nothing. Find it with ${FIND} first.`, CALL_FIELDS, true),
-    ...(options.readOnly ? [] : [tool(CALL, `Call a tool that may change things. Find it with ${FIND} first.`, CALL_FIELDS, false)]),
+    ...(options.readOnly
+      ? []
+      : [tool(CALL, `Call a tool that may change things. Find it with ${FIND} first.`, CALL_FIELDS, false)]),
   ]);
 }
 
@@ -51,21 +73,31 @@ export async function resolveCall(
   given: JsonObject,
 ): Promise<ToolResult | { tool: ToolEntry; given: unknown }> {
   if (name !== FIND && name !== CALL_READ_ONLY && (name !== CALL || engine.options.readOnly))
-    throw new RpcError(RpcCode.invalidParams, `Unknown tool ${preview(name)}. This server's tools are found with ${FIND}.`);
+    throw new RpcError(
+      RpcCode.invalidParams,
+      `Unknown tool ${preview(name)}. This server's tools are found with ${FIND}.`,
+    );
   try {
     const stray = Object.keys(given).find((key) => !Object.hasOwn(name === FIND ? FIND_FIELDS : CALL_FIELDS, key));
-    if (stray) refuse(`${name} has no argument ${preview(stray)}.${name === FIND ? "" : ` A tool's own go under "arguments".`}`);
+    if (stray)
+      refuse(`${name} has no argument ${preview(stray)}.${name === FIND ? "" : ` A tool's own go under "arguments".`}`);
     if (name !== FIND) return unwrap(engine, principal, name, given);
     return { content: [plainText(JSON.stringify(await find(engine, principal, given)))] };
   } catch (error) {
     // The model chose the name, so the model is told.
-    if (isRpcError(error) && !error.neededScopes) return errorResult(new ToolError(error.message, { code: "unknown-tool" }));
+    if (isRpcError(error) && !error.neededScopes)
+      return errorResult(new ToolError(error.message, { code: "unknown-tool" }));
     if (isToolError(error)) return errorResult(error);
     throw error;
   }
 }
 
-function unwrap({ catalog }: Engine, principal: Principal, through: string, call: JsonObject): { tool: ToolEntry; given: unknown } {
+function unwrap(
+  { catalog }: Engine,
+  principal: Principal,
+  through: string,
+  call: JsonObject,
+): { tool: ToolEntry; given: unknown } {
   const tool = catalog.tool(textOf(call, "name") ?? refuse('"name" is missing.'), principal);
   let given = call.arguments ?? {};
   try {
@@ -91,16 +123,33 @@ async function find({ catalog }: Engine, principal: Principal, given: JsonObject
     .map(({ name, description }) => ({ name, description, tools: tools.filter((tool) => tool.group === name).length }))
     .filter((each) => each.tools > 0);
   if (group !== undefined && !groups.some(({ name }) => name === group))
-    refuse(`There is no group ${preview(group)}.${didYouMean(group, groups.map(({ name }) => name))}`);
+    refuse(
+      `There is no group ${preview(group)}.${didYouMean(
+        group,
+        groups.map(({ name }) => name),
+      )}`,
+    );
   const among = tools.filter((tool) => tool.group === group || (group === undefined && query !== undefined));
   const found = query === undefined ? among : rank(among, query);
   const shown = found.slice(0, limit).map(({ name, description, inputSchema }) => {
     const { hints, group: own } = catalog.tools.get(name)!;
-    return { name, description, group: own, hints, callWith: hints.includes("read-only") ? CALL_READ_ONLY : CALL, inputSchema };
+    return {
+      name,
+      description,
+      group: own,
+      hints,
+      callWith: hints.includes("read-only") ? CALL_READ_ONLY : CALL,
+      inputSchema,
+    };
   });
   const more = found.slice(limit, limit + MAX_LIMIT).map(({ name }) => name);
   const wantsGroups = found.length === 0 || (query === undefined && group === undefined);
-  return { total: found.length, tools: shown, more: more.length > 0 ? more : undefined, groups: wantsGroups ? groups : undefined };
+  return {
+    total: found.length,
+    tools: shown,
+    more: more.length > 0 ? more : undefined,
+    groups: wantsGroups ? groups : undefined,
+  };
 }
 
 function isForModel({ _meta }: ListedTool): boolean {
@@ -109,7 +158,9 @@ function isForModel({ _meta }: ListedTool): boolean {
 
 function textOf(given: JsonObject, name: string): string | undefined {
   const value = given[name] ?? "";
-  return typeof value === "string" ? value.trim() || undefined : refuse(`"${name}" must be a string, not ${preview(value)}.`);
+  return typeof value === "string"
+    ? value.trim() || undefined
+    : refuse(`"${name}" must be a string, not ${preview(value)}.`);
 }
 
 function refuse(message: string): never {

@@ -171,7 +171,8 @@ export class Connection {
       throw new RpcError(RpcCode.busy, "Too many requests are under way on this connection (--max-requests).");
     }
     const meta = request.params._meta;
-    if (!isObject(meta) || !namesStatelessRevision(meta)) return new HandshakeExchange(this, request, channel, principal);
+    if (!isObject(meta) || !namesStatelessRevision(meta))
+      return new HandshakeExchange(this, request, channel, principal);
     const version = meta[META.version];
     if (typeof version !== "string") throw invalidParams(`_meta["${META.version}"] must be a string.`);
     if (version !== STATELESS_REVISION) throw unsupportedRevision(version);
@@ -208,6 +209,8 @@ export class Connection {
       );
     }
     const { data } = JSON.parse(secrets.stringify({ data: error.data })) as { data?: unknown };
-    return Object.assign(new RpcError(error.code, secrets.mask(error.message), data), { neededScopes: error.neededScopes });
+    return Object.assign(new RpcError(error.code, secrets.mask(error.message), data), {
+      neededScopes: error.neededScopes,
+    });
   }
 }

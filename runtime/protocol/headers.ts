@@ -36,7 +36,8 @@ export function checkHeaders(headers: Headers, request: JsonObject, { catalog, o
   if (request.method !== "tools/call" || options.compat === "gemini") return;
   const mirrored = catalog.findTool(name)?.headers ?? [];
   // Without this one, a call only risks reaching the wrong replica.
-  const session = options.redis && headers["mcp-param-session"] !== undefined ? [{ name: "Session", path: ["session"] }] : [];
+  const session =
+    options.redis && headers["mcp-param-session"] !== undefined ? [{ name: "Session", path: ["session"] }] : [];
   for (const { name: suffix, path } of [...mirrored, ...session]) {
     const header = `Mcp-Param-${suffix}`;
     expect(header, decode(header, headers[header.toLowerCase()]), path.reduce(getOwn, params.arguments) ?? undefined);

@@ -30,7 +30,10 @@ export async function listen(exchange: Exchange): Promise<Outcome> {
   const stops = taskIds.map((id) => tasks!.follow(id, tell));
   try {
     const ended = exchange.cancellation.race(connection.untilInputEnds(exchange));
-    const notifications = { ...(uris.length > 0 && { resourceSubscriptions: uris }), ...(taskIds.length > 0 && { taskIds }) };
+    const notifications = {
+      ...(uris.length > 0 && { resourceSubscriptions: uris }),
+      ...(taskIds.length > 0 && { taskIds }),
+    };
     exchange.notify("notifications/subscriptions/acknowledged", { notifications, _meta });
     await ended;
     return { _meta };

@@ -26,7 +26,8 @@ function listing(feature: Feature, name: ListName): Method {
     feature,
     async run({ engine, principal }, { cursor }) {
       if (cursor) throw invalidParams("This server gives no cursors: every list comes in one page.");
-      if (name === "tools" && engine.options.search) return `"tools":${(await import("../listing/search.js")).searchTools(engine)}`;
+      if (name === "tools" && engine.options.search)
+        return `"tools":${(await import("../listing/search.js")).searchTools(engine)}`;
       return `"${name}":${await engine.catalog.list(name, principal)}`;
     },
   };
@@ -85,7 +86,12 @@ function runTool(exchange: Exchange, params: JsonObject): Promise<Outcome> {
 }
 
 async function runThroughSearch(exchange: Exchange, name: string, given: JsonObject): Promise<Outcome> {
-  const step = await (await import("../listing/search.js")).resolveCall(exchange.engine, exchange.principal, name, given);
+  const step = await (await import("../listing/search.js")).resolveCall(
+    exchange.engine,
+    exchange.principal,
+    name,
+    given,
+  );
   return "tool" in step ? runEntry(exchange, step.tool, step.given) : { ...step };
 }
 

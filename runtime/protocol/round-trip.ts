@@ -28,7 +28,12 @@ export class RoundTrip {
   readonly #open = new Map<string, Question>();
   readonly #pause = new Interruption("The call waits for the client's answer.", true);
 
-  private constructor(exchange: Exchange, seal: (state: State) => string, state: State | undefined, isReplayed: boolean) {
+  private constructor(
+    exchange: Exchange,
+    seal: (state: State) => string,
+    state: State | undefined,
+    isReplayed: boolean,
+  ) {
     this.#exchange = exchange;
     this.#seal = seal;
     this.#isReplayed = isReplayed;
@@ -44,7 +49,8 @@ export class RoundTrip {
     const state = params.requestState === undefined ? undefined : openState<State>(params.requestState, binding, key);
     const nonce = state?.nonce;
     const isFresh =
-      nonce === undefined || ((await exchange.engine.replicas?.spend(nonce, LIFETIME_MS)) ?? spend(dispatcher.spentNonces, nonce));
+      nonce === undefined ||
+      ((await exchange.engine.replicas?.spend(nonce, LIFETIME_MS)) ?? spend(dispatcher.spentNonces, nonce));
     return new RoundTrip(exchange, (next) => sealState(next, binding, key), state, !isFresh);
   }
 

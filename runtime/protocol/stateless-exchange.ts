@@ -1,4 +1,11 @@
-import { ANONYMOUS, type Capability, declaresCapability, type LogLevel, type Principal, type Question } from "../call/caller.js";
+import {
+  ANONYMOUS,
+  type Capability,
+  declaresCapability,
+  type LogLevel,
+  type Principal,
+  type Question,
+} from "../call/caller.js";
 import { describeNeed } from "../call/questions.js";
 import { isRpcError, RpcCode, RpcError, ToolError } from "../core/errors.js";
 import { getOwn, isObject, type JsonObject } from "../core/json.js";
@@ -24,7 +31,13 @@ export class StatelessExchange extends Exchange {
   readonly #capabilities: JsonObject;
   #roundTrip: Promise<RoundTrip> | undefined;
 
-  constructor(connection: Connection, request: Request, channel: Channel | undefined, principal: Principal, meta: JsonObject) {
+  constructor(
+    connection: Connection,
+    request: Request,
+    channel: Channel | undefined,
+    principal: Principal,
+    meta: JsonObject,
+  ) {
     super(connection, request, channel, principal);
     const capabilities = meta[META.capabilities];
     if (!isObject(capabilities)) throw invalidParams(`_meta["${META.capabilities}"] must be an object.`);

@@ -24,7 +24,9 @@ async function join(dispatcher: Dispatcher): Promise<SharedSessions> {
     throw new UsageError("--redis takes a URL such as redis://127.0.0.1:6379, or rediss:// for TLS.");
   if (!/^[\w-]{1,64}$/.test(name)) throw new UsageError("--replica takes up to 64 letters, digits, _ and -.");
   if (engine.env.MCP_STATE_KEY && engine.env.MCP_STATE_KEY.length < SHORTEST_STATE_KEY)
-    log.write("warn", "state-key.short", { message: `Give MCP_STATE_KEY at least ${SHORTEST_STATE_KEY} random characters.` });
+    log.write("warn", "state-key.short", {
+      message: `Give MCP_STATE_KEY at least ${SHORTEST_STATE_KEY} random characters.`,
+    });
 
   const [{ Redis }, { Queue, Worker, DelayedError }] = await Promise.all([import("ioredis"), import("bullmq")]);
   const link = new Link((own) => new Redis(url, own), `toolwright:${engine.definition.name}`, log);

@@ -40,7 +40,10 @@ export class Link {
     this.#subscriber = this.open({ autoResubscribe: false });
     this.#subscriber.on("message", (_, text: string) => this.#hear(text));
     this.#subscriber.on("ready", () => {
-      this.#subscriber.subscribe(this.channel).then(() => this.#hear('["reconnected"]'), () => {});
+      this.#subscriber.subscribe(this.channel).then(
+        () => this.#hear('["reconnected"]'),
+        () => {},
+      );
     });
     this.#heartbeat = setInterval(() => void this.#beat(), HEARTBEAT_MS).unref();
   }

@@ -25,7 +25,12 @@ export class SharedSessions {
         const session = find(token);
         if (session && (sender !== this.link.self || event === "session changed")) act(session, detail);
       });
-    fromOthers("session changed", (session) => this.load(session.token).then((fields) => this.apply(session, fields), () => {}));
+    fromOthers("session changed", (session) =>
+      this.load(session.token).then(
+        (fields) => this.apply(session, fields),
+        () => {},
+      ),
+    );
     fromOthers("session message", ({ connection }, message) => connection.handle(message, undefined));
     fromOthers("session stream", ({ stream }) => stream?.end());
   }
@@ -33,7 +38,9 @@ export class SharedSessions {
   /** An ended session has no `owner`. */
   async load(token: string): Promise<Fields> {
     const key = this.link.key("session", token);
-    const [fields] = await this.link.use((client) => Promise.all([client.hgetall(key), client.expire(key, this.idleSeconds)]));
+    const [fields] = await this.link.use((client) =>
+      Promise.all([client.hgetall(key), client.expire(key, this.idleSeconds)]),
+    );
     return fields;
   }
 

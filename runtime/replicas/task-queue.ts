@@ -36,7 +36,12 @@ export class JobQueue implements TaskQueue {
   }
 
   async add({ id, tool, runner }: Task): Promise<void> {
-    const lasting = { attempts: Number.MAX_SAFE_INTEGER, backoff: RECHECK_MS, stackTraceLimit: 1, removeOnComplete: true };
+    const lasting = {
+      attempts: Number.MAX_SAFE_INTEGER,
+      backoff: RECHECK_MS,
+      stackTraceLimit: 1,
+      removeOnComplete: true,
+    };
     await this.link.use(() => this.#queue.add(tool, {}, { ...lasting, jobId: id, delay: runner ? RECHECK_MS : 0 }));
   }
 

@@ -28,7 +28,9 @@ export class MemoryStore implements TaskStore {
     if (!task) return held?.task;
     clearTimeout(held.timer);
     const expire = (): void => void (this.#tasks.delete(id) && this.#watchers.tell(id));
-    const timer = task.expiresAt ? setTimeout(expire, Math.min(task.expiresAt - Date.now(), LONGEST_TIMER_MS)) : undefined;
+    const timer = task.expiresAt
+      ? setTimeout(expire, Math.min(task.expiresAt - Date.now(), LONGEST_TIMER_MS))
+      : undefined;
     this.#tasks.set(id, { task, timer: timer?.unref() });
     this.#watchers.tell(id);
     return task;

@@ -66,7 +66,12 @@ export class TaskRun {
     this.#progressTimer ??= setTimeout(() => {
       this.#progressTimer = undefined;
       const statusMessage = this.keeper.engine.secrets.mask(this.#latestProgress!);
-      this.keeper.update(this.task.id, this.#ifMine((task) => ({ ...task, statusMessage }))).catch(() => {});
+      this.keeper
+        .update(
+          this.task.id,
+          this.#ifMine((task) => ({ ...task, statusMessage })),
+        )
+        .catch(() => {});
     }, PROGRESS_INTERVAL_MS);
   }
 
@@ -93,12 +98,16 @@ export class TaskRun {
   #endingOf(result: ToolResult): Ending {
     const masked = this.#masked(result);
     if (!result[UNEXPECTED]) return { status: "completed", result: { ...masked, resultType: "complete" } };
-    return { status: "failed", error: { code: RpcCode.internal, message: this.keeper.engine.secrets.mask(result[UNEXPECTED]) } };
+    return {
+      status: "failed",
+      error: { code: RpcCode.internal, message: this.keeper.engine.secrets.mask(result[UNEXPECTED]) },
+    };
   }
 
   #failureOf(error: unknown): Ending {
     const { log } = this.keeper.engine;
-    if (isRpcError(error)) return { status: "failed", error: this.#masked({ code: error.code, message: error.message, data: error.data }) };
+    if (isRpcError(error))
+      return { status: "failed", error: this.#masked({ code: error.code, message: error.message, data: error.data }) };
     const message = `The task failed. The server's log has the cause under the reference ${log.failure("task.failed", error)}.`;
     return { status: "failed", error: { code: RpcCode.internal, message } };
   }

@@ -43,7 +43,11 @@ export class Tasks implements Keeper {
     return new Promise((resolve, reject) => {
       const start = async (mayMove: boolean): Promise<void> => {
         const isQueued = mayMove && this.#store.queue !== undefined;
-        const task = { ...this.#newTask(tool, caller), call, ...(!isQueued && { attempts: 1, runner: this.#store.queue?.self }) };
+        const task = {
+          ...this.#newTask(tool, caller),
+          call,
+          ...(!isQueued && { attempts: 1, runner: this.#store.queue?.self }),
+        };
         if (caller.cancellation.reason) throw caller.cancellation.reason;
         caller.detach();
         await this.#store.create(task);
@@ -67,7 +71,9 @@ export class Tasks implements Keeper {
     return this.#store.update(id, (old) => {
       const task = old.ending ? undefined : change(old);
       const now = Date.now();
-      return task && { ...task, updatedAt: now, expiresAt: task.ending || isWaiting(task) ? now + this.#keepMs : undefined };
+      return (
+        task && { ...task, updatedAt: now, expiresAt: task.ending || isWaiting(task) ? now + this.#keepMs : undefined }
+      );
     });
   }
 
@@ -95,7 +101,11 @@ export class Tasks implements Keeper {
 
   /** Tells of the task as it is, and then of each change. Returns a function that stops that. */
   follow(id: string, tell: (task: JsonObject) => void): () => void {
-    const look = (): void => void this.get(id).then((task) => task && tell(this.describe(task)), () => {});
+    const look = (): void =>
+      void this.get(id).then(
+        (task) => task && tell(this.describe(task)),
+        () => {},
+      );
     look();
     return this.watch(id, look);
   }
@@ -105,16 +115,26 @@ export class Tasks implements Keeper {
     await this.update(id, (task) => {
       const questions = Object.entries(task.questions);
       const answers = questions
-        .map(([shownKey, question]) => ({ key: question.key, question: fingerprintOf(question), answer: getOwn(responses, shownKey) }))
+        .map(([shownKey, question]) => ({
+          key: question.key,
+          question: fingerprintOf(question),
+          answer: getOwn(responses, shownKey),
+        }))
         .filter(({ answer }) => answer !== undefined);
       const open = questions.filter(([shownKey]) => getOwn(responses, shownKey) === undefined);
-      return answers.length === 0 ? undefined : { ...task, questions: Object.fromEntries(open), answers: [...task.answers, ...answers] };
+      return answers.length === 0
+        ? undefined
+        : { ...task, questions: Object.fromEntries(open), answers: [...task.answers, ...answers] };
     });
   }
 
   async cancel(id: string): Promise<void> {
     await this.update(id, (task) =>
-      ended(task, { status: "cancelled" }, task.attempts > 0 ? "Cancelled. It may have done part of its work." : "Cancelled before it began."),
+      ended(
+        task,
+        { status: "cancelled" },
+        task.attempts > 0 ? "Cancelled. It may have done part of its work." : "Cancelled before it began.",
+      ),
     );
   }
 
@@ -148,7 +168,11 @@ export class Tasks implements Keeper {
       isRepeatable: isSafeToRepeat && !this.engine.catalog.isStateful(tool) && !tool.usesWorker,
       attempts: 0,
       questions: {},
-      answers: answered.map(([question, answer]) => ({ key: question.key, question: this.engine.secrets.mask(fingerprintOf(question)), answer })),
+      answers: answered.map(([question, answer]) => ({
+        key: question.key,
+        question: this.engine.secrets.mask(fingerprintOf(question)),
+        answer,
+      })),
       createdAt: now,
       updatedAt: now,
     };
@@ -166,7 +190,8 @@ export class Tasks implements Keeper {
     const seen = await this.get(id);
     if (!seen || seen.ending) return true;
     const isHere = [...this.#runs.keys()].some((run) => run.task.id === id);
-    const isOrphan = seen.runner === undefined || (seen.runner === queue.self ? !isHere : await queue.isGone(seen.runner));
+    const isOrphan =
+      seen.runner === undefined || (seen.runner === queue.self ? !isHere : await queue.isGone(seen.runner));
     if (!isOrphan || this.#isStopping) return false;
 
     // Only the replica whose write this is may run the handler, and it is written before the handler starts.
@@ -190,5 +215,9 @@ export class Tasks implements Keeper {
 function withUnknownOutcome(task: Task): Task {
   const reason = task.isRepeatable ? `It has been started ${task.attempts} times` : "It is not safe to run again";
   const message = `The replica that ran this task stopped, so its outcome is unknown. ${reason}. Check what it did before you repeat it.`;
-  return ended(task, { status: "failed", error: { code: RpcCode.internal, message, data: { outcome: "unknown" } } }, message);
+  return ended(
+    task,
+    { status: "failed", error: { code: RpcCode.internal, message, data: { outcome: "unknown" } } },
+    message,
+  );
 }

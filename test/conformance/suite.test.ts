@@ -25,13 +25,14 @@ describe.runIf(canRun)("the official suite", () => {
   test.for([
     ["2026-07-28", 37],
     ["2025-11-25", 30],
-  ])("passes every scored scenario of %s", { timeout: 180_000 }, async ([revision, scored]) => {
+  ])("passes every scenario of %s", { timeout: 180_000 }, async ([revision, scored]) => {
     const { url } = forThisTest(await listen(project.server, "http"));
     const args = [SUITE, "server", "--url", url, "--requirements", revision];
     const { stdout } = await promisify(execFile)(suiteNode, args, { cwd: makeFolder(), maxBuffer: 1e8 });
     const [all, unscored] = stdout.split("=== SUMMARY ===")[1].split("Not scored");
     const count = (text, mark) => text.split(mark).length - 1;
     expect(count(all, "✓") - count(unscored, "✓")).toBe(scored);
-    expect(count(all, "✗") - count(unscored, "✗")).toBe(0);
+    expect(all.split("\n").filter((line) => line.includes("✗"))).toEqual([]);
+    if (revision === "2026-07-28") expect(count(unscored, "✓ tasks-")).toBe(10);
   });
 });

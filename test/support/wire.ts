@@ -8,6 +8,8 @@ export const STATELESS = "2026-07-28";
 export const HANDSHAKE = "2025-11-25";
 const META = "io.modelcontextprotocol/";
 
+export const TAKES_TASKS = { extensions: { "io.modelcontextprotocol/tasks": {} } };
+
 export function statelessMeta(capabilities = {}) {
   return { [`${META}protocolVersion`]: STATELESS, [`${META}clientCapabilities`]: capabilities };
 }
@@ -138,7 +140,7 @@ export class HttpWire extends Wire {
   }
 
   write(message) {
-    const name = message.params?.name ?? message.params?.uri;
+    const name = message.params?.name ?? message.params?.uri ?? message.params?.taskId;
     const mirrored = { "mcp-method": message.method, ...(name && { "mcp-name": name }) };
     return this.writeRaw(JSON.stringify(message), this.revision === STATELESS && mirrored, message.id);
   }
@@ -160,6 +162,10 @@ export class HttpWire extends Wire {
     for (const controller of this.#requests.values()) controller.abort();
   }
 
+  #takeWhole(message, id) {
+    this.take(typeof id === "number" && message.error ? { ...message, id: message.id ?? id } : message);
+  }
+
   async #fetch({ onOpen, ...init }, id = Symbol()) {
     const controller = new AbortController();
     this.#requests.set(id, controller);
@@ -170,8 +176,12 @@ export class HttpWire extends Wire {
       if (response.headers.has("mcp-session-id"))
         this.headers["mcp-session-id"] = response.headers.get("mcp-session-id");
       this.lastStatus = response.status;
+      this.lastHeaders = response.headers;
       onOpen?.();
-      if (response.headers.get("content-type") === "application/json") return this.take(await response.json());
+      // A refusal that comes before the body is read has no id.
+      if (response.headers.get("content-type") === "application/json")
+        return this.#takeWhole(await response.json(), id);
+      if (!response.ok) throw new Error(`HTTP ${response.status}`);
       let unread = "";
       for await (const text of response.body.pipeThrough(new TextDecoderStream())) {
         const lines = (unread + text).split("\n");

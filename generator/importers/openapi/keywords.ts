@@ -61,7 +61,11 @@ function choicesOf(schema: JsonObject, types: readonly string[], note: (reason: 
   const slot = Slot.of(types.length > 0 ? { type: types } : {});
   // YAML makes a number of an unquoted 1, whatever the type says.
   const asTyped = (value: unknown): unknown[] =>
-    [value, typeof value === "object" ? value : String(value), Number(textOf(value))]
+    [
+      value,
+      typeof value === "object" || typeof value === "string" ? value : JSON.stringify(value),
+      Number(textOf(value)),
+    ]
       .filter((each) => !Number.isNaN(each) && slot.admits(each))
       .slice(0, 1);
   const choices = written.flatMap(asTyped);

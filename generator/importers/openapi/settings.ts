@@ -80,9 +80,7 @@ export class SettingsWriter {
     };
     const [place, key] = [PLACES.get(scheme.in), textOf(scheme.name)];
     if (kind === "apikey" && place && key)
-      return put(request[place], key, () =>
-        this.secret(name, `An API key, sent in the ${place} as "${key}".`),
-      );
+      return put(request[place], key, () => this.secret(name, `An API key, sent in the ${place} as "${key}".`));
     if (kind === "basic") {
       if (request.basicAuth) return "another takes its place, Authorization.";
       const user = this.#define(`user ${name}`, `${name} user`, { description: "The name to sign in with." }, true);
@@ -91,7 +89,8 @@ export class SettingsWriter {
     }
     if (kind === "oauth2" || kind === "openidconnect")
       this.notes.add("There is no OAuth sign-in. The setting takes an access token that you have got elsewhere.", name);
-    else if (kind !== "bearer") return kind ? `its kind, ${kind}, is not supported.` : "the description does not define it.";
+    else if (kind !== "bearer")
+      return kind ? `its kind, ${kind}, is not supported.` : "the description does not define it.";
     return put(request.headers, "Authorization", () => `Bearer ${this.secret(name, "A bearer token.")}`);
   }
 

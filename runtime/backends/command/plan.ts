@@ -9,7 +9,7 @@ export type CommandElement =
   | { file: string }
   /** Kept, dropped and repeated as one. */
   | { together: readonly CommandElement[] }
-  | { when: Placeholder; use: readonly CommandElement[]; otherwise?: readonly CommandElement[] };
+  | { when: Placeholder; is?: string; use: readonly CommandElement[]; otherwise?: readonly CommandElement[] };
 
 export interface CommandPlan {
   run: readonly CommandElement[];
@@ -20,8 +20,15 @@ export interface CommandPlan {
   /** A folder in the spec's own, an argument, or text with settings in it. */
   cwd?: { file: string } | { field: string } | { text: TextTemplate };
   parse?: "text" | "lines" | "json";
+  /** The result is the pattern's named groups. */
+  match?: { pattern: string; numbers: readonly string[] };
   exitCodes?: readonly number[];
   maxBytes?: number;
   isReadOnly?: boolean;
   hasOutput?: boolean;
+}
+
+/** A command for each system. */
+export interface PlatformPlans {
+  platforms: Partial<Record<"linux" | "macos" | "windows" | "other", CommandPlan>>;
 }

@@ -127,7 +127,12 @@ export class Endpoint {
     if ((message as JsonObject | null)?.method === "subscriptions/listen") atExpiry(visit, () => connection.endInput());
     const stream = version === undefined ? undefined : streamIfAccepted(visit);
     const reply = await connection.handle(message, stream);
-    this.#finish(visit, stream, reply, version === STATELESS_REVISION ? STATUS_WHEN_STATELESS : STATUS_UNDER_ANY_REVISION);
+    this.#finish(
+      visit,
+      stream,
+      reply,
+      version === STATELESS_REVISION ? STATUS_WHEN_STATELESS : STATUS_UNDER_ANY_REVISION,
+    );
     connection.close();
   }
 

@@ -29,7 +29,11 @@ export class Guards {
     const isLocal = this.isLocalOnly ?? isLoopback(request.socket.localAddress ?? "");
     // A page can point a name of its own at 127.0.0.1, but cannot change the Host that its browser sends.
     if ((isLocal || this.#hosts.size > 0) && !isLoopback(withoutPort(host)) && !this.#isAllowedHost(host)) {
-      return refuse(response, 403, "The Host header does not name this machine. The server's --allow-host admits a name.");
+      return refuse(
+        response,
+        403,
+        "The Host header does not name this machine. The server's --allow-host admits a name.",
+      );
     }
     if (origin !== undefined && !this.#admitOrigin(origin, host, request, response)) {
       return refuse(response, 403, "This origin is not allowed. The server's --allow-origin admits one.");
@@ -38,10 +42,7 @@ export class Guards {
       response.writeHead(204, { allow: "GET, POST, DELETE, OPTIONS" }).end();
       return false;
     }
-    if (
-      this.#tokenHash &&
-      !timingSafeEqual(this.#tokenHash, sha256(bearerOf(request) ?? ""))
-    ) {
+    if (this.#tokenHash && !timingSafeEqual(this.#tokenHash, sha256(bearerOf(request) ?? ""))) {
       response.setHeader("www-authenticate", authorization ? 'Bearer error="invalid_token"' : "Bearer");
       return refuse(response, 401, "This server needs its token, as: Authorization: Bearer TOKEN");
     }

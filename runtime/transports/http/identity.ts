@@ -16,7 +16,8 @@ export class Identity {
     private readonly engine: Engine,
     private readonly auth: { issuer: string; audience: string },
   ) {
-    if (engine.token !== undefined) throw new UsageError("Use either --auth-issuer or a token (--token, MCP_TOKEN), not both.");
+    if (engine.token !== undefined)
+      throw new UsageError("Use either --auth-issuer or a token (--token, MCP_TOKEN), not both.");
     this.#issuer = new Issuer(auth.issuer, auth.audience);
   }
 
@@ -43,17 +44,33 @@ export class Identity {
     try {
       verdict = token === undefined ? undefined : await this.#issuer.verify(token);
     } catch (error) {
-      this.engine.log.write("error", "auth.issuer-failed", { error: errorMessage(error), cause: (error as Error).cause && errorMessage((error as Error).cause) });
+      this.engine.log.write("error", "auth.issuer-failed", {
+        error: errorMessage(error),
+        cause: (error as Error).cause && errorMessage((error as Error).cause),
+      });
       response.setHeader("retry-after", "5");
-      return refuse(response, 503, "The token cannot be checked, since the issuer's keys are out of reach. The server's log has the cause.");
+      return refuse(
+        response,
+        503,
+        "The token cannot be checked, since the issuer's keys are out of reach. The server's log has the cause.",
+      );
     }
     if (typeof verdict === "object") return verdict;
     // A caller lists only what its scopes allow, so it could not learn later what else to ask for.
     this.challenge(request, response, verdict && "invalid_token", this.engine.catalog.scopes);
-    return refuse(response, 401, verdict ? `The token is refused: ${verdict}.` : `This server needs a token from ${this.auth.issuer}.`);
+    return refuse(
+      response,
+      401,
+      verdict ? `The token is refused: ${verdict}.` : `This server needs a token from ${this.auth.issuer}.`,
+    );
   }
 
-  challenge(request: IncomingMessage, response: ServerResponse, error: string | undefined, scopes: readonly string[]): void {
+  challenge(
+    request: IncomingMessage,
+    response: ServerResponse,
+    error: string | undefined,
+    scopes: readonly string[],
+  ): void {
     const { origin, pathname } = this.#addressFor(request);
     const parameters = [
       error && `error="${error}"`,

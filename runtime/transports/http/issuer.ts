@@ -21,14 +21,20 @@ export class Issuer {
     private readonly url: string,
     private readonly audience: string,
   ) {
-    if (!isSafeUrl(url)) throw new UsageError(`--auth-issuer takes an https URL, or an http one on loopback, not "${url}".`);
+    if (!isSafeUrl(url))
+      throw new UsageError(`--auth-issuer takes an https URL, or an http one on loopback, not "${url}".`);
     if (audience === "") throw new UsageError("--auth-audience is empty.");
   }
 
   /** Resolves with the caller, or with why the token is refused. Rejects if the issuer cannot be asked. */
   async verify(token: string): Promise<Principal | string> {
     const { jwtVerify } = await import("jose");
-    const options = { issuer: this.url, audience: this.audience, requiredClaims: ["exp"], clockTolerance: CLOCK_TOLERANCE_SECONDS };
+    const options = {
+      issuer: this.url,
+      audience: this.audience,
+      requiredClaims: ["exp"],
+      clockTolerance: CLOCK_TOLERANCE_SECONDS,
+    };
     const verifyWith = async (key: Parameters<typeof jwtVerify>[1]): Promise<Principal | string> =>
       principalOf((await jwtVerify(token, key, options)).payload);
     try {
@@ -48,7 +54,11 @@ export class Issuer {
   #findKeys(): Promise<JWTVerifyGetKey> {
     if (!this.#keys) {
       this.#keys = Promise.all([import("jose"), this.#discover()]).then(([{ createRemoteJWKSet }, address]) =>
-        createRemoteJWKSet(address, { cooldownDuration: COOLDOWN_MS, cacheMaxAge: KEYS_MAX_AGE_MS, timeoutDuration: FETCH_TIMEOUT_MS }),
+        createRemoteJWKSet(address, {
+          cooldownDuration: COOLDOWN_MS,
+          cacheMaxAge: KEYS_MAX_AGE_MS,
+          timeoutDuration: FETCH_TIMEOUT_MS,
+        }),
       );
       this.#keys.catch(() => setTimeout(() => (this.#keys = undefined), COOLDOWN_MS).unref());
     }
@@ -68,7 +78,8 @@ export class Issuer {
       const response = await fetch(place, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS), redirect: "manual" });
       const metadata: unknown = await response.json().catch(() => undefined);
       if (!response.ok || !isObject(metadata)) faults.push(`${place} has no metadata (${response.status}).`);
-      else if (metadata.issuer !== this.url) faults.push(`${place} names the issuer ${JSON.stringify(metadata.issuer)}.`);
+      else if (metadata.issuer !== this.url)
+        faults.push(`${place} names the issuer ${JSON.stringify(metadata.issuer)}.`);
       else if (typeof metadata.jwks_uri === "string" && isSafeUrl(metadata.jwks_uri)) return new URL(metadata.jwks_uri);
       else faults.push(`${place} has no https jwks_uri.`);
     }
@@ -80,7 +91,9 @@ function principalOf(claims: JWTPayload): Principal | string {
   const id = claims.sub ?? claims.client_id;
   if (typeof id !== "string" || id === "") return 'it has no "sub" claim';
   // Some issuers call it scp, and some send a list.
-  const scopes = [claims.scope ?? claims.scp ?? []].flat().flatMap((each) => (typeof each === "string" ? each.split(" ") : []));
+  const scopes = [claims.scope ?? claims.scp ?? []]
+    .flat()
+    .flatMap((each) => (typeof each === "string" ? each.split(" ") : []));
   return { id, scopes: scopes.filter(Boolean), claims };
 }
 

@@ -32,8 +32,11 @@ export async function createHandler(dispatcher: Dispatcher, isLocalOnly?: boolea
     const { request, response, principal } = visit;
     if (isEndpoint(path, request)) return rateLimit?.admit(visit) === false ? undefined : endpoint.serve(visit);
     if (metrics && path === "/metrics") return metrics.serve(response);
-    if (!options.docs || !/^\/docs(\/|$)/.test(path)) return serveStaticFile(engine.definition, path, request, response);
-    return import("../../site/serve.js").then(({ serveSite }) => serveSite(engine, path, request, response, (entry) => mayUse(principal, entry)));
+    if (!options.docs || !/^\/docs(\/|$)/.test(path))
+      return serveStaticFile(engine.definition, path, request, response);
+    return import("../../site/serve.js").then(({ serveSite }) =>
+      serveSite(engine, path, request, response, (entry) => mayUse(principal, entry)),
+    );
   };
 
   return (request, response) => {
@@ -43,7 +46,9 @@ export async function createHandler(dispatcher: Dispatcher, isLocalOnly?: boolea
     metrics?.count(response);
     if (identity?.serveMetadata(path, request, response) || !guards.admit(request, response)) return;
     const serving = identity
-      ? identity.identify(request, response).then((principal) => principal && !response.destroyed && serve(path, { request, response, principal }))
+      ? identity
+          .identify(request, response)
+          .then((principal) => principal && !response.destroyed && serve(path, { request, response, principal }))
       : serve(path, { request, response, principal: ANONYMOUS });
     serving?.catch((error: unknown) => {
       if (request.errored || response.headersSent) return void response.destroy();

@@ -69,7 +69,8 @@ export class HttpSessions {
 
   async #findShared(shared: SharedSessions, token: string, principal: Principal): Promise<HttpSession | undefined> {
     // While Redis is away, a replica goes on with the sessions that it knows.
-    if (!this.dispatcher.engine.replicas!.isConnected && this.#findHere(token, principal)) return this.#findHere(token, principal);
+    if (!this.dispatcher.engine.replicas!.isConnected && this.#findHere(token, principal))
+      return this.#findHere(token, principal);
     const fields = await shared.load(token).catch((error: unknown) => {
       if (!this.#findHere(token, principal)) throw error;
     });
