@@ -247,10 +247,8 @@ test.for([
 test.for([
   [{}, { scopes: ["a"] }, ["breaking"]],
   [{ scopes: ["a", "b"] }, { scopes: ["a"] }, ["unsafe"]],
-  [{}, { task: {} }, ["compatible"]],
   [{ task: {} }, { task: { required: true } }, ["breaking"]],
   [{ task: { required: true } }, { task: {} }, ["compatible"]],
-  [{ task: {} }, {}, ["breaking"]],
   [{ fromALaterRelease: 1 }, {}, ["breaking"]],
 ])("a tool's entry from %j to %j is %j", ([older, newer, verdicts]) => {
   const base = catalog(tool(""));

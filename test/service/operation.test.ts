@@ -1,14 +1,19 @@
 import { once } from "node:events";
 import http from "node:http";
+import path from "node:path";
 import { expect, test } from "vitest";
+import { Engine } from "../../runtime/core/engine.js";
+import { Dispatcher } from "../../runtime/protocol/dispatcher.js";
+import { createHandler } from "../../runtime/transports/http/index.js";
 import { run } from "../support/project.js";
+import { forThisTest } from "../support/server.js";
 import { connect, STATELESS } from "../support/wire.js";
 import { reach, useService, WITH_TASKS } from "./service.js";
 
 const service = useService();
 
-async function statusOf(url, path, headers) {
-  const [response] = await once(http.get(new URL(path, url), { headers }), "response");
+async function statusOf(url, route, headers) {
+  const [response] = await once(http.get(new URL(route, url), { headers }), "response");
   return response.resume().statusCode;
 }
 
@@ -52,6 +57,18 @@ test("a caller past its rate is told when to come back, and a batch counts each 
   await expect(wire.call("whoami")).rejects.toThrow("5 requests in 3600 s");
   expect([wire.lastStatus, Math.round(wire.lastHeaders.get("retry-after") / 60)]).toEqual([429, 12]);
   expect([await statusOf(wire.url, "/healthz"), await statusOf(wire.url, "/metrics")]).toEqual([200, 404]);
+});
+
+test("beyond loopback there is a rate limit by default", async () => {
+  const { definition } = await import(path.join(service.dir, "generated/server.ts"));
+  const dispatcher = new Dispatcher(new Engine(definition));
+  // The handler is told where it listens, so the socket itself can stay on loopback.
+  const server = forThisTest(http.createServer(await createHandler(dispatcher, false)).listen(0, "127.0.0.1"));
+  await once(server, "listening");
+  const url = `http://127.0.0.1:${server.address().port}`;
+  let admitted = 0;
+  while (admitted < 5000 && (await statusOf(url, "/mcp")) !== 429) admitted++;
+  expect([admitted >= 1200, admitted < 5000]).toEqual([true, true]);
 });
 
 test("--allow-host admits a proxy's name and no other", async () => {

@@ -101,6 +101,7 @@ test("a signal waits for a task that is not safe to stop, the end of input does 
   const wire = await connect(service.server, options);
   await Promise.all([wire.call("once", { id: "a", ms: 1500 }), wire.call("again", { id: "b", ms: 500_000 })]);
   await expect(wire.call("once", { id: "c" })).rejects.toThrow("--max-tasks");
+  await expect.poll(() => journal.count("began")).toBe(2);
   wire.server.child.kill("SIGTERM");
   expect([await wire.server.exited, journal.count("ended", "a"), journal.count("stopped", "b")]).toEqual([0, 1, 1]);
 

@@ -92,7 +92,11 @@ test("a server shows only what it serves, and no setting's value", async () => {
 test("a caller sees only the entries that its scopes allow, at the address that it used", async () => {
   const { definition } = await import(path.join(shop.dir, "generated/server.ts"));
   const scopesOf = { "find-item": ["shop:read"], "drop-stock": ["shop:write"] };
-  const tools = catalog.tools.map((tool) => ({ ...tool, scopes: scopesOf[tool.name], task: true }));
+  const tools = catalog.tools.map((tool) => ({
+    ...tool,
+    scopes: scopesOf[tool.name],
+    hints: [...tool.hints, "long-running"],
+  }));
   const engine = new Engine({ ...definition, catalog: async () => ({ default: { ...catalog, tools } }) });
   const server = http.createServer((request, response) => {
     request.originalUrl = `/mounted${request.url}`;
