@@ -87,6 +87,8 @@ function toolView(tool: Tool): object {
     title,
     description,
     summary: summaryOf(description),
+    scopes: tool.scopes,
+    aliases: tool.aliases,
     cli: tool.route && routeText(tool.route),
     hints,
     deprecated: deprecated === true ? "It may go away." : deprecated,

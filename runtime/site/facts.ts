@@ -37,21 +37,21 @@ export function factsOf(page: Page): Fact[] {
     facts.push(code("URI", uri), code("URI template", uriTemplate), code("Type", mimeType));
   }
   if (page.kind === "tool") {
-    const { cli, timeout, task } = page.entry;
+    const { cli, timeout } = page.entry;
     facts.push(
       code("Command", cli),
       typeof timeout === "object"
         ? { label: "Timeout", words: "The seconds in", code: [timeout.field] }
         : { label: "Timeout", words: timeout === undefined ? "None" : `${timeout} s` },
-      { label: "Task", words: taskInWords(task) },
+      { label: "Task", words: taskInWords(page.entry) },
     );
   }
   return facts.filter((fact) => fact.words ?? fact.code?.length);
 }
 
-function taskInWords(task: unknown): string | undefined {
-  if (!task || task === "forbidden") return undefined;
-  return task === "required" ? "Runs only as a task" : "May run as a task";
+function taskInWords({ task, hints }: CatalogTool): string | undefined {
+  if (!hints.includes("long-running")) return undefined;
+  return task?.required ? "Runs only as a task" : "May run as a task";
 }
 
 export function argumentsOf(page: Page): FieldRow[] {

@@ -30,7 +30,7 @@ export interface CatalogTool extends CatalogEntry {
   guardedInput?: SchemaObject;
   cli?: string;
   timeout?: ToolModule["timeout"];
-  task?: unknown;
+  task?: { required?: boolean };
   outputFile?: boolean;
   examples?: readonly Example[];
 }
