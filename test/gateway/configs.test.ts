@@ -61,6 +61,12 @@ test("what a host does not expand stays text", async () => {
   ]);
 });
 
+test("a server is off however YAML spells that", async () => {
+  const switches = ["disabled: TRUE", "disabled: yes", "enabled: False", "enabled: off", "disabled: no"];
+  const entries = switches.map((line, index) => `  s${index}:\n    command: x\n    ${line}\n`);
+  expect((await load("a.yaml", `mcpServers:\n${entries.join("")}`)).servers).toMatchObject([{ name: "s4" }]);
+});
+
 test("a fault in one entry costs only that server, and tool lists and time limits are kept", async () => {
   const mcpServers = {
     unset: { command: "${NONE}" },

@@ -20,6 +20,9 @@ export interface ConfiguredServer {
 }
 
 const DEFAULT_TIMEOUT_SECONDS = 50;
+/** YAML has many spellings of each, and its values come here as text. */
+const SAYS_YES = /^(true|yes|on|1)$/i;
+const SAYS_NO = /^(false|no|off|0)$/i;
 
 export default async function setup({ gatewayConfig }: Config): Promise<{ servers: ConfiguredServer[] }> {
   if (gatewayConfig === undefined) return { servers: [] };
@@ -59,7 +62,7 @@ function describe(name: string, written: Entry, expand: Expand, countsSeconds: b
   const [included, excluded] = [entry.enabled_tools ?? entry.includeTools, entry.disabled_tools ?? entry.excludeTools];
   return {
     name,
-    isEnabled: asText(entry.enabled) !== "false" && asText(entry.disabled) !== "true",
+    isEnabled: !SAYS_NO.test(asText(entry.enabled)) && !SAYS_YES.test(asText(entry.disabled)),
     shown: isHttp
       ? { transport: "http", url: url.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/s, "") }
       : { transport: "stdio", command: asText(entry.command) },
