@@ -80,7 +80,7 @@ test("a second install changes the flags, and keeps what the person added to the
 test.for([
   [["install", "claude-code"], { ".mcp.json": '{\n"mcpServers": {' }, 1, "at line 2"],
   [["install", "claude-code"], { ".mcp.json": '{ "mcpServers": [] }' }, 1, "not an object"],
-  [["install", "codex"], { ".codex/config.toml": "a = " }, 1, "left as it is"],
+  [["install", "codex"], { ".codex/config.toml": "\na = " }, 1, "at line 2"],
   [
     ["install", "codex"],
     { ".codex/config.toml": "mcp_servers = { contacts = { command = 'x' } }" },

@@ -26,7 +26,14 @@ export async function tomlEditor(): Promise<Editor> {
   };
 
   return {
-    parse,
+    parse(text) {
+      try {
+        return parse(text);
+      } catch (cause) {
+        if (!(cause instanceof toml.TomlError)) throw cause;
+        throw new Error(`${cause.message.split("\n")[0]} at line ${cause.line}`, { cause });
+      }
+    },
     set(text, key, name, members) {
       const eol = text.includes("\r\n") ? "\r\n" : "\n";
       const lines = toml.stringify(members).trim().replaceAll("\n", eol) + eol;
