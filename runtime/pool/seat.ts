@@ -13,6 +13,8 @@ import type { Member } from "./member.js";
 const YIELD_GRACE_MS = 1500;
 /** The error code with which a worker says that it stopped at `cancel`. */
 const INTERRUPTED = -32800;
+/** A shared worker may be lost any number of times while one of its sessions is away. */
+const MOST_UNTOLD = 10;
 
 export type PoolRules = WorkerRules & Pick<WorkerPlan, "onStatus" | "excusesCrash">;
 
@@ -32,6 +34,7 @@ export class Seat {
   #crashTimes: number[] = [];
   #queue: Promise<unknown> = Promise.resolve();
   #calls = 0;
+  #isReleased = false;
   #idleTimer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -63,6 +66,7 @@ export class Seat {
   }
 
   async release(): Promise<void> {
+    this.#isReleased = true;
     clearTimeout(this.#idleTimer);
     const { member } = this;
     this.member = undefined;
@@ -137,6 +141,8 @@ export class Seat {
 
   #bind(): Member {
     if (this.member?.isUsable || this.member?.link) return this.member;
+    // A handler may outlive its session, and nothing would ever stop a worker that it took then.
+    if (this.#isReleased) throw failure("worker-lost", "The session has ended.", "not-executed");
     const { crashes, seconds } = this.rules.breaker;
     this.#crashTimes = this.#crashTimes.filter((time) => Date.now() - time < seconds * 1000);
     if (this.#crashTimes.length >= crashes) {
@@ -174,7 +180,8 @@ export class Seat {
       ? "The next call connects again."
       : `Its state is lost, and the next call gets a new one. ${this.rules.afterLoss ?? ""}`;
     const notice = `${member.title} ${cause}${cause.endsWith("\n") ? "" : " "}${sequel}`.trim();
-    for (const [session, notices] of this.untold) if (session !== knownTo) notices.push(notice);
+    for (const [session, notices] of this.untold)
+      if (session !== knownTo && notices.push(notice) > MOST_UNTOLD) notices.shift();
   }
 
   #restartIdleTimer(): void {
