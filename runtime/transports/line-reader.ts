@@ -1,5 +1,8 @@
 const NEWLINE = 0x0a;
 
+/** About what a Buffer costs besides its bytes, which matters when they come one at a time. */
+export const CHUNK_OVERHEAD = 256;
+
 /** Stands for a line that passed the limit. Its bytes were dropped as they came. */
 export const TOO_LONG = Symbol("too long");
 
@@ -12,6 +15,18 @@ export class LineReader {
   #isSkipping = false;
 
   constructor(private readonly maxBytes: number) {}
+
+  /** The memory that the line which has not ended takes. */
+  get heldBytes(): number {
+    return this.#partialBytes + this.#partial.length * CHUNK_OVERHEAD;
+  }
+
+  /** Drops the line that has not ended, and the rest of it as it comes. */
+  skipLine(): void {
+    this.#partial = [];
+    this.#partialBytes = 0;
+    this.#isSkipping = true;
+  }
 
   push(chunk: Buffer): void {
     this.#chunks.push(chunk);

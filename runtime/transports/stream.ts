@@ -1,4 +1,5 @@
 import type { Readable, Writable } from "node:stream";
+import type { RpcError } from "../core/errors.js";
 import { escapeSeparators } from "../core/json.js";
 import type { Connection } from "../protocol/connection.js";
 import { type Channel, type Reply, tooLarge } from "../protocol/messages.js";
@@ -16,6 +17,8 @@ export interface Streams {
   output: Writable;
   /** Stands in for `output.write` where that is diverted. */
   write: (text: string, done: () => void) => void;
+  /** Told after each round of reading how much an unfinished message holds, and whether one was finished. */
+  onRead?: (heldBytes: number, hasTaken: boolean) => void;
 }
 
 /** One JSON message a line, in both directions, with back-pressure: stdio and TCP. */
@@ -72,6 +75,12 @@ export class StreamTransport implements Channel {
     this.#pump();
   }
 
+  /** Refuses the message that has not ended yet. */
+  dropUnfinished(cause: RpcError): void {
+    this.#reader.skipLine();
+    this.send(this.#connection.refuse(undefined, cause).json);
+  }
+
   close(): void {
     this.#isClosed = true;
     this.#connection.close();
@@ -94,13 +103,16 @@ export class StreamTransport implements Channel {
     if (this.#isPumping || this.#isClosed) return;
     this.#isPumping = true;
     let isDry = false;
+    let hasTaken = false;
     while (!isDry && !this.#isFull && !this.#isClosed) {
       const line = this.#reader.next();
       if (line === undefined) isDry = true;
       else this.#take(line);
+      hasTaken ||= !isDry;
     }
     this.#isPumping = false;
-    const { input } = this.#streams;
+    const { input, onRead } = this.#streams;
+    onRead?.(this.#reader.heldBytes, hasTaken);
     if (!isDry) input.pause();
     else if (!this.#hasInputEnded) input.resume();
     else {

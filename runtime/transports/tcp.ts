@@ -3,8 +3,9 @@ import { ANONYMOUS } from "../call/caller.js";
 import { isRpcError, UsageError } from "../core/errors.js";
 import type { Dispatcher } from "../protocol/dispatcher.js";
 import { errorReply } from "../protocol/messages.js";
+import { Backlog, crowdedOut } from "./backlog.js";
 import { type Address, type Listener, listen, refuseOpenDoor, refuseUncheckedScopes, withinGrace } from "./listener.js";
-import { StreamTransport } from "./stream.js";
+import { type Streams, StreamTransport } from "./stream.js";
 
 /** A request line starts with a method in capitals. No JSON does. */
 const STARTS_AS_HTTP = /^[A-Z]/;
@@ -23,16 +24,32 @@ export async function serveTcp(dispatcher: Dispatcher, address: Address): Promis
 
   const sockets = new Set<net.Socket>();
   const transports = new Set<StreamTransport>();
+  const [unfinished, unsent] = [Backlog.ofInput(engine.limits), Backlog.ofOutput(engine.limits)];
+  /** Those that have not sent one whole message, oldest first. */
+  const unheard = new Set<StreamTransport>();
   const serve = (socket: net.Socket): void => {
+    if (engine.sessions.size >= engine.limits.maxSessions) closeOldest(unheard);
     const connection = dispatcher.connect(ANONYMOUS, engine.sessions.forConnection(ANONYMOUS.id));
+    const dropLine = (): void => transport.dropUnfinished(crowdedOut());
     const transport = new StreamTransport(connection, {
       input: socket,
       output: socket,
-      write: socket.write.bind(socket),
+      write: writerOf(socket, unsent),
+      onRead(heldBytes, hasTaken) {
+        if (hasTaken) {
+          unheard.delete(transport);
+          unfinished.release(dropLine);
+        }
+        if (heldBytes > 0) unfinished.hold(dropLine, heldBytes);
+        else unfinished.release(dropLine);
+      },
     });
     transports.add(transport);
+    unheard.add(transport);
     void transport.finished.then(() => {
       transports.delete(transport);
+      unheard.delete(transport);
+      unfinished.release(dropLine);
       socket.destroySoon();
     });
   };
@@ -66,6 +83,29 @@ export async function serveTcp(dispatcher: Dispatcher, address: Address): Promis
       await withinGrace(Promise.all(Array.from(transports, (transport) => transport.finished)));
       for (const socket of sockets) socket.destroy();
     },
+  };
+}
+
+function closeOldest(transports: Set<StreamTransport>): void {
+  const [oldest] = transports;
+  if (oldest && transports.delete(oldest)) oldest.close();
+}
+
+/** Keeps the backlog told of what the client has not read. */
+function writerOf(socket: net.Socket, unsent: Backlog): Streams["write"] {
+  const evict = (): void => void socket.destroy();
+  const note = (): void => {
+    if (socket.writableLength > 0 && !socket.destroyed) unsent.hold(evict, socket.writableLength);
+  };
+  socket.once("close", () => unsent.release(evict));
+  return (text, done) => {
+    socket.write(text, () => {
+      // The client has read something, so its time starts again.
+      unsent.release(evict);
+      note();
+      done();
+    });
+    note();
   };
 }
 

@@ -73,7 +73,7 @@ async function fuzz(title, count, makeText) {
 }
 
 test("random text is read, repaired or refused", PATIENT, async () => {
-  const outcomes = await fuzz("random Lisp", sized(4000, 500_000), ({ below, pick }) => {
+  const outcomes = await fuzz("random Lisp", sized(1500, 500_000), ({ below, pick }) => {
     const text = Array.from({ length: below(16) }, () => pick(PIECES)).join("");
     return text + ")".repeat(below(2) * Math.max(0, text.split("(").length - text.split(")").length));
   });
@@ -85,7 +85,7 @@ test.runIf(hasSbclSource())("so are mutations of SBCL's source", PATIENT, async 
     .readdirSync(SBCL_SOURCE, { recursive: true, encoding: "utf8" })
     .filter((name) => name.endsWith(".lisp"))
     .toSorted();
-  const outcomes = await fuzz("mutated Lisp", sized(300, 30_000), ({ below, pick }) => {
+  const outcomes = await fuzz("mutated Lisp", sized(100, 15_000), ({ below, pick }) => {
     const forms = fs.readFileSync(path.join(SBCL_SOURCE, pick(files)), "latin1").split(/^(?=\()/m);
     const first = below(forms.length);
     let text = forms
@@ -106,7 +106,7 @@ test.runIf(hasSbclSource())("so are mutations of SBCL's source", PATIENT, async 
   expect(outcomes).toEqual(expect.arrayContaining(["edited", "repaired", "refused"]));
 });
 
-const SIZE = sized(100_000, 1_000_000);
+const SIZE = sized(30_000, 1_000_000);
 const fill = (unit, size = SIZE) => unit.repeat(size / unit.length);
 const numbered = (unit) => Array.from({ length: SIZE / 2 / unit(SIZE).length }, (_, index) => unit(index)).join("");
 

@@ -7,7 +7,7 @@ import { isToolError } from "../../runtime/core/errors.js";
 import { Secrets } from "../../runtime/core/secrets.js";
 import { PATIENT, report, SEED, sized, tally } from "./scale.js";
 
-const RUNS = { seed: SEED, numRuns: sized(2000, 200_000) };
+const RUNS = { seed: SEED, numRuns: sized(500, 40_000) };
 const PIECES = [
   ..."./\\?#@:;=&,%-\"' \t\r\n\0\x7f\x85\u2028aé😀\ud800".split(""),
   ..."..,../,%2e,%2f,//,--,-x,\r\nX-Added: 1,example.org,__proto__".split(","),

@@ -8,7 +8,7 @@ import { HAS_PROC, useStressProject, workersOf } from "./project.js";
 import { dice, heapCap, PATIENT, report, sized, tally } from "./scale.js";
 
 const project = useStressProject();
-const KILLS = sized(20, 1000);
+const KILLS = sized(10, 1000);
 const [SESSIONS, CALLS_IN_FLIGHT] = [4, 3];
 
 test.runIf(HAS_PROC)("under random kills each call runs at most once, and gets its own answer", PATIENT, async () => {

@@ -13,10 +13,12 @@ import {
   STATELESS_REVISION,
   UNNAMED_REVISION,
 } from "../../protocol/revisions.js";
+import { Backlog } from "../backlog.js";
+import { Admission } from "./admission.js";
 import { readBody } from "./body.js";
 import type { Identity } from "./identity.js";
 import type { RateLimit } from "./rate-limit.js";
-import { EventStream, refuse, sendJson } from "./respond.js";
+import { EventStream, noteUnsent, refuse, sendJson } from "./respond.js";
 import type { HttpSession, HttpSessions } from "./sessions.js";
 
 const STATUS_UNDER_ANY_REVISION = new Map<number | undefined, number>([
@@ -44,14 +46,20 @@ export interface Visit {
 
 /** Streamable HTTP at one address, for every revision. */
 export class Endpoint {
-  #posts = 0;
+  readonly #admission: Admission;
+  readonly #unfinished: Backlog;
+  readonly #unsent: Backlog;
 
   constructor(
     private readonly dispatcher: Dispatcher,
     private readonly sessions: HttpSessions,
     private readonly identity: Identity | undefined,
     private readonly rateLimit: RateLimit | undefined,
-  ) {}
+  ) {
+    this.#admission = new Admission(dispatcher);
+    this.#unfinished = Backlog.ofInput(dispatcher.engine.limits);
+    this.#unsent = Backlog.ofOutput(dispatcher.engine.limits);
+  }
 
   serve(visit: Visit): Promise<unknown> {
     return visit.request.method === "POST" ? this.#post(visit) : this.#manageSession(visit);
@@ -78,29 +86,29 @@ export class Endpoint {
       return refuse(response, 415, "The body must be JSON, sent with Content-Type: application/json.");
     }
     const { limits } = this.dispatcher.engine;
-    if (this.#posts >= limits.maxRequests) {
-      response.setHeader("retry-after", "1");
-      return refuse(response, 503, "Too many requests are under way (--max-requests).");
-    }
-    this.#posts++;
     let message: unknown;
+    let [requests, bytes] = [0, 0];
     try {
       // A framework in front of an embedded server may have read the body already.
       const parsed = request.readableEnded ? (request as { body?: unknown }).body : undefined;
       const body = request.readableEnded
         ? JSON.stringify(parsed ?? null)
-        : await readBody(request, limits.maxMessageBytes);
+        : await readBody(request, limits.maxMessageBytes, this.#unfinished);
       if (body === undefined) return sendJson(response, 413, errorReply(undefined, tooLarge(limits)).json);
       message = parseMessage(body, limits);
+      requests = this.#admission.enter(message, body.length);
+      bytes = body.length;
       if (Array.isArray(message)) this.rateLimit?.charge(visit, message.length - 1);
       return await this.#route(message, visit);
     } catch (error) {
       if (!isRpcError(error)) throw error;
+      if (error.code === RpcCode.busy) response.setHeader("retry-after", "1");
       const version = request.headers["mcp-protocol-version"] ?? UNNAMED_REVISION;
       const reply = errorReply(idOf(message) ?? (version < "2025-11-25" ? null : undefined), error);
       return sendJson(response, STATUS_WHEN_STATELESS.get(error.code) ?? 400, reply.json);
     } finally {
-      this.#posts--;
+      this.#admission.leave(requests, bytes);
+      noteUnsent(response, this.#unsent);
     }
   }
 
@@ -125,7 +133,7 @@ export class Endpoint {
     // With no session, hanging up is the only way to cancel.
     visit.response.on("close", () => connection.close());
     if ((message as JsonObject | null)?.method === "subscriptions/listen") atExpiry(visit, () => connection.endInput());
-    const stream = version === undefined ? undefined : streamIfAccepted(visit);
+    const stream = version === undefined ? undefined : streamIfAccepted(visit, this.#unsent);
     const reply = await connection.handle(message, stream);
     this.#finish(
       visit,
@@ -160,7 +168,7 @@ export class Endpoint {
     if (!session) return;
     const { connection } = session;
     const { response, principal } = visit;
-    const stream = streamIfAccepted(visit);
+    const stream = streamIfAccepted(visit, this.#unsent);
     // Hanging up cancels nothing here, but no question can reach a client that has done so.
     response.on("close", () => connection.channelClosed(stream));
     this.sessions.passOn(session, message);
@@ -177,7 +185,7 @@ export class Endpoint {
   #openStream(session: HttpSession, visit: Visit): void {
     const { connection } = session;
     if (visit.response.destroyed) return;
-    const stream = new EventStream(visit.response);
+    const stream = new EventStream(visit.response, this.#unsent);
     this.sessions.replaceStream(session, stream);
     stream.open();
     connection.setChannel(stream);
@@ -214,8 +222,8 @@ export class Endpoint {
   }
 }
 
-function streamIfAccepted({ request, response }: Visit): EventStream | undefined {
-  return request.headers.accept?.includes("text/event-stream") ? new EventStream(response) : undefined;
+function streamIfAccepted({ request, response }: Visit, unsent: Backlog): EventStream | undefined {
+  return request.headers.accept?.includes("text/event-stream") ? new EventStream(response, unsent) : undefined;
 }
 
 /** A stream of notices must not outlast the token that opened it. */

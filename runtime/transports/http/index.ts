@@ -2,6 +2,7 @@ import http from "node:http";
 import type { Socket } from "node:net";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
 import { type Address, isLoopback, type Listener, listen, refuseOpenDoor, withinGrace } from "../listener.js";
+import { inTurn } from "./pipelining.js";
 import { createHandler } from "./routes.js";
 
 export { createHandler, type RequestHandler } from "./routes.js";
@@ -10,7 +11,9 @@ export async function serveHttp(dispatcher: Dispatcher, address: Address): Promi
   const { token, options } = dispatcher.engine;
   const isAllowed = token !== undefined || options.auth !== undefined || options.allowUnauthenticated === true;
   refuseOpenDoor(address.host, isAllowed, "Pass --token or --auth-issuer, or else --allow-unauthenticated.");
-  const server = http.createServer(await createHandler(dispatcher, isLoopback(address.host)));
+  const handler = inTurn(await createHandler(dispatcher, isLoopback(address.host)));
+  // Probes find a client that has vanished without a word.
+  const server = http.createServer({ keepAlive: true, keepAliveInitialDelay: 60_000 }, handler);
   const sockets = new Set<Socket>();
   server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
   const closed = new Promise((resolve) => server.once("close", resolve));

@@ -1,10 +1,27 @@
 import type { ServerResponse } from "node:http";
 import { RpcCode } from "../../core/errors.js";
 import type { Channel } from "../../protocol/messages.js";
+import type { Backlog, Evict } from "../backlog.js";
 import { MAX_UNSENT_BYTES } from "../stream.js";
 
 /** Proxies and clients drop a stream that stays silent. */
 const KEEP_ALIVE_MS = 15_000;
+
+/** Less than this the system takes at once, and it costs about as much as the connection itself. */
+const LEAST_NOTED_BYTES = 64 * 1024;
+
+const evictions = new WeakMap<ServerResponse, Evict>();
+
+/** Keeps the backlog told of what the client has not read. */
+export function noteUnsent(response: ServerResponse, unsent: Backlog): void {
+  if (response.writableLength < LEAST_NOTED_BYTES || response.destroyed) return;
+  if (!evictions.has(response)) {
+    const evict = (): void => void response.destroy();
+    const release = (): void => unsent.release(evict);
+    evictions.set(response.on("drain", release).on("close", release), evict);
+  }
+  unsent.hold(evictions.get(response)!, response.writableLength);
+}
 
 export function sendJson(response: ServerResponse, status: number, json: string): void {
   response
@@ -23,7 +40,10 @@ export function refuse(response: ServerResponse, status: number, message: string
 export class EventStream implements Channel {
   isOpen = false;
 
-  constructor(private readonly response: ServerResponse) {}
+  constructor(
+    private readonly response: ServerResponse,
+    private readonly unsent: Backlog,
+  ) {}
 
   get isCongested(): boolean {
     return this.response.writableLength > MAX_UNSENT_BYTES;
@@ -53,6 +73,6 @@ export class EventStream implements Channel {
   }
 
   #write(text: string): void {
-    if (!this.#isOver) this.response.write(text);
+    if (!this.#isOver && !this.response.write(text)) noteUnsent(this.response, this.unsent);
   }
 }
