@@ -66,7 +66,8 @@ export class Backlog {
   }
 
   #trimLater(): void {
-    this.#recheck ??= setTimeout(() => {
+    if (this.#recheck) return;
+    this.#recheck = setTimeout(() => {
       this.#recheck = undefined;
       this.#trim();
     }, this.graceMs / 4).unref();

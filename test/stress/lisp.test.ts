@@ -17,7 +17,7 @@ import { dice, heapCap, PATIENT, report, sized, tally } from "./scale.js";
 
 const PIECES = [
   ..."((()))#|\\\"';`,@.:[]{}a1 \t\n\r\0\ufeff\ud800".split(""),
-  ...["\n(", "\n  (", "#|", "|#", "#+", "#-", "#+a ", "#(", "#\\", "#?", "p::", "\r\n", "😀", "(in-readtable :x)"],
+  ..."\n(,\n  (,#|,|#,#+,#-,#+a ,#(,#\\,#?,p::,\r\n,😀,(in-readtable :x)".split(","),
   ..."defun f ,defmethod m ,defvar ,progn ,let ,let*,if ,lambda ,in-package ,defcfun ,setf ,or ,not "
     .split(",")
     .map((head) => `(${head}`),
@@ -140,8 +140,8 @@ test("no degenerate file fails a tool, or uses up the server's memory", PATIENT,
       const start = performance.now();
       const result = await Promise.race([wire.call(tool, args), wire.server.exited]);
       slowest[shape] = Math.max(slowest[shape] ?? 0, Math.round(performance.now() - start));
-      expect(result, `${tool} on ${shape}`).toHaveProperty("content");
-      expect(textOf(result).slice(0, 500), `${tool} on ${shape}`).not.toMatch(/under the reference/);
+      expect(result, [tool, shape].join(" on ")).toHaveProperty("content");
+      expect(textOf(result).slice(0, 500), [tool, shape].join(" on ")).not.toMatch(/under the reference/);
     }
   }
   report("slowest call on a degenerate file, in ms", slowest);

@@ -82,21 +82,25 @@ test("calls on HTTP leave memory flat", PATIENT, async () => {
 const NOTE = { owner: "someone", mark: "once" };
 const asker = { capabilities: ALL_CAPABILITIES, answer: () => new Promise(() => {}) };
 
-/** Each way to open something and walk away from it. Some take a worker too. */
+/** Each way to open something and walk away from it. Some take a worker too. A session may expire at any step. */
 const ABANDONERS = {
   async "HTTP sessions"({ server }, hasWorker, index) {
-    const wire = await new HttpWire(server.url, asker).open();
-    await wire.call("keep");
-    if (hasWorker) await wire.data("own", NOTE);
-    if (index % 4 === 0) await wire.openStream();
-    if (index % 4 === 1) await wire.request("resources/subscribe", { uri: "stress://page/a" });
-    if (index % 4 === 2) await untilAsked(wire);
+    const wire = new HttpWire(server.url, asker);
+    const expiry = new Promise((resolve) => (wire.received = { push: ({ id, error }) => error && !id && resolve() }));
+    const use = async () => {
+      await (await wire.open()).call("keep");
+      if (hasWorker) await wire.call("own", NOTE);
+      if (index % 4 === 0) await wire.openStream();
+      if (index % 4 === 1) await wire.request("resources/subscribe", { uri: "stress://page/a" });
+      if (index % 4 === 2) await untilAsked(wire);
+    };
+    await Promise.race([use(), expiry]);
     wire.close();
   },
   async handles(wire, hasWorker) {
     const handle = await wire.data("open");
     await wire.call("keep", handle);
-    if (hasWorker) await wire.data("own", { ...NOTE, ...handle });
+    if (hasWorker) await wire.call("own", { ...NOTE, ...handle });
   },
   async "TCP connections"({ server }, hasWorker, index) {
     const socket = await socketTo(server, { isKept: false });
@@ -141,6 +145,7 @@ test.runIf(HAS_PROC).for(Object.keys(ABANDONERS))("abandoned %s leave nothing be
   await expect.poll(async () => (await wire.data("usage")).held - before.held).toBeLessThan(SLACK);
   const after = await wire.data("usage");
   expect(after.jobs).toBe(0);
+  expect(after.begun).toBeGreaterThan(before.begun);
   report(`${count} abandoned ${kind}`, {
     KiB: [before.held >> 10, after.held >> 10],
     descriptors: [before.descriptors, descriptorsOf(server)],

@@ -32,9 +32,9 @@ const frame = (transport, body) => (transport === "http" ? post(body) : `${JSON.
 const halfMessage = (transport, length) =>
   `${transport === "http" ? postHead(length + 1) : ""}{${" ".repeat(length - 1)}`;
 
-async function expectServed({ url }, length) {
+async function isServed({ url }, length) {
   const text = "x".repeat(length);
-  expect((await (await dial(url)).data("echo", { text })).text === text).toBe(true);
+  return (await (await dial(url)).data("echo", { text })).text === text;
 }
 
 describe.for(["http", "tcp"])("on %s", (transport) => {
@@ -44,7 +44,7 @@ describe.for(["http", "tcp"])("on %s", (transport) => {
       const whole = halfMessage(transport, 100);
       await written(await socketTo(server), index % 2 ? whole : whole.slice(0, 20));
     });
-    await expectServed(server, 10);
+    expect(await isServed(server, 10)).toBe(true);
   });
 
   test("many large messages that never end are held within the budget, and a whole one gets in", PATIENT, async () => {
@@ -60,7 +60,7 @@ describe.for(["http", "tcp"])("on %s", (transport) => {
       held: held >> 20,
       rss: rss >> 20,
     });
-    await expectServed(server, 7 * MIB);
+    expect(await isServed(server, 7 * MIB)).toBe(true);
     for (const socket of sockets) socket.destroy();
     await expect.poll(async () => (await usage()).held - before.held).toBeLessThan(16 * MIB);
   });
@@ -76,7 +76,7 @@ describe.for(["http", "tcp"])("on %s", (transport) => {
       await written(sockets[index], frame(transport, callOf("flood", { bytes })));
       await expect.poll(async () => (await usage()).floods).toBe(index + 1);
     }
-    await expectServed(server, MIB);
+    expect(await isServed(server, MIB)).toBe(true);
     // A client learns that it was cut off only when it writes.
     const stillOpen = () => sockets.filter((socket) => !socket.destroyed && socket.write("\r\n")).length;
     await expect.poll(stillOpen).toBe(Math.floor(BUDGET / bytes));

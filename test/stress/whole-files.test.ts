@@ -52,7 +52,7 @@ describe.for(WRITERS.slice(0, sized(2, WRITERS.length)))("%s", ([name, files, ar
       if (status === 0) {
         expect(step).toBeGreaterThan(4);
         expect(snapshot(cwd)).not.toEqual(files);
-        return report(`${name}, ${FAULT}`, { steps: step - 1 });
+        return report(name, { fault: FAULT, steps: step - 1 });
       }
       expect(step, stderr).toBeLessThan(20);
       if (FAULT === "full")

@@ -57,8 +57,12 @@ test.runIf(HAS_PROC)("under random kills each call runs at most once, and gets i
       const victim = pick([...workersOf(server).filter((pid) => !killed.has(pid)), undefined]);
       if (victim === undefined) continue;
       killed.add(victim);
-      process.kill(victim, pick(["SIGKILL", "SIGTERM"]));
-      tally(counts, "kills");
+      try {
+        process.kill(victim, pick(["SIGKILL", "SIGTERM"]));
+        tally(counts, "kills");
+      } catch {
+        // The server was first, since the worker was slow to answer a cancellation.
+      }
     }
     isOver = true;
   };
@@ -73,7 +77,8 @@ test.runIf(HAS_PROC)("under random kills each call runs at most once, and gets i
     const ids = wire.received.map(({ id }) => id);
     expect(ids).toHaveLength(new Set(ids).size);
   }
-  expect(workersOf(server).length).toBeLessThanOrEqual(SESSIONS + 3);
+  // Beside those of the sessions, there is a shared one and a spare.
+  await expect.poll(() => workersOf(server).length).toBeLessThanOrEqual(SESSIONS + 2);
   report("worker kills", {
     ...counts,
     ...Object.fromEntries(Object.entries(marks).map(([how, all]) => [how, all.length])),

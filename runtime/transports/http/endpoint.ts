@@ -48,17 +48,16 @@ export interface Visit {
 export class Endpoint {
   readonly #admission: Admission;
   readonly #unfinished: Backlog;
-  readonly #unsent: Backlog;
 
   constructor(
     private readonly dispatcher: Dispatcher,
     private readonly sessions: HttpSessions,
     private readonly identity: Identity | undefined,
     private readonly rateLimit: RateLimit | undefined,
+    private readonly unsent: Backlog,
   ) {
     this.#admission = new Admission(dispatcher);
     this.#unfinished = Backlog.ofInput(dispatcher.engine.limits);
-    this.#unsent = Backlog.ofOutput(dispatcher.engine.limits);
   }
 
   serve(visit: Visit): Promise<unknown> {
@@ -108,7 +107,7 @@ export class Endpoint {
       return sendJson(response, STATUS_WHEN_STATELESS.get(error.code) ?? 400, reply.json);
     } finally {
       this.#admission.leave(requests, bytes);
-      noteUnsent(response, this.#unsent);
+      noteUnsent(response, this.unsent);
     }
   }
 
@@ -133,7 +132,7 @@ export class Endpoint {
     // With no session, hanging up is the only way to cancel.
     visit.response.on("close", () => connection.close());
     if ((message as JsonObject | null)?.method === "subscriptions/listen") atExpiry(visit, () => connection.endInput());
-    const stream = version === undefined ? undefined : streamIfAccepted(visit, this.#unsent);
+    const stream = version === undefined ? undefined : streamIfAccepted(visit, this.unsent);
     const reply = await connection.handle(message, stream);
     this.#finish(
       visit,
@@ -168,7 +167,7 @@ export class Endpoint {
     if (!session) return;
     const { connection } = session;
     const { response, principal } = visit;
-    const stream = streamIfAccepted(visit, this.#unsent);
+    const stream = streamIfAccepted(visit, this.unsent);
     // Hanging up cancels nothing here, but no question can reach a client that has done so.
     response.on("close", () => connection.channelClosed(stream));
     this.sessions.passOn(session, message);
@@ -185,7 +184,7 @@ export class Endpoint {
   #openStream(session: HttpSession, visit: Visit): void {
     const { connection } = session;
     if (visit.response.destroyed) return;
-    const stream = new EventStream(visit.response, this.#unsent);
+    const stream = new EventStream(visit.response, this.unsent);
     this.sessions.replaceStream(session, stream);
     stream.open();
     connection.setChannel(stream);

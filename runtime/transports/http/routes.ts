@@ -4,11 +4,12 @@ import { ANONYMOUS } from "../../call/caller.js";
 import { isRpcError } from "../../core/errors.js";
 import { mayUse } from "../../core/scopes.js";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
+import { Backlog } from "../backlog.js";
 import { refuseUncheckedScopes } from "../listener.js";
 import { Endpoint, type Visit } from "./endpoint.js";
 import { Guards } from "./guards.js";
 import { DEFAULT_RATE_LIMIT, RateLimit } from "./rate-limit.js";
-import { refuse, sendJson } from "./respond.js";
+import { noteUnsent, refuse, sendJson } from "./respond.js";
 import { HttpSessions } from "./sessions.js";
 import { serveStaticFile } from "./static-files.js";
 
@@ -26,17 +27,20 @@ export async function createHandler(dispatcher: Dispatcher, isLocalOnly?: boolea
   const shared = options.redis ? await (await import("../../replicas/index.js")).joinReplicas(dispatcher) : undefined;
   const limit = options.rateLimit ?? (isLocalOnly === false && DEFAULT_RATE_LIMIT);
   const rateLimit = limit ? new RateLimit(limit) : undefined;
-  const endpoint = new Endpoint(dispatcher, new HttpSessions(dispatcher, shared), identity, rateLimit);
+  const unsent = Backlog.ofOutput(engine.limits);
+  const endpoint = new Endpoint(dispatcher, new HttpSessions(dispatcher, shared), identity, rateLimit, unsent);
 
   const serve = (path: string, visit: Visit): Promise<unknown> | undefined => {
     const { request, response, principal } = visit;
     if (isEndpoint(path, request)) return rateLimit?.admit(visit) === false ? undefined : endpoint.serve(visit);
     if (metrics && path === "/metrics") return metrics.serve(response);
-    if (!options.docs || !/^\/docs(\/|$)/.test(path))
-      return serveStaticFile(engine.definition, path, request, response);
-    return import("../../site/serve.js").then(({ serveSite }) =>
-      serveSite(engine, path, request, response, (entry) => mayUse(principal, entry)),
-    );
+    const page =
+      options.docs && /^\/docs(\/|$)/.test(path)
+        ? import("../../site/serve.js").then(({ serveSite }) =>
+            serveSite(engine, path, request, response, (entry) => mayUse(principal, entry)),
+          )
+        : serveStaticFile(engine.definition, path, request, response);
+    return page.then(() => noteUnsent(response, unsent));
   };
 
   return (request, response) => {

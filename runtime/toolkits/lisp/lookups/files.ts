@@ -2,7 +2,7 @@
 import type { Node } from "toolwright/parsers/lisp";
 import { isToolError, type ReadOnlyWorkspace } from "toolwright/runtime";
 import { type Address, Addresses } from "../source/addresses.js";
-import { type Definition, packageAt } from "../source/definitions.js";
+import { type Definition, mayHaveTooManyForms, packageAt } from "../source/definitions.js";
 import { readSource, type Source } from "../source/source-file.js";
 import { findEditable } from "../source/trouble.js";
 import type { Spelling } from "./symbols.js";
@@ -11,7 +11,10 @@ export class LispFile {
   #addresses: Addresses | undefined;
   #packageChanges: Definition[] | undefined;
 
-  constructor(readonly source: Source) {}
+  constructor(readonly source: Source) {
+    // One with too many forms must fail as it is opened, which costs a lookup only that file.
+    if (mayHaveTooManyForms(source.text)) this.#addresses = new Addresses(source);
+  }
 
   get #index(): Addresses {
     return (this.#addresses ??= new Addresses(this.source));
@@ -60,7 +63,7 @@ export class LispFiles {
 
   constructor(private readonly workspace: ReadOnlyWorkspace) {}
 
-  /** Undefined for a file that is gone, is no text, or lies where the workspace may not read. */
+  /** Undefined for a file that is gone, is no text, is too large, or lies where the workspace may not read. */
   open(path: string): Promise<LispFile | undefined> {
     if (!this.#opened.has(path)) this.#opened.set(path, this.#read(path));
     return this.#opened.get(path)!;

@@ -42,6 +42,10 @@ export function definitionsOf(tree: Tree): Definition[] {
   return definitions;
 }
 
+export function mayHaveTooManyForms(text: string): boolean {
+  return text.length > MOST_DEFINITIONS * "(a)".length;
+}
+
 function tooMany(): ToolError {
   const advice = "Read it with lisp-read-file and collapsed: false, or with fs-read-file.";
   return new ToolError(`The file has more than ${MOST_DEFINITIONS} forms. ${advice}`, { code: "too-large" });
