@@ -65,6 +65,15 @@ describe("sessions", () => {
     expect([(await count(first)).calls, (await count(second)).calls]).toEqual([1, 2]);
   });
 
+  test("take no worker once they have ended", async () => {
+    const wire = await open({}, { transport: "tcp" });
+    const leaver = await dial(wire.server.url);
+    void leaver.send("tools/call", { name: "linger" });
+    await expect.poll(() => wire.server.stderr).toContain("lingering");
+    leaver.output.resetAndDestroy();
+    await expect.poll(() => wire.server.stderr).toContain("after the end: The session has ended");
+  });
+
   test("lose an idle worker, and are told so", async () => {
     const wire = await open({ idle: 0.5 });
     const { pid } = await count(wire);

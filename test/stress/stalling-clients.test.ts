@@ -21,8 +21,8 @@ const LIMITS = ["--max-message-bytes", String(8 * MIB), "--max-requests", "8", "
 const BUDGET = 64 * MIB;
 const [CROWD, LARGE_CLIENTS] = [sized(50, 2000), sized(13, 300)];
 
-async function start(transport) {
-  const server = forThisTest(await listen(project.server, transport, LIMITS, { env: heapCap(256) }));
+async function start(transport, args = LIMITS) {
+  const server = forThisTest(await listen(project.server, transport, args, { env: heapCap(256) }));
   const good = await dial(server.url, { revision: STATELESS });
   return { server, good, usage: () => good.data("usage"), before: await good.data("usage") };
 }
@@ -125,6 +125,17 @@ describe("on HTTP", () => {
     await expect.poll(async () => (await good.send("tools/list")).error?.message).toContain("--max-requests");
     for (const reply of replies) reply({ action: "accept", content: { name: "Ada" } });
     expect((await Promise.all(questions)).filter((result) => result.isError)).toEqual([]);
+  });
+
+  test("large requests under way keep out only large ones", async () => {
+    const { server, good, usage } = await start("http", LIMITS.slice(0, 2));
+    const params = { name: "job", padding: "x".repeat(7.5 * MIB) };
+    for (let index = 1; index <= 8; index++) {
+      void good.send("tools/call", params);
+      await expect.poll(async () => (await usage()).jobs).toBe(index);
+    }
+    expect((await good.send("tools/call", params)).error.message).toContain("too many large messages");
+    expect(await isServed(server, 1000)).toBe(true);
   });
 
   test("pipelined requests are served in turn, and end with their client", async () => {
