@@ -123,7 +123,10 @@ function publicEnvironment({ env, definition }: Parent): NodeJS.ProcessEnv {
 /** The end of what a stream has carried. Reading it also keeps a full pipe from stopping the writer. */
 export function tailOf(stream: NodeJS.ReadableStream | null, maxBytes = 2000): () => string {
   let tail = Buffer.alloc(0);
-  stream?.on("data", (chunk: Buffer) => (tail = Buffer.concat([tail, chunk.subarray(-maxBytes)]).subarray(-maxBytes)));
+  stream?.on("data", (chunk: Buffer | string) => {
+    const bytes = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
+    tail = Buffer.concat([tail, bytes.subarray(-maxBytes)]).subarray(-maxBytes);
+  });
   // The cut may have split a character.
   return () =>
     tail

@@ -27,7 +27,10 @@ export class MemoryStore implements TaskStore {
     const task = held && change(held.task);
     if (!task) return held?.task;
     clearTimeout(held.timer);
-    const expire = (): void => void (this.#tasks.delete(id) && this.#watchers.tell(id));
+    const expire = (): void => {
+      this.#tasks.delete(id);
+      this.#watchers.tell(id);
+    };
     const timer = task.expiresAt
       ? setTimeout(expire, Math.min(task.expiresAt - Date.now(), LONGEST_TIMER_MS))
       : undefined;

@@ -99,7 +99,9 @@ export class Watchers {
   add(id: string, listener: () => void): () => void {
     const listeners = this.#byId.get(id) ?? new Set();
     this.#byId.set(id, listeners.add(listener));
-    return () => void (listeners.delete(listener) && listeners.size === 0 && this.#byId.delete(id));
+    return () => {
+      if (listeners.delete(listener) && listeners.size === 0) this.#byId.delete(id);
+    };
   }
 
   tell(id: string): void {

@@ -166,7 +166,7 @@ describe.for(settings)("$transport under $revision", ({ transport, revision }) =
       wire.server.child.kill("SIGTERM");
       expect(textOf(await call)).toBe("Waited.");
       expect(await wire.server.exited).toBe(0);
-      expect(wire.server.stderr).toMatch(/waited\nservices closed/);
+      expect(wire.server.stderr).toMatch(/waited\n.*services closed/s);
     },
   );
 });

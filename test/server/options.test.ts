@@ -90,6 +90,6 @@ describe("the command line", () => {
   test("MCP_LOG_LEVEL=debug logs each call", async () => {
     const wire = await connect(sampler.server, { env: { MCP_LOG_LEVEL: "debug" } });
     await wire.call("add", { a: 1, b: 1 });
-    await expect.poll(() => wire.server.logged("call.ended")).toMatchObject([{ name: "add" }]);
+    await expect.poll(() => wire.server.logged("call")).toMatchObject([{ tool: "add" }]);
   });
 });

@@ -172,7 +172,7 @@ test("a caller lists and uses only what all of its scopes allow", async () => {
     await expect(none.request(method, params)).rejects.toThrow("needs a token with these scopes");
     expect([none.lastStatus, none.lastHeaders.get("www-authenticate")]).toEqual([
       403,
-      expect.stringContaining(`error="insufficient_scope", scope="${scope}"`),
+      expect.stringContaining(`error="insufficient_scope", scope=${JSON.stringify(scope)}`),
     ]);
   }
   void none.send("subscriptions/listen", {

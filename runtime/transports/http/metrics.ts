@@ -6,13 +6,15 @@ export interface Metrics {
   serve(response: ServerResponse): Promise<unknown>;
 }
 
+type Named = { name: string; help: string; labelNames: string[]; registers: [] };
+
 const BUCKET_SECONDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 600];
 
 /** Every label comes from the spec or from a fixed list, so no caller can add a series. */
 export async function collectMetrics(engine: Engine): Promise<Metrics> {
   const { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } = await import("prom-client");
   const register = new Registry();
-  const metric = (name: string, help: string, ...labelNames: string[]) => ({
+  const metric = (name: string, help: string, ...labelNames: string[]): Named => ({
     name: `mcp_${name}`,
     help,
     labelNames,
