@@ -60,3 +60,13 @@ export function declaresCapability(capabilities: JsonObject | undefined, capabil
   // A client may offer elicitation by URL alone, and questions here are forms.
   return capability !== "elicitation" || "form" in declared || !("url" in declared);
 }
+
+/** Says what a call needed from a client that cannot give it. */
+export function describeNeed({ capability, params }: Question): string {
+  const need = {
+    elicitation: `to ask the person ${JSON.stringify(params.message)}`,
+    sampling: "to sample the client's model",
+    roots: "the client's roots",
+  }[capability];
+  return `This call needs ${need}, but the client cannot be asked: it has not declared the ${capability} capability. Use a client that has it.`;
+}

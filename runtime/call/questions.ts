@@ -151,13 +151,3 @@ export class Questions {
 function malformed(capability: string): ToolError {
   return new ToolError(`The client's answer to a ${capability} request is malformed.`, { code: "bad-answer" });
 }
-
-/** Says what a call needed from a client that cannot give it. */
-export function describeNeed({ capability, params }: Question): string {
-  const need = {
-    elicitation: `to ask the person ${JSON.stringify(params.message)}`,
-    sampling: "to sample the client's model",
-    roots: "the client's roots",
-  }[capability];
-  return `This call needs ${need}, but the client cannot be asked: it has not declared the ${capability} capability. Use a client that has it.`;
-}

@@ -25,7 +25,7 @@ export function shapeResult(loaded: Loaded<ToolModule>, returned: unknown, handl
   return shaped;
 }
 
-export function sessionNotice(handle: string): ToolResult["content"][number] {
+function sessionNotice(handle: string): ToolResult["content"][number] {
   return plainText(`session: ${handle}\nPass this as "session" in later calls.`);
 }
 

@@ -1,9 +1,8 @@
 // Adds generated tools to a server of the official SDK. Only the shapes used here are named, so that the SDK is no
 // dependency of this package.
 import { looseObject } from "zod";
-import { ANONYMOUS, type Caller, declaresCapability, type Question } from "../call/caller.js";
+import { describeNeed, ANONYMOUS, type Caller, declaresCapability, type Question } from "../call/caller.js";
 import { Cancellation } from "../call/cancellation.js";
-import { describeNeed } from "../call/questions.js";
 import { callTool } from "../call/tools.js";
 import type { Listing, ServerDefinition } from "../core/definition.js";
 import { Engine } from "../core/engine.js";

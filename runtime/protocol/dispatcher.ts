@@ -1,11 +1,12 @@
 import type { Principal } from "../call/caller.js";
-import { callTool } from "../call/tools.js";
 import type { Engine } from "../core/engine.js";
 import type { JsonObject } from "../core/json.js";
 import type { SessionState } from "../core/session.js";
 import type { Tasks } from "../tasks/tasks.js";
 import { Connection } from "./connection.js";
 import { META } from "./revisions.js";
+
+type Calls = typeof import("./calls.js");
 
 /** The protocol's face of an engine. Transports get their connections here. */
 export class Dispatcher {
@@ -19,6 +20,7 @@ export class Dispatcher {
   #onDrained: (() => void) | undefined;
   #draining: Promise<void> | undefined;
   #stateKey: string | undefined;
+  #calls: Calls | undefined;
   #tasks: Promise<Tasks> | undefined;
 
   constructor(readonly engine: Engine) {
@@ -34,8 +36,14 @@ export class Dispatcher {
     return known ?? (this.#stateKey ??= Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString("hex"));
   }
 
+  withCalls<T>(use: (calls: Calls) => Promise<T>): Promise<T> {
+    return this.#calls ? use(this.#calls) : import("./calls.js").then((calls) => use((this.#calls = calls)));
+  }
+
   tasks(): Promise<Tasks> {
-    return (this.#tasks ??= import("../tasks/tasks.js").then(({ Tasks }) => new Tasks(this.engine, callTool)));
+    return (this.#tasks ??= this.withCalls(
+      async ({ callTool }) => new (await import("../tasks/tasks.js")).Tasks(this.engine, callTool),
+    ));
   }
 
   connect(principal: Principal, session: SessionState | undefined): Connection {

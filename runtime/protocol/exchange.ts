@@ -13,7 +13,7 @@ import type { SessionState } from "../core/session.js";
 import type { Connection } from "./connection.js";
 import { type Channel, isRequestId, type Request } from "./messages.js";
 
-export const IS_TASK = Symbol();
+export const IS_TASK = Symbol.for("toolwright.isTask");
 
 /** A result, or the members of one that are JSON text already. */
 export type Outcome = (JsonObject & { [IS_TASK]?: true }) | string;

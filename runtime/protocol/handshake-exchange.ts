@@ -1,17 +1,13 @@
-import { type Capability, declaresCapability, type LogLevel, type Question } from "../call/caller.js";
-import { describeNeed } from "../call/questions.js";
-import { findResource } from "../call/resources.js";
+import { describeNeed, type Capability, declaresCapability, type LogLevel, type Question } from "../call/caller.js";
 import { isToolError, RpcCode, RpcError, ToolError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
-import { authorise } from "../core/scopes.js";
 import type { SessionState } from "../core/session.js";
 import { pathOfUri, sessionRoot } from "../sandbox/roots.js";
+import { capabilitiesOf, offers } from "./capabilities.js";
 import { Exchange, type Outcome } from "./exchange.js";
 import { invalidParams, objectParam, stringParam } from "./messages.js";
-import { capabilitiesOf, logLevelOf, offers, runSharedMethod } from "./methods.js";
+import { logLevelOf, runSharedMethod } from "./methods.js";
 import { HANDSHAKE_REVISIONS } from "./revisions.js";
-
-const MAX_SUBSCRIPTIONS = 10_000;
 
 /** A request under a revision before 2026-07-28: the connection holds the state, and the server may send requests. */
 export class HandshakeExchange extends Exchange {
@@ -40,12 +36,12 @@ export class HandshakeExchange extends Exchange {
   }
 
   async answer(): Promise<string> {
-    const outcome = this.#runOwnMethod() ?? (await runSharedMethod(this));
+    const outcome = await (this.#runOwnMethod() ?? runSharedMethod(this));
     if (typeof outcome === "string") return `{${outcome}}`;
     return this.request.method === "initialize" ? JSON.stringify(outcome) : this.engine.secrets.stringify(outcome);
   }
 
-  #runOwnMethod(): Outcome | undefined {
+  #runOwnMethod(): Outcome | Promise<Outcome> | undefined {
     const { method, params } = this.request;
     switch (method) {
       case "initialize":
@@ -56,7 +52,8 @@ export class HandshakeExchange extends Exchange {
         this.connection.logLevel = logLevelOf(params.level);
         return {};
       case "resources/subscribe":
-        return offers(this.engine, "resources") ? this.#subscribe(stringParam(params, "uri")) : undefined;
+        if (!offers(this.engine, "resources")) return undefined;
+        return this.connection.dispatcher.withCalls(({ subscribe }) => subscribe(this, params));
       case "resources/unsubscribe":
         this.connection.subscriptions.delete(stringParam(params, "uri"));
         return {};
@@ -90,15 +87,5 @@ export class HandshakeExchange extends Exchange {
     } catch (error) {
       throw isToolError(error) ? invalidParams(error.message) : error;
     }
-  }
-
-  #subscribe(uri: string): Outcome {
-    authorise(this.principal, findResource(this.engine, uri).entry);
-    const { subscriptions } = this.connection;
-    if (subscriptions.size >= MAX_SUBSCRIPTIONS && !subscriptions.has(uri)) {
-      throw new RpcError(RpcCode.busy, `A session can subscribe to at most ${MAX_SUBSCRIPTIONS} resources.`);
-    }
-    this.connection.subscribe(uri);
-    return {};
   }
 }

@@ -2,10 +2,10 @@ import { matchResource } from "../call/resources.js";
 import { RpcCode, RpcError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import { mayUse } from "../core/scopes.js";
+import { offers } from "./capabilities.js";
 import { ChangeNotices } from "./change-notices.js";
 import type { Exchange, Outcome } from "./exchange.js";
 import { invalidParams, objectParam } from "./messages.js";
-import { offers } from "./methods.js";
 import { META } from "./revisions.js";
 import { requireTasks } from "./task-methods.js";
 

@@ -1,4 +1,5 @@
 import {
+  describeNeed,
   ANONYMOUS,
   type Capability,
   declaresCapability,
@@ -6,14 +7,13 @@ import {
   type Principal,
   type Question,
 } from "../call/caller.js";
-import { describeNeed } from "../call/questions.js";
 import { isRpcError, RpcCode, RpcError, ToolError } from "../core/errors.js";
 import { getOwn, isObject, type JsonObject } from "../core/json.js";
+import { capabilitiesOf } from "./capabilities.js";
 import type { Connection } from "./connection.js";
 import { Exchange, IS_TASK, type Outcome } from "./exchange.js";
-import { listen } from "./listen.js";
 import { type Channel, invalidParams, type Request } from "./messages.js";
-import { capabilitiesOf, logLevelOf, runSharedMethod } from "./methods.js";
+import { logLevelOf, runSharedMethod } from "./methods.js";
 import { META, STATELESS_REVISION, SUPPORTED_REVISIONS } from "./revisions.js";
 import type { RoundTrip } from "./round-trip.js";
 import { runTaskMethod, TASK_METHODS, TASKS_EXTENSION } from "./task-methods.js";
@@ -78,7 +78,8 @@ export class StatelessExchange extends Exchange {
   }
 
   #run(): Promise<Outcome> | Outcome {
-    if (this.request.method === "subscriptions/listen") return listen(this);
+    if (this.request.method === "subscriptions/listen")
+      return this.connection.dispatcher.withCalls(({ listen }) => listen(this));
     const { engine } = this;
     if (TASK_METHODS.has(this.request.method) && engine.catalog.hasTasks) return runTaskMethod(this);
     if (this.request.method !== "server/discover") return runSharedMethod(this);

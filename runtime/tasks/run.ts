@@ -1,9 +1,8 @@
 // One attempt at a task, as the far side of its call.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Question } from "../call/caller.js";
+import { describeNeed, type Question } from "../call/caller.js";
 import type { Cancellation } from "../call/cancellation.js";
 import { type ToolResult, UNEXPECTED } from "../call/content.js";
-import { describeNeed } from "../call/questions.js";
 import type { Engine } from "../core/engine.js";
 import { Interruption, isInterruption, isRpcError, RpcCode, ToolError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";

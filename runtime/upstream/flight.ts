@@ -1,5 +1,5 @@
 import type { Call } from "../call/call.js";
-import { describeNeed } from "../call/questions.js";
+import { describeNeed } from "../call/caller.js";
 import { isInterruption } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 

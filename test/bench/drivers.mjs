@@ -48,8 +48,9 @@ export async function overStdio(child, revision) {
 
 export function portOf(child) {
   return new Promise((resolve) => {
-    child.stderr.on("data", (text) => {
-      const port = /127\.0\.0\.1:(\d+)/.exec(String(text))?.[1];
+    child.stderr.on("data", function look(text) {
+      const port = /127\.0\.0\.1:(\d+)\/mcp/.exec(text)?.[1];
+      if (port) child.stderr.off("data", look);
       if (port) resolve(Number(port));
     });
   });

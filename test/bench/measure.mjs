@@ -26,7 +26,7 @@ export async function withProcess(args, work, env = {}) {
   const child = spawn(process.execPath, args, { env: { ...ENV, ...env } });
   const closed = once(child, "close");
   let stderr = "";
-  child.stderr.on("data", (text) => (stderr += text));
+  child.stderr.setEncoding("latin1").on("data", (text) => (stderr = (stderr + text).slice(-2000)));
   child.stdin.on("error", () => {});
   try {
     return await Promise.race([

@@ -1,11 +1,16 @@
-// Start-up and throughput, against both official SDKs.
+// Start-up, memory and throughput, against other frameworks and a bare floor.
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
+import { prepareContenders } from "./contenders.mjs";
 import { overHttp, overStdio, portOf, STATELESS } from "./drivers.mjs";
-import { generate, interleave, ROOT, report, timeToExit, withProcess } from "./measure.mjs";
+import { BUNDLED_SERVER, interleave, report, timeToExit, withProcess } from "./measure.mjs";
 
 const WARM_UP_MS = 1500;
-const MEASURED_MS = 2000;
-const BASE = "@modelcontextprotocol/server";
+const MEASURED_MS = 1500;
+const NODE = "node -e 0";
 
 function order(id) {
   const lines = [
@@ -21,13 +26,35 @@ function order(id) {
   };
 }
 
-function timeToFirstList({ program, revision }) {
+function timeToFirstList({ args, revision, tools: count }) {
   const started = performance.now();
-  return withProcess([program], async (child) => {
+  return withProcess(args, async (child) => {
+    let arrived;
+    // The clock stops at the last byte, before this process parses it.
+    child.stdout.on("data", () => (arrived = performance.now()));
     const { tools } = await (await overStdio(child, revision))("tools/list");
-    if (tools.length !== 2) throw new Error(`${program} listed ${tools.length} tools.`);
-    return performance.now() - started;
+    if (tools.length < count) throw new Error(`${args[0]} listed ${tools.length} tools.`);
+    return arrived - started;
   });
+}
+
+const residentMb = ({ pid }) => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024;
+
+const memoryAfterCall = ({ args, revision }) =>
+  withProcess(args, async (child) => {
+    await callOnce(await overStdio(child, revision), 1);
+    return residentMb(child);
+  });
+
+const idleMemory = () =>
+  withProcess(["-e", 'require("fs").writeSync(1, "."); setInterval(() => {}, 1e6)'], async (child) => {
+    await once(child.stdout, "data");
+    return residentMb(child);
+  });
+
+async function callOnce(send, id) {
+  const result = await send("tools/call", { name: "order", arguments: order(id) });
+  if (result.structuredContent?.total !== id + 9) throw new Error(`A wrong answer: ${JSON.stringify(result)}`);
 }
 
 /** Each sender keeps one call in flight, and every answer is checked. */
@@ -36,11 +63,7 @@ async function callsPerSecond(senders) {
   const runFor = async (ms) => {
     const [started, before] = [performance.now(), calls];
     const loop = async (send) => {
-      while (performance.now() - started < ms) {
-        const id = calls++;
-        const result = await send("tools/call", { name: "order", arguments: order(id) });
-        if (result.structuredContent?.total !== id + 9) throw new Error(`A wrong answer: ${JSON.stringify(result)}`);
-      }
+      while (performance.now() - started < ms) await callOnce(send, calls++);
     };
     await Promise.all(senders.map(loop));
     return ((calls - before) * 1000) / (performance.now() - started);
@@ -49,29 +72,29 @@ async function callsPerSecond(senders) {
   return runFor(MEASURED_MS);
 }
 
-const onStdio = ({ program, revision }) =>
-  withProcess([program], async (child) => callsPerSecond(Array(64).fill(await overStdio(child, revision))));
+const onStdio = ({ args, revision }) =>
+  withProcess(args, async (child) => callsPerSecond(Array(64).fill(await overStdio(child, revision))));
 
-const onHttp = ({ program, revision }) =>
-  withProcess([program, "--http", "--port", "0"], async (child) => {
+const onHttp = ({ args, revision }) =>
+  withProcess([...args, "--http", "--port", "0"], async (child) => {
     const port = await portOf(child);
     return callsPerSecond(await Promise.all(Array.from({ length: 32 }, () => overHttp(port, revision))));
   });
 
 export default async function run() {
-  const here = path.join(ROOT, "test/bench");
-  const servers = {
-    toolwright: { program: generate(path.join(here, "project")), revision: STATELESS },
-    [BASE]: { program: path.join(here, "peers/sdk-2.mjs"), revision: STATELESS },
-    "@modelcontextprotocol/sdk": { program: path.join(here, "peers/sdk-1.mjs"), revision: "2025-06-18" },
-  };
-  const each = (measure) =>
-    Object.fromEntries(Object.entries(servers).map(([name, server]) => [name, () => measure(server)]));
-  const starts = await interleave(21, {
-    "node -e 0": () => timeToExit(process.execPath, ["-e", "0"]),
-    ...each(timeToFirstList),
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-bench-"));
+  process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
+  const all = Object.entries(prepareContenders(scratch));
+  const withStdio = all.filter(([, server]) => !server.isHttpOnly);
+  const each = (servers, measure) => Object.fromEntries(servers.map(([name, server]) => [name, () => measure(server)]));
+  const starts = await interleave(31, {
+    [NODE]: () => timeToExit(process.execPath, ["-e", "0"]),
+    "Toolwright, the bundled server": () => timeToFirstList({ args: [BUNDLED_SERVER], revision: STATELESS, tools: 20 }),
+    ...each(withStdio, timeToFirstList),
   });
-  report("Start to first tools/list", "ms", starts, "node -e 0");
-  report("Calls on stdio, 64 in flight", "calls/s", await interleave(3, each(onStdio)), BASE);
-  report("Calls on HTTP, 32 connections", "calls/s", await interleave(3, each(onHttp)), BASE);
+  report("Start to first tools/list", "ms", starts, NODE);
+  const memory = await interleave(3, { "An idle Node": idleMemory, ...each(withStdio, memoryAfterCall) });
+  report("Resident memory after the first call", "MB", memory, "An idle Node");
+  report("Calls on stdio, 64 in flight", "calls/s", await interleave(5, each(withStdio, onStdio)), "Floor");
+  report("Calls on HTTP, 32 connections", "calls/s", await interleave(5, each(all, onHttp)), "Floor");
 }

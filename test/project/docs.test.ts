@@ -9,20 +9,7 @@ import { SERVER_FLAGS } from "../../runtime/cli/flags.js";
 import { build, copyOf, install, ROOT, read, run, typeErrors } from "../support/project.js";
 import { forThisTest, listen } from "../support/server.js";
 import { dial } from "../support/wire.js";
-
-const PAGES = [
-  "README.md",
-  ...fs
-    .readdirSync(path.join(ROOT, "docs"))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-];
-
-/** A block whose first line is a comment with a path is that file. */
-function filesIn(page) {
-  const blocks = read(ROOT, page).matchAll(/^```\w+\n(?:#|\/\/) (\S+\/\S+)\n(.*?)^```/gms);
-  return Object.fromEntries(Array.from(blocks, ([, file, text]) => [file, text]));
-}
+import { filesIn, PAGES } from "./manual.js";
 
 function bundle(dir, entry) {
   const outfile = path.join(dir, "dist/bundled.mjs");
@@ -47,6 +34,10 @@ test.for(PAGES.filter((page) => Object.keys(filesIn(page)).length > 0))(
       expect(run(bundle(dir, file)).status).toBe(0);
   },
 );
+
+test("every spec in the manual is such a file", () => {
+  expect(PAGES.filter((page) => /^```yaml\n(?!# specs\/)/m.test(read(ROOT, page)))).toEqual([]);
+});
 
 test("every link leads to a file and a heading", () => {
   const anchorsOf = (file) =>

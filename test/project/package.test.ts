@@ -1,12 +1,14 @@
 // The package as people install it.
-import { execSync } from "node:child_process";
+import { execSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import url from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { hasProgram } from "../support/programs.js";
 import { makeFolder, ROOT } from "../support/project.js";
-import { connect } from "../support/wire.js";
+import { forThisTest } from "../support/server.js";
+import { connect, dial } from "../support/wire.js";
+import { linesIn } from "./manual.js";
 
 const INSTALL_MS = 300_000;
 const env = Object.fromEntries(
@@ -31,9 +33,14 @@ describe.runIf(hasProgram("git", "Install git."))("from a fresh clone", () => {
     ["a git URL", () => `git+${url.pathToFileURL(clone).href}`],
     ["npm pack", () => path.join(clone, shell(clone, "npm pack --silent").trim())],
   ])("installed from %s, it makes a server and runs its own", { timeout: INSTALL_MS }, async ([, source]) => {
-    const dir = makeFolder({ "package.json": "{}" });
-    shell(dir, `npm install --prefer-offline --no-audit --no-fund "${source()}"`);
-    shell(dir, "npx --no toolwright init");
+    const dir = makeFolder();
+    for (const line of linesIn("docs/start.md").slice(0, 4))
+      shell(
+        dir,
+        line
+          .replace(/\S+\.tgz$/, () => `--prefer-offline --no-audit --no-fund "${source()}"`)
+          .replace("npx", "npx --no"),
+      );
     fs.appendFileSync(path.join(dir, "specs/server.yaml"), "include: [toolwright/files]\n");
     shell(dir, "npx --no toolwright generate");
     const wire = await connect(path.join(dir, "dist/server.js"), { args: ["--workspace", dir] });
@@ -43,5 +50,15 @@ describe.runIf(hasProgram("git", "Install git."))("from a fresh clone", () => {
     expect(await (await connect(path.join(dir, "node_modules/toolwright/dist/server.js"))).toolNames()).toContain(
       "fs-read-file",
     );
+  });
+
+  test("npm start serves the bundled tools", { timeout: INSTALL_MS }, async () => {
+    const child = spawn("npm start -- --port 0", { cwd: clone, env, shell: true, detached: true });
+    forThisTest({ close: () => process.kill(-child.pid) });
+    let printed = "";
+    child.stderr.on("data", (text) => (printed += text));
+    await expect.poll(() => printed, { timeout: INSTALL_MS }).toMatch(/listening on \S+\n/);
+    expect(await (await dial(/listening on (\S+)/.exec(printed)[1])).toolNames()).toContain("fs-read-file");
+    expect(shell(clone, "git status --porcelain")).toBe("");
   });
 });

@@ -5,7 +5,7 @@ import { flagOf, isSwitch, listShape } from "./arguments.js";
 import type { Command, Field } from "./commands.js";
 import { commandLine } from "./quoting.js";
 
-export function usageOf({ name, route, fields }: Command): string {
+function usageOf({ name, route, fields }: Command): string {
   const show = (part: RoutePart): string => {
     if (typeof part === "string") return part;
     const field = fields.find((each) => each.name === part.field)!;

@@ -1,9 +1,10 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { listenOnLoopback, withTools } from "./zod-tools.mjs";
+import { isHttp, listenOnLoopback } from "./common.mjs";
+import { withTools } from "./zod-tools.mjs";
 
 const makeServer = () => withTools(new McpServer({ name: "bench", version: "0" }));
 
-if (process.argv.includes("--http")) {
+if (isHttp) {
   const { StreamableHTTPServerTransport } = await import("@modelcontextprotocol/sdk/server/streamableHttp.js");
   await listenOnLoopback(async (request, response) => {
     const server = makeServer();

@@ -1,9 +1,10 @@
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
-import { listenOnLoopback, withTools } from "./zod-tools.mjs";
+import { isHttp, listenOnLoopback } from "./common.mjs";
+import { withTools } from "./zod-tools.mjs";
 
 const makeServer = () => withTools(new McpServer({ name: "bench", version: "0" }));
 
-if (process.argv.includes("--http")) {
+if (isHttp) {
   const { toNodeHandler } = await import("@modelcontextprotocol/node");
   await listenOnLoopback(toNodeHandler(createMcpHandler(makeServer)));
 } else {

@@ -1,7 +1,6 @@
 // The tools of ../project, for the servers that take Zod.
 import { z } from "zod";
-
-const answer = (data) => ({ content: [{ type: "text", text: JSON.stringify(data) }], structuredContent: data });
+import { add, answer, order } from "./common.mjs";
 
 export const TOOLS = [
   {
@@ -11,7 +10,7 @@ export const TOOLS = [
       inputSchema: z.strictObject({ a: z.number(), b: z.number() }),
       outputSchema: z.object({ sum: z.number() }),
     },
-    run: ({ a, b }) => answer({ sum: a + b }),
+    run: (input) => answer(add(input)),
   },
   {
     name: "order",
@@ -29,16 +28,11 @@ export const TOOLS = [
       }),
       outputSchema: z.object({ id: z.int(), total: z.number() }),
     },
-    run: ({ id, lines }) => answer({ id, total: lines.reduce((sum, line) => sum + line.quantity * line.price, 0) }),
+    run: (input) => answer(order(input)),
   },
 ];
 
 export function withTools(server) {
   for (const { name, config, run } of TOOLS) server.registerTool(name, config, run);
   return server;
-}
-
-export async function listenOnLoopback(handler) {
-  const server = (await import("node:http")).createServer(handler);
-  server.listen(0, "127.0.0.1", () => console.error(`listening on http://127.0.0.1:${server.address().port}/mcp`));
 }

@@ -1,0 +1,76 @@
+// What later releases must keep. The bundled tools are held by test/baseline.json, and the generated API by test/cases/.
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { COMMANDS } from "../../generator/cli/commands/index.js";
+import { CODES } from "../../generator/spec/diagnostics.js";
+import { SERVER_FLAGS } from "../../runtime/cli/flags.js";
+import { MCP_COMMANDS } from "../../runtime/cli/shell/completion.js";
+import { read, ROOT } from "../support/project.js";
+
+const matches = (text, pattern) => Array.from(text.matchAll(pattern), ([, found]) => found);
+const flagOf = ({ name, value }) => `--${name}${value ? " VALUE" : ""}`;
+const { bin, exports } = JSON.parse(read(ROOT, "package.json"));
+const RUNTIME = fs
+  .readdirSync(path.join(ROOT, "runtime"), { recursive: true, encoding: "utf8" })
+  .filter((name) => name.endsWith(".ts") && !name.startsWith("toolkits"))
+  .map((name) => read(ROOT, `runtime/${name}`))
+  .join("\n");
+
+function namesExportedBy(file) {
+  const declarations = read(ROOT, file.replace(/\.js$/, ".d.ts"));
+  const listed = matches(declarations, /^export (?:type )?\{([^}]*)\}/gm).flatMap((list) =>
+    matches(list, /(\w+)\s*(?:,|$)/g),
+  );
+  return [...listed, ...matches(declarations, /^export (?:declare )?(?:function|class|const|interface|type) (\w+)/gm)];
+}
+
+function membersOf(name) {
+  const [body] = matches(RUNTIME, new RegExp(`^export interface ${name}\\b.*?\\{\\n(.*?)^\\}`, "gms"));
+  return matches(body, /^ {2}(?:readonly )?(\w+)/gm).map((member) => `${name}.${member}`);
+}
+
+function keysIn(schema, place) {
+  const inner = [schema.items, schema.additionalProperties].filter((each) => typeof each === "object");
+  return [
+    ...(schema.enum ?? []).map((value) => `${place}: ${value}`),
+    ...inner.flatMap((each) => keysIn(each, place)),
+    ...Object.entries(schema.properties ?? {}).flatMap(([key, each]) => [
+      `${place}.${key}`,
+      ...keysIn(each, `${place}.${key}`),
+    ]),
+  ];
+}
+
+test("the public surface is the recorded one", async () => {
+  const schema = JSON.parse(read(ROOT, "spec.schema.json"));
+  const entries = Object.entries(exports).filter(([entry]) => !entry.includes("internal"));
+  const surface = {
+    bin: Object.keys(bin),
+    export: entries.flatMap(([entry, file]) => [
+      entry,
+      ...(file.endsWith(".js") ? namesExportedBy(file).map((name) => `${entry} ${name}`) : []),
+    ]),
+    member: [
+      "ReadOnlyContext",
+      "Session",
+      "Principal",
+      "Worker",
+      "WorkerPlan",
+      "Server",
+      "ServerOptions",
+      "Limits",
+    ].flatMap(membersOf),
+    compiler: COMMANDS.flatMap(({ name, flags }) => [name, ...flags.map((flag) => `${name} ${flagOf(flag)}`)]),
+    diagnostic: CODES,
+    server: [...SERVER_FLAGS.map(flagOf), ...MCP_COMMANDS.map((name) => `mcp ${name}`)],
+    variable: matches(RUNTIME, /\benv\.((?:LISP_)?MCP_\w+)/g),
+    route: matches(RUNTIME, /(?:=== |_PATH = )"(\/[\w./-]+)"/g),
+    error: matches(RUNTIME, /\bcode: "([\w-]+)"/g),
+    spec: Object.entries({ spec: schema, ...schema.$defs }).flatMap(([name, each]) => keysIn(each, name)),
+  };
+  const lines = Object.entries(surface).flatMap(([kind, names]) =>
+    [...new Set(names)].map((name) => `${kind} ${name}`).toSorted((a, b) => (a < b ? -1 : 1)),
+  );
+  await expect(`${lines.join("\n")}\n`).toMatchFileSnapshot("surface.txt");
+});
