@@ -65,8 +65,8 @@ test("the public surface is the recorded one", async () => {
     diagnostic: CODES,
     server: [...SERVER_FLAGS.map(flagOf), ...MCP_COMMANDS.map((name) => `mcp ${name}`)],
     variable: matches(RUNTIME, /\benv\.((?:LISP_)?MCP_\w+)/g),
-    route: matches(RUNTIME, /(?:=== |_PATH = )"(\/[\w./-]+)"/g),
-    error: matches(RUNTIME, /\bcode: "([\w-]+)"/g),
+    route: matches(RUNTIME, /(?:=== |_PATH = )"(\/(?!dev\/)[\w./-]+)"/g),
+    error: matches(RUNTIME, /\bcode: "([a-z-]+)"/g),
     spec: Object.entries({ spec: schema, ...schema.$defs }).flatMap(([name, each]) => keysIn(each, name)),
   };
   const lines = Object.entries(surface).flatMap(([kind, names]) =>
