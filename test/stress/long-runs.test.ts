@@ -22,6 +22,7 @@ const SLACK = sized(1.5, 3) * MIB;
 
 async function start(transport, args, revision = STATELESS) {
   const wire = await connect(project.server, { transport, args, revision, env: heapCap(128) });
+  wire.output?.setNoDelay?.();
   // Neither the audit log nor the replies are kept.
   wire.server.child.stderr.removeAllListeners("data").resume();
   wire.received = { push() {} };

@@ -39,6 +39,7 @@ test.runIf(HAS_PROC)("under random kills each call runs at most once, and gets i
   for (let index = 0; index < SESSIONS; index++) {
     const revision = index % 2 ? STATELESS : HANDSHAKE;
     const wire = await dial(server.url, { revision });
+    wire.output.setNoDelay();
     clients.push({ wire, owner: `client ${index}`, handle: revision === STATELESS && (await wire.data("open")) });
   }
   const load = clients.flatMap((client) =>
