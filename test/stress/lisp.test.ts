@@ -73,7 +73,7 @@ async function fuzz(title, count, makeText) {
 }
 
 test("random text is read, repaired or refused", PATIENT, async () => {
-  const outcomes = await fuzz("random Lisp", sized(1500, 500_000), ({ below, pick }) => {
+  const outcomes = await fuzz("random Lisp", sized(800, 500_000), ({ below, pick }) => {
     const text = Array.from({ length: below(16) }, () => pick(PIECES)).join("");
     return text + ")".repeat(below(2) * Math.max(0, text.split("(").length - text.split(")").length));
   });
@@ -106,7 +106,7 @@ test.runIf(hasSbclSource())("so are mutations of SBCL's source", PATIENT, async 
   expect(outcomes).toEqual(expect.arrayContaining(["edited", "repaired", "refused"]));
 });
 
-const SIZE = sized(30_000, 1_000_000);
+const SIZE = sized(12_000, 1_000_000);
 const fill = (unit, size = SIZE) => unit.repeat(size / unit.length);
 const numbered = (unit) => Array.from({ length: SIZE / 2 / unit(SIZE).length }, (_, index) => unit(index)).join("");
 

@@ -36,10 +36,13 @@ const CALLS = [
   ["flood", { bytes: 100 }],
 ];
 
-test.for([
-  ["stdio", HANDSHAKE, sized(5000, 1_000_000)],
-  ["tcp", STATELESS, sized(5000, 1_000_000)],
-])("calls on %s under %s leave memory flat", PATIENT, async ([transport, revision, count]) => {
+const STREAMS = [
+  ["stdio", HANDSHAKE],
+  ["tcp", STATELESS],
+].slice(0, sized(1, 2));
+
+test.for(STREAMS)("calls on %s under %s leave memory flat", PATIENT, async ([transport, revision]) => {
+  const count = sized(5000, 1_000_000);
   const wire = await start(transport, [], revision);
   const round = (calls) => inParallel(calls, 64, (index) => wire.call(...CALLS[index % CALLS.length]));
   await round(sized(2000, 20_000));

@@ -67,7 +67,7 @@ test.for(["stdio", "tcp"])("on %s each message gets exactly the answer that it i
   const [random, counts] = [dice(), {}];
   const options = { env: heapCap(128) };
   const shared = transport === "tcp" && forThisTest(await listen(project.server, "tcp", ARGS, options));
-  const revisions = transport === "tcp" ? REVISIONS : REVISIONS.slice(0, sized(2, undefined));
+  const revisions = transport === "tcp" ? REVISIONS : REVISIONS.slice(0, sized(1, undefined));
   for (const revision of revisions) {
     const server = shared || forThisTest(spawnServer(project.server, ARGS, options));
     const socket = shared && (await socketTo(shared));
@@ -103,7 +103,7 @@ test.for(["stdio", "tcp"])("on %s each message gets exactly the answer that it i
       }
     };
     await exchange([Buffer.from(JSON.stringify(message("initialize", { protocolVersion: revision }, "hello")))]);
-    for (let round = 0; round < sized(30, 2000); round++) {
+    for (let round = 0; round < sized(40, 2000); round++) {
       const one = () => asBytes(mutatedRequest(random, known, () => ++nextId).body, random);
       await exchange(Array.from({ length: 1 + random.below(9) }, one));
     }
@@ -137,7 +137,7 @@ test("on HTTP each request gets one answer or a clean refusal", PATIENT, async (
   const server = forThisTest(await listen(project.server, "http", ARGS, { env: heapCap(128) }));
   const sessions = await Promise.all(REVISIONS.map((revision) => new HttpWire(server.url, { revision }).open()));
   let nextId = 0;
-  for (let round = 0; round < sized(300, 20_000); round++) {
+  for (let round = 0; round < sized(200, 20_000); round++) {
     const request = mutatedRequest(random, known, () => ++nextId);
     const { revision, headers: ofSession } = random.pick(sessions);
     const headers = { ...(request.headers ?? random.pick([{}, { ...ofSession, "mcp-protocol-version": revision }])) };

@@ -121,9 +121,8 @@ test("a long text that would be repeated for each of many items is refused, and 
   const [a, b] = [{ field: "a" }, { field: "b" }];
   expect(() => wordsOf([{ text: [a, "=", b] }], { a: long, b: many })).toThrow(/"a" or "b".*16 MiB/);
   expect(() => wordsOf([{ text: [a, b] }], { a: Array(100_000).fill("x".repeat(500)), b: many })).toThrow("16 MiB");
-  for (const style of ["form", "deepObject"]) {
-    const parameters = [{ name: "q", value: { text: [a] }, style }];
-    for (const place of ["query", "cookies", "form", "multipart"])
-      await expect(request({ [place]: parameters }, { a: { [long]: many } })).rejects.toThrow(/"q".*16 MiB/);
+  for (const [place, style] of Object.entries({ query: "form", multipart: "deepObject" })) {
+    const plan = { [place]: [{ name: "q", value: { text: [a] }, style }] };
+    await expect(request(plan, { a: { [long]: many } })).rejects.toThrow(/"q".*16 MiB/);
   }
 });

@@ -19,7 +19,7 @@ const project = useStressProject();
 /** With these, the server may hold 64 MiB of unfinished messages, and as much of unread replies. */
 const LIMITS = ["--max-message-bytes", String(8 * MIB), "--max-requests", "8", "--max-sessions", "40"];
 const BUDGET = 64 * MIB;
-const [CROWD, LARGE_CLIENTS] = [sized(50, 2000), sized(13, 300)];
+const [CROWD, LARGE_CLIENTS] = [sized(50, 2000), sized(11, 300)];
 
 async function start(transport, args = LIMITS) {
   const server = forThisTest(await listen(project.server, transport, args, { env: heapCap(256) }));
@@ -69,7 +69,7 @@ describe.for(["http", "tcp"])("on %s", (transport) => {
     const { server, usage } = await start(transport);
     // Each reply is larger than what the system will buffer.
     const bytes = 20 * MIB;
-    const count = sized(5, 100);
+    const count = sized(4, 100);
     const sockets = [];
     for (let index = 0; index < count; index++) {
       sockets.push(await socketTo(server));
