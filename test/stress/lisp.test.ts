@@ -140,8 +140,8 @@ test("no degenerate file fails a tool, or uses up the server's memory", PATIENT,
       const start = performance.now();
       const result = await Promise.race([wire.call(tool, args), wire.server.exited]);
       slowest[shape] = Math.max(slowest[shape] ?? 0, Math.round(performance.now() - start));
-      expect(result, [tool, shape].join(" on ")).toHaveProperty("content");
-      expect(textOf(result).slice(0, 500), [tool, shape].join(" on ")).not.toMatch(/under the reference/);
+      expect(result, JSON.stringify([tool, shape])).toHaveProperty("content");
+      expect(textOf(result).slice(0, 500), JSON.stringify([tool, shape])).not.toMatch(/under the reference/);
     }
   }
   report("slowest call on a degenerate file, in ms", slowest);

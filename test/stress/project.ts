@@ -69,8 +69,8 @@ export function postHead(length, headers) {
     "content-length": length,
     ...headers,
   };
-  const lines = Object.entries(all).flatMap(([name, value]) =>
-    value === undefined ? [] : `${name}: ${String(value)}\r\n`,
+  const lines = Object.entries<string | number | undefined>(all).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}: ${value}\r\n`,
   );
   return `POST /mcp HTTP/1.1\r\n${lines.join("")}\r\n`;
 }
