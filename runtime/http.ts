@@ -12,7 +12,7 @@ export interface RequestOptions extends Pick<RequestInit, "method" | "headers" |
   mayRetry?: boolean | undefined;
 }
 
-export interface Reply {
+export interface HttpReply {
   status: number;
   /** By names in lower case. */
   headers: Readonly<Record<string, string | string[] | undefined>>;
@@ -20,7 +20,7 @@ export interface Reply {
 }
 
 /** Gives the reply, whatever its status. It goes through the usual proxies, and follows no redirect to another origin. */
-export async function request(address: string | URL, options: RequestOptions): Promise<Reply> {
+export async function request(address: string | URL, options: RequestOptions): Promise<HttpReply> {
   const { signal, body } = options;
   const url = new URL(address);
   // This encodes any kind of body, and gives its type.

@@ -1,7 +1,9 @@
+import path from "node:path";
 import type { ResourceEntry } from "../core/definition.js";
 import type { Engine } from "../core/engine.js";
 import { RpcCode, RpcError } from "../core/errors.js";
 import { preview } from "../core/json.js";
+import { authorise } from "../core/scopes.js";
 import type { Caller } from "./caller.js";
 import { asResult, checkContent, type ResourceContents, type Result, resourceContents } from "./content.js";
 import { lookUp, runWithText } from "./lookup.js";
@@ -21,8 +23,16 @@ export function findResource(engine: Engine, uri: string): Match {
   return match;
 }
 
+/** The resources whose scopes a URI needs. A handler sees its variables decoded, so another spelling counts too. */
+export function guardsOf(engine: Engine, uri: string): ResourceEntry[] {
+  if (engine.catalog.scopes.length === 0) return [];
+  const decoded = uri.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+  const plain = decoded.replace(/(?<=^[^/]*\/\/[^/]*)\/.*/s, (rest) => path.posix.normalize(rest));
+  return [...new Set([uri, decoded, plain])].flatMap((each) => matchResource(engine, each)?.entry ?? []);
+}
+
 /** A fixed URI outranks a template, and a template with more fixed text outranks one with less. */
-export function matchResource(engine: Engine, uri: string): Match | undefined {
+function matchResource(engine: Engine, uri: string): Match | undefined {
   const fixedLength = (entry: ResourceEntry): number =>
     entry.uri.includes("{") ? entry.uri.replace(/\{.*?\}/g, "").length : Number.MAX_SAFE_INTEGER;
   for (const entry of engine.catalog.resources.toSorted((a, b) => fixedLength(b) - fixedLength(a))) {
@@ -34,6 +44,7 @@ export function matchResource(engine: Engine, uri: string): Match | undefined {
 
 export function readResource(engine: Engine, uri: string, caller: Caller): Promise<{ contents: ResourceContents[] }> {
   const { entry, values } = findResource(engine, uri);
+  for (const guard of guardsOf(engine, uri)) authorise(caller.principal, guard);
   return lookUp(engine, entry, caller, async (call, loaded) => {
     const body = await runWithText(call, loaded, values);
     if (body === undefined) throw notFound(uri, call.heldMessages ?? []);

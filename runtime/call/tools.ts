@@ -5,6 +5,7 @@ import { isInterruption, isRpcError, ToolError } from "../core/errors.js";
 import { isObject, preview } from "../core/json.js";
 import { authorise } from "../core/scopes.js";
 import type { SessionState } from "../core/session.js";
+import { withoutOptionalNulls } from "../schema/walk.js";
 import { recordCall } from "./audit.js";
 import { Call } from "./call.js";
 import type { Caller } from "./caller.js";
@@ -61,10 +62,10 @@ class ToolCall extends Call {
     const own = (isStateful || hasOutputFile) && isObject(given) ? { ...given } : given;
     const handle = isStateful ? takeText(own, "session") : undefined;
     const outputPath = hasOutputFile ? takeText(own, "outputFile") : undefined;
-    let input = this.accept(loaded, own);
+    let input = this.accept(loaded, engine.options.compat === "openai" ? withoutOptionalNulls(loaded.input, own) : own);
     this.throwIfEnded();
     if (isStateful) this.#chooseSession(handle);
-    const isTiedToProcess = isStateful || tool.usesWorker === true;
+    const isTiedToProcess = engine.catalog.isTiedToProcess(tool);
     if (engine.replicas && isTiedToProcess && handle === undefined && !this.opened) {
       await engine.replicas.checkHolder(this.session);
       this.mayLeaveState = true;

@@ -11,7 +11,7 @@ const LIMIT_FLAGS: Record<keyof Limits, string> = {
   maxSessions: "max-sessions",
   sessionIdleSeconds: "session-idle",
   maxTasks: "max-tasks",
-  taskKeepSeconds: "task-ttl",
+  taskTtlSeconds: "task-ttl",
 };
 
 export function serverOptions(line: CommandLine, definition: ServerDefinition): ServerOptions {
@@ -21,6 +21,8 @@ export function serverOptions(line: CommandLine, definition: ServerDefinition): 
   const [issuer, audience] = [last("auth-issuer"), last("auth-audience")];
   if ((issuer === undefined) !== (audience === undefined))
     throw new UsageError("--auth-issuer and --auth-audience go together, or a token for any other server would do.");
+  if (flags.has("replica") && !flags.has("redis") && !process.env.MCP_REDIS_URL)
+    throw new UsageError("--replica goes with --redis.");
   const limits: Partial<Limits> = {};
   for (const [limit, flag] of Object.entries(LIMIT_FLAGS)) {
     const text = last(flag);

@@ -112,6 +112,11 @@ export class Catalog {
     return entry.group !== undefined && this.groups.get(entry.group)?.stateful === true;
   }
 
+  /** Its calls may use state that no other replica has. */
+  isTiedToProcess(tool: ToolEntry): boolean {
+    return this.isStateful(tool) || tool.usesWorker === true;
+  }
+
   /** The tools that give out session handles. */
   get sessionOpeners(): string[] {
     return [...this.tools.values()].filter((tool) => tool.opensSession && !isHidden(tool)).map((tool) => tool.name);

@@ -12,6 +12,10 @@ export const HINTS = [
 ] as const;
 export type Hint = (typeof HINTS)[number];
 
+export function isSafeToRepeat(hints: readonly Hint[]): boolean {
+  return hints.includes("read-only") || hints.includes("idempotent");
+}
+
 /** A module that is loaded at first use. */
 export type Lazy<T> = () => Promise<{ default: T }>;
 

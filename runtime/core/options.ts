@@ -58,7 +58,7 @@ export interface Limits {
   /** Tasks in memory, or with Redis, in the queue. */
   maxTasks: number;
   /** How long a task is kept once it has ended, or waits for an answer. */
-  taskKeepSeconds: number;
+  taskTtlSeconds: number;
 }
 
 export const DEFAULT_LIMITS: Limits = {
@@ -68,7 +68,7 @@ export const DEFAULT_LIMITS: Limits = {
   maxSessions: 1000,
   sessionIdleSeconds: 86_400,
   maxTasks: 10_000,
-  taskKeepSeconds: 3600,
+  taskTtlSeconds: 3600,
 };
 
 /** A longer delay makes Node's timers fire at once. */

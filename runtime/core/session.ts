@@ -20,6 +20,8 @@ export class SessionState implements Session {
   lastUsed = Date.now();
   /** Tells the transport that the session is over. Unlike a clean-up, it is no state worth keeping. */
   onEnded: (() => void) | undefined;
+  /** Called at each sign of state worth keeping. */
+  onState: (() => void) | undefined;
   readonly values = new Map<string, unknown>();
   readonly #cleanups = new Set<Cleanup>();
   #ending: Promise<void> | undefined;
@@ -41,6 +43,7 @@ export class SessionState implements Session {
 
   set(key: string, value: unknown): void {
     this.values.set(key, value);
+    this.onState?.();
   }
 
   delete(key: string): void {
@@ -51,6 +54,7 @@ export class SessionState implements Session {
     // A handler that outlived its session has still made something that must be cleaned up.
     if (this.#ending) void this.#run(cleanUp);
     else this.#cleanups.add(cleanUp);
+    this.onState?.();
     return () => void this.#cleanups.delete(cleanUp);
   }
 

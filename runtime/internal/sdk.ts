@@ -101,7 +101,13 @@ function callerOf(
     declaresCapability(server.getClientCapabilities() as JsonObject | undefined, capability);
   const unnamed = request.requestInfo ? ANONYMOUS : catalog.localPrincipal;
   return {
-    principal: authInfo ? { id: authInfo.clientId, scopes: authInfo.scopes, claims: authInfo.extra ?? {} } : unnamed,
+    principal: authInfo
+      ? {
+          id: typeof authInfo.extra?.sub === "string" ? authInfo.extra.sub : authInfo.clientId,
+          scopes: authInfo.scopes,
+          claims: authInfo.extra ?? {},
+        }
+      : unnamed,
     session,
     cancellation,
     supports,

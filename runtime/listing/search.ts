@@ -81,8 +81,9 @@ export async function resolveCall(
     const stray = Object.keys(given).find((key) => !Object.hasOwn(name === FIND ? FIND_FIELDS : CALL_FIELDS, key));
     if (stray)
       refuse(`${name} has no argument ${preview(stray)}.${name === FIND ? "" : ` A tool's own go under "arguments".`}`);
-    if (name !== FIND) return unwrap(engine, principal, name, given);
-    return { content: [plainText(JSON.stringify(await find(engine, principal, given)))] };
+    const listed = parseOnce(await engine.catalog.list("tools", principal));
+    if (name !== FIND) return unwrap(engine, principal, name, given, listed);
+    return { content: [plainText(JSON.stringify(find(engine, listed.filter(isForModel), given)))] };
   } catch (error) {
     // The model chose the name, so the model is told.
     if (isRpcError(error) && !error.neededScopes)
@@ -97,8 +98,12 @@ function unwrap(
   principal: Principal,
   through: string,
   call: JsonObject,
+  listed: readonly ListedTool[],
 ): { tool: ToolEntry; given: unknown } {
   const tool = catalog.tool(textOf(call, "name") ?? refuse('"name" is missing.'), principal);
+  // A host keeps such a tool from the model, and cannot see it here.
+  if (listed.some((each) => each.name === tool.name && !isForModel(each)))
+    throw new ToolError(`${tool.name} is for its app alone.`, { code: "unknown-tool" });
   let given = call.arguments ?? {};
   try {
     if (typeof given === "string") given = JSON.parse(given);
@@ -114,10 +119,9 @@ function unwrap(
   return { tool, given };
 }
 
-async function find({ catalog }: Engine, principal: Principal, given: JsonObject): Promise<JsonObject> {
+function find({ catalog }: Engine, listed: readonly ListedTool[], given: JsonObject): JsonObject {
   const [query, group, limit] = [textOf(given, "query"), textOf(given, "group"), Number(given.limit ?? DEFAULT_LIMIT)];
   if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) refuse(`"limit" must be from 1 to ${MAX_LIMIT}.`);
-  const listed = (JSON.parse(await catalog.list("tools", principal)) as ListedTool[]).filter(isForModel);
   const tools = listed.map((tool) => ({ ...tool, group: catalog.tools.get(tool.name)!.group }));
   const groups = [...catalog.groups.values()]
     .map(({ name, description }) => ({ name, description, tools: tools.filter((tool) => tool.group === name).length }))
@@ -150,6 +154,13 @@ async function find({ catalog }: Engine, principal: Principal, given: JsonObject
     more: more.length > 0 ? more : undefined,
     groups: wantsGroups ? groups : undefined,
   };
+}
+
+let parsed: { json: string; tools: ListedTool[] } | undefined;
+
+function parseOnce(json: string): ListedTool[] {
+  if (parsed?.json !== json) parsed = { json, tools: JSON.parse(json) as ListedTool[] };
+  return parsed.tools;
 }
 
 function isForModel({ _meta }: ListedTool): boolean {

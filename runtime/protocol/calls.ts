@@ -1,12 +1,12 @@
 // The methods that need the call pipeline. A server loads them at its first call, and lists without them.
 import { complete } from "../call/completion.js";
 import { getPrompt } from "../call/prompts.js";
-import { findResource, readResource } from "../call/resources.js";
+import { findResource, guardsOf, readResource } from "../call/resources.js";
 import { callTool } from "../call/tools.js";
 import type { ToolEntry } from "../core/definition.js";
 import { RpcCode, RpcError } from "../core/errors.js";
 import { isObject, type JsonObject, preview } from "../core/json.js";
-import { authorise } from "../core/scopes.js";
+import { authorise, mayUse } from "../core/scopes.js";
 import { type Exchange, IS_TASK, type Outcome } from "./exchange.js";
 import { invalidParams, objectParam, stringParam } from "./messages.js";
 import { contentFor } from "./revisions.js";
@@ -37,7 +37,8 @@ async function runThroughSearch(exchange: Exchange, name: string, given: JsonObj
 
 async function runEntry(exchange: Exchange, tool: ToolEntry, given: unknown): Promise<Outcome> {
   const { engine, revision } = exchange;
-  if (tool.task?.required) requireTasks(exchange, tool.name);
+  // A caller who lacks a scope is told that first, by the pipeline.
+  if (tool.task?.required && mayUse(exchange.principal, tool)) requireTasks(exchange, tool.name);
   if (tool.hints.includes("long-running") && exchange.allowsTasks) {
     const made = await (await exchange.connection.dispatcher.tasks()).call(tool, given, exchange);
     return "task" in made ? { ...made.task, [IS_TASK]: true } : { ...made.result };
@@ -85,7 +86,8 @@ export async function runCompletion(exchange: Exchange, params: JsonObject): Pro
 
 export async function subscribe({ engine, connection, principal }: Exchange, params: JsonObject): Promise<Outcome> {
   const uri = stringParam(params, "uri");
-  authorise(principal, findResource(engine, uri).entry);
+  findResource(engine, uri);
+  for (const entry of guardsOf(engine, uri)) authorise(principal, entry);
   if (connection.subscriptions.size >= MAX_SUBSCRIPTIONS && !connection.subscriptions.has(uri))
     throw new RpcError(RpcCode.busy, `A session can subscribe to at most ${MAX_SUBSCRIPTIONS} resources.`);
   connection.subscribe(uri);

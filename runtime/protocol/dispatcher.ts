@@ -67,6 +67,7 @@ export class Dispatcher {
 
   async #drain(): Promise<void> {
     this.isStopping = true;
+    void this.#tasks?.then((tasks) => tasks.leaveQueue());
     for (const connection of this.connections) connection.endInput();
     if (this.#requests > 0) await new Promise<void>((resolve) => (this.#onDrained = resolve));
     if (this.#tasks) await (await this.#tasks).drain();

@@ -1,4 +1,4 @@
-import { matchResource } from "../call/resources.js";
+import { guardsOf } from "../call/resources.js";
 import { RpcCode, RpcError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import { mayUse } from "../core/scopes.js";
@@ -14,8 +14,7 @@ export async function listen(exchange: Exchange): Promise<Outcome> {
   const { engine, channel, connection, request, principal } = exchange;
   const filter = objectParam(request.params, "notifications");
   if (!filter) throw invalidParams('"notifications" must be an object.');
-  const isAllowed = (uri: string): boolean =>
-    engine.catalog.scopes.length === 0 || mayUse(principal, matchResource(engine, uri)?.entry ?? {});
+  const isAllowed = (uri: string): boolean => guardsOf(engine, uri).every((entry) => mayUse(principal, entry));
   const uris = offers(engine, "resources") ? textsIn(filter, "resourceSubscriptions").filter(isAllowed) : [];
   if (!channel) throw new RpcError(RpcCode.invalidRequest, "To listen, a request must accept text/event-stream.");
   const _meta = { [META.subscription]: request.id };

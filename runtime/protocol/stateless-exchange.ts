@@ -93,7 +93,10 @@ export class StatelessExchange extends Exchange {
 
   #complete(outcome: Outcome): string {
     if (typeof outcome === "string") {
-      const cacheScope = this.engine.token === undefined && this.principal.id === ANONYMOUS.id ? "public" : "private";
+      const cacheScope =
+        this.engine.token === undefined && !this.engine.options.auth && this.principal.id === ANONYMOUS.id
+          ? "public"
+          : "private";
       return `{${outcome},"ttlMs":${LIST_TTL_MS},"cacheScope":"${cacheScope}",${this.connection.dispatcher.completeMembers}}`;
     }
     if (outcome[IS_TASK]) return this.#serialise(outcome, "task");

@@ -16,6 +16,11 @@ export class Holders {
   async check(session: SessionState): Promise<void> {
     const key = this.#keyOf(session);
     if (key === undefined || this.#held.has(session)) return;
+    // A call may last for hours, and the others must know before it ends.
+    session.onState = () => {
+      session.onState = undefined;
+      void this.note(session);
+    };
     const [holder, name] = (await this.link.use((client) => client.get(key)))?.split(" ") ?? [];
     if (holder === undefined || holder === this.link.self) return;
     if (await this.link.isGone(holder)) {

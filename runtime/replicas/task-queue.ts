@@ -5,7 +5,7 @@ import type { Task, TaskQueue } from "../tasks/task.js";
 import type { Link } from "./link.js";
 
 const QUEUE_NAME = "tasks";
-/** For each replica. A task that waits for an answer counts. */
+/** For each replica. A task stops counting once it has asked a question. */
 const CONCURRENCY = 100;
 const RECHECK_MS = 2000;
 /** A lock may lapse harmlessly: only the task's own record decides who runs it. */
@@ -14,6 +14,8 @@ const LOCKING = { lockDuration: 5000, stalledInterval: 2500, maxStalledCount: Nu
 export class JobQueue implements TaskQueue {
   readonly self: string;
   readonly #queue: Queue;
+  /** Tasks whose job may not have reached Redis. */
+  readonly #unsent = new Map<string, Task>();
   #worker: Worker | undefined;
   #workerConnection: Redis | undefined;
 
@@ -29,20 +31,25 @@ export class JobQueue implements TaskQueue {
       skipWaitingForReady: true,
       skipVersionCheck: true,
     }).on("error", () => {});
+    link.client.on("ready", () => [...this.#unsent.values()].forEach((task) => void this.ensure(task)));
   }
 
   length(): Promise<number> {
     return this.link.use(() => this.#queue.count());
   }
 
-  async add({ id, tool, runner }: Task): Promise<void> {
+  async ensure(task: Task): Promise<void> {
+    const { id, tool, runner } = task;
     const lasting = {
       attempts: Number.MAX_SAFE_INTEGER,
       backoff: RECHECK_MS,
       stackTraceLimit: 1,
       removeOnComplete: true,
     };
-    await this.link.use(() => this.#queue.add(tool, {}, { ...lasting, jobId: id, delay: runner ? RECHECK_MS : 0 }));
+    this.#unsent.delete(id);
+    await this.#queue
+      .add(tool, {}, { ...lasting, jobId: id, delay: runner ? RECHECK_MS : 0 })
+      .catch(() => this.#unsent.set(id, task));
   }
 
   start(work: (id: string) => Promise<boolean>): void {

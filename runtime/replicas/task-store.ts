@@ -27,14 +27,9 @@ export class SharedTaskStore implements TaskStore {
   async create(task: Task): Promise<void> {
     const key = this.link.key("task", task.id);
     if ((await this.queue.length()) >= this.maxTasks) throw tooManyTasks(this.maxTasks);
-    try {
-      await this.link.use((client) => client.set(key, JSON.stringify(task)));
-      await this.queue.add(task);
-    } catch (error) {
-      // A command that timed out may still arrive, and a task that was refused should not run.
-      this.link.client.del(key).catch(() => {});
-      throw error;
-    }
+    await this.link.use((client) => client.set(key, JSON.stringify(task)));
+    // A job may arrive although its command failed, so from here on the task is accepted.
+    await this.queue.ensure(task);
   }
 
   async get(id: string): Promise<Task | undefined> {

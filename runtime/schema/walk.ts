@@ -16,6 +16,19 @@ export function fillDefaults(slot: Slot, value: unknown): unknown {
   return addDefaults(shape, filled);
 }
 
+/** For models that must send null for whatever they mean to leave out, where taking it at its word could erase data. */
+export function withoutOptionalNulls(slot: Slot, value: unknown): unknown {
+  const shapes = typeof value === "object" && slot !== Slot.ANY ? slot.shapes.filter((each) => each.admits(value)) : [];
+  if (shapes.length === 0 || value === null) return value;
+  if (Array.isArray(value)) return value.map((item, index) => withoutOptionalNulls(shapes[0]!.element(index), item));
+  const members = Object.entries(value as JsonObject).flatMap(([name, member]) => {
+    const listed = shapes.find((shape) => shape.fields.has(name));
+    if (member === null && listed && !shapes.some((shape) => shape.required.has(name))) return [];
+    return [[name, withoutOptionalNulls((listed ?? shapes[0]!).field(name), member)]];
+  });
+  return Object.fromEntries(members);
+}
+
 function addDefaults(shape: Shape, target: JsonObject): JsonObject {
   for (const [name, fallback] of shape.defaults) {
     if (getOwn(target, name) !== undefined) continue;

@@ -24,6 +24,7 @@ export class TaskRun {
   #progressTimer: NodeJS.Timeout | undefined;
   #expiryTimer: NodeJS.Timeout | undefined;
   #isAbandoned = false;
+  onQuestion: (() => void) | undefined;
 
   constructor(
     private readonly keeper: Keeper,
@@ -49,6 +50,7 @@ export class TaskRun {
     const earlier = this.task.answers.find((each) => each.key === key && each.question === fingerprint);
     if (earlier) return earlier.answer;
     const answered = new Promise((resolve) => this.#askers.set(key + fingerprint, resolve));
+    this.onQuestion?.();
     // No key may name two questions in a task's life.
     const shownKey = this.task.attempts > 1 ? `${key}.${this.task.attempts}` : key;
     await this.#write((task) => ({
@@ -82,10 +84,9 @@ export class TaskRun {
 
   /** Records how the call ends. Resolves with false if the task is left for another attempt. */
   async finish(work: Promise<ToolResult>): Promise<boolean> {
-    const ending = await work.then(
-      (result) => this.#endingOf(result),
-      (error: unknown) => (isInterruption(error) ? undefined : this.#failureOf(error)),
-    );
+    const ending = await work
+      .then((result) => this.#endingOf(result))
+      .catch((error: unknown) => (isInterruption(error) ? undefined : this.#failureOf(error)));
     clearTimeout(this.#progressTimer);
     clearTimeout(this.#expiryTimer);
     this.#askers.clear();

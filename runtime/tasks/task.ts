@@ -57,6 +57,8 @@ export interface TaskQueue {
   readonly self: string;
   /** Each task is offered to `work`, on some replica, until that resolves with true. */
   start(work: (id: string) => Promise<boolean>): void;
+  /** Gives the task a job, unless it has one. It never fails, and tries again when Redis is back. */
+  ensure(task: Task): Promise<void>;
   /** Takes no more. */
   stop(): void;
   isGone(runner: string): Promise<boolean>;

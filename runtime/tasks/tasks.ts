@@ -2,7 +2,7 @@
 import type { Caller, Capability, Principal } from "../call/caller.js";
 import type { ToolResult } from "../call/content.js";
 import type { callTool } from "../call/tools.js";
-import type { ToolEntry } from "../core/definition.js";
+import { isSafeToRepeat, type ToolEntry } from "../core/definition.js";
 import type { Engine } from "../core/engine.js";
 import { Interruption, RpcCode, RpcError } from "../core/errors.js";
 import { getOwn, type JsonObject } from "../core/json.js";
@@ -15,11 +15,14 @@ import { TaskCaller } from "./task-caller.js";
 const CAPABILITIES: readonly Capability[] = ["elicitation", "sampling", "roots"];
 /** A task that ends every replica which takes it must not go round for ever. */
 const MAX_ATTEMPTS = 5;
+/** A task that has been quiet for this long may have lost its job, with the replica that accepted it. */
+const QUIET_MS = 10_000;
 const MAX_FOLLOWED = 1000;
 
 export class Tasks implements Keeper {
   readonly #store: TaskStore;
   readonly #runs = new Map<TaskRun, Promise<boolean>>();
+  readonly #resuming = new Set<Promise<boolean>>();
   readonly #keepMs: number;
   #isStopping = false;
 
@@ -29,8 +32,12 @@ export class Tasks implements Keeper {
     private readonly pipeline: typeof callTool,
   ) {
     this.#store = engine.replicas?.tasks ?? new MemoryStore(engine.limits.maxTasks);
-    this.#keepMs = engine.limits.taskKeepSeconds * 1000;
-    this.#store.queue?.start((id) => this.#resume(id));
+    this.#keepMs = engine.limits.taskTtlSeconds * 1000;
+    this.#store.queue?.start((id) => {
+      const resuming = this.#resume(id).finally(() => this.#resuming.delete(resuming));
+      this.#resuming.add(resuming);
+      return resuming;
+    });
   }
 
   /** Resolves with the task as soon as there is one, or with the result of a call that ended before that. */
@@ -46,7 +53,7 @@ export class Tasks implements Keeper {
         const task = {
           ...this.#newTask(tool, caller),
           call,
-          ...(!isQueued && { attempts: 1, runner: this.#store.queue?.self }),
+          ...(isQueued ? { statusMessage: "Queued." } : { attempts: 1, runner: this.#store.queue?.self }),
         };
         if (caller.cancellation.reason) throw caller.cancellation.reason;
         caller.detach();
@@ -91,6 +98,7 @@ export class Tasks implements Keeper {
     if (task?.principal.id !== principal.id)
       throw new RpcError(RpcCode.invalidParams, "This task has expired or never existed.");
     authorise(principal, { name: task.tool, scopes: task.scopes });
+    if (!task.ending && Date.now() - task.updatedAt > QUIET_MS) void this.#store.queue?.ensure(task);
     return task;
   }
 
@@ -138,16 +146,21 @@ export class Tasks implements Keeper {
     );
   }
 
-  /** Resolves when no task runs here. Only work that could be harmed by stopping is waited for. */
-  async drain(): Promise<void> {
+  leaveQueue(): void {
     this.#isStopping = true;
     this.#store.queue?.stop();
+  }
+
+  /** Resolves when no task runs here. Only work that could be harmed by stopping is waited for. */
+  async drain(): Promise<void> {
+    this.leaveQueue();
     const sweep = (): void => {
       for (const run of this.#runs.keys()) if (run.task.isRepeatable || run.isWaiting) run.abandon();
     };
     const sweeper = setInterval(sweep, 100);
     sweep();
-    while (this.#runs.size > 0) await Promise.all(this.#runs.values());
+    while (this.#runs.size + this.#resuming.size > 0)
+      await Promise.allSettled([...this.#runs.values(), ...this.#resuming]);
     clearInterval(sweeper);
   }
 
@@ -157,7 +170,6 @@ export class Tasks implements Keeper {
 
   #newTask(tool: ToolEntry, { principal, answered }: TaskCaller): Task {
     const now = Date.now();
-    const isSafeToRepeat = tool.hints.includes("read-only") || tool.hints.includes("idempotent");
     return {
       format: 1,
       id: crypto.randomUUID(),
@@ -165,7 +177,7 @@ export class Tasks implements Keeper {
       scopes: tool.scopes,
       principal,
       // The state that it works on would be gone with its replica.
-      isRepeatable: isSafeToRepeat && !this.engine.catalog.isStateful(tool) && !tool.usesWorker,
+      isRepeatable: isSafeToRepeat(tool.hints) && !this.engine.catalog.isTiedToProcess(tool),
       attempts: 0,
       questions: {},
       answers: answered.map(([question, answer]) => ({
@@ -192,7 +204,9 @@ export class Tasks implements Keeper {
     const isHere = [...this.#runs.keys()].some((run) => run.task.id === id);
     const isOrphan =
       seen.runner === undefined || (seen.runner === queue.self ? !isHere : await queue.isGone(seen.runner));
-    if (!isOrphan || this.#isStopping) return false;
+    // During an upgrade, only some replicas may have the tool. If none takes it in time, it fails here.
+    const isForAnother = !this.engine.catalog.findTool(seen.tool) && Date.now() - seen.updatedAt < this.#keepMs;
+    if (!isOrphan || isForAnother || this.#isStopping) return false;
 
     // Only the replica whose write this is may run the handler, and it is written before the handler starts.
     let isMine = false;
@@ -208,7 +222,9 @@ export class Tasks implements Keeper {
     caller.run = new TaskRun(this, task, caller.cancellation);
     const work = async (): Promise<ToolResult> =>
       this.pipeline(this.engine, this.engine.catalog.tool(task.tool), task.call!.arguments, caller);
-    return this.#track(caller.run, work());
+    // A person may take an hour, so the job then makes room for others, and only watches.
+    const asked = new Promise<false>((resolve) => (caller.run!.onQuestion = () => resolve(false)));
+    return Promise.race([this.#track(caller.run, work()), asked]);
   }
 }
 

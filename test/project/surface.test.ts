@@ -6,7 +6,9 @@ import { COMMANDS } from "../../generator/cli/commands/index.js";
 import { CODES } from "../../generator/spec/diagnostics.js";
 import { SERVER_FLAGS } from "../../runtime/cli/flags.js";
 import { MCP_COMMANDS } from "../../runtime/cli/shell/completion.js";
-import { read, ROOT } from "../support/project.js";
+import { COMPAT_PROFILES } from "../../runtime/core/options.js";
+import { searchTools } from "../../runtime/listing/search.js";
+import { read, ROOT, toolwright } from "../support/project.js";
 
 const matches = (text, pattern) => Array.from(text.matchAll(pattern), ([, found]) => found);
 const flagOf = ({ name, value }) => `--${name}${value ? " VALUE" : ""}`;
@@ -26,8 +28,10 @@ function namesExportedBy(file) {
 }
 
 function membersOf(name) {
-  const [body] = matches(RUNTIME, new RegExp(`^export interface ${name}\\b.*?\\{\\n(.*?)^\\}`, "gms"));
-  return matches(body, /^ {2}(?:readonly )?(\w+)/gm).map((member) => `${name}.${member}`);
+  const [body] = matches(RUNTIME, new RegExp(`^export (?:interface|class) ${name}\\b.*?\\{\\n(.*?)^\\}`, "gms"));
+  return matches(body, /^ {2}(?:readonly |async |get |override |static )*(?!constructor)(\w+)(?=[?:(<]| =)/gm).map(
+    (member) => `${name}.${member}`,
+  );
 }
 
 function keysIn(schema, place) {
@@ -52,21 +56,36 @@ test("the public surface is the recorded one", async () => {
       ...(file.endsWith(".js") ? namesExportedBy(file).map((name) => `${entry} ${name}`) : []),
     ]),
     member: [
-      "ReadOnlyContext",
-      "Session",
-      "Principal",
-      "Worker",
-      "WorkerPlan",
-      "Server",
-      "ServerOptions",
-      "Limits",
+      ...[
+        "ReadOnlyContext",
+        "Session",
+        "Principal",
+        "ReadOnlyWorkspace",
+        "Workspace",
+        "ToolError",
+        "Worker",
+        "WorkerPlan",
+      ],
+      ...["Server", "ServerOptions", "StartOptions", "Peer", "Limits", "Upstream", "RequestOptions"],
     ].flatMap(membersOf),
-    compiler: COMMANDS.flatMap(({ name, flags }) => [name, ...flags.map((flag) => `${name} ${flagOf(flag)}`)]),
+    search: JSON.parse(searchTools({ options: {} })).flatMap(({ name, inputSchema }) =>
+      Object.keys(inputSchema.properties).map((field) => `${name} ${field}`),
+    ),
+    compat: COMPAT_PROFILES,
+    metric: matches(RUNTIME, /\b(?:metric|gauge)\("(\w+)"/g),
+    meta: matches(RUNTIME + read(ROOT, "generator/model/tool-listing.ts"), /"(toolwright\/(?!pattern)\w+)":/g),
+    compiler: [
+      ...COMMANDS,
+      {
+        name: "(any)",
+        flags: matches(toolwright(["--help"]).stdout.split("Flags:")[1], /--(\w+)/g).map((name) => ({ name })),
+      },
+    ].flatMap(({ name, flags }) => [name, ...flags.map((flag) => `${name} ${flagOf(flag)}`)]),
     diagnostic: CODES,
     server: [...SERVER_FLAGS.map(flagOf), ...MCP_COMMANDS.map((name) => `mcp ${name}`)],
     variable: matches(RUNTIME, /\benv\.((?:LISP_)?MCP_\w+)/g),
     route: matches(RUNTIME, /(?:=== |_PATH = )"(\/(?!dev\/)[\w./-]+)"/g),
-    error: matches(RUNTIME, /\bcode: "([a-z-]+)"/g),
+    error: matches(RUNTIME, /\bcode(?::| =) "([a-z-]+)"/g),
     spec: Object.entries({ spec: schema, ...schema.$defs }).flatMap(([name, each]) => keysIn(each, name)),
   };
   const lines = Object.entries(surface).flatMap(([kind, names]) =>

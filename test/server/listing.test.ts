@@ -24,6 +24,7 @@ tools:
       size?: { enum: [1, 2] }
       link?: { type: string, format: uri, pattern: "^(?!ftp)" }
       kind?: { const: box }
+      owner?: string | null
   find_item:
     <<: *tool
     description: Look an item up.
@@ -37,6 +38,7 @@ tools:
         - { type: object, properties: { by: { const: shelf }, shelf: true }, required: [by, shelf] }
   empty_bin: { <<: *tool, description: Throw away the items in a bin., hints: [destructive, long-running] }
   reset_bins: { <<: *tool, description: For people., hints: [destructive, hidden] }
+  redraw: { <<: *tool, description: For the page., app: { visibility: [app] } }
   list_bins: { <<: *tool, description: List bins., group: off }
 `,
 };
@@ -73,7 +75,7 @@ test("each profile publishes what its hosts accept, and calls meet the full sche
   expect(JSON.stringify(gemini.shapes)).not.toMatch(/"(\$ref|\$defs|additionalProperties|const)"/);
   expect(openai.shapes.properties.size).toEqual({ type: ["integer", "null"], enum: [1, 2, null] });
 
-  expect(textOf(await openai.wire.call("shapes", { memo: null, size: null }))).toBe('{"memo":null}');
+  expect(textOf(await openai.wire.call("shapes", { memo: null, size: null, owner: null }))).toBe('{"memo":null}');
   for (const [name, input] of [
     ["find_item", { by: "sku" }],
     ["shapes", { memo: "", link: "ftp://a" }],
@@ -114,6 +116,7 @@ test("--search finds tools and calls them under the same rules", async () => {
     ["call_read_only_tool", "empty_bin", {}, "not-read-only"],
     ["call_read_only_tool", "find_item", { by: "sku", sku: "a", outputFile: "f" }, "not-read-only"],
     ["call_tool", "reset_bins", {}, "unknown-tool"],
+    ["call_tool", "redraw", {}, "unknown-tool"],
     ["call_tool", "list_bins", {}, "unknown-tool"],
     ["call_tool", "shapes", {}, "invalid-arguments"],
   ];

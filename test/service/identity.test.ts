@@ -161,6 +161,11 @@ test("a caller lists and uses only what all of its scopes allow", async () => {
   const attempts = [
     ["tools/call", { name: "purge", arguments: { id: "x" } }, SCOPES],
     ["resources/read", { uri: "service://ledger" }, "stock:read"],
+    ...["%70ayroll/a", "payroll%2Fa", "x/../payroll/a"].map((rest) => [
+      "resources/read",
+      { uri: `service://files/${rest}` },
+      "stock:read",
+    ]),
     ["prompts/get", { name: "audit" }, "stock:write"],
     [
       "completion/complete",

@@ -101,6 +101,26 @@ describe.runIf(hasRedis)("replicas", () => {
     await expect(wire.call("once", { id: "frozen" })).rejects.toThrow("Redis");
   });
 
+  test("a replica that is stopping takes no task, and tasks that wait for answers hold up none", async () => {
+    const { a, b, journal } = await startPair();
+    const [plain, wire] = [await dial(a.url), await dial(b.url, WITH_TASKS)];
+    void plain.send("tools/call", { name: "once", arguments: { id: "plain", ms: 500_000 } });
+    await expect.poll(() => journal.count("began")).toBe(1);
+    a.child.kill("SIGTERM");
+    await expect
+      .poll(() =>
+        fetch(a.url).then(
+          () => false,
+          () => true,
+        ),
+      )
+      .toBe(true);
+    await Promise.all(Array.from({ length: 101 }, async () => reach(wire, await wire.call("wait"), "input_required")));
+    for (const id of "abcd") await reach(wire, await wire.call("once", { id }), "completed");
+    expect(journal.entries("ended").map(([, , pid]) => Number(pid))).toEqual(Array(4).fill(b.child.pid));
+    a.child.kill("SIGTERM");
+  });
+
   test("a task that format 1 queued is run", async () => {
     const { a, redis } = await startPair();
     const stored = read(ROOT, "test/service/stored-task.json");

@@ -39,6 +39,7 @@ describe.for([
     const crashed = await reach(wire, await wire.call("once", { id: "c", fail: "bug" }), "failed");
     expect([crashed.error.code, crashed.result]).toEqual([-32603, undefined]);
     expect(JSON.stringify(crashed)).not.toContain("inner detail");
+    await reach(wire, await wire.call("once", { id: "d", fail: "bigint" }), "failed");
     expect(await wire.call("once", { id: 5, ms: "x" })).toMatchObject({ resultType: "complete", isError: true });
   });
 

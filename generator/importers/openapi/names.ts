@@ -36,7 +36,7 @@ export function argumentName(original: string): string {
 /** `GitHub v3 REST API` gives `github`. */
 export function apiName(title: string): string {
   const words = wordsOf(title.toLowerCase().replace(/['’]s\b/g, "")).filter(
-    (word) => !/^(api|rest|http|swagger|openapi|official|spec|the|v?\d+)$/.test(word),
+    (word) => !/^(api|rest|http|swagger|openapi|mcp|official|spec|the|v?\d+)$/.test(word),
   );
   const fitting = words.filter((_, index) => words.slice(0, index + 1).join("-").length <= 16);
   return fitting.join("-").replace(/^[^a-z]+/, "") || "api";

@@ -1,7 +1,7 @@
 // An operation's URL, query, headers and cookies.
 import { isObject, type JsonObject, setOwn, Slot } from "toolwright/internal/compiler";
 import { CONNECTION_HEADERS, HEADER_NAME, HEADER_STYLES, PAIR_STYLES } from "../../model/http.js";
-import { Inexpressible, objectOf, textOf } from "./document.js";
+import { Inexpressible, listOf, objectOf, textOf } from "./document.js";
 import { descriptionOf, typesOf } from "./keywords.js";
 import type { ApiParameter, Operation } from "./operations.js";
 import { type Arguments, isJsonType, parameterSpec, type RequestSpec, styleOptions } from "./request.js";
@@ -46,6 +46,8 @@ export function writeParameters(
     const problem = whyNotSent(parameter, place, options.style, variables);
     if (place?.key === "headers" && /^authorization$/i.test(name)) {
       request.headers.Authorization = writers.settings.secret("authorization", "The whole Authorization header.");
+    } else if (place?.key === "headers" && /^accept$/i.test(name) && usualValue(writers, written) !== undefined) {
+      request.headers.Accept = usualValue(writers, written);
     } else if (problem?.isHarmless || (problem && !isRequired)) {
       note(`The parameter "${name}" is left out: ${problem.text}`);
     } else if (problem) {
@@ -67,6 +69,11 @@ export function writeParameters(
   request.url = writers.settings.baseUrl(operation) + (path.startsWith("/") ? path : `/${path}`);
 }
 
+function usualValue({ inputs }: Writers, parameter: JsonObject): string | undefined {
+  const schema = inputs.keywords(parameter.schema);
+  return textOf(schema.const ?? schema.default ?? listOf(schema.enum)[0]);
+}
+
 function whyNotSent(
   { name, place: placeName }: ApiParameter,
   place: Place | undefined,
@@ -76,7 +83,7 @@ function whyNotSent(
   if (!place) return { text: `"${placeName}" is no place for a parameter.` };
   if (place.key === "path" && !variables.has(name)) return { text: "the path has no place for it.", isHarmless: true };
   if (place.key === "headers" && (CONNECTION_HEADERS.test(name) || /^(accept|content-type)$/i.test(name)))
-    return { text: "the request sets that header itself.", isHarmless: true };
+    return { text: "that header follows from the request and its replies.", isHarmless: true };
   if (place.key !== "path" && place.key !== "query" && !HEADER_NAME.test(name))
     return { text: "that name cannot be sent." };
   const isKnown = style === undefined || place.styles.includes(style);

@@ -14,7 +14,7 @@ import type { SettingsWriter } from "./settings.js";
 const LONGEST_DESCRIPTION = 1000;
 /** A POST may do anything, so its name decides. */
 const DESTROYS =
-  /(^|_)(delete|remove|cancel|revoke|reset|replace|update|set|merge|purge|clear|destroy|disable|stop|terminate|transfer|rename)(_|$)/;
+  /(^|_)(delete|remove|cancel|revoke|reset|replace|update|set|merge|purge|drop|wipe|truncate|erase|kill|clear|destroy|disable|stop|terminate|transfer|rename)(_|$)/;
 
 export interface Writers {
   document: ApiDocument;
@@ -44,7 +44,7 @@ export function writeTool(writers: Writers, operation: Operation, name: string):
   if (choice) writeBody(inputs, choice, request, args, note);
   const offered = [...new Set(replies.flatMap(Object.keys))];
   const json = offered.includes("application/json") ? "application/json" : offered.find(isJsonType);
-  if (json && offered.join() !== "application/json") request.headers.Accept = json;
+  if (json && offered.join() !== "application/json") request.headers.Accept ??= json;
   settings.addCredentials(operation, request);
 
   const isEmpty = (value: unknown): boolean => isObject(value) && Object.keys(value).length === 0;
