@@ -10,7 +10,7 @@ export class DefinitionIndex {
   constructor(private readonly keysOf: (definition: Definition) => string | string[]) {}
 
   /** In the order of the list. The same question gets the same array. */
-  pick(definitions: readonly Definition[], key: string): Definition[] {
+  pick(definitions: Definition[], key: string): Definition[] {
     let groups = this.#groups.get(definitions);
     if (!groups) {
       groups = new Map();
@@ -21,6 +21,8 @@ export class DefinitionIndex {
       }
       this.#groups.set(definitions, groups);
     }
-    return groups.get(key) ?? [];
+    const picked = groups.get(key) ?? [];
+    // The list itself is indexed already, should the caller go on to pick from the result.
+    return picked.length === definitions.length ? definitions : picked;
   }
 }
