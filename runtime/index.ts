@@ -8,6 +8,6 @@ export type { PromptBody, PromptMessage } from "./call/prompts.js";
 export type { Sample, SampleRequest } from "./call/questions.js";
 export type { ResourceBody } from "./call/resources.js";
 export type { Worker, WorkerSetup } from "./call/workers.js";
-export { isToolError, ToolError } from "./core/errors.js";
+export { ToolError } from "./core/errors.js";
 export type { Session } from "./core/session.js";
 export type { ReadOnlyWorkspace, Workspace } from "./sandbox/workspace.js";

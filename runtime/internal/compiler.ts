@@ -8,6 +8,7 @@ export { startOptions } from "../cli/options.js";
 export {
   type EmbeddedFile,
   HINTS,
+  isSafeToRepeat,
   type Hint,
   type RoutePart,
   type TextTemplate,

@@ -20,7 +20,7 @@ export interface Listener {
 }
 
 /** A client that does not read its last reply is not waited for longer than this. */
-export const CLOSE_GRACE_MS = 2000;
+const CLOSE_GRACE_MS = 2000;
 
 export function isLoopback(host: string): boolean {
   return /^(localhost|(::ffff:)?127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);

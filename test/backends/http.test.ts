@@ -27,6 +27,7 @@ tools:
     timeout: 8
     input: { path: string }
     http: { url: "{config.baseUrl}/{+path}", headers: { X-Own: mine }, maxBytes: 100 }
+  filter: { <<: *read, input: { by: object }, http: { url: "{config.baseUrl}?v=1", query: { tenant: ours, by: "{by}" } } }
   post: { <<: *write, http: { url: "{config.baseUrl}/jobs", body: [] } }
   pick: { <<: *read, output: "integer[]", http: { url: "{config.baseUrl}", pick: /a~1b/items } }
   basic: { <<: *read, http: { url: "{config.baseUrl}", basicAuth: { user: desk, password: "{config.token}" } } }
@@ -93,6 +94,9 @@ test("an argument cannot climb the path, empty it or add a header", async () => 
     ["put", { code: "" }],
     ["get", { path: "a/../b" }],
     ["get", { path: "./b" }],
+    ["get", { path: "" }],
+    ["filter", { by: { tenant: "theirs" } }],
+    ["filter", { by: { v: 2 } }],
     ["put", { code: "a", note: "x\r\nEvil: 1" }],
   ];
   for (const [name, input] of calls) expect(errorCodeOf(await wire.call(name, input))).toBe("invalid-arguments");

@@ -199,7 +199,7 @@ export class HttpWire extends Wire {
 export async function dial(url, options = {}) {
   if (url.startsWith("http")) return forThisTest(new HttpWire(url, options)).open(options.initialize);
   const { hostname, port } = new URL(url);
-  const socket = net.connect(Number(port), hostname).on("error", () => {});
+  const socket = net.connect({ port: Number(port), host: hostname, noDelay: true }).on("error", () => {});
   await once(socket, "connect");
   return forThisTest(new StreamWire(socket, socket, options)).open(options.initialize);
 }

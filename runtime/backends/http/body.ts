@@ -2,8 +2,8 @@ import path from "node:path";
 import { isObject } from "../../core/json.js";
 import type { ReadOnlyWorkspace } from "../../sandbox/workspace.js";
 import { asText, fillText, fillValue, type Values } from "../placeholders.js";
+import { namesOf, pairsOf } from "./parameters.js";
 import type { HttpPlan, Parameter } from "./plan.js";
-import { asPairs } from "./styles.js";
 import { encodePairs } from "./url.js";
 
 export interface Body {
@@ -40,7 +40,7 @@ async function multipartOf(parts: readonly Parameter[], values: Values, workspac
     const value = fillValue(part.value, values);
     if (part.style !== undefined || part.explode !== undefined) {
       const type = part.contentType ?? (part.style === "json" ? "application/json" : undefined);
-      for (const [name, text] of asPairs(part.name, value, part, String)) add(name, Buffer.from(text), type);
+      for (const [name, text] of pairsOf(part, namesOf(parts), values, String)) add(name, Buffer.from(text), type);
       continue;
     }
     for (const item of [value ?? []].flat() as unknown[]) {

@@ -1,8 +1,9 @@
 import type { Call } from "../../call/call.js";
 import { fillText, fillValue, isAbsent, refuseValue, type Values } from "../placeholders.js";
 import { bodyOf } from "./body.js";
+import { namesOf, pairsOf } from "./parameters.js";
 import type { HttpPlan } from "./plan.js";
-import { asPairs, asSingle } from "./styles.js";
+import { asSingle } from "./styles.js";
 import { urlOf } from "./url.js";
 
 export interface HttpRequest {
@@ -51,9 +52,7 @@ function headersOf({ headers = [], cookies = [] }: HttpPlan, values: Values): Re
     // Node sends each character as one byte.
     stated[header.name.toLowerCase()] = Buffer.from(text).toString("latin1");
   }
-  const jar = cookies.flatMap((cookie) =>
-    asPairs(cookie.name, fillValue(cookie.value, values), cookie, escapeForCookie),
-  );
+  const jar = cookies.flatMap((cookie) => pairsOf(cookie, namesOf(cookies), values, escapeForCookie));
   if (jar.length > 0) stated.cookie = [stated.cookie ?? [], jar.map((pair) => pair.join("="))].flat().join("; ");
   return stated;
 }

@@ -54,7 +54,8 @@ export function retryAfterSeconds({ headers }: HttpReply): number | undefined {
 
 function unreachable(request: HttpRequest, error: Error, isRepeatable = false): ToolError {
   const code = errorCode(error);
-  const mayHaveArrived = !isRepeatable && /^(ECONNRESET|EPIPE|ETIMEDOUT)$/.test(code ?? "");
+  const mayHaveArrived =
+    !isRepeatable && ("wasRedirected" in error || /^(ECONNRESET|EPIPE|ETIMEDOUT)$/.test(code ?? ""));
   const cause = errorMessage(error).trim() || code;
   const message = `${describeRequest(request)} failed: ${cause}.${mayHaveArrived ? " It may have taken effect." : ""}`;
   return new ToolError(message, { code: "unreachable" });
@@ -63,7 +64,9 @@ function unreachable(request: HttpRequest, error: Error, isRepeatable = false): 
 async function follow(sender: Sender, first: HttpRequest, maxBytes: number | undefined): Promise<HttpReply> {
   let request = first;
   for (let count = 0; ; count++) {
-    const reply = await exchange(request, sender.signal, maxBytes);
+    const reply = await exchange(request, sender.signal, maxBytes).catch((error: Error) => {
+      throw count > 0 ? Object.assign(error, { wasRedirected: true }) : error;
+    });
     const { location } = reply.headers;
     if (!REDIRECTS.has(reply.status) || location === undefined) return reply;
     const refuse = (problem: string): never => {

@@ -1,6 +1,7 @@
-import { asText, fillText, fillValue, isAbsent, refuseValue, type Values, valueOf } from "../placeholders.js";
+import { asText, fillText, isAbsent, refuseValue, type Values, valueOf } from "../placeholders.js";
+import { namesOf, pairsOf } from "./parameters.js";
 import type { HttpPlan, Parameter, PathPart } from "./plan.js";
-import { asPairs, asSingle, escapeForUrl } from "./styles.js";
+import { asSingle, escapeForUrl } from "./styles.js";
 
 export function urlOf(plan: HttpPlan, values: Values): URL {
   const origin = fillText(plan.origin, values) ?? refuseValue(plan.origin, "starts the URL, and has no value.");
@@ -11,13 +12,21 @@ export function urlOf(plan: HttpPlan, values: Values): URL {
   const written = plan.search?.map((part) =>
     typeof part === "string" ? part : escapeForUrl(asText(needed(part, values))),
   );
-  url.search = [url.search.slice(1), written?.join(""), encodePairs(plan.query, values)].filter(Boolean).join("&");
+  url.search = [url.search.slice(1), written?.join("")].filter(Boolean).join("&");
+  url.search = [url.search.slice(1), encodePairs(plan.query, values, [...url.searchParams.keys()])]
+    .filter(Boolean)
+    .join("&");
   return url;
 }
 
-export function encodePairs(parameters: readonly Parameter[] = [], values: Values): string {
+export function encodePairs(
+  parameters: readonly Parameter[] = [],
+  values: Values,
+  others: readonly string[] = [],
+): string {
+  const taken = [...others, ...namesOf(parameters)];
   return parameters
-    .flatMap((parameter) => asPairs(parameter.name, fillValue(parameter.value, values), parameter, escapeForUrl))
+    .flatMap((parameter) => pairsOf(parameter, taken, values, escapeForUrl))
     .map((pair) => pair.join("="))
     .join("&");
 }
@@ -37,7 +46,7 @@ function pathOf(parts: readonly PathPart[], values: Values): string {
     const dots = /^(\.|%2e){1,2}(?=;|$)/i.exec(text)?.[0];
     if (dots) refuseValue(from, `would put "${dots}" in the URL, which leads to another path.`);
     // With an empty id, /bins/{code} would name all the bins.
-    if (text === "" && !from.some((part) => part.keepsSlashes)) refuseValue(from, "is part of the URL, and is empty.");
+    if (text === "") refuseValue(from, "is part of the URL, and would leave a segment of it empty.");
   }
   return segments.map((segment) => segment.text).join("/");
 }

@@ -1,5 +1,5 @@
 // What the four tools share: finding cl-spec in the image, and the statuses for work that could not start.
-import { isToolError } from "toolwright/runtime";
+import { ToolError } from "toolwright/runtime";
 import type { SpecAnswer, SpecEnvironment } from "../../../generated/types.js";
 import { askImage, type LispContext } from "../lisp/live/image.js";
 
@@ -28,7 +28,7 @@ export async function withLibrary<Fields extends object>(
     environment = await askImage<SpecEnvironment>(ctx, "spec-environment", {});
     outcome = obstacleIn(environment, generates) ?? (await work());
   } catch (error) {
-    const status = isToolError(error) && STATUSES[error.code ?? ""];
+    const status = error instanceof ToolError && STATUSES[error.code ?? ""];
     if (!status) throw error;
     outcome = { status, message: error.message };
   }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { isToolError, result, ToolError } from "toolwright/runtime";
+import { result, ToolError } from "toolwright/runtime";
 import type { SpecCheckHandler, SpecCheckInput, SpecName, SpecReport, SpecResult } from "../../../generated/types.js";
 import { askImage, type LispContext } from "../lisp/live/image.js";
 import { withLibrary } from "./library.js";
@@ -51,7 +51,7 @@ async function check(input: SpecCheckInput, ctx: LispContext): Promise<Omit<Spec
     }
     const request = { ...input, name: plan.property.qualified, contract: mode === "function", seed };
     const outcome = await askImage<Outcome>(ctx, "spec-run", request).catch((error: unknown) => {
-      if (!isToolError(error) || error.code !== "timeout") throw error;
+      if (!(error instanceof ToolError) || error.code !== "timeout") throw error;
       isOutOfTime = true;
       return { status: "timeout", reason: error.message };
     });

@@ -1,4 +1,4 @@
-import { isToolError, result } from "toolwright/runtime";
+import { result, ToolError } from "toolwright/runtime";
 import type { SpecOverview, SpecSymbolHandler, SpecSymbolInput } from "../../../generated/types.js";
 import { type Definition, placeOf } from "../lisp/live/definition.js";
 import { askImage, type LispContext } from "../lisp/live/image.js";
@@ -27,7 +27,7 @@ async function runtimeOf(input: SpecSymbolInput, ctx: LispContext): Promise<Spec
     return { type, arglist, documentation, source_file: path, source_line: line };
   } catch (error) {
     // The name of a spec or a property means nothing to Lisp itself.
-    if (isToolError(error) && error.code === "not-defined") return undefined;
+    if (error instanceof ToolError && error.code === "not-defined") return undefined;
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 // A finished job's pictures, as a result and as files.
 import path from "node:path";
-import { type Content, image, isToolError, type Result, result, type Workspace } from "toolwright/runtime";
+import { type Content, image, type Result, result, type Workspace, ToolError } from "toolwright/runtime";
 import { describePicture, pictureOf } from "../devtools/screenshot.js";
 import type { Client } from "./client.js";
 import type { Finished } from "./jobs.js";
@@ -38,7 +38,7 @@ export async function deliver(client: Client, { outputs }: Finished, delivery: D
         facts.push(`saved to ${await workspace.relative(file)}`);
       }
     } catch (error) {
-      if (!isToolError(error)) throw error;
+      if (!(error instanceof ToolError)) throw error;
       facts.push(`failed: ${error.message}`);
       isError = true;
     }

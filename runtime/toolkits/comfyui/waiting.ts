@@ -1,5 +1,5 @@
 // Waits for a job. The queue and the history decide; the WebSocket only adds steps, and says when to look.
-import { isToolError, type ReadOnlyContext, ToolError } from "toolwright/runtime";
+import { type ReadOnlyContext, ToolError } from "toolwright/runtime";
 import { WebSocket } from "ws";
 import type { Client } from "./client.js";
 import type { Graph } from "./graphs.js";
@@ -25,7 +25,7 @@ export async function waitFor(client: Client, id: string, timeoutMs: number, ctx
   using news = new News(client, (step) => step.prompt_id === id && progress.step(step, graph[step.node]?.class_type));
   for (;;) {
     const job = await findJob(client, id).catch((error: unknown) => {
-      throw isToolError(error) ? stillThere(id, error.message, error.code) : error;
+      throw error instanceof ToolError ? stillThere(id, error.message, error.code) : error;
     });
     if (!job) throw unknownJob(id);
     if (job.state === "finished") return succeeded(id, job.entry);

@@ -1,6 +1,6 @@
 // Answers every request of a page from this process: the page itself, and files of the workspace. The rest is refused.
 import { lookup } from "mrmime";
-import { isToolError, type ReadOnlyWorkspace, ToolError } from "toolwright/runtime";
+import { type ReadOnlyWorkspace, ToolError } from "toolwright/runtime";
 import { navigate } from "../devtools/navigate.js";
 import { shortened } from "../devtools/shortened.js";
 import type { Tab } from "../devtools/tab.js";
@@ -62,7 +62,7 @@ export async function show(tab: Tab, page: Page, workspace: ReadOnlyWorkspace, s
       (error: unknown) => {
         // Any other reason would put an error page in the place of the document.
         tab.channel.post("Fetch.failRequest", { requestId, errorReason: "Aborted" });
-        const reason = isToolError(error) ? error.message : "It names no file that can be read.";
+        const reason = error instanceof ToolError ? error.message : "It names no file that can be read.";
         const report = `${shortened(request.url.replace(`${ORIGIN}/`, ""), 200)}: ${reason}`;
         const isNews = request.url !== `${ORIGIN}/favicon.ico` && !notLoaded.includes(report);
         if (isNews && notLoaded.length < MOST_REPORTS) notLoaded.push(report);

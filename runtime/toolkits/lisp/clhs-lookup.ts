@@ -1,4 +1,4 @@
-import { isToolError, result, ToolError } from "toolwright/runtime";
+import { result, ToolError } from "toolwright/runtime";
 import type { ClhsLookupHandler, ClhsLookupInput, ClhsLookupOutput } from "../../../generated/types.js";
 import { type Edition, parseIndex, SYMBOL_INDEX, sectionFile, Unreadable } from "./clhs/edition.js";
 import { findLocalCopy } from "./clhs/local-copy.js";
@@ -75,7 +75,7 @@ async function describeFromImage(symbol: string, whyNoPage: string, ctx: LispCon
     standard: boolean;
     meanings: { kind: string; arglist?: string; documentation?: string }[];
   }>(ctx, "standard-symbol", { name: symbol }).catch((cause: unknown) => {
-    if (!isToolError(cause)) throw cause;
+    if (!(cause instanceof ToolError)) throw cause;
     throw new ToolError(`${whyNoPage} ${ADVICE} SBCL did not answer either: ${cause.message}`, {
       code: "no-hyperspec",
     });

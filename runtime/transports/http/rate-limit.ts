@@ -27,10 +27,14 @@ export class RateLimit {
     return refuse(visit.response, 429, `A caller may send ${requests} requests in ${seconds} s (--rate-limit).`);
   }
 
+  /** A batch may overdraw the account, by one period at most. */
   charge(visit: Visit, count: number): true {
     const [caller, now] = [callerOf(visit), performance.now()];
     const start = Math.max(now, this.#clearAt.get(caller) ?? now);
-    this.#clearAt.set(caller, start + (Math.max(0, count) * this.#periodMs) / this.limit.requests);
+    this.#clearAt.set(
+      caller,
+      Math.min(now + 2 * this.#periodMs, start + (Math.max(0, count) * this.#periodMs) / this.limit.requests),
+    );
     return true;
   }
 

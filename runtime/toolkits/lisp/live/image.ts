@@ -1,5 +1,5 @@
 // Requests to the session's Lisp image.
-import { isToolError, type ReadOnlyContext, type ToolError } from "toolwright/runtime";
+import { type ReadOnlyContext, type ToolError, ToolError } from "toolwright/runtime";
 import type { Config } from "../../../../generated/types.js";
 import { findDefinitionFiles } from "./definition-files.js";
 import { initHookOf } from "./init-hook.js";
@@ -32,7 +32,7 @@ export async function askImage<Value>(ctx: LispContext, method: string, params: 
         workspace.allowRead(folder);
       } catch (error) {
         // A system stays registered after its folder is deleted.
-        if (!isToolError(error)) throw error;
+        if (!(error instanceof ToolError)) throw error;
       }
     }
   }
@@ -50,7 +50,7 @@ export async function askToLoad<Value>(
   const outcome = await askImage<Value>(ctx, method, { ...params, definitions }).then(
     (value) => ({ value }),
     (error: unknown) => {
-      if (!isToolError(error) || error.code !== "timeout") throw error;
+      if (!(error instanceof ToolError) || error.code !== "timeout") throw error;
       return { timeout: error };
     },
   );

@@ -1,6 +1,6 @@
 // The files that one lookup reads, each read and parsed once.
 import type { Node } from "toolwright/parsers/lisp";
-import { isToolError, type ReadOnlyWorkspace } from "toolwright/runtime";
+import { type ReadOnlyWorkspace, ToolError } from "toolwright/runtime";
 import { type Address, Addresses } from "../source/addresses.js";
 import { type Definition, mayHaveTooManyForms, packageAt } from "../source/definitions.js";
 import { readSource, type Source } from "../source/source-file.js";
@@ -52,7 +52,7 @@ export class LispFile {
       findEditable(this.source, address);
       return address;
     } catch (error) {
-      if (!isToolError(error)) throw error;
+      if (!(error instanceof ToolError)) throw error;
       return undefined;
     }
   }
@@ -73,7 +73,7 @@ export class LispFiles {
     try {
       return new LispFile(await readSource(this.workspace, path));
     } catch (error) {
-      if (!isToolError(error)) throw error;
+      if (!(error instanceof ToolError)) throw error;
       return undefined;
     }
   }

@@ -11,7 +11,7 @@ import { clip, joinLines } from "./text.js";
 const LONGEST_LINE = 120;
 const NEEDS_BODY = /^(WHEN|UNLESS|FLET|LABELS|(SYMBOL-)?MACROLET)$/;
 const MOST_MOVES = 3;
-export const MOST_FIXES = 10;
+const MOST_FIXES = 10;
 
 export interface Repair {
   tree: Tree;
