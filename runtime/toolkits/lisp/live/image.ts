@@ -1,5 +1,5 @@
 // Requests to the session's Lisp image.
-import { type ReadOnlyContext, type ToolError, ToolError } from "toolwright/runtime";
+import { type ReadOnlyContext, ToolError } from "toolwright/runtime";
 import type { Config } from "../../../../generated/types.js";
 import { findDefinitionFiles } from "./definition-files.js";
 import { initHookOf } from "./init-hook.js";
