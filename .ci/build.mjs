@@ -17,6 +17,7 @@ try {
   }
   fs.rmSync(path.join(root, "build"), { recursive: true, force: true });
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig.build.json"], options);
+  execFileSync(process.execPath, ["build/generator/store-parts.js"], options);
   fs.chmodSync(path.join(root, "build/generator/cli/main.js"), 0o755);
 } catch (error) {
   console.error(`The build failed: ${error.message}`);

@@ -1,23 +1,28 @@
 // The compiler's stages, in order: load, model, check, emit, bundle, write.
 import fs from "node:fs";
 import path from "node:path";
-import { checkCode, describe } from "./bundle/check-code.js";
-import { bundleDist, bundleValidatorSupport, CHUNKS_DIR } from "./bundle/dist.js";
+import { checkCode, describe, findMissingCode } from "./bundle/check-code.js";
+import { bundleCode, CHUNKS_DIR } from "./bundle/code-chunks.js";
+import { assembleDist } from "./bundle/dist.js";
 import { isBuildFailure, placeOfMessage } from "./bundle/esbuild.js";
+import { validatorSupport } from "./bundle/validator-support.js";
 import { emitDocs } from "./emit/docs.js";
-import { emitPrebuilt, PREBUILT_DIR } from "./emit/prebuilt.js";
+import { emitCode } from "./emit/index.js";
+import { emitPrebuilt, PREBUILT_DIR, tablesOf } from "./emit/prebuilt.js";
+import { emitStubs } from "./emit/stubs.js";
 import { emitValidators, VALIDATORS_DIR } from "./emit/validators.js";
 import { type Cost, weighGroups } from "./lint/costs.js";
 import { lintEssentials, lintTheRest } from "./lint/index.js";
 import { buildModel } from "./model/build.js";
 import type { Code, Model } from "./model/model.js";
 import { templateFault } from "./model/prompt-template.js";
+import { Cache } from "./output/cache.js";
 import type { OutputFile } from "./output/files.js";
-import { planOutput, readIfPresent } from "./output/plan.js";
+import { planOutput } from "./output/plan.js";
 import { retireChunks } from "./output/retired.js";
 import { writeAll } from "./output/write.js";
 import { readPackageFile } from "./package-root.js";
-import { emitSiteAssets } from "./site/assets.js";
+import { siteAssets } from "./site/assets.js";
 import { type Diagnostic, Diagnostics, startOf } from "./spec/diagnostics.js";
 import { loadSpecs } from "./spec/load.js";
 import { readSource, shownPath } from "./spec/source-file.js";
@@ -88,8 +93,7 @@ function reportMissing({ model, missing }: Checked, diagnostics: Diagnostics, le
 
 /** Reports each committed file that `generate` would change. */
 export function checkFresh(dir: string): Promise<Outcome> {
-  return run(dir, async ({ model, docs, missing }, diagnostics) => {
-    const { emitCode } = await import("./emit/index.js");
+  return run(dir, ({ model, docs, missing }, diagnostics) => {
     const { toWrite, foreign, leftovers } = planOutput(model.projectDir, [...emitCode(model), docs], COMMITTED_DIRS);
     const report = (file: string, problem: string): void =>
       diagnostics.error(startOf(file), "stale", `This file ${problem}. Run "toolwright generate".`);
@@ -105,60 +109,73 @@ export function checkFresh(dir: string): Promise<Outcome> {
 }
 
 export function generate(dir: string): Promise<Outcome> {
-  return run(dir, async ({ model, docs, missing }, diagnostics) => {
-    const { projectDir } = model;
-    const { stubs, sources, dist } = await emitServer(model, missing);
-    const plan = planOutput(
-      projectDir,
-      [...sources, docs, ...dist],
-      [...COMMITTED_DIRS, VALIDATORS_DIR, PREBUILT_DIR, CHUNKS_DIR],
-    );
-    for (const file of plan.foreign) {
-      diagnostics.error(
-        startOf(file),
-        "foreign-file",
-        "toolwright did not write this file, and will not replace it. Move it away.",
-      );
-    }
-    if (diagnostics.hasErrors) return undefined;
-    const isChunk = (file: string): boolean => file.startsWith(CHUNKS_DIR);
-    const { expired, list } = retireChunks(projectDir, plan.leftovers.filter(isChunk));
-    const changed = [...planOutput(projectDir, [list], []).toWrite, ...plan.toWrite];
-    writeAll(projectDir, changed, [...expired, ...plan.leftovers.filter((file) => !isChunk(file))]);
-    return stubs.map((stub) => stub.path);
-  });
+  const cache = new Cache(dir);
+  const work: Work = async ({ model, docs, missing }, diagnostics) => {
+    const { stubs, sources, dist, hasEveryExport } = await emitServer(model, missing, cache);
+    if (!hasEveryExport) await checkCode(model, diagnostics);
+    if (!diagnostics.hasErrors) writeOutput(model.projectDir, [...sources, docs, ...dist, cache.file], diagnostics);
+    return diagnostics.hasErrors ? undefined : stubs.map((stub) => stub.path);
+  };
+  return run(dir, work, { cache, checksCode: true });
 }
 
-async function emitServer(model: Model, missing: Code[]): Promise<Record<"stubs" | "sources" | "dist", OutputFile[]>> {
+function writeOutput(projectDir: string, files: readonly OutputFile[], diagnostics: Diagnostics): void {
+  const plan = planOutput(projectDir, files, [...COMMITTED_DIRS, VALIDATORS_DIR, PREBUILT_DIR, CHUNKS_DIR]);
+  for (const file of plan.foreign) {
+    diagnostics.error(
+      startOf(file),
+      "foreign-file",
+      "toolwright did not write this file, and will not replace it. Move it away.",
+    );
+  }
+  if (diagnostics.hasErrors) return;
+  const isChunk = (file: string): boolean => file.startsWith(CHUNKS_DIR);
+  const { expired, list } = retireChunks(projectDir, plan.leftovers.filter(isChunk));
+  const changed = [...planOutput(projectDir, [list], []).toWrite, ...plan.toWrite];
+  writeAll(projectDir, changed, [...expired, ...plan.leftovers.filter((file) => !isChunk(file))]);
+}
+
+type Emitted = Record<"stubs" | "sources" | "dist", OutputFile[]> & { hasEveryExport: boolean };
+
+async function emitServer(model: Model, missing: Code[], cache?: Cache): Promise<Emitted> {
   const { projectDir } = model;
-  // ts-morph is slow to load, and `check` does without it.
-  const [support, { emitCode, emitStubs }] = await Promise.all([bundleValidatorSupport(), import("./emit/index.js")]);
   const validators = emitValidators(model, {
-    support,
-    compilerVersion: readPackageFile("package.json"),
-    earlier: (file) => readIfPresent(projectDir, file),
+    support: await validatorSupport.get(),
+    reuse: (file, make) => cache?.reuseFile(file, make) ?? make(),
   });
+  const tables = tablesOf(model, await siteAssets.get());
   const stubs = emitStubs(projectDir, missing);
-  const sources = [...stubs, ...validators, ...emitPrebuilt(model), ...emitCode(model), await emitSiteAssets()];
-  return { stubs, sources, dist: await bundleDist(model, sources) };
+  const sources = [...stubs, ...validators.files, ...emitPrebuilt(model, tables), ...emitCode(model)];
+  const files = new Map(sources.map((file) => [path.join(projectDir, file.path), file.text]));
+  const code = await bundleCode(model, { projectDir, external: model.server.external, files });
+  const dist = await assembleDist(model, { code, validators, tables });
+  return { stubs, sources, dist, hasEveryExport: code.hasEveryExport };
 }
 
 type Work = (checked: Checked, diagnostics: Diagnostics) => Promise<string[] | void> | void;
 
-async function run(dir: string, work: Work): Promise<Outcome> {
+interface RunOptions {
+  cache?: Cache;
+  /** The work bundles the code, which shows whether it is sound. It is then checked only to explain a failure. */
+  checksCode?: boolean;
+}
+
+async function run(dir: string, work: Work, { cache, checksCode }: RunOptions = {}): Promise<Outcome> {
   // The bundler names files by their real paths.
   const projectDir = fs.existsSync(dir) ? fs.realpathSync(dir) : path.resolve(dir);
   const diagnostics = new Diagnostics();
-  const model = buildModel(projectDir, loadSpecs(projectDir, diagnostics), diagnostics);
+  const model = buildModel(projectDir, loadSpecs(projectDir, diagnostics, cache), diagnostics);
   lintEssentials(model, diagnostics);
-  const missing = await checkCode(model, diagnostics);
+  const missing = findMissingCode(model, diagnostics);
   const docs = diagnostics.hasErrors ? undefined : renderDocs(model, diagnostics);
+  if (!checksCode || !docs) await checkCode(model, diagnostics);
   let created: string[] | undefined;
   try {
-    if (docs) created = (await work({ model, docs, missing }, diagnostics)) ?? undefined;
+    if (docs && !diagnostics.hasErrors) created = (await work({ model, docs, missing }, diagnostics)) ?? undefined;
   } catch (error) {
     if (!isBuildFailure(error)) throw error;
-    for (const fault of error.errors)
+    if (checksCode) await checkCode(model, diagnostics);
+    for (const fault of diagnostics.hasErrors ? [] : error.errors)
       diagnostics.error(placeOfMessage(projectDir, fault) ?? startOf("dist"), "bad-handler", describe(fault));
   }
   return { diagnostics: diagnostics.all, model: diagnostics.hasErrors ? undefined : model, created };

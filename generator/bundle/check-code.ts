@@ -14,10 +14,9 @@ const PROBE = "<probe>";
 const STAND_IN = "module.exports = {};";
 
 /** Returns the functions whose files are missing, and for which a starting point can be written. */
-export async function checkCode(model: Model, diagnostics: Diagnostics): Promise<Code[]> {
+export function findMissingCode(model: Model, diagnostics: Diagnostics): Code[] {
   const { projectDir } = model;
   for (const code of model.code) noteInput(code.file);
-  const isPresent = (code: Code): boolean => fs.existsSync(code.file);
   const absent = model.code.filter((code) => !isPresent(code));
   const canBeWritten = (code: Code): boolean =>
     !code.isIncluded && code.typeName !== undefined && !meantPath(projectDir, code);
@@ -26,9 +25,17 @@ export async function checkCode(model: Model, diagnostics: Diagnostics): Promise
     const advice = meant ? ` A path is relative to this file. Did you mean "${meant}"?` : "";
     diagnostics.error(code.at, "missing-file", `${shownPath(projectDir, code.file)} does not exist.${advice}`);
   }
+  return absent.filter(canBeWritten);
+}
 
+function isPresent(code: Code): boolean {
+  return fs.existsSync(code.file);
+}
+
+export async function checkCode(model: Model, diagnostics: Diagnostics): Promise<void> {
+  const { projectDir } = model;
   let unchecked = model.code.filter(isPresent);
-  const standIns = new Map(absent.map((code) => [code.file, STAND_IN]));
+  const standIns = new Map(model.code.filter((code) => !isPresent(code)).map((code) => [code.file, STAND_IN]));
   // esbuild looks at exports only once every file parses, so broken files are set aside and it runs again.
   while (unchecked.length > 0) {
     const faults = await probe(model, unchecked, standIns);
@@ -41,7 +48,6 @@ export async function checkCode(model: Model, diagnostics: Diagnostics): Promise
     }
     unchecked = standIns.size > before ? unchecked.filter((code) => !standIns.has(code.file)) : [];
   }
-  return absent.filter(canBeWritten);
 }
 
 /** The path from the spec file to a file that exists, if the written one leads there from the project's folder. */
@@ -101,6 +107,8 @@ async function reportEntry(model: Model, code: Code, fault: Message, diagnostics
 }
 
 export function describe({ text }: Message): string {
+  const ownEntry = /^Could not resolve .*?("toolwright(\/[^"]*)?")/.exec(text)?.[1];
+  if (ownEntry) return `${ownEntry} is not an entry of toolwright. Import from "toolwright/runtime".`;
   const isPackage = /^Could not resolve "[^./]/.test(text) || text.includes('".node" files');
   return `${text.replace(/\.$/, "")}.${isPackage ? ' Install the package, or list it in "server.external" to load it at run time.' : ""}`;
 }

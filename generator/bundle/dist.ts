@@ -1,62 +1,49 @@
 // Builds dist/. The entry is CommonJS, which starts faster. All else is loaded at first use, from files that are named
 // by their content, so that a running server never loads half of a newer build.
 import path from "node:path";
-import { build, type Plugin } from "esbuild";
-import { catalogOf } from "../emit/catalog.js";
-import { commandsJson, listingJson, PREBUILT_DIR } from "../emit/prebuilt.js";
-import { VALIDATORS_DIR } from "../emit/validators.js";
-import { entriesOf, type Model } from "../model/model.js";
+import { literal, Raw } from "../emit/code.js";
+import { defineEntry } from "../emit/entry-definition.js";
+import type { Tables } from "../emit/prebuilt.js";
+import { defineServer } from "../emit/server-module.js";
+import type { Validators } from "../emit/validators.js";
+import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
 import { contentHash, notice, type OutputFile } from "../output/files.js";
-import { PACKAGE_ROOT } from "../package-root.js";
-import { siteAssets } from "../site/assets.js";
-import { type Bundling, baseOptions, RUNTIME_DIR } from "./esbuild.js";
-import { bundleEntry } from "./startup.js";
+import { CHUNKS_DIR, type CodeChunks, STATIC_FILES } from "./code-chunks.js";
+import { bundledRuntime } from "./startup.js";
 
-export const CHUNKS_DIR = "dist/chunks";
-
-/** Bundled CommonJS packages expect these. */
-const ESM_PRELUDE = `import { createRequire as __createRequire } from "node:module";
-const require = __createRequire(import.meta.url);`;
-const COMPILED_VALIDATOR = /^(validate|support)-\w+\.mjs$/;
-
-/** The helpers that validators import. */
-export async function bundleValidatorSupport(): Promise<string> {
-  const options = baseOptions({ projectDir: PACKAGE_ROOT, external: [], files: new Map() });
-  const entryPoints = [path.join(RUNTIME_DIR, "internal/validation.ts")];
-  const { outputFiles } = await build({
-    ...options,
-    entryPoints,
-    format: "esm",
-    minify: true,
-    banner: { js: `// ${notice()}` },
-  });
-  return outputFiles[0]!.text;
+interface Parts {
+  code: CodeChunks;
+  validators: Validators;
+  tables: Tables;
 }
 
-/** `sources` are the files of `generated/`, and the starting points for missing handlers. */
-export async function bundleDist(model: Model, sources: readonly OutputFile[]): Promise<OutputFile[]> {
-  const { projectDir } = model;
-  const files = new Map(sources.map((file) => [path.join(projectDir, file.path), file.text]));
-  const bundling = { projectDir, external: model.server.external, files };
-  const chunks = new Map<string, string>();
-  for (const { path: file, text } of sources) {
-    if (file.startsWith(VALIDATORS_DIR) && COMPILED_VALIDATOR.test(path.basename(file)))
-      chunks.set(path.basename(file), text);
-  }
-  const tables = Object.entries({
-    listing: listingJson(model),
-    commands: commandsJson(model),
-    catalog: JSON.stringify(catalogOf(model)),
-    site: JSON.stringify({ $comment: notice(), ...(await siteAssets()) }),
-  }).map(([name, json]) => {
-    const chunk = `${name}-${contentHash(json)}.json`;
-    chunks.set(chunk, json);
-    return [path.join(projectDir, PREBUILT_DIR, `${name}.mjs`), chunk] as const;
+export async function assembleDist(model: Model, parts: Parts): Promise<OutputFile[]> {
+  const { code, validators, tables } = parts;
+  const runtime = await bundledRuntime.get();
+  const chunks = new Map([...validators.chunks, ...code.texts, ...runtime.chunks]);
+  const addChunk = (stem: string, text: string, extension: string): string => {
+    const name = `${stem}-${contentHash(text)}${extension}`;
+    chunks.set(name, text);
+    return name;
+  };
+  const entries = new Map(
+    entriesOf(model).map((entry) => [
+      entry.slug,
+      addChunk(path.basename(entry.slug), entryChunk(model, entry, parts), ".mjs"),
+    ]),
+  );
+  const importOf = (chunk: string | undefined): Raw => new Raw(`() => import("./chunks/${chunk}")`);
+  const definition = defineServer(model, {
+    entry: (slug) => importOf(entries.get(slug) ?? code.names.get(`../${slug}.js`)),
+    prebuilt: (name) =>
+      name === "static"
+        ? importOf(code.names.get(STATIC_FILES))
+        : new Raw(`async () => ({ default: require("./chunks/${addChunk(name, tables[name], ".json")}") })`),
+    validateSettings: new Raw(validators.ofSettings),
   });
-  const lazyModules = new Map([...tables, ...(await bundleEntries(model, bundling, chunks))]);
-  const server = await bundleEntry(bundling, lazyModules);
+  const server = runtime.entry.join(literal(definition));
   return [
-    ...[...chunks, ...server.chunks].map(([name, text]) => ({ path: `${CHUNKS_DIR}/${name}`, text })),
+    ...Array.from(chunks, ([name, text]) => ({ path: `${CHUNKS_DIR}/${name}`, text })),
     {
       path: "dist/package.json",
       text: `${JSON.stringify({ description: notice(), type: "commonjs" }, undefined, 2)}\n`,
@@ -66,46 +53,18 @@ export async function bundleDist(model: Model, sources: readonly OutputFile[]): 
       path: "dist/.npmignore",
       text: `# ${notice()}\n# Without this file, npm would follow .gitignore and pack nothing here.\n`,
     },
-    { path: "dist/server.js", text: `#!/usr/bin/env node\n${server.text}` },
+    { path: "dist/server.js", text: `#!/usr/bin/env node\n${server}` },
   ];
 }
 
-/** Tools, resources, prompts and their handlers, as ES modules that share their common code. Returns each one's chunk. */
-async function bundleEntries(
-  model: Model,
-  bundling: Bundling,
-  chunks: Map<string, string>,
-): Promise<Map<string, string>> {
-  const { projectDir } = bundling;
-  const modules = [
-    ...[...entriesOf(model), ...model.workers].map(({ slug }) => `generated/${slug}.ts`),
-    ...(model.server.staticFiles ? [`${PREBUILT_DIR}/static.mjs`] : []),
-  ];
-  const compiledValidators: Plugin = {
-    name: "compiled-validators",
-    setup(bundler) {
-      // They are copied as they are, since passing them through the bundler is slow.
-      bundler.onResolve({ filter: /^\.\/validate-\w+\.mjs$/ }, ({ path: specifier }) => ({
-        path: specifier,
-        external: true,
-      }));
-    },
-  };
-  const { outputFiles, metafile } = await build({
-    ...baseOptions(bundling, [compiledValidators]),
-    entryPoints: modules.map((file) => `./${file}`),
-    format: "esm",
-    splitting: true,
-    sourcemap: "inline",
-    sourcesContent: false,
-    outdir: CHUNKS_DIR,
-    entryNames: "[name]-[hash]",
-    chunkNames: "[name]-[hash]",
-    outExtension: { ".js": ".mjs" },
-    banner: { js: `// ${notice()}\n${ESM_PRELUDE}` },
-    define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
+/** It is printed, not bundled: that is quicker, and an edit to one entry renames the chunk of no other. */
+function entryChunk(model: Model, entry: AnyEntry, { code, validators }: Parts): string {
+  const { backendImports, ownImports, value, isolate } = defineEntry(model, entry, {
+    hasTypes: false,
+    link: (specifier) => `./${code.names.get(specifier)}`,
+    schema: (schema) => new Raw(`JSON.parse(${JSON.stringify(JSON.stringify(schema))})`),
+    validators: new Raw(`() => import("./${validators.nameOf.get(entry)}")`),
   });
-  for (const file of outputFiles) chunks.set(path.basename(file.path), file.text);
-  const outputs = Object.entries(metafile.outputs).filter(([, { entryPoint }]) => entryPoint !== undefined);
-  return new Map(outputs.map(([file, { entryPoint }]) => [path.resolve(projectDir, entryPoint!), path.basename(file)]));
+  const exports = [`export default ${value};`, ...(isolate ? [`export const isolate = ${isolate};`] : [])];
+  return `${[`// ${notice()}`, ...backendImports, ...ownImports, ...exports].join("\n")}\n`;
 }

@@ -1,7 +1,7 @@
 // What every run of the bundler shares.
 import fs from "node:fs";
 import path from "node:path";
-import type { BuildFailure, BuildOptions, Loader, Message, Plugin } from "esbuild";
+import type { BuildFailure, BuildOptions, Loader, Message, OnResolveArgs, OnResolveResult, Plugin } from "esbuild";
 import { inputPlugins } from "../dev/inputs.js";
 import { PACKAGE_ROOT } from "../package-root.js";
 import type { Place } from "../spec/diagnostics.js";
@@ -18,6 +18,8 @@ export interface Bundling {
   files: VirtualFiles;
 }
 
+export const OWN_PACKAGE: Bundling = { projectDir: PACKAGE_ROOT, external: [], files: new Map() };
+
 export function baseOptions(
   { projectDir, external, files }: Bundling,
   plugins: readonly Plugin[] = [],
@@ -32,25 +34,22 @@ export function baseOptions(
     metafile: true,
     logLevel: "silent",
     external: [...external],
-    plugins: [...inputPlugins(), ...plugins, ownRuntime, virtualFiles(files)],
+    alias: OWN_RUNTIME,
+    plugins: [...inputPlugins(), ...plugins, ...(files.size > 0 ? [virtualFiles(projectDir, files)] : [])],
   };
 }
 
 /** Generated code must meet the runtime of the compiler that wrote it, whatever else is installed. */
-const ownRuntime: Plugin = {
-  name: "own-runtime",
-  setup(build) {
-    build.onResolve({ filter: /^toolwright(\/|$)/ }, ({ path: wanted }) => {
-      const entry = wanted.slice("toolwright/".length);
-      const name = entry === "runtime" ? "index" : /^(parsers\/|upstream$)/.test(entry) ? `${entry}/index` : entry;
-      const file = path.join(RUNTIME_DIR, `${name}.ts`);
-      const isEntry = /^(runtime|testing|http|upstream|(internal|parsers)\/[\w-]+)$/.test(entry) && fs.existsSync(file);
-      return isEntry
-        ? { path: file }
-        : { errors: [{ text: `"${wanted}" is not an entry of toolwright. Import from "toolwright/runtime".` }] };
-    });
-  },
-};
+const OWN_RUNTIME = Object.fromEntries(
+  Object.entries({
+    runtime: "index.ts",
+    testing: "testing.ts",
+    http: "http.ts",
+    upstream: "upstream/index.ts",
+    internal: "internal",
+    parsers: "parsers",
+  }).map(([entry, file]) => [`toolwright/${entry}`, path.join(RUNTIME_DIR, file)]),
+);
 
 /** The files that a relative import may mean. */
 export function sourcesOf(folder: string, specifier: string): string[] {
@@ -58,19 +57,28 @@ export function sourcesOf(folder: string, specifier: string): string[] {
   return [file.replace(/\.([cm]?)js$/, ".$1ts"), file.replace(/\.js$/, ".tsx"), file];
 }
 
-function virtualFiles(files: VirtualFiles): Plugin {
+/** The bundler waits for each call of a plugin, so the filters pass as little as they can. */
+function virtualFiles(projectDir: string, files: VirtualFiles): Plugin {
+  const namespace = "unwritten";
+  const generated = path.join(projectDir, "generated", path.sep);
+  const isAllGenerated = [...files.keys()].every((file) => file.startsWith(generated));
+  const resolve = ({ path: specifier, resolveDir, namespace: from }: OnResolveArgs): OnResolveResult | undefined => {
+    const sources = sourcesOf(resolveDir, specifier);
+    const unwritten = sources.find((file) => files.has(file));
+    if (unwritten) return { path: shownPath(projectDir, unwritten), namespace };
+    // esbuild resolves nothing from a folder that is not on disk yet.
+    const written = from === namespace ? sources.find((file) => fs.existsSync(file)) : undefined;
+    return written === undefined ? undefined : { path: written };
+  };
   return {
     name: "virtual-files",
     setup(build) {
-      build.onResolve({ filter: /^\.\.?\// }, ({ path: specifier, resolveDir, importer }) => {
-        // esbuild resolves nothing from a folder that is not on disk yet.
-        const isThere = (file: string): boolean => files.has(file) || (files.has(importer) && fs.existsSync(file));
-        const file = sourcesOf(resolveDir, specifier).find(isThere);
-        return file === undefined ? undefined : { path: file };
-      });
-      build.onLoad({ filter: /\.[cm]?[jt]sx?$/, namespace: "file" }, ({ path: file }) => {
+      build.onResolve({ filter: isAllGenerated ? /^\..*\/generated\// : /^\.\.?\// }, resolve);
+      build.onResolve({ filter: /^\.\.?\//, namespace }, resolve);
+      build.onLoad({ filter: /./, namespace }, ({ path: relative }) => {
+        const file = path.resolve(projectDir, relative);
         const loader: Loader = /\.[cm]?tsx?$/.test(file) ? "ts" : "js";
-        return files.has(file) ? { contents: files.get(file)!, loader, resolveDir: path.dirname(file) } : undefined;
+        return { contents: files.get(file)!, loader, resolveDir: path.dirname(file) };
       });
     },
   };

@@ -1,64 +1,60 @@
-// Bundles the server's entry, and each part of the runtime that it imports lazily, as CommonJS files that stand alone.
+// Bundles the runtime's start-up path, and each part that it imports lazily, as CommonJS files that stand alone.
 import path from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import { toPosix } from "toolwright/internal/compiler";
 import { contentHash, notice } from "../output/files.js";
-import { PACKAGE_ROOT } from "../package-root.js";
-import { type Bundling, baseOptions, RUNTIME_DIR, sourcesOf } from "./esbuild.js";
+import { PackagePart } from "../package-parts.js";
+import { baseOptions, OWN_PACKAGE, RUNTIME_DIR, sourcesOf } from "./esbuild.js";
 
+const GAP = "DEFINITION_OF_THE_SERVER";
 const ENTRY = `import { main } from "toolwright/internal/server";
-import { definition } from "./generated/server.js";
-main(definition);`;
+main(${GAP});`;
 
-export interface StartupBundle {
-  text: string;
-  /** The parts of the runtime that it may load, by name. */
-  chunks: Map<string, string>;
+interface BundledRuntime {
+  /** `dist/server.js`, before and after the expression that defines the server. */
+  entry: string[];
+  chunks: [name: string, text: string][];
 }
 
-/** They are the same for every project, so one process builds each once. */
-const runtimeChunks = new Map<string, Promise<{ name: string; chunks: Map<string, string> }>>();
+type Chunk = BundledRuntime["chunks"][number];
 
-/** `lazyModules` has the chunk of each generated module that the entry imports lazily. */
-export function bundleEntry(bundling: Bundling, lazyModules: ReadonlyMap<string, string>): Promise<StartupBundle> {
-  const stdin = { contents: ENTRY, sourcefile: "main.js", resolveDir: bundling.projectDir };
-  return bundle(bundling, { stdin }, "./chunks/", lazyModules);
-}
+export const bundledRuntime = new PackagePart("runtime", async (): Promise<BundledRuntime> => {
+  const built = new Map<string, Promise<Chunk>>();
+  const buildChunk = async (file: string): Promise<Chunk> => {
+    const text = await bundle({ entryPoints: [file] }, "./", chunkOf);
+    const stem = toPosix(path.relative(RUNTIME_DIR, file)).replace(/\.ts$/, "").replaceAll("/", "-");
+    return [`${stem}-${contentHash(text)}.cjs`, text];
+  };
+  const chunkOf = (file: string): Promise<Chunk> => built.get(file) ?? built.set(file, buildChunk(file)).get(file)!;
+  const stdin = { contents: ENTRY, sourcefile: "main.js", resolveDir: OWN_PACKAGE.projectDir };
+  const entry = await bundle({ stdin }, "./chunks/", chunkOf);
+  return { entry: entry.split(GAP), chunks: await Promise.all([...built.keys()].toSorted().map(chunkOf)) };
+});
 
 /** `toChunks` leads from the bundled file to the chunks. */
 async function bundle(
-  bundling: Bundling,
   entry: BuildOptions,
   toChunks: string,
-  lazyModules: ReadonlyMap<string, string>,
-): Promise<StartupBundle> {
-  const chunks = new Map<string, string>();
-  const runtimeChunk = async (file: string): Promise<string> => {
-    if (!runtimeChunks.has(file)) runtimeChunks.set(file, buildRuntimeChunk(file));
-    const built = await runtimeChunks.get(file)!;
-    for (const [name, text] of built.chunks) chunks.set(name, text);
-    return built.name;
-  };
+  chunkOf: (file: string) => Promise<Chunk>,
+): Promise<string> {
   const lazyImports: Plugin = {
     name: "lazy-imports",
     setup(bundler) {
       bundler.onResolve({ filter: /^\./ }, async ({ path: specifier, kind, resolveDir, namespace }) => {
         if (namespace === "required") return { path: specifier, external: true };
         if (kind !== "dynamic-import") return undefined;
-        const sources = sourcesOf(resolveDir, specifier);
-        const lazyModule = sources.map((source) => lazyModules.get(source)).find(Boolean);
-        if (lazyModule?.endsWith(".mjs")) return { path: toChunks + lazyModule, external: true };
+        const [name] = await chunkOf(sourcesOf(resolveDir, specifier)[0]!);
         // `require` spares the start the cost of Node's ES module loader.
-        return { path: toChunks + (lazyModule ?? (await runtimeChunk(sources[0]!))), namespace: "required" };
+        return { path: toChunks + name, namespace: "required" };
       });
       bundler.onLoad({ filter: /./, namespace: "required" }, ({ path: chunk }) => ({
-        contents: `${chunk.endsWith(".json") ? "export default" : "module.exports ="} require(${JSON.stringify(chunk)});`,
+        contents: `module.exports = require(${JSON.stringify(chunk)});`,
       }));
     },
   };
   const { outputFiles } = await build({
     ...entry,
-    ...baseOptions(bundling, [lazyImports]),
+    ...baseOptions(OWN_PACKAGE, [lazyImports]),
     format: "cjs",
     tsconfigRaw: {},
     // A package's UMD build hides its imports from the bundler.
@@ -68,12 +64,5 @@ async function bundle(
     lineLimit: 200,
     banner: { js: `// ${notice()}` },
   });
-  return { text: outputFiles[0]!.text, chunks };
-}
-
-async function buildRuntimeChunk(file: string): Promise<{ name: string; chunks: Map<string, string> }> {
-  const bundling = { projectDir: PACKAGE_ROOT, external: [], files: new Map() };
-  const { text, chunks } = await bundle(bundling, { entryPoints: [file] }, "./", new Map());
-  const name = `${toPosix(path.relative(RUNTIME_DIR, file)).replace(/\.ts$/, "").replaceAll("/", "-")}-${contentHash(text)}.cjs`;
-  return { name, chunks: chunks.set(name, text) };
+  return outputFiles[0]!.text;
 }

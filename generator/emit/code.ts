@@ -1,22 +1,13 @@
 // Pieces of TypeScript. All text from a spec enters generated code through `literal`, `key` or `docComment`.
 import path from "node:path";
-import { escapeSeparators, isObject, toPosix } from "toolwright/internal/compiler";
-import { CodeBlockWriter } from "ts-morph";
+import { escapeSeparators, toPosix } from "toolwright/internal/compiler";
 import { notice, type OutputFile } from "../output/files.js";
-
-export type Writer = CodeBlockWriter;
 
 const LINE_WIDTH = 100;
 
 /** An expression that `literal` prints as it is. */
 export class Raw {
   constructor(readonly code: string) {}
-}
-
-export function write(work: (writer: Writer) => unknown): string {
-  const writer = new CodeBlockWriter({ indentNumberOfSpaces: 2, newLine: "\n" });
-  work(writer);
-  return writer.toString();
 }
 
 /** A generated file: its notice, its imports, then its parts with a blank line between them. */
@@ -26,35 +17,38 @@ export function codeFile(
   imports: readonly (string | false)[],
   parts: readonly string[],
 ): OutputFile {
-  const text = write((writer) => {
-    writer.writeLine(`// ${notice(source)}`);
-    for (const line of imports) if (line) writer.writeLine(line);
-    for (const part of parts) writer.blankLine().write(part);
-    writer.newLineIfLastNot();
-  });
-  return { path: file, text };
+  const head = [`// ${notice(source)}`, ...imports.filter(Boolean)].join("\n");
+  return { path: file, text: `${[head, ...parts].join("\n\n")}\n` };
 }
 
 export function braces(lines: readonly string[], [open, close] = "{}" as string): string {
-  return [open, ...lines.map((line) => line.replace(/^(?=.)/gm, "  ")), close].join("\n");
+  if (lines.length === 0) return `${open}\n${close}`;
+  return `${open}${`\n${lines.join("\n")}`.replace(/\n(?=.)/g, "\n  ")}\n${close}`;
 }
 
 /** Data as an expression: on one line if it is short, else a member a line. Undefined members are left out. */
 export function literal(value: unknown): string {
-  if (value instanceof Raw) return value.code;
-  if (!Array.isArray(value) && !isObject(value)) return escapeSeparators(JSON.stringify(value));
-  const members = Array.isArray(value)
-    ? value.map(literal)
-    : Object.entries(value).flatMap(([name, member]) =>
-        member === undefined ? [] : `${name === "__proto__" ? '["__proto__"]' : key(name)}: ${literal(member)}`,
-      );
-  const line = members.join(", ");
-  if (line.length <= LINE_WIDTH - 20 && !line.includes("\n"))
-    return Array.isArray(value) ? `[${line}]` : line ? `{ ${line} }` : "{}";
-  return braces(
-    members.map((member) => `${member},`),
-    Array.isArray(value) ? "[]" : "{}",
-  );
+  return indentedLiteral(value, "\n");
+}
+
+/** `lineStart` is a line end and the indentation after it. */
+function indentedLiteral(value: unknown, lineStart: string): string {
+  if (typeof value !== "object" || value === null) return escapeSeparators(JSON.stringify(value));
+  if (value instanceof Raw) return value.code.replace(/\n(?=.)/g, lineStart);
+  const inner = `${lineStart}  `;
+  const isList = Array.isArray(value);
+  const members: string[] = [];
+  let width = -", ".length;
+  for (const [name, member] of Object.entries(value)) {
+    if (member === undefined) continue;
+    const label = isList ? "" : `${name === "__proto__" ? '["__proto__"]' : key(name)}: `;
+    members.push(label + indentedLiteral(member, inner));
+    width += members.at(-1)!.length + ", ".length;
+  }
+  const line = width <= LINE_WIDTH - 20 ? members.join(", ") : undefined;
+  if (line !== undefined && !line.includes("\n")) return isList ? `[${line}]` : line ? `{ ${line} }` : "{}";
+  const body = `${inner}${members.join(`,${inner}`)},${lineStart}`;
+  return isList ? `[${body}]` : `{${body}}`;
 }
 
 export function key(name: string): string {
@@ -65,8 +59,8 @@ export function key(name: string): string {
 export function docComment(text: unknown, tags: readonly (string | false | undefined)[] = []): string {
   const prose = typeof text === "string" ? text.trim().replace(/(^|\s)@/g, "$1\\@") : "";
   const whole = [prose, ...tags].filter(Boolean).join("\n").replaceAll("*/", "*\\/");
-  const lines = whole.split(/\r\n|[\n\r\u2028\u2029]/).map((line) => line.trimEnd());
   if (whole === "") return "";
+  const lines = whole.split(/\r\n|[\n\r\u2028\u2029]/).map((line) => line.trimEnd());
   return lines.length === 1
     ? `/** ${lines[0]} */\n`
     : `/**\n${lines.map((line) => ` * ${line}`.trimEnd()).join("\n")}\n */\n`;

@@ -13,6 +13,7 @@ import {
 } from "toolwright/internal/compiler";
 import { routeText } from "../model/routes.js";
 import type { Group, Model, Tool } from "../model/model.js";
+import { propertiesOf } from "../model/subschemas.js";
 import { notice, type OutputFile } from "../output/files.js";
 
 const handlebars = Handlebars.create();
@@ -78,8 +79,9 @@ function docsView({ server, groups, settings, tools, resources, prompts }: Model
 function toolView(tool: Tool): object {
   const { name, title, description = "", hints, deprecated, timeout, input, output } = tool;
   const rows = fieldRows(input.resolved);
-  const added = fieldRows({ properties: (tool.listing.inputSchema as SchemaObject).properties ?? {} }).filter(
-    (row) => (row.name === "session" && tool.group?.stateful) || (row.name === "outputFile" && tool.outputFile),
+  const listed = propertiesOf(tool.listing.inputSchema as SchemaObject);
+  const added = [tool.group?.stateful && "session", tool.outputFile && "outputFile"].flatMap((field) =>
+    field ? rowOf(field, Slot.of(listed[field]!), false) : [],
   );
   return {
     name,

@@ -8,8 +8,6 @@ import { emitSdk, emitServer } from "./server-module.js";
 import { emitTypes } from "./types-module.js";
 import { emitUpstreamModule, emitWorkerModule } from "./worker-module.js";
 
-export { emitStubs } from "./stubs.js";
-
 /** The committed part of `generated/`. */
 export function emitCode(model: Model): OutputFile[] {
   return [

@@ -3,6 +3,9 @@ import path from "node:path";
 import type { Code, Model } from "../model/model.js";
 import { literal, Raw, specifier } from "./code.js";
 
+/** The modules of resources, prompts and workers lie as deep. */
+export const ENTRY_FOLDER = "generated/tools";
+
 export function prebuilt(name: string): Raw {
   return new Raw(`prebuilt(${literal(name)})`);
 }
@@ -12,8 +15,11 @@ export function homeOf(slug: string): { home: Raw; projectUrl: Raw } {
   return { home: prebuilt(slug), projectUrl: new Raw('new URL("../..", import.meta.url)') };
 }
 
-export function loaderOf(model: Model, code: Code): Raw {
+export function specifierOf({ projectDir }: Model, { file }: Code): string {
+  return specifier(path.join(projectDir, ENTRY_FOLDER), file);
+}
+
+export function loaderOf(model: Model, code: Code, link = (written: string): string => written): Raw {
   if (!code.isTyped) return prebuilt(code.role);
-  const from = specifier(path.join(model.projectDir, "generated/tools"), code.file);
-  return new Raw(`async () => (await import(${literal(from)})).${code.exportName}`);
+  return new Raw(`async () => (await import(${literal(link(specifierOf(model, code)))})).${code.exportName}`);
 }

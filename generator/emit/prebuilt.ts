@@ -7,7 +7,19 @@ import { catalogOf } from "./catalog.js";
 
 export const PREBUILT_DIR = "generated/prebuilt";
 
-export function listingJson({ tools, resources, prompts }: Model): string {
+/** The JSON that a server loads at first use, by name. */
+export type Tables = Record<"listing" | "commands" | "catalog" | "site", string>;
+
+export function tablesOf(model: Model, siteAssets: Record<string, string>): Tables {
+  return {
+    listing: listingJson(model),
+    commands: commandsJson(model),
+    catalog: JSON.stringify(catalogOf(model)),
+    site: JSON.stringify({ $comment: notice(), ...siteAssets }),
+  };
+}
+
+function listingJson({ tools, resources, prompts }: Model): string {
   const serialise = (entries: readonly AnyEntry[]): string[] => entries.map((entry) => JSON.stringify(entry.listing));
   const variants = tools
     .filter((tool) => tool.readOnlyListing)
@@ -21,7 +33,7 @@ export function listingJson({ tools, resources, prompts }: Model): string {
   });
 }
 
-export function commandsJson({ tools, resources, prompts }: Model): string {
+function commandsJson({ tools, resources, prompts }: Model): string {
   return JSON.stringify({
     $comment: notice(),
     tools: tools.map(({ name, listing, input, output, route, examples, outputFile, wrapsOutput }) => ({
@@ -42,7 +54,7 @@ export function commandsJson({ tools, resources, prompts }: Model): string {
   });
 }
 
-export function emitPrebuilt(model: Model): OutputFile[] {
+export function emitPrebuilt(model: Model, tables: Tables): OutputFile[] {
   const modules = new Map<string, string>();
   const importOf = (code: string): string => {
     const name = `content-${contentHash(code)}.mjs`;
@@ -77,9 +89,7 @@ export function emitPrebuilt(model: Model): OutputFile[] {
     "index.mjs",
     `const loaders = ${table(loaders, "async () =>")};\nexport const prebuilt = (name) => loaders[name];`,
   );
-  modules.set("listing.mjs", `export default ${listingJson(model)};`);
-  modules.set("commands.mjs", `export default ${commandsJson(model)};`);
-  modules.set("catalog.mjs", `export default ${JSON.stringify(catalogOf(model))};`);
+  for (const [name, json] of Object.entries(tables)) modules.set(`${name}.mjs`, `export default ${json};`);
   if (model.server.staticFiles) {
     const pages = Array.from(model.server.staticFiles, ([url, file]) => [
       url,

@@ -1,13 +1,31 @@
 import type { AnyEntry, Model, Worker } from "../model/model.js";
 import type { OutputFile } from "../output/files.js";
 import { codeFile, literal, Raw } from "./code.js";
+import type { Tables } from "./prebuilt.js";
 
 const CONFIG_TYPE = 'import type { Config } from "./types.js";';
 
-/** `generated/server.ts`: what the server knows at its start. */
-export function emitServer(model: Model): OutputFile {
+/** How the definition reaches the rest of the server, which differs between generated/ and dist/. */
+export interface ServerLinks {
+  entry: (slug: string) => Raw;
+  prebuilt: (name: keyof Tables | "static") => Raw;
+  validateSettings: Raw;
+}
+
+const IN_GENERATED: ServerLinks = {
+  entry: (slug) => new Raw(`() => import("./${slug}.js")`),
+  prebuilt: (name) => new Raw(`() => import("./prebuilt/${name}.mjs")`),
+  validateSettings: new Raw("validateSettings"),
+};
+
+/** What the server knows at its start. */
+export function defineServer(model: Model, links: ServerLinks): object {
+  const registration = (entry: AnyEntry | Worker, details: object): object => {
+    const { name, group, slug } = entry;
+    return { name, group: group?.name, ...details, load: links.entry(slug) };
+  };
   const { name, version, title, instructions, strictArguments, staticFiles } = model.server;
-  const definition = {
+  return {
     name,
     version,
     title,
@@ -28,7 +46,7 @@ export function emitServer(model: Model): OutputFile {
       required: required || undefined,
       secret: secret || undefined,
     })),
-    validateSettings: new Raw("validateSettings"),
+    validateSettings: links.validateSettings,
     tools: model.tools.map((tool) =>
       registration(tool, {
         hints: tool.hints,
@@ -45,12 +63,16 @@ export function emitServer(model: Model): OutputFile {
         ? model.workers.map((worker) => registration(worker, { owner: worker.owner }))
         : undefined,
     includes: Object.keys(model.includes).length > 0 ? model.includes : undefined,
-    listing: new Raw('() => import("./prebuilt/listing.mjs")'),
-    commands: new Raw('() => import("./prebuilt/commands.mjs")'),
-    catalog: new Raw('() => import("./prebuilt/catalog.mjs")'),
-    siteAssets: new Raw('() => import("./prebuilt/site.mjs")'),
-    staticFiles: staticFiles && new Raw('() => import("./prebuilt/static.mjs")'),
+    listing: links.prebuilt("listing"),
+    commands: links.prebuilt("commands"),
+    catalog: links.prebuilt("catalog"),
+    siteAssets: links.prebuilt("site"),
+    staticFiles: staticFiles && links.prebuilt("static"),
   };
+}
+
+/** `generated/server.ts`. */
+export function emitServer(model: Model): OutputFile {
   return codeFile(
     "generated/server.ts",
     undefined,
@@ -61,17 +83,13 @@ export function emitServer(model: Model): OutputFile {
     ],
     [
       "export type { Server, ServerOptions };",
-      `/** @internal */\nexport const definition: ServerDefinition = ${literal(definition)};`,
+      `/** @internal */\nexport const definition: ServerDefinition = ${literal(defineServer(model, IN_GENERATED))};`,
       `/** A server to embed in a program. It listens nowhere until it is started. */
 export function createServer(options?: ServerOptions<Config>): Server {
   return serve(definition, options);
 }`,
     ],
   );
-}
-
-function registration({ name, group, slug }: AnyEntry | Worker, details: object): object {
-  return { name, group: group?.name, ...details, load: new Raw(`() => import("./${slug}.js")`) };
 }
 
 /** `generated/sdk.ts`. */

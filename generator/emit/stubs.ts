@@ -3,7 +3,7 @@ import { toPosix } from "toolwright/internal/compiler";
 import { camelCase } from "../model/identifiers.js";
 import type { Code } from "../model/model.js";
 import type { OutputFile } from "../output/files.js";
-import { literal, namedImport, specifier, write } from "./code.js";
+import { literal, namedImport, specifier } from "./code.js";
 
 const RESERVED_WORD =
   /^(arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|var|void|while|with|yield)$/;
@@ -16,34 +16,26 @@ export function emitStubs(projectDir: string, missing: readonly Code[]): OutputF
     const functions = [...byExport.values()];
     const { isTyped } = functions[0]!;
     const types = specifier(path.dirname(file), path.join(projectDir, "generated/types.ts"));
-    const text = write((writer) => {
-      writer.writeLine('import { ToolError } from "toolwright/runtime";');
-      if (isTyped)
-        writer.writeLine(
-          namedImport(
-            functions.map((code) => code.typeName!),
-            types,
-          ) as string,
-        );
-      for (const { exportName, typeName, role } of functions) {
-        const isReserved = RESERVED_WORD.test(exportName);
-        // The type's name is never a reserved word, as a tool's may be.
-        const name = isReserved ? camelCase(typeName!) : exportName;
-        writer
-          .blankLine()
-          .write(
-            `${isReserved ? "" : "export "}const ${name}${isTyped ? `: ${typeName}` : ""} = async (_input, _ctx) => `,
-          );
-        writer.inlineBlock(() =>
-          writer.write(
-            `throw new ToolError(${literal(`The ${role} is not implemented.`)}, { code: "not-implemented" });`,
-          ),
-        );
-        writer.write(";").newLine();
-        if (exportName === "default") writer.writeLine(`export default ${name};`);
-        else if (isReserved) writer.writeLine(`export { ${name} as ${exportName} };`);
-      }
-    });
-    return { path: toPosix(path.relative(projectDir, file)), text };
+    const imports = [
+      'import { ToolError } from "toolwright/runtime";',
+      isTyped &&
+        namedImport(
+          functions.map((code) => code.typeName!),
+          types,
+        ),
+    ];
+    const parts = [imports.filter(Boolean).join("\n"), ...functions.map(stubOf)];
+    return { path: toPosix(path.relative(projectDir, file)), text: `${parts.join("\n\n")}\n` };
   });
+}
+
+function stubOf({ exportName, typeName, role, isTyped }: Code): string {
+  const isReserved = RESERVED_WORD.test(exportName);
+  // The type's name is never a reserved word, as a tool's may be.
+  const name = isReserved ? camelCase(typeName!) : exportName;
+  const declaration = `const ${name}${isTyped ? `: ${typeName}` : ""} = async (_input, _ctx) => {
+  throw new ToolError(${literal(`The ${role} is not implemented.`)}, { code: "not-implemented" });
+};`;
+  if (!isReserved) return `export ${declaration}`;
+  return `${declaration}\nexport ${exportName === "default" ? `default ${name}` : `{ ${name} as ${exportName} }`};`;
 }

@@ -1,7 +1,7 @@
 // Declared schemas as TypeScript types.
 import { isObject, type Schema, type SchemaObject } from "toolwright/internal/compiler";
 import type { Definition, Definitions } from "../model/definitions.js";
-import { branchesOf, propertiesOf, requiredOf } from "../model/subschemas.js";
+import { branchesOf, COMBINATORS, propertiesOf, requiredOf } from "../model/subschemas.js";
 import { braces, docComment, key, literal } from "./code.js";
 
 /** A field with a default is optional in a value as it is `sent`, and present once defaults are `filled`. */
@@ -15,7 +15,7 @@ interface Printed {
 
 const UNKNOWN = { code: "unknown" };
 const NEVER = { code: "never" };
-const LIMITS = [
+const TAGS = [
   "minimum",
   "maximum",
   "exclusiveMinimum",
@@ -26,6 +26,7 @@ const LIMITS = [
   "format",
   "minItems",
   "maxItems",
+  "default",
 ];
 
 export class TypePrinter {
@@ -51,7 +52,10 @@ export class TypePrinter {
   /** A member of an object type, with its comment. */
   member(name: string, schema: Schema, view: View, isPresent: boolean): string {
     const facts = typeof schema === "object" ? schema : {};
-    const tags = [...LIMITS, "default"].map((tag) => tag in facts && `@${tag} ${JSON.stringify(facts[tag])}`);
+    const tags = Object.keys(facts)
+      .filter((keyword) => TAGS.includes(keyword))
+      .toSorted((a, b) => TAGS.indexOf(a) - TAGS.indexOf(b))
+      .map((tag) => `@${tag} ${JSON.stringify(facts[tag])}`);
     const comment = docComment(facts.description, [...tags, facts.deprecated === true && "@deprecated"]);
     return `${comment}${key(name)}${isPresent ? "" : "?"}: ${this.#print(schema, view).code};`;
   }
@@ -65,6 +69,9 @@ export class TypePrinter {
         values.map((value) => ({ code: literal(value) })),
         "|",
       );
+    const isOneType =
+      typeof schema.type === "string" && !("$ref" in schema || COMBINATORS.some((each) => each in schema));
+    if (isOneType) return this.#ofType(schema.type as string, schema, view);
     const target = this.definitions.targetOf(schema);
     const others = [
       ...(target ? [this.#named(target, view)] : []),

@@ -1,48 +1,64 @@
 // Ajv's standalone code: a file for each entry, named by its schemas, so that an unchanged one is not compiled again.
-import standalone from "ajv/dist/standalone/index.js";
 import type { SchemaObject } from "toolwright/internal/compiler";
-import { entriesOf, type Model } from "../model/model.js";
-import { Validation } from "../model/validation.js";
+import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
+import { standaloneCode } from "../model/validation.js";
 import { contentHash, notice, type OutputFile } from "../output/files.js";
 
 export const VALIDATORS_DIR = "generated/validators";
 
 export interface ValidatorSources {
-  /** `runtime/internal/validation.ts`, bundled. */
+  /** An expression for the `require` of Ajv's code. */
   support: string;
-  /** Changes whenever the same schema might compile to other code. */
-  compilerVersion: string;
-  /** The text that an earlier run left at a path. */
-  earlier: (path: string) => string | undefined;
+  /** The text of a file as an earlier run made it, or else as `make` does. */
+  reuse: (path: string, make: () => string) => string;
 }
 
-export function emitValidators(model: Model, { support, compilerVersion, earlier }: ValidatorSources): OutputFile[] {
-  const validation = new Validation();
+export interface Validators {
+  files: OutputFile[];
+  /** Those that a server loads at first use, by name. */
+  chunks: Map<string, string>;
+  nameOf: Map<AnyEntry, string>;
+  /** An expression that needs nothing else. */
+  ofSettings: string;
+}
+
+export function emitValidators(model: Model, { support, reuse }: ValidatorSources): Validators {
   const supportName = `support-${contentHash(support)}.mjs`;
-  const texts = new Map([[supportName, support]]);
-  const codeOf = (schema: SchemaObject): string => {
-    const { ajv, validate } = validation.compile(schema);
-    return `((module) => {${standalone.default(ajv, validate)}\nreturn module.exports; })({})`;
-  };
+  const codeOf = (schema: SchemaObject): string =>
+    `((module) => {${standaloneCode(schema)}\nreturn module.exports; })({})`;
   const moduleOf = (value: string): string => {
-    const imports = value.includes('require("') ? `import { helper as require } from "./${supportName}";\n` : "";
+    const imports = needsSupport(value) ? `import require from "./${supportName}";\n` : "";
     return `// ${notice()}\n${imports}export default ${value};\n`;
   };
 
-  const loaders = entriesOf(model).map((entry) => {
+  const chunks = new Map([[supportName, `// ${notice()}\nexport default ${support};\n`]]);
+  const nameOf = new Map<AnyEntry, string>();
+  for (const entry of entriesOf(model)) {
     const [input, output] = [entry.input.checked, entry.kind === "tool" ? entry.output?.checked : undefined];
-    const name = `validate-${contentHash(JSON.stringify([compilerVersion, supportName, input, output]))}.mjs`;
+    const name = `validate-${contentHash(JSON.stringify([supportName, input, output]))}.mjs`;
     const compile = (): string =>
       moduleOf(`{\ninput: ${codeOf(input)},\n${output ? `output: ${codeOf(output)},\n` : ""}}`);
-    if (!texts.has(name)) texts.set(name, earlier(`${VALIDATORS_DIR}/${name}`) ?? compile());
-    return `  ${JSON.stringify(entry.slug)}: () => import("./${name}"),\n`;
-  });
-  texts.set(
-    "index.mjs",
-    `// ${notice()}\nconst loaders = {\n${loaders.join("")}};\nexport const validators = (entry) => loaders[entry];\n`,
-  );
-  texts.set("settings.mjs", moduleOf(codeOf(settingsSchema(model))));
-  return Array.from(texts, ([name, text]) => ({ path: `${VALIDATORS_DIR}/${name}`, text }));
+    if (!chunks.has(name)) chunks.set(name, reuse(`${VALIDATORS_DIR}/${name}`, compile));
+    nameOf.set(entry, name);
+  }
+  const loaders = Array.from(nameOf, ([{ slug }, name]) => `  ${JSON.stringify(slug)}: () => import("./${name}"),\n`);
+  const settings = codeOf(settingsSchema(model));
+  const texts = new Map(chunks)
+    .set(
+      "index.mjs",
+      `// ${notice()}\nconst loaders = {\n${loaders.join("")}};\nexport const validators = (entry) => loaders[entry];\n`,
+    )
+    .set("settings.mjs", moduleOf(settings));
+  return {
+    files: Array.from(texts, ([name, text]) => ({ path: `${VALIDATORS_DIR}/${name}`, text })),
+    chunks,
+    nameOf,
+    ofSettings: needsSupport(settings) ? `((require) => ${settings})(${support})` : settings,
+  };
+}
+
+function needsSupport(code: string): boolean {
+  return code.includes('require("');
 }
 
 function settingsSchema({ settings }: Model): SchemaObject {

@@ -7,7 +7,7 @@ import { branchesOf, mapSubschemas, someSchema } from "./subschemas.js";
  * same values pass.
  */
 export function guardBranches(root: SchemaObject, schema = root): SchemaObject {
-  const guarded = mapSubschemas(schema, (inner) => guardBranches(root, inner));
+  const guarded = { ...mapSubschemas(schema, (inner) => guardBranches(root, inner)) };
   for (const keyword of ["anyOf", "oneOf"].filter((each) => each in schema)) {
     guarded[keyword] = branchesOf(schema, keyword).map((branch, index) => {
       const whole = branchesOf(guarded, keyword)[index]!;

@@ -96,8 +96,10 @@ export class Definitions {
 
   /** `needsBody` is for a root, which hosts want spelled out, and for a part that is to be merged with others. */
   #expand(schema: SchemaObject, open: readonly Definition[], needsBody: boolean): SchemaObject {
-    const own = mapSubschemas(schema, (subschema, keyword) => this.#expand(subschema, open, keyword === "allOf"));
+    const expanded = mapSubschemas(schema, (subschema, keyword) => this.#expand(subschema, open, keyword === "allOf"));
     const target = this.targetOf(schema);
+    if (!target && !expanded.allOf) return expanded;
+    const own = { ...expanded };
     const isExtended = needsBody || schema.properties !== undefined;
     const parts = Array.isArray(own.allOf) && own.allOf.every(isObject) ? [...own.allOf] : [];
     if (parts.length > 0) delete own.allOf;

@@ -5,6 +5,7 @@ import {
   errorMessage,
   fillDefaults,
   type JsonObject,
+  PATH_KEYWORD,
   preview,
   type SchemaObject,
   Slot,
@@ -12,6 +13,7 @@ import {
 import type { Located } from "../spec/located.js";
 import { close } from "./closing.js";
 import type { Build } from "./scope.js";
+import { COMBINATORS } from "./subschemas.js";
 import { checkedForm, FORMATS } from "./validation.js";
 
 const KEYWORDS_BY_TYPE: Record<string, string[]> = {
@@ -20,6 +22,7 @@ const KEYWORDS_BY_TYPE: Record<string, string[]> = {
   array: ["items", "prefixItems", "contains", "minItems", "maxItems", "uniqueItems"],
   object: ["fields", "properties", "required", "additionalProperties", "minProperties", "maxProperties"],
 };
+const NEED_RESOLVING = ["$ref", ...COMBINATORS, PATH_KEYWORD, "default", "examples"];
 const BOUNDS = ["imum", "Length", "Items", "Properties"];
 
 /** False for a name that JavaScript objects cannot hold safely. */
@@ -77,8 +80,10 @@ export function checkKeywords(build: Build, node: Located, declared: SchemaObjec
   if (node.isBroken) return;
   const { diagnostics } = build;
   const written = node.value as JsonObject;
-  const checked = checkedForm(close(build.definitions.inline(declared)));
-  const slot = Slot.of(checked);
+  // Most mappings state their type and hold no value to check, and resolving them is most of a model's cost.
+  const isPlain = typeof declared.type === "string" && !NEED_RESOLVING.some((keyword) => keyword in declared);
+  const checked = isPlain ? undefined : checkedForm(close(build.definitions.inline(declared)));
+  const slot = Slot.of(checked ?? ofType(declared.type as string));
   const types = slot.shapes
     .flatMap((shape) => shape.types ?? ["any"])
     .map((type) => (type === "integer" ? "number" : type));
@@ -109,7 +114,7 @@ export function checkKeywords(build: Build, node: Located, declared: SchemaObjec
     diagnostics.error(node.at("path").key, "bad-path", '"path" needs a string, or an array of strings.');
   }
   checkChoices(build, node, slot, itemsAdvice);
-  if (node.isBroken) return;
+  if (!checked || node.isBroken) return;
 
   const fault = "default" in written && defaultFault(build, checked, written.default);
   if (fault) diagnostics.error(node.at("default"), "bad-default", fault);
@@ -119,15 +124,23 @@ export function checkKeywords(build: Build, node: Located, declared: SchemaObjec
   }
 }
 
+const schemasOfTypes = new Map<string, SchemaObject>();
+
+/** The same object each time, so that its slot is worked out once. */
+function ofType(type: string): SchemaObject {
+  return schemasOfTypes.get(type) ?? schemasOfTypes.set(type, { type }).get(type)!;
+}
+
 function checkChoices({ diagnostics }: Build, node: Located, slot: Slot, itemsAdvice: string): void {
   const choices: Located[] = [...node.at("enum").items(), node.at("const")].filter(
     (choice) => choice.value !== undefined,
   );
   if (Array.isArray(node.at("enum").value) && choices.length === 0)
     diagnostics.error(node.at("enum"), "bad-value", '"enum" must not be empty.');
-  const ofType = Slot.of({ anyOf: slot.shapes.map((shape) => ({ type: shape.types })) });
-  for (const choice of choices.filter(({ value }) => !ofType.admits(value))) {
-    const advice = ofType.admits("") ? " If it is text, put it in quotes." : itemsAdvice;
+  if (choices.length === 0) return;
+  const ofItsType = Slot.of({ anyOf: slot.shapes.flatMap((shape) => shape.types?.map(ofType) ?? {}) });
+  for (const choice of choices.filter(({ value }) => !ofItsType.admits(value))) {
+    const advice = ofItsType.admits("") ? " If it is text, put it in quotes." : itemsAdvice;
     diagnostics.error(
       choice,
       "bad-value",

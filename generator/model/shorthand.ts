@@ -58,6 +58,10 @@ export class TypeReader {
   }
 
   fields(node: Located): SchemaObject {
+    return { type: "object", ...this.#members(node) };
+  }
+
+  #members(node: Located): SchemaObject {
     const fields = new Map<string, { at: Located; schema: SchemaObject; isRequired: boolean }>();
     for (const [key, at] of node.entries()) {
       const name = key.replace(/\?$/, "");
@@ -69,7 +73,7 @@ export class TypeReader {
     }
     const required = [...fields].filter(([, field]) => field.isRequired).map(([name]) => name);
     const properties = Object.fromEntries(Array.from(fields, ([name, field]) => [name, field.schema]));
-    return { type: "object", properties, ...(required.length > 0 ? { required } : {}) };
+    return required.length > 0 ? { properties, required } : { properties };
   }
 
   /** Also if the default is that of a named schema. */
@@ -80,6 +84,7 @@ export class TypeReader {
   }
 
   #expression(node: Located, text: string): SchemaObject {
+    if (BUILT_IN_TYPES.includes(text)) return this.#named(node, text);
     const build = (type: TypeExpression): SchemaObject => {
       if ("name" in type) return this.#named(node, type.name);
       return "items" in type ? { type: "array", items: build(type.items) } : union(type.alternatives.map(build));
@@ -123,11 +128,10 @@ export class TypeReader {
       else if (keyword === "$ref") bases.push(this.#reference(member));
       else if (keyword === "path") own[PATH_KEYWORD] = member.value;
       else if (keyword === "allowDash") own[ALLOW_DASH_KEYWORD] = member.value;
-      else if (keyword === "fields") Object.assign(own, { ...this.fields(member), type: undefined });
+      else if (keyword === "fields") Object.assign(own, this.#members(member));
       else if (NESTING.has(keyword)) own[keyword] = this.#nested(member, keyword);
       else if (!ownKeys.includes(keyword)) own[keyword] = member.value;
     }
-    delete own.type;
     for (const keyword of "fields" in written ? ["properties", "required"].filter((each) => each in written) : []) {
       build.diagnostics.error(
         node.at(keyword).key,

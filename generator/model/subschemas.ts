@@ -55,46 +55,62 @@ export function isAnnotation(keyword: string): boolean {
 
 type Visit<T> = (subschema: SchemaObject, keyword: string, name: string) => T;
 
-/** A copy in which each schema object directly inside is replaced. */
-export function mapSubschemas(schema: SchemaObject, replace: Visit<Schema>): JsonObject {
-  const copy: JsonObject = { ...schema };
-  for (const keyword of Object.keys(schema)) {
+/** Replaces each schema object directly inside. Whatever holds no change is shared, not copied. */
+export function mapSubschemas(schema: SchemaObject, replace: Visit<Schema>): SchemaObject {
+  return mapMembers(schema, (value, keyword) => {
     const nesting = NESTING.get(keyword);
-    if (!nesting) continue;
-    const value = schema[keyword];
+    if (!nesting) return value;
     const one = (member: unknown, name = ""): unknown => (isObject(member) ? replace(member, keyword, name) : member);
-    if (Array.isArray(value)) copy[keyword] = value.map((member) => one(member));
-    else if (nesting === "one") copy[keyword] = one(value);
-    else
-      copy[keyword] = Object.fromEntries(
-        Object.entries(value as JsonObject).map(([name, member]) => [name, one(member, name)]),
-      );
-  }
-  return copy;
+    if (!Array.isArray(value)) return nesting === "one" ? one(value) : mapMembers(value as JsonObject, one);
+    const members = value.map((member) => one(member));
+    return members.every((member, index) => member === value[index]) ? value : members;
+  });
 }
 
-export function eachSubschema(schema: SchemaObject, visit: Visit<void>): void {
-  for (const keyword of Object.keys(schema)) {
+function mapMembers(object: SchemaObject, replace: (member: unknown, name: string) => unknown): SchemaObject {
+  let copy: JsonObject | undefined;
+  for (const name in object) {
+    const member = replace(object[name], name);
+    if (member !== object[name]) (copy ??= { ...object })[name] = member;
+  }
+  return copy ?? object;
+}
+
+export function eachSubschema(schema: SchemaObject, visit: Visit<unknown>): void {
+  someSubschema(schema, (subschema, keyword, name) => void visit(subschema, keyword, name));
+}
+
+function someSubschema(schema: SchemaObject, test: Visit<boolean | undefined>): boolean {
+  for (const keyword in schema) {
     const nesting = NESTING.get(keyword);
     if (!nesting) continue;
     const value = schema[keyword];
-    const members =
-      nesting === "one" && !Array.isArray(value) ? [["", value] as const] : Object.entries(value as JsonObject);
-    for (const [name, member] of members) if (isObject(member)) visit(member, keyword, name);
+    if (nesting === "one" && !Array.isArray(value)) {
+      if (isObject(value) && test(value, keyword, "")) return true;
+      continue;
+    }
+    const members = value as JsonObject;
+    for (const name in members) if (isObject(members[name]) && test(members[name], keyword, name)) return true;
   }
+  return false;
 }
 
 /** Whether the schema, or any inside it, passes the test. References are not followed. */
 export function someSchema(schema: SchemaObject, test: (node: SchemaObject) => boolean): boolean {
-  let isFound = test(schema);
-  eachSubschema(schema, (subschema) => void (isFound ||= someSchema(subschema, test)));
-  return isFound;
+  const passes = (node: SchemaObject): boolean => test(node) || someSubschema(node, passes);
+  return passes(schema);
 }
 
-/** A copy without the keywords that `isDropped` picks, at any depth. */
+/** The schema without the keywords that `isDropped` picks, at any depth. */
 export function without(schema: SchemaObject, isDropped: (keyword: string, value: unknown) => boolean): SchemaObject {
-  const kept = Object.fromEntries(Object.entries(schema).filter(([keyword, value]) => !isDropped(keyword, value)));
-  return mapSubschemas(kept, (subschema) => without(subschema, isDropped));
+  const strip = (node: SchemaObject): SchemaObject => {
+    for (const keyword in node) {
+      if (!isDropped(keyword, node[keyword])) continue;
+      return mapSubschemas(Object.fromEntries(Object.entries(node).filter((entry) => !isDropped(...entry))), strip);
+    }
+    return mapSubschemas(node, strip);
+  };
+  return strip(schema);
 }
 
 export function propertiesOf(schema: SchemaObject): Record<string, Schema> {

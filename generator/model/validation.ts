@@ -1,6 +1,7 @@
 // Ajv, set up once for the checks of the compiler and for the validators that it emits.
-import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
+import { Ajv2020, type CodeOptions, type ValidateFunction } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
+import standalone from "ajv/dist/standalone/index.js";
 import { _ } from "ajv/dist/compile/codegen/index.js";
 import { compilePattern, type Explanation, explain, fits, type SchemaObject, Slot } from "toolwright/internal/compiler";
 import { guardBranches } from "./branch-guards.js";
@@ -20,17 +21,19 @@ export function checkedForm(schema: SchemaObject): SchemaObject {
   );
 }
 
-export class Validation {
-  readonly #instances = new Map<boolean, Ajv2020>();
-  readonly #compiled = new Map<string, { ajv: Ajv2020; validate: ValidateFunction }>();
+/** A CommonJS module that exports the schema's validator. The same schema always gives the same text. */
+export function standaloneCode(checked: SchemaObject): string {
+  // Only the source is wanted, so Node is spared compiling it.
+  const ajv = ajvFor(JSON.stringify(checked), { source: true, process: () => "return () => {};" });
+  return standalone.default(ajv, ajv.compile(guardBranches(checked)));
+}
 
-  compile(checked: SchemaObject): { ajv: Ajv2020; validate: ValidateFunction } {
+export class Validation {
+  readonly #compiled = new Map<string, ValidateFunction>();
+
+  #compile(checked: SchemaObject): ValidateFunction {
     const json = JSON.stringify(checked);
-    if (!this.#compiled.has(json)) {
-      // Telling own fields from inherited ones is slower, and matters only for a field such as "constructor".
-      const ajv = this.#instance(INHERITED.some((name) => json.includes(name)));
-      this.#compiled.set(json, { ajv, validate: ajv.compile(guardBranches(checked)) });
-    }
+    if (!this.#compiled.has(json)) this.#compiled.set(json, ajvFor(json).compile(guardBranches(checked)));
     return this.#compiled.get(json)!;
   }
 
@@ -43,34 +46,31 @@ export class Validation {
       slot.shapes.some((shape) => fits(shape, value) && fits(Slot.of({ type: checked.type }).shapes[0]!, value))
     )
       return [];
-    const { validate } = this.compile(checked);
+    const validate = this.#compile(checked);
     return validate(value) ? [] : explain(slot, value, validate.errors);
   }
+}
 
-  #instance(ownProperties: boolean): Ajv2020 {
-    if (!this.#instances.has(ownProperties)) {
-      const regExp = Object.assign((source: string) => compilePattern(source), {
-        code: 'require("toolwright/pattern")',
-      });
-      const ajv = new Ajv2020({
-        allErrors: true,
-        messages: false,
-        ownProperties,
-        // Inlining would undo what keeps a very large schema small.
-        inlineRefs: false,
-        formats: fullFormats,
-        // Division in binary would refuse 19.99 as a multiple of 0.01.
-        multipleOfPrecision: 7,
-        // Schemas arrive checked and normalised.
-        strict: false,
-        strictNumbers: true,
-        meta: false,
-        validateSchema: false,
-        logger: false,
-        code: { source: true, optimize: false, regExp, formats: _`require("ajv-formats/dist/formats").fullFormats` },
-      });
-      this.#instances.set(ownProperties, ajv);
-    }
-    return this.#instances.get(ownProperties)!;
-  }
+const regExp = Object.assign((source: string) => compilePattern(source), { code: 'require("toolwright/pattern")' });
+
+/** Each schema gets an instance of its own, since one numbers its variables on from all that it compiled before. */
+function ajvFor(schemaJson: string, code: CodeOptions = {}): Ajv2020 {
+  return new Ajv2020({
+    allErrors: true,
+    messages: false,
+    // Telling own fields from inherited ones is slower, and matters only for a field such as "constructor".
+    ownProperties: INHERITED.some((name) => schemaJson.includes(name)),
+    // Inlining would undo what keeps a very large schema small.
+    inlineRefs: false,
+    formats: fullFormats,
+    // Division in binary would refuse 19.99 as a multiple of 0.01.
+    multipleOfPrecision: 7,
+    // Schemas arrive checked and normalised.
+    strict: false,
+    strictNumbers: true,
+    meta: false,
+    validateSchema: false,
+    logger: false,
+    code: { ...code, optimize: false, regExp, formats: _`require("ajv-formats/dist/formats").fullFormats` },
+  });
 }

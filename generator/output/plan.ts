@@ -7,6 +7,9 @@ import { MARKER, type OutputFile } from "./files.js";
 /** The notice is in a file's first two lines. */
 const MARKED = new RegExp(`^(?:.*\\r?\\n)?.{0,20}${MARKER} from `);
 
+/** Only the compiler gives such names, so these files are its own even if damage has cost them their notice. */
+const OWN_BY_NAME = /^(dist\/chunks|generated\/(validators|prebuilt))\/(.+-([\da-f]{16}|[\dA-Z]{8})\.\w+|cache\.txt)$/;
+
 export interface Plan {
   toWrite: OutputFile[];
   /** Files of an earlier run that are no longer wanted. */
@@ -32,7 +35,7 @@ export function planOutput(projectDir: string, wanted: readonly OutputFile[], fo
     const old = readIfPresent(projectDir, file.path);
     // Git on Windows may have checked a file out with other line ends.
     if (old === file.text || old?.replaceAll("\r\n", "\n") === file.text) continue;
-    if (old === undefined || MARKED.test(old)) plan.toWrite.push(file);
+    if (old === undefined || MARKED.test(old) || OWN_BY_NAME.test(file.path)) plan.toWrite.push(file);
     else plan.foreign.push(file.path);
   }
   const paths = new Set(wanted.map((file) => file.path));

@@ -1,21 +1,11 @@
 import path from "node:path";
 import { build } from "esbuild";
-import { PREBUILT_DIR } from "../emit/prebuilt.js";
-import { notice, type OutputFile } from "../output/files.js";
+import { notice } from "../output/files.js";
+import { PackagePart } from "../package-parts.js";
 import { PACKAGE_ROOT } from "../package-root.js";
 
-let assets: Promise<Record<string, string>> | undefined;
-
-/** The docs site's scripts and styles, by file name. */
-export function siteAssets(): Promise<Record<string, string>> {
-  return (assets ??= bundleAssets());
-}
-
-/** A server carries them, for `--docs`. */
-export async function emitSiteAssets(): Promise<OutputFile> {
-  const text = `// ${notice()}\nexport default ${JSON.stringify(await siteAssets())};\n`;
-  return { path: `${PREBUILT_DIR}/site.mjs`, text };
-}
+/** The docs site's scripts and styles, by file name. A server carries them, for `--docs`. */
+export const siteAssets = new PackagePart("site-assets", bundleAssets);
 
 async function bundleAssets(): Promise<Record<string, string>> {
   const { outputFiles } = await build({

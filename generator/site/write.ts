@@ -18,7 +18,7 @@ export async function writeSite(model: Model, out: string): Promise<string[]> {
   if (fs.existsSync(out) && !isFolder(out)) throw new UsageError(`--out must name a folder, and ${out} is a file.`);
   // As JSON, which is how a server reads it.
   const catalog = JSON.parse(JSON.stringify(catalogOf(model))) as SiteCatalog;
-  const files = Array.from(siteFiles(catalog, await siteAssets()), ([file, render]) => ({
+  const files = Array.from(siteFiles(catalog, await siteAssets.get()), ([file, render]) => ({
     path: file,
     text: render(),
   }));

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { didYouMean, isInside, isObject } from "toolwright/internal/compiler";
+import type { Cache } from "../output/cache.js";
 import { type Diagnostics, startOf } from "./diagnostics.js";
 import type { IncludeSpec, SpecDocument } from "./format.js";
 import { findPart, type IncludeTarget, resolveInclude, SPEC_EXTENSION } from "./includes.js";
@@ -27,8 +28,8 @@ export interface LoadedSpecs {
   isComplete: boolean;
 }
 
-export function loadSpecs(projectDir: string, diagnostics: Diagnostics): LoadedSpecs {
-  return new Loader(projectDir, diagnostics).load();
+export function loadSpecs(projectDir: string, diagnostics: Diagnostics, cache?: Cache): LoadedSpecs {
+  return new Loader(projectDir, diagnostics, cache).load();
 }
 
 const MAX_PREFIX = 64;
@@ -47,6 +48,7 @@ class Loader {
   constructor(
     private readonly projectDir: string,
     private readonly diagnostics: Diagnostics,
+    private readonly cache?: Cache,
   ) {}
 
   load(): LoadedSpecs {
@@ -140,7 +142,7 @@ class Loader {
 
   #parse(file: string): Located[] | undefined {
     try {
-      return readYaml(readSource(this.projectDir, file), this.diagnostics);
+      return readYaml(readSource(this.projectDir, file), this.diagnostics, this.cache);
     } catch (error) {
       if (!(error instanceof FileProblem)) throw error;
       this.diagnostics.error(startOf(shownPath(this.projectDir, file)), error.code, `This file ${error.message}`);

@@ -1,5 +1,5 @@
 // Holds data to spec.schema.json. What fails is reported and dropped, so that later checks can trust the rest.
-import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
+import type { ErrorObject } from "ajv/dist/2020.js";
 import {
   didYouMean,
   isObject,
@@ -10,11 +10,10 @@ import {
   resolveReference,
   type SchemaObject,
 } from "toolwright/internal/compiler";
-import { readPackageFile } from "../package-root.js";
 import type { Diagnostics } from "./diagnostics.js";
 import type { Located } from "./located.js";
+import { SPEC_SCHEMA, type SpecPart, validatorOf } from "./spec-validator.js";
 
-const SPEC_SCHEMA = JSON.parse(readPackageFile("spec.schema.json")) as SchemaObject;
 const KIND_NAMES: Record<string, string> = {
   string: "text",
   object: "a mapping",
@@ -23,14 +22,6 @@ const KIND_NAMES: Record<string, string> = {
   integer: "a whole number",
   boolean: "true or false",
 };
-
-let ajv: Ajv2020 | undefined;
-
-function validatorOf(pointer: string): ValidateFunction {
-  const options = { allErrors: true, verbose: true, strict: false, meta: false, validateSchema: false };
-  ajv ??= new Ajv2020({ ...options, code: { optimize: false } }).addSchema(SPEC_SCHEMA, "spec");
-  return ajv.getSchema(`spec${pointer}`)!;
-}
 
 /** The keys that a definition of the spec's schema knows. */
 export function keysOf(definition: string): string[] {
@@ -42,9 +33,8 @@ function knownKeys(schema: SchemaObject): string[] {
   return [...Object.keys(schema.properties ?? {}), ...(isObject(base) ? knownKeys(base) : [])];
 }
 
-/** Checks a whole document, or with `definition`, a value against that part of the schema. */
-export function checkStructure(root: Located, diagnostics: Diagnostics, definition?: string): void {
-  const validate = validatorOf(definition ? `#/$defs/${definition}` : "");
+export function checkStructure(root: Located, diagnostics: Diagnostics, part: SpecPart = "document"): void {
+  const validate = validatorOf(part);
   if (validate(root.value)) return;
   const holderOf = (steps: readonly string[]): JsonObject => root.at(...steps.slice(0, -1)).value as JsonObject;
   for (const { keyword, params, data, instancePath } of validate.errors!) {

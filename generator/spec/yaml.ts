@@ -1,8 +1,10 @@
 // YAML text to located data.
 import { isExactNumeral, isObject, type JsonObject, setOwn } from "toolwright/internal/compiler";
 import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLError } from "yaml";
+import type { Cache } from "../output/cache.js";
+import { contentHash } from "../output/files.js";
 import type { Code, Diagnostics, Place } from "./diagnostics.js";
-import { Located, type Step } from "./located.js";
+import { Located, type Origin, type Step } from "./located.js";
 import { MAX_FILE_BYTES, type SourceFile } from "./source-file.js";
 import {
   bracketsNestDeeperThan,
@@ -20,8 +22,24 @@ const BYTES_PER_NODE = 32;
 const MAY_ROUND = /^(exclusiveM|m)(in|ax)imum$/;
 
 /** The documents of a file, or undefined if it cannot be read as YAML. */
-export function readYaml(file: SourceFile, diagnostics: Diagnostics): Located[] | undefined {
+export function readYaml(file: SourceFile, diagnostics: Diagnostics, cache?: Cache): Located[] | undefined {
   let trees: YamlTree[] | undefined;
+  const originAt = (index: number): Origin => originOf(file, () => (trees ??= parseTrees(file.text))[index]!);
+  const key = contentHash(file.text);
+  const cached = cache?.get(key);
+  const documents = cached
+    ? (JSON.parse(cached) as { value?: unknown }[]).map(({ value }, index) => new Located(value, originAt(index)))
+    : parseDocuments(file, diagnostics, originAt);
+  // A run with an error writes no cache, so what a later run finds there has none.
+  if (documents) cache?.keep(key, cached ?? JSON.stringify(documents.map(({ value }) => ({ value }))));
+  return documents?.filter(({ value }) => value !== undefined);
+}
+
+function parseDocuments(
+  file: SourceFile,
+  diagnostics: Diagnostics,
+  originAt: (index: number) => Origin,
+): Located[] | undefined {
   try {
     if (bracketsNestDeeperThan(file.text, MAX_DEPTH)) throw new RangeError("too deep");
     const parsed = parseTrees(file.text);
@@ -35,10 +53,9 @@ export function readYaml(file: SourceFile, diagnostics: Diagnostics): Located[] 
     }
     if (faults.length > 0) return undefined;
     const budget = { bytes: MAX_FILE_BYTES };
-    return parsed.flatMap((tree, index) => {
-      const root = new Located(undefined, originOf(file, lazyTree(index)));
-      const value = new Converter(tree, root, diagnostics, budget).document();
-      return value === undefined ? [] : new Located(value, root.origin);
+    return parsed.map((tree, index) => {
+      const root = new Located(undefined, originAt(index));
+      return new Located(new Converter(tree, root, diagnostics, budget).document(), root.origin);
     });
   } catch (error) {
     if (error instanceof Refusal) diagnostics.error(error.place, "too-large", error.message);
@@ -46,10 +63,6 @@ export function readYaml(file: SourceFile, diagnostics: Diagnostics): Located[] 
       diagnostics.error(file.placeAt(0), "too-large", "This file is nested too deeply.");
     else throw error;
     return undefined;
-  }
-
-  function lazyTree(index: number): () => YamlTree {
-    return () => (trees ??= parseTrees(file.text))[index]!;
   }
 }
 

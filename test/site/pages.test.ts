@@ -85,7 +85,7 @@ describe.runIf(hasChromium)("in Chromium", () => {
       const tool = catalog.tools[index % catalog.tools.length];
       return { ...tool, name: `${tool.name}-${index}`, group: "files" };
     });
-    const files = siteFiles({ ...catalog, tools }, await siteAssets());
+    const files = siteFiles({ ...catalog, tools }, await siteAssets.get());
     const last = tools.at(-1).name;
     expect(files.get("index.html")().length).toBeLessThan(1_000_000);
     expect(

@@ -1,0 +1,131 @@
+// What the runtime needs to call one tool, resource or prompt. It is TypeScript in generated/, and JavaScript in dist/.
+import path from "node:path";
+import type { SchemaObject } from "toolwright/internal/compiler";
+import { hasPaths } from "../model/contracts.js";
+import type { AnyEntry, Code, Model, Tool } from "../model/model.js";
+import { literal, Raw } from "./code.js";
+import { homeOf, loaderOf, prebuilt } from "./loaders.js";
+
+/** All that differs between the two. */
+export interface Dialect {
+  hasTypes: boolean;
+  /** What stands for a specifier that is written as from the entry's module in generated/. */
+  link: (specifier: string) => string;
+  schema(schema: SchemaObject): unknown;
+  validators: Raw;
+}
+
+export interface EntryDefinition {
+  /** Of the runtime's backends. */
+  backendImports: string[];
+  /** Of other generated modules. */
+  ownImports: string[];
+  /** An expression. */
+  value: string;
+  /** An expression, for a tool that runs in its own process. */
+  isolate: string | undefined;
+}
+
+export function defineEntry(model: Model, entry: AnyEntry, dialect: Dialect): EntryDefinition {
+  const { kind, backend } = entry;
+  const load = (code: Code): Raw => loaderOf(model, code, dialect.link);
+  const output = kind === "tool" && entry.output ? dialect.schema(entry.output.checked) : undefined;
+  const setups =
+    entry.setups.length > 0 ? entry.setups.map((code) => ({ owner: code.owner, load: load(code) })) : undefined;
+  const satisfying = ({ code }: Raw): Raw =>
+    new Raw(dialect.hasTypes ? `(${code}) satisfies () => Promise<${entry.identifier}Handler>` : code);
+  const isolate = isIsolated(backend) && { output, setups, handler: satisfying(load(backend.code)) };
+  const definition = {
+    description: kind === "prompt" ? entry.description : undefined,
+    mimeType: kind === "resource" ? entry.mimeType : undefined,
+    meta: kind === "resource" && entry.ui ? { ui: entry.ui } : undefined,
+    input: dialect.schema(entry.input.checked),
+    hasDefaults: model.definitions.hasDefaults(entry.input.declared) || undefined,
+    hasPaths: hasPaths(entry.input) || undefined,
+    ...(kind === "tool" && {
+      output,
+      wrapsOutput: entry.wrapsOutput || undefined,
+      outputFile: entry.outputFile || undefined,
+    }),
+    timeout: entry.timeout,
+    validators: dialect.validators,
+    owner: entry.owner,
+    setups: isolate ? undefined : setups,
+    handler: handlerOf(entry, load, dialect),
+    complete: kind !== "tool" && entry.complete ? load(entry.complete) : undefined,
+  };
+  const statements = (isOfRuntime: boolean): string[] =>
+    importsOf(entry)
+      .filter(([, from]) => from.startsWith("toolwright/") === isOfRuntime)
+      .map(([names, from]) => `import ${names} from ${literal(dialect.link(from))};`);
+  return {
+    backendImports: statements(true),
+    ownImports: statements(false),
+    value: literal(definition),
+    isolate: isolate ? `isolateEntry(${literal(isolate)})` : undefined,
+  };
+}
+
+/** The static imports of an entry's module. */
+export function importsOf(entry: AnyEntry): [names: string, from: string][] {
+  const { backend } = entry;
+  const code = [backend.kind === "code" && backend.code, entry.kind !== "tool" && entry.complete, ...entry.setups];
+  const imports: [string, string][] = [];
+  if (isIsolated(backend)) imports.push(["{ isolated, isolateEntry }", "toolwright/internal/isolate"]);
+  if (backend.kind === "command" || backend.kind === "http")
+    imports.push([`{ ${backend.kind} }`, `toolwright/internal/${backend.kind}`]);
+  if (backend.kind === "upstream")
+    imports.push(["{ forward }", "toolwright/internal/upstream"], ["upstream", `../${backend.slug}.js`]);
+  const usesPrebuilt =
+    code.some((each) => each && !each.isTyped) ||
+    backend.kind === "file" ||
+    backend.kind === "template" ||
+    (backend.kind === "command" && backend.folder !== undefined);
+  if (usesPrebuilt) imports.push(["{ prebuilt }", "../prebuilt/index.mjs"]);
+  return imports;
+}
+
+function isIsolated(backend: AnyEntry["backend"]): backend is { kind: "code"; code: Code; isolatedMemoryMb: number } {
+  return backend.kind === "code" && backend.isolatedMemoryMb !== undefined;
+}
+
+function handlerOf(entry: AnyEntry, load: (code: Code) => Raw, { hasTypes }: Dialect): Raw {
+  const { backend, slug, owner } = entry;
+  switch (backend.kind) {
+    case "code":
+      if (backend.isolatedMemoryMb === undefined) return load(backend.code);
+      return new Raw(
+        `async () => isolated(import.meta.url, ${literal(path.basename(slug))}, ${backend.isolatedMemoryMb})`,
+      );
+    case "command": {
+      const home = backend.folder === undefined ? [] : [homeOf(slug)];
+      return new Raw(`() => command(${[backend.plan, ...home].map(literal).join(", ")})`);
+    }
+    case "http":
+      return new Raw(`async () => http(${literal(backend.plan)})`);
+    case "worker": {
+      // An include's workers are not in this project's types.
+      const ctx =
+        owner === undefined || !hasTypes
+          ? "ctx"
+          : `(ctx as unknown as toolwright.Context<unknown, unknown, ${literal(backend.worker)}>)`;
+      const call = `${ctx}.workers[${literal(backend.worker)}].call${hasTypes ? "<never>" : ""}`;
+      return new Raw(`async () => (input, ctx) => ${call}(${literal(backend.method)}, input)`);
+    }
+    case "upstream": {
+      const { output, wrapsOutput } = entry as Tool;
+      const usedFields = backend.usedFields.length > 0 ? backend.usedFields : undefined;
+      const forwarding = {
+        tool: backend.tool,
+        with: backend.with,
+        usedFields,
+        output: output && (wrapsOutput ? "wrapped" : "object"),
+      };
+      return new Raw(`() => forward(upstream, ${literal(forwarding)})`);
+    }
+    case "text":
+      return new Raw(`async () => () => ${literal(backend.text)}`);
+    default:
+      return prebuilt(slug);
+  }
+}

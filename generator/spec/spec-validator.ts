@@ -1,0 +1,27 @@
+import { createRequire } from "node:module";
+import { compileFunction } from "node:vm";
+import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
+import standalone from "ajv/dist/standalone/index.js";
+import type { SchemaObject } from "toolwright/internal/compiler";
+import { PackagePart } from "../package-parts.js";
+import { readPackageFile } from "../package-root.js";
+
+export const SPEC_SCHEMA = JSON.parse(readPackageFile("spec.schema.json")) as SchemaObject;
+
+const PARTS = { document: "spec", jsonSchema: "spec#/$defs/jsonSchema" };
+export type SpecPart = keyof typeof PARTS;
+
+/** A CommonJS module that exports a validator for each part. */
+export const specValidators = new PackagePart("spec-validators", (): string => {
+  const options = { allErrors: true, verbose: true, strict: false, meta: false, validateSchema: false };
+  const ajv = new Ajv2020({ ...options, code: { source: true, optimize: false } });
+  return standalone.default(ajv.addSchema(SPEC_SCHEMA, "spec"), PARTS);
+});
+
+const validators: Partial<Record<SpecPart, ValidateFunction>> = {};
+
+export function validatorOf(part: SpecPart): ValidateFunction {
+  if (!validators[part])
+    compileFunction(specValidators.get(), ["exports", "require"])(validators, createRequire(import.meta.url));
+  return validators[part]!;
+}
