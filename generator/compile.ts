@@ -1,16 +1,17 @@
 // The compiler's stages, in order: load, model, check, emit, bundle, write.
 import fs from "node:fs";
 import path from "node:path";
+import type { Message } from "esbuild";
 import { checkCode, describe, findMissingCode } from "./bundle/check-code.js";
-import { bundleCode, CHUNKS_DIR } from "./bundle/code-chunks.js";
-import { assembleDist } from "./bundle/dist.js";
+import { CHUNKS_DIR } from "./bundle/code-chunks.js";
 import { isBuildFailure, placeOfMessage } from "./bundle/esbuild.js";
-import { validatorSupport } from "./bundle/validator-support.js";
+import { buildServer } from "./bundle/server.js";
 import { emitDocs } from "./emit/docs.js";
 import { emitCode } from "./emit/index.js";
-import { emitPrebuilt, PREBUILT_DIR, tablesOf } from "./emit/prebuilt.js";
+import { PREBUILT_DIR } from "./emit/prebuilt.js";
+import { type Reuse, reuseFrom } from "./emit/reuse.js";
 import { emitStubs } from "./emit/stubs.js";
-import { emitValidators, VALIDATORS_DIR } from "./emit/validators.js";
+import { VALIDATORS_DIR } from "./emit/validators.js";
 import { type Cost, weighGroups } from "./lint/costs.js";
 import { lintEssentials, lintTheRest } from "./lint/index.js";
 import { buildModel } from "./model/build.js";
@@ -20,9 +21,8 @@ import { Cache } from "./output/cache.js";
 import type { OutputFile } from "./output/files.js";
 import { planOutput } from "./output/plan.js";
 import { retireChunks } from "./output/retired.js";
-import { writeAll } from "./output/write.js";
+import { sweepDrafts, writeAll } from "./output/write.js";
 import { readPackageFile } from "./package-root.js";
-import { siteAssets } from "./site/assets.js";
 import { type Diagnostic, Diagnostics, startOf } from "./spec/diagnostics.js";
 import { loadSpecs } from "./spec/load.js";
 import { readSource, shownPath } from "./spec/source-file.js";
@@ -79,7 +79,7 @@ export async function buildInMemory(
   const outcome = await run(dir, async (checked, diagnostics) => {
     reportMissing(checked, diagnostics, "error");
     const model = adapt(checked.model, diagnostics);
-    if (!diagnostics.hasErrors) ({ dist } = await emitServer(model, []));
+    if (!diagnostics.hasErrors) ({ dist } = await buildServer(model));
   });
   return { ...outcome, dist: dist.map((file) => ({ ...file, path: path.posix.relative("dist", file.path) })) };
 }
@@ -108,19 +108,38 @@ export function checkFresh(dir: string): Promise<Outcome> {
   });
 }
 
-export function generate(dir: string): Promise<Outcome> {
+export async function generate(dir: string): Promise<Outcome> {
   const cache = new Cache(dir);
-  const work: Work = async ({ model, docs, missing }, diagnostics) => {
-    const { stubs, sources, dist, hasEveryExport } = await emitServer(model, missing, cache);
-    if (!hasEveryExport) await checkCode(model, diagnostics);
-    if (!diagnostics.hasErrors) writeOutput(model.projectDir, [...sources, docs, ...dist, cache.file], diagnostics);
-    return diagnostics.hasErrors ? undefined : stubs.map((stub) => stub.path);
-  };
-  return run(dir, work, { cache, checksCode: true });
+  const { model, missing, diagnostics } = analyse(dir, cache);
+  if (diagnostics.hasErrors) {
+    await checkCode(model, diagnostics);
+    return outcomeOf(model, diagnostics);
+  }
+  const stubs = emitStubs(model.projectDir, missing);
+  const reuse = reuseFrom(cache, model);
+  let docs: OutputFile | undefined;
+  const meanwhile = (): void => void (docs = renderDocs(model, diagnostics, reuse));
+  const built = await orFaults(buildServer(model, { stubs, cache, reuse, meanwhile }));
+  // Code that has been bundled is known to be sound, so the check runs only to explain a failure.
+  if (Array.isArray(built) || !built.hasEveryExport) await checkCode(model, diagnostics);
+  if (Array.isArray(built)) reportFaults(model, built, diagnostics);
+  else if (docs && !diagnostics.hasErrors)
+    writeOutput(model, [...stubs, ...built.generated, docs, ...built.dist, cache.file], diagnostics);
+  return outcomeOf(
+    model,
+    diagnostics,
+    stubs.map((stub) => stub.path),
+  );
 }
 
-function writeOutput(projectDir: string, files: readonly OutputFile[], diagnostics: Diagnostics): void {
-  const plan = planOutput(projectDir, files, [...COMMITTED_DIRS, VALIDATORS_DIR, PREBUILT_DIR, CHUNKS_DIR]);
+function writeOutput({ projectDir, code }: Model, files: readonly OutputFile[], diagnostics: Diagnostics): void {
+  const folders = [...COMMITTED_DIRS, VALIDATORS_DIR, PREBUILT_DIR, CHUNKS_DIR];
+  const handlerFolders = Array.from(new Set(code.map(({ file }) => path.dirname(file))), (folder) =>
+    shownPath(projectDir, folder),
+  );
+  // A killed run may have left drafts where this one has nothing to write.
+  sweepDrafts(projectDir, [...folders, "docs", "dist", ...handlerFolders]);
+  const plan = planOutput(projectDir, files, folders);
   for (const file of plan.foreign) {
     diagnostics.error(
       startOf(file),
@@ -135,57 +154,52 @@ function writeOutput(projectDir: string, files: readonly OutputFile[], diagnosti
   writeAll(projectDir, changed, [...expired, ...plan.leftovers.filter((file) => !isChunk(file))]);
 }
 
-type Emitted = Record<"stubs" | "sources" | "dist", OutputFile[]> & { hasEveryExport: boolean };
-
-async function emitServer(model: Model, missing: Code[], cache?: Cache): Promise<Emitted> {
-  const { projectDir } = model;
-  const validators = emitValidators(model, {
-    support: await validatorSupport.get(),
-    reuse: (file, make) => cache?.reuseFile(file, make) ?? make(),
-  });
-  const tables = tablesOf(model, await siteAssets.get());
-  const stubs = emitStubs(projectDir, missing);
-  const sources = [...stubs, ...validators.files, ...emitPrebuilt(model, tables), ...emitCode(model)];
-  const files = new Map(sources.map((file) => [path.join(projectDir, file.path), file.text]));
-  const code = await bundleCode(model, { projectDir, external: model.server.external, files });
-  const dist = await assembleDist(model, { code, validators, tables });
-  return { stubs, sources, dist, hasEveryExport: code.hasEveryExport };
-}
-
-type Work = (checked: Checked, diagnostics: Diagnostics) => Promise<string[] | void> | void;
-
-interface RunOptions {
-  cache?: Cache;
-  /** The work bundles the code, which shows whether it is sound. It is then checked only to explain a failure. */
-  checksCode?: boolean;
-}
-
-async function run(dir: string, work: Work, { cache, checksCode }: RunOptions = {}): Promise<Outcome> {
+export function analyse(dir: string, cache?: Cache): { model: Model; missing: Code[]; diagnostics: Diagnostics } {
   // The bundler names files by their real paths.
   const projectDir = fs.existsSync(dir) ? fs.realpathSync(dir) : path.resolve(dir);
   const diagnostics = new Diagnostics();
   const model = buildModel(projectDir, loadSpecs(projectDir, diagnostics, cache), diagnostics);
   lintEssentials(model, diagnostics);
-  const missing = findMissingCode(model, diagnostics);
-  const docs = diagnostics.hasErrors ? undefined : renderDocs(model, diagnostics);
-  if (!checksCode || !docs) await checkCode(model, diagnostics);
-  let created: string[] | undefined;
-  try {
-    if (docs && !diagnostics.hasErrors) created = (await work({ model, docs, missing }, diagnostics)) ?? undefined;
-  } catch (error) {
-    if (!isBuildFailure(error)) throw error;
-    if (checksCode) await checkCode(model, diagnostics);
-    for (const fault of diagnostics.hasErrors ? [] : error.errors)
-      diagnostics.error(placeOfMessage(projectDir, fault) ?? startOf("dist"), "bad-handler", describe(fault));
-  }
-  return { diagnostics: diagnostics.all, model: diagnostics.hasErrors ? undefined : model, created };
+  return { model, missing: findMissingCode(model, diagnostics), diagnostics };
 }
 
-function renderDocs(model: Model, diagnostics: Diagnostics): OutputFile | undefined {
+async function run(
+  dir: string,
+  work: (checked: Checked, diagnostics: Diagnostics) => Promise<void> | void,
+): Promise<Outcome> {
+  const { model, missing, diagnostics } = analyse(dir);
+  await checkCode(model, diagnostics);
+  const docs = diagnostics.hasErrors ? undefined : renderDocs(model, diagnostics);
+  const faults = docs && (await orFaults(work({ model, docs, missing }, diagnostics)));
+  if (faults) reportFaults(model, faults, diagnostics);
+  return outcomeOf(model, diagnostics);
+}
+
+function outcomeOf(model: Model, { all, hasErrors }: Diagnostics, created?: string[]): Outcome {
+  return hasErrors ? { diagnostics: all } : { diagnostics: all, model, created };
+}
+
+async function orFaults<T>(bundling: Promise<T> | T): Promise<T | Message[]> {
+  try {
+    return await bundling;
+  } catch (error) {
+    if (isBuildFailure(error)) return error.errors;
+    throw error;
+  }
+}
+
+/** The bundler's own words are the last resort. */
+function reportFaults({ projectDir }: Model, faults: readonly Message[], diagnostics: Diagnostics): void {
+  for (const fault of diagnostics.hasErrors ? [] : faults)
+    diagnostics.error(placeOfMessage(projectDir, fault) ?? startOf("dist"), "bad-handler", describe(fault));
+}
+
+function renderDocs(model: Model, diagnostics: Diagnostics, reuse?: Reuse): OutputFile | undefined {
   const own = path.join(model.projectDir, DOCS_TEMPLATE);
-  if (!fs.existsSync(own)) return emitDocs(model, readPackageFile(`generator/${DOCS_TEMPLATE}`));
+  if (!fs.existsSync(own)) return emitDocs(model, readPackageFile(`generator/${DOCS_TEMPLATE}`), reuse);
   const template = readSource(model.projectDir, own);
   try {
+    // A project's own template may read anything in a section, so none is reused.
     return emitDocs(model, template.text);
   } catch (error) {
     const { offset, message } = templateFault(template.text, error);

@@ -60,13 +60,13 @@ function meantPath(projectDir: string, { file, at }: Code): string | undefined {
     : undefined;
 }
 
-async function probe(model: Model, functions: readonly Code[], files: Map<string, string>): Promise<Message[]> {
+async function probe(model: Model, functions: readonly Code[], standIns: Map<string, string>): Promise<Message[]> {
   const lines = functions.map(
     ({ file, exportName }, index) => `export { ${exportName} as f${index} } from ${JSON.stringify(file)};`,
   );
   try {
     await build({
-      ...baseOptions({ projectDir: model.projectDir, external: model.server.external, files }, [
+      ...baseOptions({ projectDir: model.projectDir, external: model.server.external, standIns }, [
         {
           name: "skip-generated",
           setup: (bundler) =>

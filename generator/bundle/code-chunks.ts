@@ -1,12 +1,12 @@
 // Bundles handlers, and all else that entries import, as ES modules that share their common code.
 import path from "node:path";
-import { build, type Plugin } from "esbuild";
+import type { Plugin } from "esbuild";
 import { importsOf } from "../emit/entry-definition.js";
 import { specifier } from "../emit/code.js";
 import { ENTRY_FOLDER, specifierOf } from "../emit/loaders.js";
 import { entriesOf, type Model } from "../model/model.js";
 import { notice } from "../output/files.js";
-import { type Bundling, baseOptions } from "./esbuild.js";
+import { type Bundling, baseOptions, buildDuring } from "./esbuild.js";
 
 export const CHUNKS_DIR = "dist/chunks";
 export const STATIC_FILES = "../prebuilt/static.mjs";
@@ -32,24 +32,27 @@ const compiledValidators: Plugin = {
     bundler.onResolve({ filter: /^\.\/validate-\w+\.mjs$/ }, (wanted) => ({ path: wanted.path, external: true })),
 };
 
-export async function bundleCode(model: Model, bundling: Bundling): Promise<CodeChunks> {
+/** `meanwhile` is called once, whether the code is sound or not. */
+export async function bundleCode(model: Model, bundling: Bundling, meanwhile: () => void): Promise<CodeChunks> {
   const wanted = wantedModules(model, bundling);
-  if (wanted.size === 0) return { texts: new Map(), names: new Map(), hasEveryExport: true };
   // Each dynamic import becomes a chunk. The module that holds them is left out of the result.
   const contents = Array.from(wanted.values(), (target) => `import(${JSON.stringify(target)});`).join("\n");
-  const { outputFiles, metafile } = await build({
-    ...baseOptions(bundling, [compiledValidators]),
-    stdin: { contents, resolveDir: model.projectDir },
-    format: "esm",
-    splitting: true,
-    sourcemap: "inline",
-    sourcesContent: false,
-    outdir: CHUNKS_DIR,
-    chunkNames: "[name]-[hash]",
-    outExtension: { ".js": ".mjs" },
-    banner: { js: `// ${notice()}\n${ESM_PRELUDE}` },
-    define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
-  });
+  const { outputFiles, metafile } = await buildDuring(
+    {
+      ...baseOptions(bundling, [compiledValidators]),
+      stdin: { contents, resolveDir: model.projectDir },
+      format: "esm",
+      splitting: true,
+      sourcemap: "inline",
+      sourcesContent: false,
+      outdir: CHUNKS_DIR,
+      chunkNames: "[name]-[hash]",
+      outExtension: { ".js": ".mjs" },
+      banner: { js: `// ${notice()}\n${ESM_PRELUDE}` },
+      define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
+    },
+    meanwhile,
+  );
   const sources = new Map(metafile.inputs[INDEX]!.imports.map((each) => [each.original ?? each.path, each.path]));
   const chunks = new Map(
     Object.entries(metafile.outputs).map(([file, { entryPoint, exports }]) => [
@@ -69,7 +72,7 @@ export async function bundleCode(model: Model, bundling: Bundling): Promise<Code
 }
 
 /** From each specifier to one that the bundler finds from the project's folder. */
-function wantedModules(model: Model, { files }: Bundling): Map<string, string> {
+function wantedModules(model: Model, { standIns }: Bundling): Map<string, string> {
   const imported = [
     ...entriesOf(model).flatMap((entry) => importsOf(entry).map(([, from]) => from)),
     ...model.workers.map(({ slug }) => `../${slug}.js`),
@@ -80,6 +83,6 @@ function wantedModules(model: Model, { files }: Bundling): Map<string, string> {
   );
   // Only a relative path can lead to a file that is not written yet.
   for (const code of model.code)
-    wanted.set(specifierOf(model, code), files.has(code.file) ? specifier(model.projectDir, code.file) : code.file);
+    wanted.set(specifierOf(model, code), standIns?.has(code.file) ? specifier(model.projectDir, code.file) : code.file);
   return wanted;
 }

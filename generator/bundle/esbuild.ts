@@ -1,7 +1,18 @@
 // What every run of the bundler shares.
 import fs from "node:fs";
 import path from "node:path";
-import type { BuildFailure, BuildOptions, Loader, Message, OnResolveArgs, OnResolveResult, Plugin } from "esbuild";
+import { setImmediate } from "node:timers/promises";
+import {
+  build,
+  type BuildFailure,
+  type BuildOptions,
+  type BuildResult,
+  type Loader,
+  type Message,
+  type OnResolveArgs,
+  type OnResolveResult,
+  type Plugin,
+} from "esbuild";
 import { inputPlugins } from "../dev/inputs.js";
 import { PACKAGE_ROOT } from "../package-root.js";
 import type { Place } from "../spec/diagnostics.js";
@@ -15,15 +26,18 @@ export type VirtualFiles = ReadonlyMap<string, string>;
 export interface Bundling {
   projectDir: string;
   external: readonly string[];
-  files: VirtualFiles;
+  /** What stands for handlers that are missing or broken. */
+  standIns?: VirtualFiles;
+  /** It is called only if something imports from `generated/`. */
+  generated?: () => VirtualFiles;
 }
 
-export const OWN_PACKAGE: Bundling = { projectDir: PACKAGE_ROOT, external: [], files: new Map() };
+export const OWN_PACKAGE: Bundling = { projectDir: PACKAGE_ROOT, external: [] };
 
-export function baseOptions(
-  { projectDir, external, files }: Bundling,
-  plugins: readonly Plugin[] = [],
-): BuildOptions & { write: false; metafile: true } {
+type Options = BuildOptions & { write: false; metafile: true };
+
+export function baseOptions(bundling: Bundling, plugins: readonly Plugin[] = []): Options {
+  const { projectDir, external } = bundling;
   return {
     absWorkingDir: projectDir,
     bundle: true,
@@ -35,8 +49,22 @@ export function baseOptions(
     logLevel: "silent",
     external: [...external],
     alias: OWN_RUNTIME,
-    plugins: [...inputPlugins(), ...plugins, ...(files.size > 0 ? [virtualFiles(projectDir, files)] : [])],
+    plugins: [...inputPlugins(), ...plugins, virtualFiles(bundling)],
   };
+}
+
+/** The bundler is another process, so `work` can be done while it runs. */
+export async function buildDuring(options: Options, work: () => void): Promise<BuildResult<Options>> {
+  let building: Promise<BuildResult<Options>> | undefined;
+  await new Promise<void>((begun, failed) => {
+    const start: Plugin = { name: "start", setup: (bundler) => bundler.onStart(begun) };
+    building = build({ ...options, plugins: [...options.plugins!, start] });
+    building.catch(failed);
+  });
+  // The bundler waits for the plugin's answer, which is sent in this turn.
+  await setImmediate();
+  work();
+  return building!;
 }
 
 /** Generated code must meet the runtime of the compiler that wrote it, whatever else is installed. */
@@ -58,13 +86,12 @@ export function sourcesOf(folder: string, specifier: string): string[] {
 }
 
 /** The bundler waits for each call of a plugin, so the filters pass as little as they can. */
-function virtualFiles(projectDir: string, files: VirtualFiles): Plugin {
+function virtualFiles({ projectDir, standIns, generated }: Bundling): Plugin {
   const namespace = "unwritten";
-  const generated = path.join(projectDir, "generated", path.sep);
-  const isAllGenerated = [...files.keys()].every((file) => file.startsWith(generated));
+  const textOf = (file: string): string | undefined => standIns?.get(file) ?? generated?.().get(file);
   const resolve = ({ path: specifier, resolveDir, namespace: from }: OnResolveArgs): OnResolveResult | undefined => {
     const sources = sourcesOf(resolveDir, specifier);
-    const unwritten = sources.find((file) => files.has(file));
+    const unwritten = sources.find((file) => textOf(file) !== undefined);
     if (unwritten) return { path: shownPath(projectDir, unwritten), namespace };
     // esbuild resolves nothing from a folder that is not on disk yet.
     const written = from === namespace ? sources.find((file) => fs.existsSync(file)) : undefined;
@@ -72,13 +99,13 @@ function virtualFiles(projectDir: string, files: VirtualFiles): Plugin {
   };
   return {
     name: "virtual-files",
-    setup(build) {
-      build.onResolve({ filter: isAllGenerated ? /^\..*\/generated\// : /^\.\.?\// }, resolve);
-      build.onResolve({ filter: /^\.\.?\//, namespace }, resolve);
-      build.onLoad({ filter: /./, namespace }, ({ path: relative }) => {
+    setup(bundler) {
+      bundler.onResolve({ filter: standIns?.size ? /^\.\.?\// : /^\..*\/generated\// }, resolve);
+      bundler.onResolve({ filter: /^\.\.?\//, namespace }, resolve);
+      bundler.onLoad({ filter: /./, namespace }, ({ path: relative }) => {
         const file = path.resolve(projectDir, relative);
         const loader: Loader = /\.[cm]?tsx?$/.test(file) ? "ts" : "js";
-        return { contents: files.get(file)!, loader, resolveDir: path.dirname(file) };
+        return { contents: textOf(file)!, loader, resolveDir: path.dirname(file) };
       });
     },
   };

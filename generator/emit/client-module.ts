@@ -4,11 +4,12 @@ import type { Model, Tool } from "../model/model.js";
 import type { OutputFile } from "../output/files.js";
 import { braces, codeFile, docComment, literal } from "./code.js";
 import { clientTypeNames, deprecationTag } from "./entry-module.js";
+import type { Reuse } from "./reuse.js";
 
 /** `generated/client.ts`: a typed method for each tool that MCP clients may call. */
-export function emitClient(model: Model): OutputFile {
+export function emitClient(model: Model, reuse: Reuse): OutputFile {
   const tools = model.tools.filter((tool) => !tool.hints.includes("hidden"));
-  const signatures = tools.flatMap((tool) => signaturesOf(model, tool));
+  const signatures = tools.map((tool) => reuse(tool, "client", () => signaturesOf(model, tool).join("\n")));
   const methods = tools.map((tool) => {
     const answer = !tool.output ? "content" : tool.wrapsOutput && !tool.opensSession ? "result" : "data";
     return `${methodName(tool)}: (input?: object, options?: toolwright.CallOptions) =>\n  toolwright.call<never>(client, ${literal(tool.name)}, input, "${answer}", options),`;

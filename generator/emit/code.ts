@@ -10,15 +10,18 @@ export class Raw {
   constructor(readonly code: string) {}
 }
 
-/** A generated file: its notice, its imports, then its parts with a blank line between them. */
-export function codeFile(
-  file: string,
+export function codeFile(file: string, ...contents: Parameters<typeof codeText>): OutputFile {
+  return { path: file, text: codeText(...contents) };
+}
+
+/** A generated module: its notice, its imports, then its parts with a blank line between them. */
+export function codeText(
   source: string | undefined,
   imports: readonly (string | false)[],
   parts: readonly string[],
-): OutputFile {
+): string {
   const head = [`// ${notice(source)}`, ...imports.filter(Boolean)].join("\n");
-  return { path: file, text: `${[head, ...parts].join("\n\n")}\n` };
+  return `${[head, ...parts].join("\n\n")}\n`;
 }
 
 export function braces(lines: readonly string[], [open, close] = "{}" as string): string {

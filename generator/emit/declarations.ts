@@ -18,6 +18,6 @@ export function emitDeclarations(): OutputFile[] {
     ...Object.entries(declarations).map(([name, code]) =>
       codeFile(`generated/${name}.d.mts`, undefined, [RUNTIME_TYPES], [code]),
     ),
-    { path: "generated/.gitignore", text: `# ${notice()}\n/validators/*.mjs\n/prebuilt/*.mjs\n/prebuilt/cache.txt\n` },
+    { path: "generated/.gitignore", text: `# ${notice()}\n/validators/*.mjs\n/prebuilt/*.mjs\n` },
   ];
 }

@@ -15,6 +15,7 @@ import { routeText } from "../model/routes.js";
 import type { Group, Model, Tool } from "../model/model.js";
 import { propertiesOf } from "../model/subschemas.js";
 import { notice, type OutputFile } from "../output/files.js";
+import { AFRESH } from "./reuse.js";
 
 const handlebars = Handlebars.create();
 const asText = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
@@ -29,8 +30,11 @@ handlebars.registerHelper({
 });
 
 /** `docs/tools.md`. Throws if the template, which a project may replace, does not run. */
-export function emitDocs(model: Model, template: string): OutputFile {
-  const body = handlebars.compile(template, { noEscape: true })(docsView(model));
+export function emitDocs(model: Model, template: string, reuse = AFRESH): OutputFile {
+  const tools = new Map(model.tools.map((tool) => [tool.name, tool]));
+  const section = (view: { name: string }, { fn }: Handlebars.HelperOptions): string =>
+    reuse(tools.get(view.name)!, "docs", () => fn(view));
+  const body = handlebars.compile(template, { noEscape: true })(docsView(model), { helpers: { section } });
   return { path: "docs/tools.md", text: `<!-- ${notice()} -->\n${body.trim()}\n` };
 }
 
@@ -78,11 +82,12 @@ function docsView({ server, groups, settings, tools, resources, prompts }: Model
 
 function toolView(tool: Tool): object {
   const { name, title, description = "", hints, deprecated, timeout, input, output } = tool;
-  const rows = fieldRows(input.resolved);
   const listed = propertiesOf(tool.listing.inputSchema as SchemaObject);
   const added = [tool.group?.stateful && "session", tool.outputFile && "outputFile"].flatMap((field) =>
     field ? rowOf(field, Slot.of(listed[field]!), false) : [],
   );
+  let argumentRows: object[] | undefined;
+  let outputRows: object[] | undefined;
   return {
     name,
     anchor: name.toLowerCase().replaceAll(".", ""),
@@ -94,8 +99,14 @@ function toolView(tool: Tool): object {
     deprecated: deprecated === true ? "It may go away." : deprecated,
     timeout:
       typeof timeout === "object" ? `the seconds in ${timeout.field}` : timeout === undefined ? "none" : `${timeout} s`,
-    arguments: [...rows, ...added].map(withNotes),
-    output: output && fieldRows(output.resolved, tool.wrapsOutput ? "result" : undefined).map(withNotes),
+    // A section that is reused asks for neither.
+    get arguments() {
+      return (argumentRows ??= [...fieldRows(input.resolved), ...added].map(withNotes));
+    },
+    get output() {
+      return (outputRows ??=
+        output && fieldRows(output.resolved, tool.wrapsOutput ? "result" : undefined).map(withNotes));
+    },
     examples: tool.examples.map((example) => ({
       ...example,
       input: example.input ?? {},

@@ -1,16 +1,14 @@
 // The module of one tool, resource or prompt: its types, then what the runtime needs to call it.
 import type { AnyEntry, Model, Tool } from "../model/model.js";
-import type { OutputFile } from "../output/files.js";
-import { codeFile, docComment, literal, namedImport, Raw, RUNTIME_TYPES } from "./code.js";
+import { codeText, docComment, literal, namedImport, Raw, RUNTIME_TYPES } from "./code.js";
 import { contextOf } from "./context-types.js";
 import { defineEntry } from "./entry-definition.js";
 import { TypePrinter } from "./type-printer.js";
 
 const MODULE_TYPES = { tool: "ToolModule", resource: "ResourceModule", prompt: "PromptModule" };
 
-export function emitEntryModule(model: Model, entry: AnyEntry): OutputFile {
+export function entryModule(model: Model, entry: AnyEntry): string {
   const { identifier, kind } = entry;
-  const file = `generated/${entry.slug}.ts`;
   const printer = new TypePrinter(model.definitions);
   const context = contextOf(model, entry);
   const completer = kind === "tool" ? undefined : entry.complete;
@@ -41,7 +39,7 @@ export function emitEntryModule(model: Model, entry: AnyEntry): OutputFile {
   const entryPoint = isolate
     ? [`/** @internal What the tool's own process runs. */\nexport const isolate = ${isolate};`]
     : [];
-  return codeFile(file, entry.source, imports, [...types, exported, ...entryPoint]);
+  return codeText(entry.source, imports, [...types, exported, ...entryPoint]);
 }
 
 /** The names of the types that a client sends and gets, which differ from the handler's only by defaults. */

@@ -3,21 +3,25 @@ import type { OutputFile } from "../output/files.js";
 import { emitCatalog } from "./catalog.js";
 import { emitClient } from "./client-module.js";
 import { emitDeclarations } from "./declarations.js";
-import { emitEntryModule } from "./entry-module.js";
+import { entryModule } from "./entry-module.js";
+import { AFRESH } from "./reuse.js";
 import { emitSdk, emitServer } from "./server-module.js";
 import { emitTypes } from "./types-module.js";
 import { emitUpstreamModule, emitWorkerModule } from "./worker-module.js";
 
 /** The committed part of `generated/`. */
-export function emitCode(model: Model): OutputFile[] {
+export function emitCode(model: Model, reuse = AFRESH): OutputFile[] {
   return [
-    ...entriesOf(model).map((entry) => emitEntryModule(model, entry)),
+    ...entriesOf(model).map((entry) => ({
+      path: `generated/${entry.slug}.ts`,
+      text: reuse(entry, "module", () => entryModule(model, entry)),
+    })),
     ...model.workers.map((worker) => emitWorkerModule(model, worker)),
     ...model.upstreams.map(emitUpstreamModule),
     emitTypes(model),
     emitServer(model),
     emitSdk(),
-    emitClient(model),
+    emitClient(model, reuse),
     emitCatalog(model),
     ...emitDeclarations(),
   ];

@@ -1,7 +1,7 @@
 // Declared schemas as TypeScript types.
 import { isObject, type Schema, type SchemaObject } from "toolwright/internal/compiler";
 import type { Definition, Definitions } from "../model/definitions.js";
-import { branchesOf, COMBINATORS, propertiesOf, requiredOf } from "../model/subschemas.js";
+import { branchesOf, hasOneType, propertiesOf, requiredOf } from "../model/subschemas.js";
 import { braces, docComment, key, literal } from "./code.js";
 
 /** A field with a default is optional in a value as it is `sent`, and present once defaults are `filled`. */
@@ -69,9 +69,7 @@ export class TypePrinter {
         values.map((value) => ({ code: literal(value) })),
         "|",
       );
-    const isOneType =
-      typeof schema.type === "string" && !("$ref" in schema || COMBINATORS.some((each) => each in schema));
-    if (isOneType) return this.#ofType(schema.type as string, schema, view);
+    if (hasOneType(schema)) return this.#ofType(schema.type as string, schema, view);
     const target = this.definitions.targetOf(schema);
     const others = [
       ...(target ? [this.#named(target, view)] : []),

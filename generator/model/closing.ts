@@ -1,5 +1,5 @@
 import { isObject, type SchemaObject } from "toolwright/internal/compiler";
-import { COMBINATORS, CONDITIONS, eachSubschema, mapSubschemas, propertiesOf } from "./subschemas.js";
+import { COMBINATORS, CONDITIONS, eachSubschema, mapSubschemas, NESTING, propertiesOf } from "./subschemas.js";
 
 const ADDS_FIELDS = new Set([...COMBINATORS, "then", "else", "dependentSchemas"]);
 
@@ -8,6 +8,7 @@ const ADDS_FIELDS = new Set([...COMBINATORS, "then", "else", "dependentSchemas"]
  * only one part of an object's description, which is then closed as a whole.
  */
 export function close(schema: SchemaObject, outerFields?: ReadonlySet<string>): SchemaObject {
+  if (Object.keys(schema).every((keyword) => !NESTING.has(keyword))) return schema;
   const own = Object.keys(propertiesOf(schema));
   const all = fieldsOf(schema);
   const isWhole = schema.properties !== undefined || (schema.allOf !== undefined && all.size > 0);

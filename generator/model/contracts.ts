@@ -12,7 +12,7 @@ import type { Contract } from "./model.js";
 import { PlainSchemaReader } from "./plain-schema.js";
 import type { Build, Scope } from "./scope.js";
 import { ALLOW_DASH_KEYWORD, TypeReader } from "./shorthand.js";
-import { CONDITIONS, eachSubschema, someSchema, without } from "./subschemas.js";
+import { CONDITIONS, eachSubschema, hasOneType, someSchema, without } from "./subschemas.js";
 import { checkedForm } from "./validation.js";
 
 export type Direction = "input" | "output";
@@ -67,12 +67,14 @@ export function readInput(scope: Scope, entry: Located, identifier: string): Con
     readContract(scope, entry, "input", identifier) ?? contractOf(build, { type: "object", properties: {} }, "input");
   const at = contractNode(entry, "input");
   const { published } = contract;
-  const mayBeObject = (shape: Shape): boolean => shape.types?.includes("object") ?? true;
   if (at.isBroken) return contract;
-  if (!shapesOf(contract).every(mayBeObject) || (published.type ?? "object") !== "object") {
+  if (
+    !typesOf(contract).every((types) => types?.includes("object") ?? true) ||
+    (published.type ?? "object") !== "object"
+  ) {
     build.diagnostics.error(at, "bad-type", "The arguments must be an object. Give each a name.");
   }
-  if (hasUnguardedPath(contract.checked)) {
+  if (hasPaths(contract) && hasUnguardedPath(contract.checked)) {
     build.diagnostics.error(
       at,
       "bad-path",
@@ -94,6 +96,12 @@ export function contractNode(entry: Located, direction: Direction): Located {
 
 export function shapesOf({ resolved }: Contract): readonly Shape[] {
   return Slot.of(resolved).shapes;
+}
+
+/** The JSON types that each alternative allows, or undefined for any. */
+export function typesOf(contract: Contract): (readonly string[] | undefined)[] {
+  const { resolved } = contract;
+  return hasOneType(resolved) ? [[resolved.type as string]] : shapesOf(contract).map(({ types }) => types);
 }
 
 export function fieldOf(contract: Contract, name: string): Slot | undefined {

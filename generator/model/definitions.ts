@@ -91,6 +91,7 @@ export class Definitions {
 
   /** As `attach`, but only recursive and very large definitions stay references. */
   inline(schema: SchemaObject): SchemaObject {
+    if (!someSchema(schema, (node) => "$ref" in node || "allOf" in node)) return schema;
     return this.attach(schema, (each) => this.#expand(each, [], true));
   }
 

@@ -13,7 +13,7 @@ import {
 import type { Located } from "../spec/located.js";
 import { close } from "./closing.js";
 import type { Build } from "./scope.js";
-import { COMBINATORS } from "./subschemas.js";
+import { hasOneType } from "./subschemas.js";
 import { checkedForm, FORMATS } from "./validation.js";
 
 const KEYWORDS_BY_TYPE: Record<string, string[]> = {
@@ -22,8 +22,11 @@ const KEYWORDS_BY_TYPE: Record<string, string[]> = {
   array: ["items", "prefixItems", "contains", "minItems", "maxItems", "uniqueItems"],
   object: ["fields", "properties", "required", "additionalProperties", "minProperties", "maxProperties"],
 };
-const NEED_RESOLVING = ["$ref", ...COMBINATORS, PATH_KEYWORD, "default", "examples"];
-const BOUNDS = ["imum", "Length", "Items", "Properties"];
+const TYPE_OF_KEYWORD = new Map(
+  Object.entries(KEYWORDS_BY_TYPE).flatMap(([type, keywords]) => keywords.map((keyword) => [keyword, type])),
+);
+const NEED_RESOLVING = [PATH_KEYWORD, "default", "examples"];
+const BOUNDS = ["imum", "Length", "Items", "Properties"].map((bound) => [`min${bound}`, `max${bound}`] as const);
 
 /** False for a name that JavaScript objects cannot hold safely. */
 export function checkFieldNames({ diagnostics }: Build, name: string, at: Located): boolean {
@@ -81,7 +84,7 @@ export function checkKeywords(build: Build, node: Located, declared: SchemaObjec
   const { diagnostics } = build;
   const written = node.value as JsonObject;
   // Most mappings state their type and hold no value to check, and resolving them is most of a model's cost.
-  const isPlain = typeof declared.type === "string" && !NEED_RESOLVING.some((keyword) => keyword in declared);
+  const isPlain = hasOneType(declared) && !NEED_RESOLVING.some((keyword) => keyword in declared);
   const checked = isPlain ? undefined : checkedForm(close(build.definitions.inline(declared)));
   const slot = Slot.of(checked ?? ofType(declared.type as string));
   const types = slot.shapes
@@ -89,31 +92,28 @@ export function checkKeywords(build: Build, node: Located, declared: SchemaObjec
     .map((type) => (type === "integer" ? "number" : type));
   const itemsAdvice = types.includes("array") ? ' For each item, put it under "items".' : "";
 
-  for (const [type, keywords] of types.includes("any") ? [] : Object.entries(KEYWORDS_BY_TYPE)) {
-    for (const keyword of keywords.filter((each) => each in written && !types.includes(type))) {
-      diagnostics.error(
-        node.at(keyword).key,
-        "bad-type",
-        `"${keyword}" has no effect, since this is never of type ${type}.${itemsAdvice}`,
-      );
-    }
+  for (const keyword of types.includes("any") ? [] : Object.keys(written)) {
+    const type = TYPE_OF_KEYWORD.get(keyword);
+    if (type === undefined || types.includes(type)) continue;
+    diagnostics.error(
+      node.at(keyword).key,
+      "bad-type",
+      `"${keyword}" has no effect, since this is never of type ${type}.${itemsAdvice}`,
+    );
   }
   if ("format" in written && types.every((type) => type === "array")) {
     diagnostics.error(node.at("format").key, "bad-type", `"format" has no effect on an array.${itemsAdvice}`);
   }
-  for (const bound of BOUNDS.filter((each) => Number(written[`min${each}`]) > Number(written[`max${each}`]))) {
-    diagnostics.error(
-      node.at(`max${bound}`),
-      "bad-value",
-      `"max${bound}" is less than "min${bound}", so no value can pass.`,
-    );
+  for (const [least, most] of BOUNDS) {
+    if (least in written && Number(written[least]) > Number(written[most]))
+      diagnostics.error(node.at(most), "bad-value", `"${most}" is less than "${least}", so no value can pass.`);
   }
   const formatFault = unknownFormat(written.format);
   if (formatFault) diagnostics.error(node.at("format"), "unknown-format", formatFault);
   if ("path" in written && !holdsText(slot, 0)) {
     diagnostics.error(node.at("path").key, "bad-path", '"path" needs a string, or an array of strings.');
   }
-  checkChoices(build, node, slot, itemsAdvice);
+  if ("enum" in written || "const" in written) checkChoices(build, node, slot, itemsAdvice);
   if (!checked || node.isBroken) return;
 
   const fault = "default" in written && defaultFault(build, checked, written.default);
@@ -137,10 +137,10 @@ function checkChoices({ diagnostics }: Build, node: Located, slot: Slot, itemsAd
   );
   if (Array.isArray(node.at("enum").value) && choices.length === 0)
     diagnostics.error(node.at("enum"), "bad-value", '"enum" must not be empty.');
-  if (choices.length === 0) return;
-  const ofItsType = Slot.of({ anyOf: slot.shapes.flatMap((shape) => shape.types?.map(ofType) ?? {}) });
-  for (const choice of choices.filter(({ value }) => !ofItsType.admits(value))) {
-    const advice = ofItsType.admits("") ? " If it is text, put it in quotes." : itemsAdvice;
+  const fitsType = (value: unknown): boolean =>
+    slot.shapes.some(({ types }) => types?.some((type) => Slot.of(ofType(type)).admits(value)) ?? true);
+  for (const choice of choices.filter(({ value }) => !fitsType(value))) {
+    const advice = fitsType("") ? " If it is text, put it in quotes." : itemsAdvice;
     diagnostics.error(
       choice,
       "bad-value",

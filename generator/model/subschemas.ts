@@ -53,6 +53,14 @@ export function isAnnotation(keyword: string): boolean {
   return ANNOTATIONS.has(keyword) || (keyword.startsWith("x-") && keyword !== PATH_KEYWORD);
 }
 
+/** Whether its `type` is one name, which no reference or branch can narrow. */
+export function hasOneType(schema: SchemaObject): boolean {
+  return (
+    typeof schema.type === "string" &&
+    !("$ref" in schema || "allOf" in schema || "anyOf" in schema || "oneOf" in schema)
+  );
+}
+
 type Visit<T> = (subschema: SchemaObject, keyword: string, name: string) => T;
 
 /** Replaces each schema object directly inside. Whatever holds no change is shared, not copied. */

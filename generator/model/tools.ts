@@ -4,7 +4,7 @@ import type { ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import { toolUi, withUi } from "./apps.js";
 import { readCommandBackend, type Signature } from "./command.js";
-import { contractNode, fieldNamesOf, fieldOf, hasPaths, readContract, readInput, shapesOf } from "./contracts.js";
+import { contractNode, fieldNamesOf, fieldOf, hasPaths, readContract, readInput, typesOf } from "./contracts.js";
 import { DEFAULT_TIMEOUT_SECONDS, type EntryBasics, type Identified, readBasics } from "./entries.js";
 import { checkExamples } from "./examples.js";
 import { findHeaders } from "./headers.js";
@@ -27,7 +27,7 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
   const output = readContract(scope, node, "output", basics.identifier);
   const hints = readHints(build, node);
   const isObject = (contract: Contract): boolean =>
-    shapesOf(contract).every(({ types }) => types?.length === 1 && types[0] === "object");
+    typesOf(contract).every((types) => types?.length === 1 && types[0] === "object");
   const tool: Tool = {
     ...basics,
     kind: "tool",

@@ -1,8 +1,8 @@
 // Ajv, set up once for the checks of the compiler and for the validators that it emits.
-import { Ajv2020, type CodeOptions, type ValidateFunction } from "ajv/dist/2020.js";
+import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
 import standalone from "ajv/dist/standalone/index.js";
-import { _ } from "ajv/dist/compile/codegen/index.js";
+import { _, ValueScope } from "ajv/dist/compile/codegen/index.js";
 import { compilePattern, type Explanation, explain, fits, type SchemaObject, Slot } from "toolwright/internal/compiler";
 import { guardBranches } from "./branch-guards.js";
 import { isAnnotation, someSchema, without } from "./subschemas.js";
@@ -23,8 +23,7 @@ export function checkedForm(schema: SchemaObject): SchemaObject {
 
 /** A CommonJS module that exports the schema's validator. The same schema always gives the same text. */
 export function standaloneCode(checked: SchemaObject): string {
-  // Only the source is wanted, so Node is spared compiling it.
-  const ajv = ajvFor(JSON.stringify(checked), { source: true, process: () => "return () => {};" });
+  const ajv = ajvFor(JSON.stringify(checked), "source");
   return standalone.default(ajv, ajv.compile(guardBranches(checked)));
 }
 
@@ -33,7 +32,7 @@ export class Validation {
 
   #compile(checked: SchemaObject): ValidateFunction {
     const json = JSON.stringify(checked);
-    if (!this.#compiled.has(json)) this.#compiled.set(json, ajvFor(json).compile(guardBranches(checked)));
+    if (!this.#compiled.has(json)) this.#compiled.set(json, ajvFor(json, "function").compile(guardBranches(checked)));
     return this.#compiled.get(json)!;
   }
 
@@ -53,13 +52,26 @@ export class Validation {
 
 const regExp = Object.assign((source: string) => compilePattern(source), { code: 'require("toolwright/pattern")' });
 
-/** Each schema gets an instance of its own, since one numbers its variables on from all that it compiled before. */
-function ajvFor(schemaJson: string, code: CodeOptions = {}): Ajv2020 {
+const instances = new Map<string, Ajv2020>();
+
+type Product = "source" | "function";
+
+/** An instance with no trace of what it compiled before, on from which it would number its variables. */
+function ajvFor(schemaJson: string, product: Product): Ajv2020 {
+  // Telling own fields from inherited ones is slower, and matters only for a field such as "constructor".
+  const ownProperties = INHERITED.some((name) => schemaJson.includes(name));
+  const key = `${product} ${ownProperties}`;
+  const ajv = instances.get(key) ?? instances.set(key, newAjv(product, ownProperties)).get(key)!;
+  return Object.assign(ajv.removeSchema(), { scope: new ValueScope({ ...ajv.scope.opts, scope: {} }) });
+}
+
+function newAjv(product: Product, ownProperties: boolean): Ajv2020 {
+  // Where only the source is wanted, Node is spared compiling it.
+  const code = product === "source" && { source: true, process: () => "return () => {};" };
   return new Ajv2020({
     allErrors: true,
     messages: false,
-    // Telling own fields from inherited ones is slower, and matters only for a field such as "constructor".
-    ownProperties: INHERITED.some((name) => schemaJson.includes(name)),
+    ownProperties,
     // Inlining would undo what keeps a very large schema small.
     inlineRefs: false,
     formats: fullFormats,

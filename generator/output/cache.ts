@@ -6,7 +6,9 @@ import url from "node:url";
 import { hashOfFiles, hashOfSources } from "../package-parts.js";
 import { contentHash, notice, type OutputFile } from "./files.js";
 
-export const CACHE_FILE = "generated/prebuilt/cache.txt";
+/** It is a module, like all else there that git ignores. */
+export const CACHE_FILE = "generated/prebuilt/cache.mjs";
+const EXPORT = "export default ";
 
 let compilerHash: string | undefined;
 
@@ -18,16 +20,15 @@ function hashOfCompiler(): string {
     hashOfSources() + hashOfFiles([ownCode, ...["ajv", "yaml"].map((name) => resolve(`${name}/package.json`))]));
 }
 
-/** Lines of text, each under a key that is the hash of all that it was made from. */
+/** Texts, each under a key that is the hash of all that it was made from. */
 export class Cache {
-  readonly #earlier = new Map<string, string>();
+  readonly #earlier: ReadonlyMap<string, string>;
   readonly #used = new Map<string, string>();
 
   /** A file that is damaged, or that another compiler wrote, counts as empty. */
   constructor(private readonly projectDir: string) {
-    const [, seal, ...lines] = readOrEmpty(path.join(projectDir, CACHE_FILE)).split("\n");
-    if (seal !== sealOf(lines)) return;
-    for (const line of lines) this.#earlier.set(line.slice(0, line.indexOf(" ")), line.slice(line.indexOf(" ") + 1));
+    const [, seal, code = ""] = readOrEmpty(path.join(projectDir, CACHE_FILE)).split("\n");
+    this.#earlier = new Map(seal === sealOf(code) ? (JSON.parse(code.slice(EXPORT.length)) as [string, string][]) : []);
   }
 
   get(key: string): string | undefined {
@@ -35,8 +36,13 @@ export class Cache {
   }
 
   /** Only what is kept in this run is there for the next. */
-  keep(key: string, line: string): void {
-    this.#used.set(key, line);
+  keep(key: string, text: string): string {
+    this.#used.set(key, text);
+    return text;
+  }
+
+  reuse(key: string, make: () => string): string {
+    return this.keep(key, this.get(key) ?? make());
   }
 
   /** For an output file whose path is named by all that it is made from. The one on disk is taken if it is unharmed. */
@@ -50,13 +56,13 @@ export class Cache {
   }
 
   get file(): OutputFile {
-    const lines = Array.from(this.#used, ([key, line]) => `${key} ${line}`);
-    return { path: CACHE_FILE, text: [notice(), sealOf(lines), ...lines].join("\n") };
+    const code = EXPORT + JSON.stringify([...this.#used]);
+    return { path: CACHE_FILE, text: `// ${notice()}\n${sealOf(code)}\n${code}\n` };
   }
 }
 
-function sealOf(lines: readonly string[]): string {
-  return contentHash(hashOfCompiler() + lines.join("\n"));
+function sealOf(code: string): string {
+  return `// ${contentHash(hashOfCompiler() + code)}`;
 }
 
 function readOrEmpty(file: string): string {

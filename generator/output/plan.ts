@@ -8,7 +8,7 @@ import { MARKER, type OutputFile } from "./files.js";
 const MARKED = new RegExp(`^(?:.*\\r?\\n)?.{0,20}${MARKER} from `);
 
 /** Only the compiler gives such names, so these files are its own even if damage has cost them their notice. */
-const OWN_BY_NAME = /^(dist\/chunks|generated\/(validators|prebuilt))\/(.+-([\da-f]{16}|[\dA-Z]{8})\.\w+|cache\.txt)$/;
+const OWN_BY_NAME = /^(dist\/chunks|generated\/(validators|prebuilt))\/(.+-([\da-f]{16}|[\dA-Z]{8})\.\w+|cache\.mjs)$/;
 
 export interface Plan {
   toWrite: OutputFile[];
@@ -44,7 +44,7 @@ export function planOutput(projectDir: string, wanted: readonly OutputFile[], fo
   return plan;
 }
 
-function filesIn(projectDir: string, folder: string): string[] {
+export function filesIn(projectDir: string, folder: string): string[] {
   const absolute = path.join(projectDir, folder);
   if (!fs.statSync(absolute, { throwIfNoEntry: false })?.isDirectory()) return [];
   return fs

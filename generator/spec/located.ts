@@ -77,6 +77,9 @@ export class Located<T = unknown> {
     return path.resolve(path.dirname(this.origin.file.path), file.replaceAll("\\", "/"));
   }
 
+  /** Where a value was written is no part of a model's data. */
+  toJSON(): undefined {}
+
   markBroken(): void {
     this.origin.broken.add(JSON.stringify(this.#steps));
     this.parent?.markBroken();

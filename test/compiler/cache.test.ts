@@ -1,0 +1,114 @@
+// What one `generate` leaves for the next never shows in the output.
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test, vi } from "vitest";
+import { generate } from "../../generator/compile.js";
+import { recordInputs } from "../../generator/dev/inputs.js";
+import { entryModule } from "../../generator/emit/entry-module.js";
+import { standaloneCode } from "../../generator/model/validation.js";
+import { CACHE_FILE } from "../../generator/output/cache.js";
+import { parseTrees } from "../../generator/spec/yaml-tree.js";
+import { build, read, snapshot, toolwright, writeFiles } from "../support/project.js";
+
+vi.mock("../../generator/emit/entry-module.js", { spy: true });
+vi.mock("../../generator/model/validation.js", async (original) => {
+  const real = await original();
+  return { ...real, standaloneCode: vi.fn(real.standaloneCode) };
+});
+vi.mock("../../generator/spec/yaml-tree.js", { spy: true });
+
+const PROJECT = {
+  "specs/shared.yaml": `groups: { notes: { description: Notes., stateful: false } }
+config: { limit?: { type: integer, group: notes } }
+schemas: { Color: { enum: [red, green] } }`,
+  "specs/a.yaml": `tools:
+  paint: { description: Paint., hints: [additive], group: notes, input: { color: Color, size: { type: number, maximum: 9 } } }`,
+  "specs/b.yaml": `---
+---
+tools:
+  walk:
+    description: 1.10
+    hints: [read-only]
+    inputSchema: { properties: { next: { $ref: "#/$defs/step" } }, $defs: { step: { type: string } } }`,
+  "handlers/paint.ts": "export default () => 1;",
+  "handlers/walk.ts": "export default () => 2;",
+};
+
+const edit = (file, from, to) => (dir) => writeFiles(dir, { [file]: read(dir, file).replace(from, to) });
+const eachValidator = (change) => (dir) => {
+  for (const file of Object.keys(snapshot(dir)).filter((name) => name.includes("/validate-"))) change(file)(dir);
+};
+
+/** The chunks of earlier builds stay for a while, so `dist/` may hold more. */
+async function expectSameAsAfresh(dir) {
+  const { diagnostics } = await build(dir);
+  const reused = snapshot(dir);
+  for (const folder of ["generated", "dist", "docs"]) fs.rmSync(path.join(dir, folder), { recursive: true });
+  expect((await build(dir)).diagnostics).toEqual(diagnostics);
+  const { "dist/retired.json": _retired, ...afresh } = snapshot(dir);
+  expect(reused).toMatchObject(afresh);
+}
+
+test("the output is the same bytes with the cache and without, whatever has changed", async () => {
+  const { dir } = await build(PROJECT);
+  const changes = [
+    edit("specs/a.yaml", "maximum: 9", "maximum: 8"),
+    edit("specs/a.yaml", "hints: [additive], ", ""),
+    edit("specs/b.yaml", "type: string", "type: integer"),
+    edit("specs/shared.yaml", "green", "blue"),
+    edit("specs/shared.yaml", "limit?", "limit"),
+    edit("specs/shared.yaml", "stateful: false", "stateful: true"),
+    edit(
+      "specs/a.yaml",
+      "tools:",
+      "tools:\n  Walk: { description: It takes an identifier., handler: ../handlers/walk.ts }",
+    ),
+    edit("handlers/paint.ts", "1", "3"),
+    () => fs.renameSync(path.join(dir, "specs/a.yaml"), path.join(dir, "specs/c.yaml")),
+    () =>
+      writeFiles(dir, {
+        "templates/tools.md.hbs":
+          "{{#each groups}}{{#each tools}}{{#section this}}{{name}}{{/section}}{{/each}}{{/each}}",
+      }),
+    edit(CACHE_FILE, "Paint.", "Taint."),
+    edit(CACHE_FILE, /.{100}$/s, ""),
+    edit(CACHE_FILE, /.*/s, "\0\0"),
+    eachValidator((file) => edit(file, "errors++", "")),
+    eachValidator((file) => edit(file, /.*/s, "")),
+  ];
+  for (const change of changes) {
+    change(dir);
+    await expectSameAsAfresh(dir);
+  }
+});
+
+test("only what has changed is parsed, printed and compiled, unless another compiler wrote the cache", async () => {
+  const { dir } = await build(PROJECT);
+  const work = async () => {
+    vi.clearAllMocks();
+    await build(dir);
+    return [parseTrees, entryModule, standaloneCode].map((spy) => spy.mock.calls.length);
+  };
+  edit("specs/a.yaml", "maximum: 9", "maximum: 8")(dir);
+  // Each run parses b.yaml for the spelling of 1.10, and compiles the validator of the settings.
+  expect(await work()).toEqual([2, 1, 2]);
+  // The built compiler is other code than its source, which runs here.
+  expect(toolwright(["generate", "--dir", dir]).status).toBe(0);
+  expect(await work()).toEqual([4, 2, 3]);
+});
+
+test("a run from the cache reads the same inputs, and finds the places of its errors", async () => {
+  const { dir } = await build(PROJECT);
+  const inputsOfRun = async () => {
+    const inputs = new Map();
+    await recordInputs(inputs, () => generate(dir));
+    return [...inputs.keys()].toSorted();
+  };
+  const withCache = await inputsOfRun();
+  expect(withCache).toEqual(expect.arrayContaining(Object.keys(PROJECT).map((file) => path.join(dir, file))));
+  fs.rmSync(path.join(dir, CACHE_FILE));
+  expect(await inputsOfRun()).toEqual(withCache);
+
+  writeFiles(dir, { "handlers/walk.ts": "export const other = 1;" });
+  expect((await generate(dir)).diagnostics).toMatchObject([{ file: "specs/b.yaml", line: 4, code: "missing-export" }]);
+});
