@@ -1,6 +1,6 @@
 # Installs the programs that the tests need, and exports where they are. .ci/run sources it.
 
-DEBIAN_PACKAGES=(git python3 zsh fish chromium sbcl sbcl-source cl-fiveam cl-swank cl-ppcre)
+DEBIAN_PACKAGES=(git python3 zsh fish chromium sbcl sbcl-source cl-fiveam cl-swank cl-ppcre xvfb xdotool maim xterm redis-server nginx)
 TOOLS="${TOOLWRIGHT_CI_TOOLS:-${TMPDIR:-/tmp}/toolwright-ci-tools}"
 
 if ! dpkg -s "${DEBIAN_PACKAGES[@]}" >/dev/null 2>&1; then
@@ -21,3 +21,4 @@ from_conda_forge() {
 
 from_conda_forge nodejs node CURRENT_NODE
 from_conda_forge sbcl sbcl CURRENT_SBCL
+from_conda_forge actionlint actionlint ACTIONLINT

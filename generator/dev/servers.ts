@@ -8,7 +8,7 @@ import type { Child, Launch } from "./child.js";
 import type { DevFlags } from "./flags.js";
 import { say } from "./watch.js";
 
-/** How long a replaced server waits for a person to answer its question. */
+/** How long a replaced server waits for a person to answer its question, or for a client to ask after its task. */
 const ANSWER_MS = 10 * 60_000;
 
 /** A server's process, and a transport's way to it. */
@@ -26,8 +26,8 @@ export interface Transport<Own extends Link> {
 
 export class Servers<Own extends Link> {
   readonly #living = new Set<Own>();
-  /** By `requestState`, which only the server that signed it can read. */
-  readonly #asking = new Map<unknown, { link: Own; release: () => void }>();
+  /** By `requestState` or task id, which only the server that gave it out can read. */
+  readonly #asking = new Map<unknown, { link: Own; release: () => void; timer: NodeJS.Timeout }>();
   #current: Promise<Own> | undefined;
   #emptyProject: string | undefined;
   #isClosed = false;
@@ -61,25 +61,29 @@ export class Servers<Own extends Link> {
 
   /** The server for a client's message: the one that asked, if it carries answers, and else the current one. */
   async route(message: unknown): Promise<Own> {
-    const state = getOwn(getOwn(message, "params"), "requestState");
-    const asker = this.#asking.get(state);
+    const [state, taskId] = ["requestState", "taskId"].map((name) => getOwn(getOwn(message, "params"), name));
+    const asker = this.#asking.get(state ?? taskId);
     if (!asker || asker.link.child.hasEnded) return this.current();
+    if (state === undefined) {
+      asker.timer.refresh();
+      return asker.link;
+    }
     this.#asking.delete(state);
     // By then the request holds the server itself.
     setImmediate(asker.release);
     return asker.link;
   }
 
-  /** A call whose reply is a question is still under way. */
+  /** A call whose reply is a question or a task is still under way. */
   noteReply(link: Own, reply: JsonObject): void {
-    const state = getOwn(reply.result, "requestState");
+    const state = getOwn(reply.result, getOwn(reply.result, "resultType") === "task" ? "taskId" : "requestState");
     if (state === undefined) return;
     const release = link.child.hold();
-    this.#asking.set(state, { link, release });
-    setTimeout(() => {
+    const timer = setTimeout(() => {
       this.#asking.delete(state);
       release();
     }, ANSWER_MS).unref();
+    this.#asking.set(state, { link, release, timer });
   }
 
   numbered(number: number): Own | undefined {

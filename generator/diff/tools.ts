@@ -5,11 +5,9 @@ import { about, type Change, missingFrom, type Verdict, noted, when } from "./ch
 import { entryChanges, offerChanges } from "./entries.js";
 import { guardChanges, receivedChanges, sentChanges } from "./schemas.js";
 
-/** `annotations` and `execution` only repeat the hints and `task`. */
+/** `annotations` only repeats the hints. */
 const HANDLED =
-  "inputSchema outputSchema guardedInput hints annotations aliases cli timeout opensSession outputFile task execution".split(
-    " ",
-  );
+  "inputSchema outputSchema guardedInput hints annotations aliases cli timeout opensSession outputFile task".split(" ");
 
 type Effect = [Verdict, consequence: string];
 const LOST: Partial<Record<Hint, Effect>> = {
@@ -122,11 +120,9 @@ function timeoutChanges(older: ToolEntry["timeout"], newer: ToolEntry["timeout"]
 }
 
 function taskChanges(older: ToolEntry["task"], newer: ToolEntry["task"]): Change[] {
-  if (older && !newer) return noted("breaking", "it no longer runs as a task.");
   const startsRequiring = newer?.required && !older?.required;
   return [
     ...when(startsRequiring, "breaking", "it must now be called as a task."),
-    ...when(newer && !older && !startsRequiring, "compatible", "it may now run as a task."),
     ...when(older?.required && !newer?.required, "compatible", "it no longer has to be called as a task."),
     ...offerChanges("task start", older?.start, newer?.start),
   ];

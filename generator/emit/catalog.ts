@@ -35,6 +35,8 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       group: tool.group?.name,
       hints: tool.hints,
       aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
+      scopes: tool.scopes,
+      task: tool.task,
       cli: tool.route && routeText(tool.route),
       timeout: tool.timeout,
       opensSession: tool.opensSession || undefined,
@@ -46,11 +48,13 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
     resources: resources.map((resource) => ({
       ...resource.listing,
       group: resource.group?.name,
+      scopes: resource.scopes,
       checkedInput: resource.input.checked,
     })),
     prompts: prompts.map((prompt) => ({
       ...prompt.listing,
       group: prompt.group?.name,
+      scopes: prompt.scopes,
       checkedInput: prompt.input.checked,
     })),
   };

@@ -22,7 +22,8 @@ const IN_GENERATED: ServerLinks = {
 export function defineServer(model: Model, links: ServerLinks): object {
   const registration = (entry: AnyEntry | Worker, details: object): object => {
     const { name, group, slug } = entry;
-    return { name, group: group?.name, ...details, load: links.entry(slug) };
+    const scopes = "scopes" in entry ? entry.scopes : undefined;
+    return { name, group: group?.name, scopes, ...details, load: links.entry(slug) };
   };
   const { name, version, title, instructions, strictArguments, staticFiles } = model.server;
   return {
@@ -52,6 +53,9 @@ export function defineServer(model: Model, links: ServerLinks): object {
         hints: tool.hints,
         headers: tool.headers.length > 0 ? tool.headers : undefined,
         opensSession: tool.opensSession || undefined,
+        usesWorker: tool.backend.kind === "worker" || undefined,
+        aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
+        task: tool.task,
       }),
     ),
     resources: model.resources.map((resource) =>

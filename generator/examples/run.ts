@@ -21,9 +21,13 @@ export interface Selection {
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** The server as it ships, but that a client can call its hidden tools. */
+/** The server as it ships, but that a client can call its hidden tools, and needs no tasks. */
 export function buildForExamples(dir: string): ReturnType<typeof buildInMemory> {
-  const callable = (tool: Tool): Tool => ({ ...tool, hints: tool.hints.filter((hint) => hint !== "hidden") });
+  const callable = (tool: Tool): Tool => ({
+    ...tool,
+    hints: tool.hints.filter((hint) => hint !== "hidden"),
+    task: undefined,
+  });
   return buildInMemory(dir, (model) => ({ ...model, tools: model.tools.map(callable) }));
 }
 
