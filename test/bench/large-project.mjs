@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 
-export const TOOLS_PER_FILE = 20;
+const TOOLS_PER_FILE = 20;
 
 const SCALARS = ["string", "integer", "number", "boolean"];
 
