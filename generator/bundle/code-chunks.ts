@@ -60,8 +60,13 @@ export async function bundleCode(model: Model, bundling: Bundling, meanwhile: ()
       { name: path.basename(file), exports },
     ]),
   );
-  const chunkOf = (written: string): { name: string; exports: string[] } =>
-    chunks.get(sources.get(wanted.get(written)!))!;
+  const chunkOf = (written: string): { name: string; exports: string[] } => {
+    const source = sources.get(wanted.get(written)!);
+    if (source && chunks.has(source)) return chunks.get(source)!;
+    throw new Error(
+      `${wanted.get(written)} must be bundled, but "server.external" matches it. List only packages there.`,
+    );
+  };
   const texts = new Map(outputFiles.map((file) => [path.basename(file.path), file.text]));
   texts.delete(chunks.get(INDEX)!.name);
   return {

@@ -7,8 +7,8 @@ import {
   type BuildFailure,
   type BuildOptions,
   type BuildResult,
-  type Loader,
   type Message,
+  type OnLoadResult,
   type OnResolveArgs,
   type OnResolveResult,
   type Plugin,
@@ -88,25 +88,32 @@ export function sourcesOf(folder: string, specifier: string): string[] {
 /** The bundler waits for each call of a plugin, so the filters pass as little as they can. */
 function virtualFiles({ projectDir, standIns, generated }: Bundling): Plugin {
   const namespace = "unwritten";
-  const textOf = (file: string): string | undefined => standIns?.get(file) ?? generated?.().get(file);
   const resolve = ({ path: specifier, resolveDir, namespace: from }: OnResolveArgs): OnResolveResult | undefined => {
     const sources = sourcesOf(resolveDir, specifier);
-    const unwritten = sources.find((file) => textOf(file) !== undefined);
+    // A starting point gives the same chunk now as once it is written.
+    const standIn = sources.find((file) => standIns?.has(file));
+    if (standIn) return { path: standIn };
+    const unwritten = sources.find((file) => generated?.().has(file));
     if (unwritten) return { path: shownPath(projectDir, unwritten), namespace };
     // esbuild resolves nothing from a folder that is not on disk yet.
     const written = from === namespace ? sources.find((file) => fs.existsSync(file)) : undefined;
     return written === undefined ? undefined : { path: written };
   };
+  const load = (file: string): OnLoadResult => ({
+    contents: standIns?.get(file) ?? generated!().get(file)!,
+    loader: /\.[cm]?tsx?$/.test(file) ? "ts" : "js",
+    resolveDir: path.dirname(file),
+  });
   return {
     name: "virtual-files",
     setup(bundler) {
       bundler.onResolve({ filter: standIns?.size ? /^\.\.?\// : /^\..*\/generated\// }, resolve);
       bundler.onResolve({ filter: /^\.\.?\//, namespace }, resolve);
-      bundler.onLoad({ filter: /./, namespace }, ({ path: relative }) => {
-        const file = path.resolve(projectDir, relative);
-        const loader: Loader = /\.[cm]?tsx?$/.test(file) ? "ts" : "js";
-        return { contents: textOf(file)!, loader, resolveDir: path.dirname(file) };
-      });
+      bundler.onLoad({ filter: /./, namespace }, ({ path: file }) => load(path.resolve(projectDir, file)));
+      if (standIns?.size)
+        bundler.onLoad({ filter: /./, namespace: "file" }, ({ path: file }) =>
+          standIns.has(file) ? load(file) : undefined,
+        );
     },
   };
 }

@@ -7,6 +7,9 @@ import { catalogOf } from "./catalog.js";
 
 export const PREBUILT_DIR = "generated/prebuilt";
 
+/** Once it is bundled, a CommonJS module has all its exports under `default`. */
+const EXPORT_OF = "const exportOf = (module, name) => module[name] ?? module.default?.[name];";
+
 /** The JSON that a server loads at first use, by name. */
 export type Tables = Record<"listing" | "commands" | "catalog" | "site", string>;
 
@@ -71,7 +74,7 @@ export function emitPrebuilt(model: Model, tables: Tables): OutputFile[] {
   const loaders = [
     ...model.code
       .filter((code) => !code.isTyped)
-      .map((code) => [code.role, `(await import(${fromPrebuilt(code.file)})).${code.exportName}`]),
+      .map((code) => [code.role, `exportOf(await import(${fromPrebuilt(code.file)}), "${code.exportName}")`]),
     ...[...model.workers, ...model.upstreams, ...commands].map(({ slug, folder, ...rest }) => {
       const packed = "packed" in rest && rest.packed;
       if (!packed) return [slug, JSON.stringify(toPosix(path.relative(model.projectDir, folder)))];
@@ -87,7 +90,7 @@ export function emitPrebuilt(model: Model, tables: Tables): OutputFile[] {
     `{\n${rows.map(([name, loader]) => `  ${JSON.stringify(name)}: ${arrow} ${loader},\n`).join("")}}`;
   modules.set(
     "index.mjs",
-    `const loaders = ${table(loaders, "async () =>")};\nexport const prebuilt = (name) => loaders[name];`,
+    `${EXPORT_OF}\nconst loaders = ${table(loaders, "async () =>")};\nexport const prebuilt = (name) => loaders[name];`,
   );
   for (const [name, json] of Object.entries(tables)) modules.set(`${name}.mjs`, `export default ${json};`);
   if (model.server.staticFiles) {

@@ -21,8 +21,9 @@ export function runLaterChecks({ laterChecks }: Build): void {
   for (const check of laterChecks.splice(0)) check();
 }
 
-export function contractOf(build: Build, declared: SchemaObject, direction: Direction): Contract {
+export function contractOf(build: Build, written: SchemaObject, direction: Direction, at: Located): Contract {
   runLaterChecks(build);
+  const declared = build.sizes.passes(written, at) ? written : {};
   const inlined = build.definitions.inline(declared);
   const unmarked = (schema: SchemaObject): SchemaObject =>
     without(schema, (keyword) => keyword === PATH_KEYWORD || keyword === ALLOW_DASH_KEYWORD);
@@ -54,17 +55,18 @@ export function readContract(
   if (short.at("type").value === "object" && isObject(short.at("properties").value) && short.isBroken) {
     const message = `Under "${direction}", each key names a field. For JSON Schema, write "${direction}Schema".`;
     build.diagnostics.error(short.key, "bad-type", message);
-    return contractOf(build, { type: "object" }, direction);
+    return contractOf(build, { type: "object" }, direction, short);
   }
   const reader = new TypeReader(scope, direction === "output" ? "an output" : undefined);
-  return contractOf(build, isObject(short.value) ? reader.fields(short) : reader.type(short), direction);
+  return contractOf(build, isObject(short.value) ? reader.fields(short) : reader.type(short), direction, short);
 }
 
 /** The arguments of a tool or prompt, which the protocol demands to be an object. */
 export function readInput(scope: Scope, entry: Located, identifier: string): Contract {
   const { build } = scope;
   const contract =
-    readContract(scope, entry, "input", identifier) ?? contractOf(build, { type: "object", properties: {} }, "input");
+    readContract(scope, entry, "input", identifier) ??
+    contractOf(build, { type: "object", properties: {} }, "input", entry);
   const at = contractNode(entry, "input");
   const { published } = contract;
   if (at.isBroken) return contract;

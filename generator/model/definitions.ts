@@ -6,7 +6,8 @@ import { COMBINATORS, eachSubschema, mapSubschemas, someSchema } from "./subsche
 /** A schema with more parts than this stays a reference, since nested reuse grows exponentially when inlined. */
 const LARGEST_INLINED = 2000;
 const PREFIX = "#/$defs/";
-const SAME_VALUE = new Set([...COMBINATORS, "not", "if", "then", "else", "dependentSchemas"]);
+/** Their schemas apply to the value itself, not to a part of it. */
+export const SAME_VALUE = new Set([...COMBINATORS, "not", "if", "then", "else", "dependentSchemas"]);
 
 /** An entry of `schemas`, or the target of a `$ref` in plain JSON Schema. */
 export interface Definition {

@@ -85,6 +85,7 @@ export function checkKeywords(build: Build, node: Located, declared: SchemaObjec
   const written = node.value as JsonObject;
   // Most mappings state their type and hold no value to check, and resolving them is most of a model's cost.
   const isPlain = hasOneType(declared) && !NEED_RESOLVING.some((keyword) => keyword in declared);
+  if (!isPlain && (build.sizes.hasRefused || !build.sizes.passes(declared, node))) return;
   const checked = isPlain ? undefined : checkedForm(close(build.definitions.inline(declared)));
   const slot = Slot.of(checked ?? ofType(declared.type as string));
   const types = slot.shapes

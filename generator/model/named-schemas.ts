@@ -14,6 +14,7 @@ export function readNamedSchemas(scope: Scope): void {
   }
   const reader = new TypeReader(scope);
   for (const definition of scope.schemas.values()) definition.schema = reader.type(definition.at);
+  scope.build.sizes.limit(scope.schemas.values());
   for (const [name, definition] of scope.schemas) {
     if (!definitions.isCircular(definition)) continue;
     diagnostics.error(

@@ -49,11 +49,14 @@ export class PlainSchemaReader {
     this.#byUri.set(NO_BASE, this.root);
     this.#index(this.root, NO_BASE);
     const declared = asObject(this.#convert(this.root));
+    // The list grows while it is read. Following each reference at once could exhaust the stack.
+    for (const definition of this.#definitions.values()) definition.schema = asObject(this.#convert(definition.at));
+    this.build.sizes.limit(this.#definitions.values());
     for (const definition of [...this.#definitions.values()].filter((each) => definitions.isCircular(each))) {
       diagnostics.error(definition.at, "bad-ref", "This schema refers to itself with no field or item in between.");
       definition.schema = {};
     }
-    return declared;
+    return this.build.sizes.passes(declared, this.root) ? declared : {};
   }
 
   #index(node: Located, outerBase: string): void {
@@ -146,7 +149,6 @@ export class PlainSchemaReader {
         checkStructure(target, build.diagnostics, "jsonSchema");
         this.#index(target, base);
       }
-      definition.schema = asObject(this.#convert(target));
     }
     schema.$ref = referenceTo(definition);
   }
@@ -176,7 +178,7 @@ export class PlainSchemaReader {
 
   /** The standard allows a default that fails its schema, but a handler must never get it. */
   #checkDefault(node: Located, schema: JsonObject): void {
-    if (this.root.isBroken) return;
+    if (this.root.isBroken || this.build.sizes.hasRefused) return;
     const fault = defaultFault(this.build, checkedForm(this.build.definitions.attach(schema)), schema.default);
     if (!fault) return;
     this.build.diagnostics.warn(node.at("default"), "bad-default", `${fault} It is not filled in.`);

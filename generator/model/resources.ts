@@ -28,7 +28,7 @@ export function readResource(declared: Identified<ResourceSpec>): Resource {
   const basics = readBasics(declared, "resource");
   const { uri = "" } = node.value;
   const variables = readVariables(build, node.get("uri"));
-  const input = contractOf(build, inputOf(scope, node, variables), "input");
+  const input = contractOf(build, inputOf(scope, node, variables), "input", node);
   checkOneOf(build, node, "resource", ["text", "file", "handler"]);
   const backend = readBackend(declared, basics.identifier);
   if (variables.length > 0 && backend.kind !== "code" && !node.isBroken) {

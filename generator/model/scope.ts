@@ -6,11 +6,13 @@ import type { Located } from "../spec/located.js";
 import { type Definition, Definitions } from "./definitions.js";
 import { Names } from "./identifiers.js";
 import type { Code, Group, Setting, Upstream, Worker } from "./model.js";
+import { SizeCheck } from "./sizes.js";
 import { Validation } from "./validation.js";
 
 /** What all parts of one model are built with. */
 export class Build {
   readonly definitions = new Definitions();
+  readonly sizes: SizeCheck;
   readonly validation = new Validation();
   readonly identifiers = new Names(["Config", "Services", "Workers"]);
   readonly files = new Names();
@@ -23,7 +25,9 @@ export class Build {
     readonly projectDir: string,
     readonly diagnostics: Diagnostics,
     private readonly isComplete: boolean,
-  ) {}
+  ) {
+    this.sizes = new SizeCheck(this.definitions, diagnostics);
+  }
 
   /** Reports a name that nothing defines, unless a file that could not be read may define it. */
   unknownName(at: Located, code: DiagnosticCode, message: string): void {

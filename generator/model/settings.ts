@@ -52,7 +52,7 @@ function fix({ scope, ownName }: Declared<TypeSpec>, { contract, secret }: Setti
 function readSetting({ name, ownName, node, scope }: Declared<TypeSpec>): Setting {
   const { build } = scope;
   const spec = node as Located<SettingSpec>;
-  const contract = contractOf(build, new TypeReader(scope, "a setting").type(node, OWN_KEYS), "input");
+  const contract = contractOf(build, new TypeReader(scope, "a setting").type(node, OWN_KEYS), "input", node);
   const slot = Slot.of(contract.resolved);
   const setting = {
     name,

@@ -15,6 +15,7 @@ import { referenceTo } from "./definitions.js";
 import { checkFieldNames, checkKeywords, checkPatterns } from "./keyword-checks.js";
 import { merge } from "./merge.js";
 import type { Scope } from "./scope.js";
+import { MAX_DEPTH } from "./sizes.js";
 import { NESTING } from "./subschemas.js";
 import { parseType, type TypeExpression } from "./type-expression.js";
 
@@ -79,7 +80,10 @@ export class TypeReader {
   /** Also if the default is that of a named schema. */
   hasDefault(type: unknown, seen: readonly unknown[] = []): boolean {
     if (isObject(type)) return "default" in type || this.hasDefault(type.type, seen);
-    const named = typeof type === "string" && !seen.includes(type) ? this.scope.schemas.get(type.trim()) : undefined;
+    const named =
+      typeof type === "string" && seen.length < MAX_DEPTH && !seen.includes(type)
+        ? this.scope.schemas.get(type.trim())
+        : undefined;
     return named !== undefined && this.hasDefault(named.at.value, [...seen, type]);
   }
 

@@ -78,19 +78,22 @@ function publishedOutput(tool: Tool, published: SchemaObject): SchemaObject {
 /** Adds optional fields to an object, also to those of its parts that would refuse them. */
 function withFields(root: SchemaObject, fields: JsonObject): SchemaObject {
   if (Object.keys(fields).length === 0) return root;
-  const extend = (schema: SchemaObject): SchemaObject => {
+  const extend = (schema: SchemaObject, open: readonly SchemaObject[]): SchemaObject => {
+    if (open.includes(schema)) return schema;
     const { $ref, ...rest } = schema;
     const target = resolveReference($ref, root);
     const whole: JsonObject = isObject(target)
       ? { ...rest, allOf: [target, ...branchesOf(schema, "allOf")] }
       : { ...schema };
     for (const keyword of COMBINATORS.filter((each) => each in whole)) {
-      whole[keyword] = branchesOf(whole, keyword).map((branch) => (isObject(branch) ? extend(branch) : branch));
+      whole[keyword] = branchesOf(whole, keyword).map((branch) =>
+        isObject(branch) ? extend(branch, [...open, schema]) : branch,
+      );
     }
     const limitsFields = schema === root || "additionalProperties" in schema || "unevaluatedProperties" in schema;
     return limitsFields ? { ...whole, properties: { ...propertiesOf(schema), ...fields } } : whole;
   };
-  return extend(root);
+  return extend(root, []);
 }
 
 /** Puts a schema at `pointer` inside a new root, and keeps its references true. */

@@ -54,6 +54,9 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
   };
   checkPromises(build, tool);
   checkExamples(build, tool, node.get("examples")?.items() ?? []);
+  // A schema with an error may be one that cannot be walked.
+  if (contractNode(node, "input").isBroken || contractNode(node, "output").isBroken)
+    return { ...tool, listing: { ...tool.listing, inputSchema: input.published } };
   const hasReadOnlyForm = tool.outputFile && hints.includes("read-only");
   return {
     ...tool,

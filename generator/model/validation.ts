@@ -5,6 +5,7 @@ import standalone from "ajv/dist/standalone/index.js";
 import { _, ValueScope } from "ajv/dist/compile/codegen/index.js";
 import { compilePattern, type Explanation, explain, fits, type SchemaObject, Slot } from "toolwright/internal/compiler";
 import { guardBranches } from "./branch-guards.js";
+import { separatePatternFields } from "./pattern-fields.js";
 import { isAnnotation, someSchema, without } from "./subschemas.js";
 
 export const FORMATS = Object.keys(fullFormats);
@@ -24,16 +25,21 @@ export function checkedForm(schema: SchemaObject): SchemaObject {
 /** A CommonJS module that exports the schema's validator. The same schema always gives the same text. */
 export function standaloneCode(checked: SchemaObject): string {
   const ajv = ajvFor(JSON.stringify(checked), "source");
-  return standalone.default(ajv, ajv.compile(guardBranches(checked)));
+  return standalone.default(ajv, ajv.compile(adapted(checked)));
 }
 
 export class Validation {
   readonly #compiled = new Map<string, ValidateFunction>();
 
-  #compile(checked: SchemaObject): ValidateFunction {
+  /** A schema that does not compile holds a part with an error, which is reported where it was written. */
+  #compile(checked: SchemaObject): ValidateFunction | undefined {
     const json = JSON.stringify(checked);
-    if (!this.#compiled.has(json)) this.#compiled.set(json, ajvFor(json, "function").compile(guardBranches(checked)));
-    return this.#compiled.get(json)!;
+    try {
+      if (!this.#compiled.has(json)) this.#compiled.set(json, ajvFor(json, "function").compile(adapted(checked)));
+    } catch {
+      return undefined;
+    }
+    return this.#compiled.get(json);
   }
 
   /** Why a value fails a schema. Empty if it passes. */
@@ -46,8 +52,13 @@ export class Validation {
     )
       return [];
     const validate = this.#compile(checked);
-    return validate(value) ? [] : explain(slot, value, validate.errors);
+    return !validate || validate(value) ? [] : explain(slot, value, validate.errors);
   }
+}
+
+/** The same schema, in a form for which Ajv's code is sound and quick. */
+function adapted(checked: SchemaObject): SchemaObject {
+  return separatePatternFields(guardBranches(checked));
 }
 
 const regExp = Object.assign((source: string) => compilePattern(source), { code: 'require("toolwright/pattern")' });

@@ -17,6 +17,8 @@ import {
 } from "./yaml-tree.js";
 
 const MAX_DEPTH = 200;
+/** The search for a likely cause takes quadratic time, so it reads only this many characters on each side. */
+const NEAR_A_FAULT = 200;
 const BYTES_PER_NODE = 32;
 /** Schemas often bound a number by a 64-bit limit, where the nearest double does as well. */
 const MAY_ROUND = /^(exclusiveM|m)(in|ax)imum$/;
@@ -66,7 +68,8 @@ function parseDocuments(
   }
 }
 
-function describeFault({ code, message }: YAMLError, { source = "" }: Place): string {
+function describeFault({ code, message }: YAMLError, { source: line = "", column }: Place): string {
+  const source = line.slice(Math.max(0, column - NEAR_A_FAULT), column + NEAR_A_FAULT);
   const stated = `${message.replace(/\.$/, "")}.`;
   const placeholder = /[^\s,[]*\{\+?[A-Za-z_][\w.-]*\}[^\s,\]]*/.exec(source.replace(/"[^"]*"|'[^']*'/g, ""))?.[0];
   if (placeholder) return `YAML reads a placeholder's braces as a mapping. Put the text in quotes: "${placeholder}".`;
@@ -148,6 +151,8 @@ class Converter {
       const name = keyText(isAlias(key) ? this.tree.targets.get(key) : key);
       if (name === undefined)
         this.#report(key, "yaml-syntax", "A key must be text. Put text that has { } or [ ] in quotes.");
+      else if (/\p{Cs}/u.test(name))
+        this.#report(key, "bad-name", "This key holds half of a surrogate pair, which is no character.");
       else if (this.#steps.length === 0 && name.startsWith("x-")) continue;
       else if (isEmpty(value)) {
         const advice =

@@ -73,6 +73,29 @@ test("dist/ runs by itself, with its packages bundled but for the external ones"
   expect(textOf(await wire.call("a", { at: "2026-02-31" }))).toContain("the format date");
 });
 
+test("a handler may be CommonJS, and may import generated code that is not written yet", async () => {
+  const { server } = await build({
+    ...spec(tool("a", "handler: old.cjs#named"), tool("b", "input: { n: integer }")),
+    "specs/old.cjs": 'Object.assign(module.exports, { named: () => "CommonJS" });',
+    "handlers/b.ts": `import { definition } from "../generated/server.js";
+export default async () => {
+  const tool = (await definition.tools[1].load()).default;
+  return (await tool.validators()).default.input({ n: "text" });
+};`,
+  });
+  const wire = await connect(server);
+  expect([textOf(await wire.call("a")), textOf(await wire.call("b", { n: 1 }))]).toEqual(["CommonJS", "false"]);
+});
+
+test("an edit to one tool renames the chunk of no other", async () => {
+  const { dir } = await build(spec(tool("a", "input: { n: integer }"), tool("b")));
+  const chunksOfB = () => fs.readdirSync(path.join(dir, "dist/chunks")).filter((name) => name.startsWith("b-"));
+  const earlier = chunksOfB();
+  writeFiles(dir, spec(tool("a", "input: { n: string }"), tool("b")));
+  await build(dir);
+  expect([earlier.length > 0, chunksOfB()]).toEqual([true, earlier]);
+});
+
 test("names that collide as identifiers, files or words of the language stay apart", async () => {
   const names = ["get-item", "get_item", "Get.Item", "2fa", "constructor", "then", "new", "con", "__proto__"];
   const schemas = "schemas: { Config: string, Promise: integer, GetItemInput: boolean }\n";
