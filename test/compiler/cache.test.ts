@@ -11,10 +11,7 @@ import { parseTrees } from "../../generator/spec/yaml-tree.js";
 import { build, read, snapshot, toolwright, writeFiles } from "../support/project.js";
 
 vi.mock("../../generator/emit/entry-module.js", { spy: true });
-vi.mock("../../generator/model/validation.js", async (original) => {
-  const real = await original();
-  return { ...real, standaloneCode: vi.fn(real.standaloneCode) };
-});
+vi.mock("../../generator/model/validation.js", { spy: true });
 vi.mock("../../generator/spec/yaml-tree.js", { spy: true });
 
 const PROJECT = {
@@ -38,16 +35,6 @@ const edit = (file, from, to) => (dir) => writeFiles(dir, { [file]: read(dir, fi
 const eachValidator = (change) => (dir) => {
   for (const file of Object.keys(snapshot(dir)).filter((name) => name.includes("/validate-"))) change(file)(dir);
 };
-
-/** The chunks of earlier builds stay for a while, so `dist/` may hold more. */
-async function expectSameAsAfresh(dir) {
-  const { diagnostics } = await build(dir);
-  const reused = snapshot(dir);
-  for (const folder of ["generated", "dist", "docs"]) fs.rmSync(path.join(dir, folder), { recursive: true });
-  expect((await build(dir)).diagnostics).toEqual(diagnostics);
-  const { "dist/retired.json": _retired, ...afresh } = snapshot(dir);
-  expect(reused).toMatchObject(afresh);
-}
 
 test("the output is the same bytes with the cache and without, whatever has changed", async () => {
   const { dir } = await build(PROJECT);
@@ -78,7 +65,13 @@ test("the output is the same bytes with the cache and without, whatever has chan
   ];
   for (const change of changes) {
     change(dir);
-    await expectSameAsAfresh(dir);
+    const { diagnostics } = await build(dir);
+    const reused = snapshot(dir);
+    for (const folder of ["generated", "dist", "docs"]) fs.rmSync(path.join(dir, folder), { recursive: true });
+    expect((await build(dir)).diagnostics).toEqual(diagnostics);
+    // The chunks of earlier builds stay for a while, so `dist/` may hold more.
+    const { "dist/retired.json": _retired, ...afresh } = snapshot(dir);
+    expect(reused).toMatchObject(afresh);
   }
 });
 
@@ -102,10 +95,10 @@ test("a run from the cache reads the same inputs, and finds the places of its er
   const inputsOfRun = async () => {
     const inputs = new Map();
     await recordInputs(inputs, () => generate(dir));
-    return [...inputs.keys()].toSorted();
+    return new Set(inputs.keys());
   };
   const withCache = await inputsOfRun();
-  expect(withCache).toEqual(expect.arrayContaining(Object.keys(PROJECT).map((file) => path.join(dir, file))));
+  expect([...withCache]).toEqual(expect.arrayContaining(Object.keys(PROJECT).map((file) => path.join(dir, file))));
   fs.rmSync(path.join(dir, CACHE_FILE));
   expect(await inputsOfRun()).toEqual(withCache);
 

@@ -97,6 +97,7 @@ function evaluate(files, name) {
 
 /** `attempt` resolves with whether its sample got through. Faults are told apart by where they were thrown. */
 function fuzz(title, attempt) {
+  // oxlint-disable-next-line vitest/valid-title -- Each caller gives a string.
   test(title, { timeout: 60_000 + SAMPLES * 1000 }, async () => {
     const faults = new Map();
     let passed = 0;

@@ -150,9 +150,9 @@ export function placeholdersSpec(chance) {
     chance.oneIn(3)
       ? chance.either(
           () => chance.some(0, 2, element),
-          // oxlint-disable-next-line unicorn/no-thenable -- It is the spec's key.
           () => ({
             if: chance.pick(["a", "{b}", "config.base", piece()]),
+            // oxlint-disable-next-line unicorn/no-thenable -- It is the spec's key.
             then: element(),
             ...options({ is: text, else: element }),
           }),

@@ -2,72 +2,25 @@
 import { setOwn } from "toolwright/internal/compiler";
 
 const SYNTAX = [
-  ...`: - ? , [ ] { } # & * ! | > ' " % @ \` \\ ~ $ < ( )`.split(" "),
-  ...["\n", "\t", " ", "\r", "\0", "\u0085", "\u2028", "\ufeff", "😀", "\n---\n", "\n...\n", "%YAML 1.1\n", "? [a]\n"],
-  ...[
-    "&a ",
-    "*a",
-    "<<: *a\n",
-    "<<: ",
-    "!!binary ",
-    "!!set ",
-    "!!str ",
-    "!!int ",
-    "!x ",
-    "|+\n",
-    ">2-\n",
-    '"\\ud800"',
-    '"\\0"',
-  ],
-  ...["null", "1e999", "-0", ".nan", "0x1F", "99999999999999999999", "__proto__", "constructor", "[]", "{}", "{a}"],
-];
+  `: - ? , [ ] { } # & * ! | > ' " % @ \` \\ ~ $ < ( )`.split(" "),
+  ["\n", "\t", " ", "\r", "\0", "\u0085", "\u2028", "\ufeff", "😀", "\n---\n", "\n...\n", "%YAML 1.1\n", "? [a]\n"],
+  ["&a ", "*a", "<<: *a\n", "<<: ", "!!binary ", "!!set ", "!!str ", "!!int ", "!x ", "|+\n", ">2-\n"],
+  ['"\\ud800"', '"\\0"', "null", "1e999", "-0", ".nan", "0x1F", "99999999999999999999"],
+  ["__proto__", "constructor", "[]", "{}", "{a}"],
+].flat();
 
 export const ODD_TEXTS = [
-  ...[
-    "",
-    " ",
-    "a",
-    "0",
-    "-1",
-    "é",
-    "😀",
-    "\ud800",
-    "a\0b",
-    "a\nb",
-    "a\u2028b",
-    "*/",
-    "`${a}`",
-    "$&",
-    "\\",
-    '"',
-    "'",
-    "%",
-    "%zz",
-  ],
-  ...["__proto__", "constructor", "toString", "hasOwnProperty", "then", "default", "length", "session", "outputFile"],
-  ...[
-    "#",
-    "#/",
-    "#/$defs/a",
-    "~",
-    "a/b",
-    "a.b",
-    "a?",
-    "?",
-    "{a}",
-    "{{a}}",
-    "{config.a}",
-    "(",
-    "[",
-    "a#b",
-    "x".repeat(300),
-  ],
-];
+  ["", " ", "a", "0", "-1", "é", "😀", "\ud800", "a\0b", "a\nb", "a\u2028b"],
+  ["*/", "`${a}`", "$&", "\\", '"', "'", "%", "%zz"],
+  ["__proto__", "constructor", "toString", "hasOwnProperty", "then", "default", "length", "session", "outputFile"],
+  ["#", "#/", "#/$defs/a", "~", "a/b", "a.b", "a?", "?", "{a}", "{{a}}", "{config.a}", "(", "[", "a#b"],
+  "x".repeat(300),
+].flat();
 
 const ODD_VALUES = [
-  ...[null, true, false, 0, -1, 0.5, 1e21, 2 ** 53, 1e-300, [], {}, [[]], [null], [{}], { a: null }, { literal: {} }],
-  ...[{ $ref: "#" }, { type: [] }, ["a", "a"], "string", "object", "array", "any[]"],
-];
+  [null, true, false, 0, -1, 0.5, 1e21, 2 ** 53, 1e-300, [], {}, [[]], [null], [{}], { a: null }, { literal: {} }],
+  [{ $ref: "#" }, { type: [] }, ["a", "a"], "string", "object", "array", "any[]"],
+].flat();
 
 export function mutateText(chance, original) {
   let text = original;
