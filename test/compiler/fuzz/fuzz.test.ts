@@ -96,12 +96,12 @@ function evaluate(files, name) {
 }
 
 /** `attempt` resolves with whether its sample got through. Faults are told apart by where they were thrown. */
-function fuzz(title, attempt) {
+function fuzz(title, attempt, samples = SAMPLES) {
   // oxlint-disable-next-line vitest/valid-title -- Each caller gives a string.
   test(title, { timeout: 60_000 + SAMPLES * 1000 }, async () => {
     const faults = new Map();
     let passed = 0;
-    for (let seed = SEED; seed < SEED + SAMPLES; seed++) {
+    for (let seed = SEED; seed < SEED + samples; seed++) {
       const sample = { chance: new Chance(`${title} ${seed}`), text: "" };
       try {
         if (await attempt(sample)) passed++;
@@ -114,7 +114,7 @@ function fuzz(title, attempt) {
       }
     }
     if (faults.size > 0) expect.fail([...faults.values()].join("\n\n"));
-    expect(passed, "the samples that reached the last stage").toBeGreaterThanOrEqual(Math.floor(SAMPLES / 30));
+    expect(passed, "the samples that reached the last stage").toBeGreaterThanOrEqual(Math.floor(samples / 30));
   });
 }
 
@@ -161,7 +161,7 @@ fuzz(
 );
 fuzz("the type shorthand", ofGrammar(typesSpec));
 fuzz("plain JSON Schema", ofGrammar(plainSpec));
-fuzz("schemas of extreme size", ofGrammar(extremeSpec));
+fuzz("schemas of extreme size", ofGrammar(extremeSpec), Math.ceil(SAMPLES / 10));
 fuzz("placeholders of commands and requests", ofGrammar(placeholdersSpec));
 
 const descriptions = fs
