@@ -136,7 +136,7 @@ function checkChoices({ diagnostics }: Build, node: Located, slot: Slot, itemsAd
   const choices: Located[] = [...node.at("enum").items(), node.at("const")].filter(
     (choice) => choice.value !== undefined,
   );
-  if (Array.isArray(node.at("enum").value) && choices.length === 0)
+  if (Array.isArray(node.at("enum").value) && node.at("enum").items().length === 0)
     diagnostics.error(node.at("enum"), "bad-value", '"enum" must not be empty.');
   const fitsType = (value: unknown): boolean =>
     slot.shapes.some(({ types }) => types?.some((type) => Slot.of(ofType(type)).admits(value)) ?? true);

@@ -20,6 +20,7 @@ const plainChain = Array.from({ length: 1000 }, (_, index) => [
 ]);
 
 test.for([
+  ["an empty enum beside a const", tool({ input: { a: { enum: [], const: 1 } } }), "bad-value"],
   ["a key of 200,000 characters", `tools:\n  a: b\n  ${"9".repeat(200_000)}: c`, "yaml-syntax"],
   ["half a surrogate pair in a name", tool({ input: { "\ud800": "string" } }), "bad-name"],
   ["a root that is its own target", tool({ outputFile: true, inputSchema: { $ref: "#", anyOf: [{}] } }), "bad-ref"],
