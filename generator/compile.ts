@@ -1,23 +1,28 @@
 // The compiler's stages, in order: load, model, check, emit, bundle, write.
 import fs from "node:fs";
 import path from "node:path";
-import { checkCode, describe } from "./bundle/check-code.js";
-import { bundleDist, bundleValidatorSupport, CHUNKS_DIR } from "./bundle/dist.js";
+import type { Message } from "esbuild";
+import { checkCode, describe, findMissingCode } from "./bundle/check-code.js";
+import { CHUNKS_DIR } from "./bundle/code-chunks.js";
 import { isBuildFailure, placeOfMessage } from "./bundle/esbuild.js";
+import { buildServer } from "./bundle/server.js";
 import { emitDocs } from "./emit/docs.js";
-import { emitPrebuilt, PREBUILT_DIR } from "./emit/prebuilt.js";
-import { emitValidators, VALIDATORS_DIR } from "./emit/validators.js";
+import { emitCode } from "./emit/index.js";
+import { PREBUILT_DIR } from "./emit/prebuilt.js";
+import { type Reuse, reuseFrom } from "./emit/reuse.js";
+import { emitStubs } from "./emit/stubs.js";
+import { VALIDATORS_DIR } from "./emit/validators.js";
 import { type Cost, weighGroups } from "./lint/costs.js";
 import { lintEssentials, lintTheRest } from "./lint/index.js";
 import { buildModel } from "./model/build.js";
 import type { Code, Model } from "./model/model.js";
 import { templateFault } from "./model/prompt-template.js";
+import { Cache } from "./output/cache.js";
 import type { OutputFile } from "./output/files.js";
-import { planOutput, readIfPresent } from "./output/plan.js";
+import { planOutput } from "./output/plan.js";
 import { retireChunks } from "./output/retired.js";
-import { writeAll } from "./output/write.js";
+import { sweepDrafts, writeAll } from "./output/write.js";
 import { readPackageFile } from "./package-root.js";
-import { emitSiteAssets } from "./site/assets.js";
 import { type Diagnostic, Diagnostics, startOf } from "./spec/diagnostics.js";
 import { loadSpecs } from "./spec/load.js";
 import { readSource, shownPath } from "./spec/source-file.js";
@@ -74,7 +79,7 @@ export async function buildInMemory(
   const outcome = await run(dir, async (checked, diagnostics) => {
     reportMissing(checked, diagnostics, "error");
     const model = adapt(checked.model, diagnostics);
-    if (!diagnostics.hasErrors) ({ dist } = await emitServer(model, []));
+    if (!diagnostics.hasErrors) ({ dist } = await buildServer(model));
   });
   return { ...outcome, dist: dist.map((file) => ({ ...file, path: path.posix.relative("dist", file.path) })) };
 }
@@ -88,8 +93,7 @@ function reportMissing({ model, missing }: Checked, diagnostics: Diagnostics, le
 
 /** Reports each committed file that `generate` would change. */
 export function checkFresh(dir: string): Promise<Outcome> {
-  return run(dir, async ({ model, docs, missing }, diagnostics) => {
-    const { emitCode } = await import("./emit/index.js");
+  return run(dir, ({ model, docs, missing }, diagnostics) => {
     const { toWrite, foreign, leftovers } = planOutput(model.projectDir, [...emitCode(model), docs], COMMITTED_DIRS);
     const report = (file: string, problem: string): void =>
       diagnostics.error(startOf(file), "stale", `This file ${problem}. Run "toolwright generate".`);
@@ -104,71 +108,98 @@ export function checkFresh(dir: string): Promise<Outcome> {
   });
 }
 
-export function generate(dir: string): Promise<Outcome> {
-  return run(dir, async ({ model, docs, missing }, diagnostics) => {
-    const { projectDir } = model;
-    const { stubs, sources, dist } = await emitServer(model, missing);
-    const plan = planOutput(
-      projectDir,
-      [...sources, docs, ...dist],
-      [...COMMITTED_DIRS, VALIDATORS_DIR, PREBUILT_DIR, CHUNKS_DIR],
+export async function generate(dir: string): Promise<Outcome> {
+  const cache = new Cache(dir);
+  const { model, missing, diagnostics } = analyse(dir, cache);
+  if (diagnostics.hasErrors) {
+    await checkCode(model, diagnostics);
+    return outcomeOf(model, diagnostics);
+  }
+  const stubs = emitStubs(model.projectDir, missing);
+  const reuse = reuseFrom(cache, model);
+  let docs: OutputFile | undefined;
+  const meanwhile = (): void => void (docs = renderDocs(model, diagnostics, reuse));
+  const built = await orFaults(buildServer(model, { stubs, cache, reuse, meanwhile }));
+  // Code that has been bundled is known to be sound, so the check runs only to explain a failure.
+  if (Array.isArray(built) || !built.hasEveryExport) await checkCode(model, diagnostics);
+  if (Array.isArray(built)) reportFaults(model, built, diagnostics);
+  else if (docs && !diagnostics.hasErrors)
+    writeOutput(model, [...stubs, ...built.generated, docs, ...built.dist, cache.file], diagnostics);
+  return outcomeOf(
+    model,
+    diagnostics,
+    stubs.map((stub) => stub.path),
+  );
+}
+
+function writeOutput({ projectDir, code }: Model, files: readonly OutputFile[], diagnostics: Diagnostics): void {
+  const folders = [...COMMITTED_DIRS, VALIDATORS_DIR, PREBUILT_DIR, CHUNKS_DIR];
+  const handlerFolders = Array.from(new Set(code.map(({ file }) => path.dirname(file))), (folder) =>
+    shownPath(projectDir, folder),
+  );
+  // A killed run may have left drafts where this one has nothing to write.
+  sweepDrafts(projectDir, [...folders, "docs", "dist", ...handlerFolders]);
+  const plan = planOutput(projectDir, files, folders);
+  for (const file of plan.foreign) {
+    diagnostics.error(
+      startOf(file),
+      "foreign-file",
+      "toolwright did not write this file, and will not replace it. Move it away.",
     );
-    for (const file of plan.foreign) {
-      diagnostics.error(
-        startOf(file),
-        "foreign-file",
-        "toolwright did not write this file, and will not replace it. Move it away.",
-      );
-    }
-    if (diagnostics.hasErrors) return undefined;
-    const isChunk = (file: string): boolean => file.startsWith(CHUNKS_DIR);
-    const { expired, list } = retireChunks(projectDir, plan.leftovers.filter(isChunk));
-    const changed = [...planOutput(projectDir, [list], []).toWrite, ...plan.toWrite];
-    writeAll(projectDir, changed, [...expired, ...plan.leftovers.filter((file) => !isChunk(file))]);
-    return stubs.map((stub) => stub.path);
-  });
+  }
+  if (diagnostics.hasErrors) return;
+  const isChunk = (file: string): boolean => file.startsWith(CHUNKS_DIR);
+  const { expired, list } = retireChunks(projectDir, plan.leftovers.filter(isChunk));
+  const changed = [...planOutput(projectDir, [list], []).toWrite, ...plan.toWrite];
+  writeAll(projectDir, changed, [...expired, ...plan.leftovers.filter((file) => !isChunk(file))]);
 }
 
-async function emitServer(model: Model, missing: Code[]): Promise<Record<"stubs" | "sources" | "dist", OutputFile[]>> {
-  const { projectDir } = model;
-  // ts-morph is slow to load, and `check` does without it.
-  const [support, { emitCode, emitStubs }] = await Promise.all([bundleValidatorSupport(), import("./emit/index.js")]);
-  const validators = emitValidators(model, {
-    support,
-    compilerVersion: readPackageFile("package.json"),
-    earlier: (file) => readIfPresent(projectDir, file),
-  });
-  const stubs = emitStubs(projectDir, missing);
-  const sources = [...stubs, ...validators, ...emitPrebuilt(model), ...emitCode(model), await emitSiteAssets()];
-  return { stubs, sources, dist: await bundleDist(model, sources) };
-}
-
-type Work = (checked: Checked, diagnostics: Diagnostics) => Promise<string[] | void> | void;
-
-async function run(dir: string, work: Work): Promise<Outcome> {
+export function analyse(dir: string, cache?: Cache): { model: Model; missing: Code[]; diagnostics: Diagnostics } {
   // The bundler names files by their real paths.
   const projectDir = fs.existsSync(dir) ? fs.realpathSync(dir) : path.resolve(dir);
   const diagnostics = new Diagnostics();
-  const model = buildModel(projectDir, loadSpecs(projectDir, diagnostics), diagnostics);
+  const model = buildModel(projectDir, loadSpecs(projectDir, diagnostics, cache), diagnostics);
   lintEssentials(model, diagnostics);
-  const missing = await checkCode(model, diagnostics);
-  const docs = diagnostics.hasErrors ? undefined : renderDocs(model, diagnostics);
-  let created: string[] | undefined;
-  try {
-    if (docs) created = (await work({ model, docs, missing }, diagnostics)) ?? undefined;
-  } catch (error) {
-    if (!isBuildFailure(error)) throw error;
-    for (const fault of error.errors)
-      diagnostics.error(placeOfMessage(projectDir, fault) ?? startOf("dist"), "bad-handler", describe(fault));
-  }
-  return { diagnostics: diagnostics.all, model: diagnostics.hasErrors ? undefined : model, created };
+  return { model, missing: findMissingCode(model, diagnostics), diagnostics };
 }
 
-function renderDocs(model: Model, diagnostics: Diagnostics): OutputFile | undefined {
+async function run(
+  dir: string,
+  work: (checked: Checked, diagnostics: Diagnostics) => Promise<void> | void,
+): Promise<Outcome> {
+  const { model, missing, diagnostics } = analyse(dir);
+  await checkCode(model, diagnostics);
+  const docs = diagnostics.hasErrors ? undefined : renderDocs(model, diagnostics);
+  const faults = docs && (await orFaults(work({ model, docs, missing }, diagnostics)));
+  if (faults) reportFaults(model, faults, diagnostics);
+  return outcomeOf(model, diagnostics);
+}
+
+function outcomeOf(model: Model, { all, hasErrors }: Diagnostics, created?: string[]): Outcome {
+  return hasErrors ? { diagnostics: all } : { diagnostics: all, model, created };
+}
+
+async function orFaults<T>(bundling: Promise<T> | T): Promise<T | Message[]> {
+  try {
+    return await bundling;
+  } catch (error) {
+    if (isBuildFailure(error)) return error.errors;
+    throw error;
+  }
+}
+
+/** The bundler's own words are the last resort. */
+function reportFaults({ projectDir }: Model, faults: readonly Message[], diagnostics: Diagnostics): void {
+  for (const fault of diagnostics.hasErrors ? [] : faults)
+    diagnostics.error(placeOfMessage(projectDir, fault) ?? startOf("dist"), "bad-handler", describe(fault));
+}
+
+function renderDocs(model: Model, diagnostics: Diagnostics, reuse?: Reuse): OutputFile | undefined {
   const own = path.join(model.projectDir, DOCS_TEMPLATE);
-  if (!fs.existsSync(own)) return emitDocs(model, readPackageFile(`generator/${DOCS_TEMPLATE}`));
+  if (!fs.existsSync(own)) return emitDocs(model, readPackageFile(`generator/${DOCS_TEMPLATE}`), reuse);
   const template = readSource(model.projectDir, own);
   try {
+    // A project's own template may read anything in a section, so none is reused.
     return emitDocs(model, template.text);
   } catch (error) {
     const { offset, message } = templateFault(template.text, error);

@@ -1,7 +1,18 @@
 // What every run of the bundler shares.
 import fs from "node:fs";
 import path from "node:path";
-import type { BuildFailure, BuildOptions, Loader, Message, Plugin } from "esbuild";
+import { setImmediate } from "node:timers/promises";
+import {
+  build,
+  type BuildFailure,
+  type BuildOptions,
+  type BuildResult,
+  type Message,
+  type OnLoadResult,
+  type OnResolveArgs,
+  type OnResolveResult,
+  type Plugin,
+} from "esbuild";
 import { inputPlugins } from "../dev/inputs.js";
 import { PACKAGE_ROOT } from "../package-root.js";
 import type { Place } from "../spec/diagnostics.js";
@@ -15,13 +26,18 @@ export type VirtualFiles = ReadonlyMap<string, string>;
 export interface Bundling {
   projectDir: string;
   external: readonly string[];
-  files: VirtualFiles;
+  /** What stands for handlers that are missing or broken. */
+  standIns?: VirtualFiles;
+  /** It is called only if something imports from `generated/`. */
+  generated?: () => VirtualFiles;
 }
 
-export function baseOptions(
-  { projectDir, external, files }: Bundling,
-  plugins: readonly Plugin[] = [],
-): BuildOptions & { write: false; metafile: true } {
+export const OWN_PACKAGE: Bundling = { projectDir: PACKAGE_ROOT, external: [] };
+
+type Options = BuildOptions & { write: false; metafile: true };
+
+export function baseOptions(bundling: Bundling, plugins: readonly Plugin[] = []): Options {
+  const { projectDir, external } = bundling;
   return {
     absWorkingDir: projectDir,
     bundle: true,
@@ -32,25 +48,36 @@ export function baseOptions(
     metafile: true,
     logLevel: "silent",
     external: [...external],
-    plugins: [...inputPlugins(), ...plugins, ownRuntime, virtualFiles(files)],
+    alias: OWN_RUNTIME,
+    plugins: [...inputPlugins(), ...plugins, virtualFiles(bundling)],
   };
 }
 
+/** The bundler is another process, so `work` can be done while it runs. */
+export async function buildDuring(options: Options, work: () => void): Promise<BuildResult<Options>> {
+  let building: Promise<BuildResult<Options>> | undefined;
+  await new Promise<void>((begun, failed) => {
+    const start: Plugin = { name: "start", setup: (bundler) => bundler.onStart(begun) };
+    building = build({ ...options, plugins: [...options.plugins!, start] });
+    building.catch(failed);
+  });
+  // The bundler waits for the plugin's answer, which is sent in this turn.
+  await setImmediate();
+  work();
+  return building!;
+}
+
 /** Generated code must meet the runtime of the compiler that wrote it, whatever else is installed. */
-const ownRuntime: Plugin = {
-  name: "own-runtime",
-  setup(build) {
-    build.onResolve({ filter: /^toolwright(\/|$)/ }, ({ path: wanted }) => {
-      const entry = wanted.slice("toolwright/".length);
-      const name = entry === "runtime" ? "index" : /^(parsers\/|upstream$)/.test(entry) ? `${entry}/index` : entry;
-      const file = path.join(RUNTIME_DIR, `${name}.ts`);
-      const isEntry = /^(runtime|testing|http|upstream|(internal|parsers)\/[\w-]+)$/.test(entry) && fs.existsSync(file);
-      return isEntry
-        ? { path: file }
-        : { errors: [{ text: `"${wanted}" is not an entry of toolwright. Import from "toolwright/runtime".` }] };
-    });
-  },
-};
+const OWN_RUNTIME = Object.fromEntries(
+  Object.entries({
+    runtime: "index.ts",
+    testing: "testing.ts",
+    http: "http.ts",
+    upstream: "upstream/index.ts",
+    internal: "internal",
+    parsers: "parsers",
+  }).map(([entry, file]) => [`toolwright/${entry}`, path.join(RUNTIME_DIR, file)]),
+);
 
 /** The files that a relative import may mean. */
 export function sourcesOf(folder: string, specifier: string): string[] {
@@ -58,20 +85,35 @@ export function sourcesOf(folder: string, specifier: string): string[] {
   return [file.replace(/\.([cm]?)js$/, ".$1ts"), file.replace(/\.js$/, ".tsx"), file];
 }
 
-function virtualFiles(files: VirtualFiles): Plugin {
+/** The bundler waits for each call of a plugin, so the filters pass as little as they can. */
+function virtualFiles({ projectDir, standIns, generated }: Bundling): Plugin {
+  const namespace = "unwritten";
+  const resolve = ({ path: specifier, resolveDir, namespace: from }: OnResolveArgs): OnResolveResult | undefined => {
+    const sources = sourcesOf(resolveDir, specifier);
+    // A starting point gives the same chunk now as once it is written.
+    const standIn = sources.find((file) => standIns?.has(file));
+    if (standIn) return { path: standIn };
+    const unwritten = sources.find((file) => generated?.().has(file));
+    if (unwritten) return { path: shownPath(projectDir, unwritten), namespace };
+    // esbuild resolves nothing from a folder that is not on disk yet.
+    const written = from === namespace ? sources.find((file) => fs.existsSync(file)) : undefined;
+    return written === undefined ? undefined : { path: written };
+  };
+  const load = (file: string): OnLoadResult => ({
+    contents: standIns?.get(file) ?? generated!().get(file)!,
+    loader: /\.[cm]?tsx?$/.test(file) ? "ts" : "js",
+    resolveDir: path.dirname(file),
+  });
   return {
     name: "virtual-files",
-    setup(build) {
-      build.onResolve({ filter: /^\.\.?\// }, ({ path: specifier, resolveDir, importer }) => {
-        // esbuild resolves nothing from a folder that is not on disk yet.
-        const isThere = (file: string): boolean => files.has(file) || (files.has(importer) && fs.existsSync(file));
-        const file = sourcesOf(resolveDir, specifier).find(isThere);
-        return file === undefined ? undefined : { path: file };
-      });
-      build.onLoad({ filter: /\.[cm]?[jt]sx?$/, namespace: "file" }, ({ path: file }) => {
-        const loader: Loader = /\.[cm]?tsx?$/.test(file) ? "ts" : "js";
-        return files.has(file) ? { contents: files.get(file)!, loader, resolveDir: path.dirname(file) } : undefined;
-      });
+    setup(bundler) {
+      bundler.onResolve({ filter: standIns?.size ? /^\.\.?\// : /^\..*\/generated\// }, resolve);
+      bundler.onResolve({ filter: /^\.\.?\//, namespace }, resolve);
+      bundler.onLoad({ filter: /./, namespace }, ({ path: file }) => load(path.resolve(projectDir, file)));
+      if (standIns?.size)
+        bundler.onLoad({ filter: /./, namespace: "file" }, ({ path: file }) =>
+          standIns.has(file) ? load(file) : undefined,
+        );
     },
   };
 }

@@ -12,7 +12,7 @@ import type { Contract } from "./model.js";
 import { PlainSchemaReader } from "./plain-schema.js";
 import type { Build, Scope } from "./scope.js";
 import { ALLOW_DASH_KEYWORD, TypeReader } from "./shorthand.js";
-import { CONDITIONS, eachSubschema, someSchema, without } from "./subschemas.js";
+import { CONDITIONS, eachSubschema, hasOneType, someSchema, without } from "./subschemas.js";
 import { checkedForm } from "./validation.js";
 
 export type Direction = "input" | "output";
@@ -21,8 +21,9 @@ export function runLaterChecks({ laterChecks }: Build): void {
   for (const check of laterChecks.splice(0)) check();
 }
 
-export function contractOf(build: Build, declared: SchemaObject, direction: Direction): Contract {
+export function contractOf(build: Build, written: SchemaObject, direction: Direction, at: Located): Contract {
   runLaterChecks(build);
+  const declared = build.sizes.passes(written, at) ? written : {};
   const inlined = build.definitions.inline(declared);
   const unmarked = (schema: SchemaObject): SchemaObject =>
     without(schema, (keyword) => keyword === PATH_KEYWORD || keyword === ALLOW_DASH_KEYWORD);
@@ -54,25 +55,28 @@ export function readContract(
   if (short.at("type").value === "object" && isObject(short.at("properties").value) && short.isBroken) {
     const message = `Under "${direction}", each key names a field. For JSON Schema, write "${direction}Schema".`;
     build.diagnostics.error(short.key, "bad-type", message);
-    return contractOf(build, { type: "object" }, direction);
+    return contractOf(build, { type: "object" }, direction, short);
   }
   const reader = new TypeReader(scope, direction === "output" ? "an output" : undefined);
-  return contractOf(build, isObject(short.value) ? reader.fields(short) : reader.type(short), direction);
+  return contractOf(build, isObject(short.value) ? reader.fields(short) : reader.type(short), direction, short);
 }
 
 /** The arguments of a tool or prompt, which the protocol demands to be an object. */
 export function readInput(scope: Scope, entry: Located, identifier: string): Contract {
   const { build } = scope;
   const contract =
-    readContract(scope, entry, "input", identifier) ?? contractOf(build, { type: "object", properties: {} }, "input");
+    readContract(scope, entry, "input", identifier) ??
+    contractOf(build, { type: "object", properties: {} }, "input", entry);
   const at = contractNode(entry, "input");
   const { published } = contract;
-  const mayBeObject = (shape: Shape): boolean => shape.types?.includes("object") ?? true;
   if (at.isBroken) return contract;
-  if (!shapesOf(contract).every(mayBeObject) || (published.type ?? "object") !== "object") {
+  if (
+    !typesOf(contract).every((types) => types?.includes("object") ?? true) ||
+    (published.type ?? "object") !== "object"
+  ) {
     build.diagnostics.error(at, "bad-type", "The arguments must be an object. Give each a name.");
   }
-  if (hasUnguardedPath(contract.checked)) {
+  if (hasPaths(contract) && hasUnguardedPath(contract.checked)) {
     build.diagnostics.error(
       at,
       "bad-path",
@@ -94,6 +98,12 @@ export function contractNode(entry: Located, direction: Direction): Located {
 
 export function shapesOf({ resolved }: Contract): readonly Shape[] {
   return Slot.of(resolved).shapes;
+}
+
+/** The JSON types that each alternative allows, or undefined for any. */
+export function typesOf(contract: Contract): (readonly string[] | undefined)[] {
+  const { resolved } = contract;
+  return hasOneType(resolved) ? [[resolved.type as string]] : shapesOf(contract).map(({ types }) => types);
 }
 
 export function fieldOf(contract: Contract, name: string): Slot | undefined {

@@ -6,7 +6,8 @@ import { COMBINATORS, eachSubschema, mapSubschemas, someSchema } from "./subsche
 /** A schema with more parts than this stays a reference, since nested reuse grows exponentially when inlined. */
 const LARGEST_INLINED = 2000;
 const PREFIX = "#/$defs/";
-const SAME_VALUE = new Set([...COMBINATORS, "not", "if", "then", "else", "dependentSchemas"]);
+/** Their schemas apply to the value itself, not to a part of it. */
+export const SAME_VALUE = new Set([...COMBINATORS, "not", "if", "then", "else", "dependentSchemas"]);
 
 /** An entry of `schemas`, or the target of a `$ref` in plain JSON Schema. */
 export interface Definition {
@@ -91,13 +92,16 @@ export class Definitions {
 
   /** As `attach`, but only recursive and very large definitions stay references. */
   inline(schema: SchemaObject): SchemaObject {
+    if (!someSchema(schema, (node) => "$ref" in node || "allOf" in node)) return schema;
     return this.attach(schema, (each) => this.#expand(each, [], true));
   }
 
   /** `needsBody` is for a root, which hosts want spelled out, and for a part that is to be merged with others. */
   #expand(schema: SchemaObject, open: readonly Definition[], needsBody: boolean): SchemaObject {
-    const own = mapSubschemas(schema, (subschema, keyword) => this.#expand(subschema, open, keyword === "allOf"));
+    const expanded = mapSubschemas(schema, (subschema, keyword) => this.#expand(subschema, open, keyword === "allOf"));
     const target = this.targetOf(schema);
+    if (!target && !expanded.allOf) return expanded;
+    const own = { ...expanded };
     const isExtended = needsBody || schema.properties !== undefined;
     const parts = Array.isArray(own.allOf) && own.allOf.every(isObject) ? [...own.allOf] : [];
     if (parts.length > 0) delete own.allOf;

@@ -5,6 +5,7 @@ import {
   errorMessage,
   fillDefaults,
   type JsonObject,
+  PATH_KEYWORD,
   preview,
   type SchemaObject,
   Slot,
@@ -12,6 +13,7 @@ import {
 import type { Located } from "../spec/located.js";
 import { close } from "./closing.js";
 import type { Build } from "./scope.js";
+import { hasOneType } from "./subschemas.js";
 import { checkedForm, FORMATS } from "./validation.js";
 
 const KEYWORDS_BY_TYPE: Record<string, string[]> = {
@@ -20,7 +22,11 @@ const KEYWORDS_BY_TYPE: Record<string, string[]> = {
   array: ["items", "prefixItems", "contains", "minItems", "maxItems", "uniqueItems"],
   object: ["fields", "properties", "required", "additionalProperties", "minProperties", "maxProperties"],
 };
-const BOUNDS = ["imum", "Length", "Items", "Properties"];
+const TYPE_OF_KEYWORD = new Map(
+  Object.entries(KEYWORDS_BY_TYPE).flatMap(([type, keywords]) => keywords.map((keyword) => [keyword, type])),
+);
+const NEED_RESOLVING = [PATH_KEYWORD, "default", "examples"];
+const BOUNDS = ["imum", "Length", "Items", "Properties"].map((bound) => [`min${bound}`, `max${bound}`] as const);
 
 /** False for a name that JavaScript objects cannot hold safely. */
 export function checkFieldNames({ diagnostics }: Build, name: string, at: Located): boolean {
@@ -77,39 +83,39 @@ export function checkKeywords(build: Build, node: Located, declared: SchemaObjec
   if (node.isBroken) return;
   const { diagnostics } = build;
   const written = node.value as JsonObject;
-  const checked = checkedForm(close(build.definitions.inline(declared)));
-  const slot = Slot.of(checked);
+  // Most mappings state their type and hold no value to check, and resolving them is most of a model's cost.
+  const isPlain = hasOneType(declared) && !NEED_RESOLVING.some((keyword) => keyword in declared);
+  if (!isPlain && (build.sizes.hasRefused || !build.sizes.passes(declared, node))) return;
+  const checked = isPlain ? undefined : checkedForm(close(build.definitions.inline(declared)));
+  const slot = Slot.of(checked ?? ofType(declared.type as string));
   const types = slot.shapes
     .flatMap((shape) => shape.types ?? ["any"])
     .map((type) => (type === "integer" ? "number" : type));
   const itemsAdvice = types.includes("array") ? ' For each item, put it under "items".' : "";
 
-  for (const [type, keywords] of types.includes("any") ? [] : Object.entries(KEYWORDS_BY_TYPE)) {
-    for (const keyword of keywords.filter((each) => each in written && !types.includes(type))) {
-      diagnostics.error(
-        node.at(keyword).key,
-        "bad-type",
-        `"${keyword}" has no effect, since this is never of type ${type}.${itemsAdvice}`,
-      );
-    }
+  for (const keyword of types.includes("any") ? [] : Object.keys(written)) {
+    const type = TYPE_OF_KEYWORD.get(keyword);
+    if (type === undefined || types.includes(type)) continue;
+    diagnostics.error(
+      node.at(keyword).key,
+      "bad-type",
+      `"${keyword}" has no effect, since this is never of type ${type}.${itemsAdvice}`,
+    );
   }
   if ("format" in written && types.every((type) => type === "array")) {
     diagnostics.error(node.at("format").key, "bad-type", `"format" has no effect on an array.${itemsAdvice}`);
   }
-  for (const bound of BOUNDS.filter((each) => Number(written[`min${each}`]) > Number(written[`max${each}`]))) {
-    diagnostics.error(
-      node.at(`max${bound}`),
-      "bad-value",
-      `"max${bound}" is less than "min${bound}", so no value can pass.`,
-    );
+  for (const [least, most] of BOUNDS) {
+    if (least in written && Number(written[least]) > Number(written[most]))
+      diagnostics.error(node.at(most), "bad-value", `"${most}" is less than "${least}", so no value can pass.`);
   }
   const formatFault = unknownFormat(written.format);
   if (formatFault) diagnostics.error(node.at("format"), "unknown-format", formatFault);
   if ("path" in written && !holdsText(slot, 0)) {
     diagnostics.error(node.at("path").key, "bad-path", '"path" needs a string, or an array of strings.');
   }
-  checkChoices(build, node, slot, itemsAdvice);
-  if (node.isBroken) return;
+  if ("enum" in written || "const" in written) checkChoices(build, node, slot, itemsAdvice);
+  if (!checked || node.isBroken) return;
 
   const fault = "default" in written && defaultFault(build, checked, written.default);
   if (fault) diagnostics.error(node.at("default"), "bad-default", fault);
@@ -119,15 +125,23 @@ export function checkKeywords(build: Build, node: Located, declared: SchemaObjec
   }
 }
 
+const schemasOfTypes = new Map<string, SchemaObject>();
+
+/** The same object each time, so that its slot is worked out once. */
+function ofType(type: string): SchemaObject {
+  return schemasOfTypes.get(type) ?? schemasOfTypes.set(type, { type }).get(type)!;
+}
+
 function checkChoices({ diagnostics }: Build, node: Located, slot: Slot, itemsAdvice: string): void {
   const choices: Located[] = [...node.at("enum").items(), node.at("const")].filter(
     (choice) => choice.value !== undefined,
   );
-  if (Array.isArray(node.at("enum").value) && choices.length === 0)
+  if (Array.isArray(node.at("enum").value) && node.at("enum").items().length === 0)
     diagnostics.error(node.at("enum"), "bad-value", '"enum" must not be empty.');
-  const ofType = Slot.of({ anyOf: slot.shapes.map((shape) => ({ type: shape.types })) });
-  for (const choice of choices.filter(({ value }) => !ofType.admits(value))) {
-    const advice = ofType.admits("") ? " If it is text, put it in quotes." : itemsAdvice;
+  const fitsType = (value: unknown): boolean =>
+    slot.shapes.some(({ types }) => types?.some((type) => Slot.of(ofType(type)).admits(value)) ?? true);
+  for (const choice of choices.filter(({ value }) => !fitsType(value))) {
+    const advice = fitsType("") ? " If it is text, put it in quotes." : itemsAdvice;
     diagnostics.error(
       choice,
       "bad-value",

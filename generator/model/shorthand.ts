@@ -15,6 +15,7 @@ import { referenceTo } from "./definitions.js";
 import { checkFieldNames, checkKeywords, checkPatterns } from "./keyword-checks.js";
 import { merge } from "./merge.js";
 import type { Scope } from "./scope.js";
+import { MAX_DEPTH } from "./sizes.js";
 import { NESTING } from "./subschemas.js";
 import { parseType, type TypeExpression } from "./type-expression.js";
 
@@ -58,6 +59,10 @@ export class TypeReader {
   }
 
   fields(node: Located): SchemaObject {
+    return { type: "object", ...this.#members(node) };
+  }
+
+  #members(node: Located): SchemaObject {
     const fields = new Map<string, { at: Located; schema: SchemaObject; isRequired: boolean }>();
     for (const [key, at] of node.entries()) {
       const name = key.replace(/\?$/, "");
@@ -69,17 +74,21 @@ export class TypeReader {
     }
     const required = [...fields].filter(([, field]) => field.isRequired).map(([name]) => name);
     const properties = Object.fromEntries(Array.from(fields, ([name, field]) => [name, field.schema]));
-    return { type: "object", properties, ...(required.length > 0 ? { required } : {}) };
+    return required.length > 0 ? { properties, required } : { properties };
   }
 
   /** Also if the default is that of a named schema. */
   hasDefault(type: unknown, seen: readonly unknown[] = []): boolean {
     if (isObject(type)) return "default" in type || this.hasDefault(type.type, seen);
-    const named = typeof type === "string" && !seen.includes(type) ? this.scope.schemas.get(type.trim()) : undefined;
+    const named =
+      typeof type === "string" && seen.length < MAX_DEPTH && !seen.includes(type)
+        ? this.scope.schemas.get(type.trim())
+        : undefined;
     return named !== undefined && this.hasDefault(named.at.value, [...seen, type]);
   }
 
   #expression(node: Located, text: string): SchemaObject {
+    if (BUILT_IN_TYPES.includes(text)) return this.#named(node, text);
     const build = (type: TypeExpression): SchemaObject => {
       if ("name" in type) return this.#named(node, type.name);
       return "items" in type ? { type: "array", items: build(type.items) } : union(type.alternatives.map(build));
@@ -123,11 +132,10 @@ export class TypeReader {
       else if (keyword === "$ref") bases.push(this.#reference(member));
       else if (keyword === "path") own[PATH_KEYWORD] = member.value;
       else if (keyword === "allowDash") own[ALLOW_DASH_KEYWORD] = member.value;
-      else if (keyword === "fields") Object.assign(own, { ...this.fields(member), type: undefined });
+      else if (keyword === "fields") Object.assign(own, this.#members(member));
       else if (NESTING.has(keyword)) own[keyword] = this.#nested(member, keyword);
       else if (!ownKeys.includes(keyword)) own[keyword] = member.value;
     }
-    delete own.type;
     for (const keyword of "fields" in written ? ["properties", "required"].filter((each) => each in written) : []) {
       build.diagnostics.error(
         node.at(keyword).key,

@@ -1,8 +1,10 @@
 // YAML text to located data.
 import { isExactNumeral, isObject, type JsonObject, setOwn } from "toolwright/internal/compiler";
 import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLError } from "yaml";
+import type { Cache } from "../output/cache.js";
+import { contentHash } from "../output/files.js";
 import type { Code, Diagnostics, Place } from "./diagnostics.js";
-import { Located, type Step } from "./located.js";
+import { Located, type Origin, type Step } from "./located.js";
 import { MAX_FILE_BYTES, type SourceFile } from "./source-file.js";
 import {
   bracketsNestDeeperThan,
@@ -15,13 +17,31 @@ import {
 } from "./yaml-tree.js";
 
 const MAX_DEPTH = 200;
+/** The search for a likely cause takes quadratic time, so it reads only this many characters on each side. */
+const NEAR_A_FAULT = 200;
 const BYTES_PER_NODE = 32;
 /** Schemas often bound a number by a 64-bit limit, where the nearest double does as well. */
 const MAY_ROUND = /^(exclusiveM|m)(in|ax)imum$/;
 
 /** The documents of a file, or undefined if it cannot be read as YAML. */
-export function readYaml(file: SourceFile, diagnostics: Diagnostics): Located[] | undefined {
+export function readYaml(file: SourceFile, diagnostics: Diagnostics, cache?: Cache): Located[] | undefined {
   let trees: YamlTree[] | undefined;
+  const originAt = (index: number): Origin => originOf(file, () => (trees ??= parseTrees(file.text))[index]!);
+  const key = contentHash(file.text);
+  const cached = cache?.get(key);
+  const documents = cached
+    ? (JSON.parse(cached) as { value?: unknown }[]).map(({ value }, index) => new Located(value, originAt(index)))
+    : parseDocuments(file, diagnostics, originAt);
+  // A run with an error writes no cache, so what a later run finds there has none.
+  if (documents) cache?.keep(key, cached ?? JSON.stringify(documents.map(({ value }) => ({ value }))));
+  return documents?.filter(({ value }) => value !== undefined);
+}
+
+function parseDocuments(
+  file: SourceFile,
+  diagnostics: Diagnostics,
+  originAt: (index: number) => Origin,
+): Located[] | undefined {
   try {
     if (bracketsNestDeeperThan(file.text, MAX_DEPTH)) throw new RangeError("too deep");
     const parsed = parseTrees(file.text);
@@ -35,10 +55,9 @@ export function readYaml(file: SourceFile, diagnostics: Diagnostics): Located[] 
     }
     if (faults.length > 0) return undefined;
     const budget = { bytes: MAX_FILE_BYTES };
-    return parsed.flatMap((tree, index) => {
-      const root = new Located(undefined, originOf(file, lazyTree(index)));
-      const value = new Converter(tree, root, diagnostics, budget).document();
-      return value === undefined ? [] : new Located(value, root.origin);
+    return parsed.map((tree, index) => {
+      const root = new Located(undefined, originAt(index));
+      return new Located(new Converter(tree, root, diagnostics, budget).document(), root.origin);
     });
   } catch (error) {
     if (error instanceof Refusal) diagnostics.error(error.place, "too-large", error.message);
@@ -47,13 +66,10 @@ export function readYaml(file: SourceFile, diagnostics: Diagnostics): Located[] 
     else throw error;
     return undefined;
   }
-
-  function lazyTree(index: number): () => YamlTree {
-    return () => (trees ??= parseTrees(file.text))[index]!;
-  }
 }
 
-function describeFault({ code, message }: YAMLError, { source = "" }: Place): string {
+function describeFault({ code, message }: YAMLError, { source: line = "", column }: Place): string {
+  const source = line.slice(Math.max(0, column - NEAR_A_FAULT), column + NEAR_A_FAULT);
   const stated = `${message.replace(/\.$/, "")}.`;
   const placeholder = /[^\s,[]*\{\+?[A-Za-z_][\w.-]*\}[^\s,\]]*/.exec(source.replace(/"[^"]*"|'[^']*'/g, ""))?.[0];
   if (placeholder) return `YAML reads a placeholder's braces as a mapping. Put the text in quotes: "${placeholder}".`;
@@ -135,6 +151,8 @@ class Converter {
       const name = keyText(isAlias(key) ? this.tree.targets.get(key) : key);
       if (name === undefined)
         this.#report(key, "yaml-syntax", "A key must be text. Put text that has { } or [ ] in quotes.");
+      else if (/\p{Cs}/u.test(name))
+        this.#report(key, "bad-name", "This key holds half of a surrogate pair, which is no character.");
       else if (this.#steps.length === 0 && name.startsWith("x-")) continue;
       else if (isEmpty(value)) {
         const advice =
