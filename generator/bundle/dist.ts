@@ -32,16 +32,19 @@ export async function assembleDist(model: Model, parts: Parts): Promise<OutputFi
       addChunk(path.basename(entry.slug), entryChunk(model, entry, parts), ".mjs"),
     ]),
   );
-  const importOf = (chunk: string | undefined): Raw => new Raw(`() => import("./chunks/${chunk}")`);
   const definition = defineServer(model, {
-    entry: (slug) => importOf(entries.get(slug) ?? code.names.get(`../${slug}.js`)),
-    prebuilt: (name) =>
-      name === "static"
-        ? importOf(code.names.get(STATIC_FILES))
-        : new Raw(`async () => ({ default: require("./chunks/${addChunk(name, tables[name], ".json")}") })`),
+    entries: (rows) =>
+      loadable(
+        rows.map(({ slug, ...row }) => ({ ...row, load: entries.get(slug) ?? code.names.get(`../${slug}.js`) })),
+      ),
+    prebuilt(name) {
+      if (name === "static") return new Raw(`() => import("./chunks/${code.names.get(STATIC_FILES)}")`);
+      if (name === "listing") return listingLoader(addChunk(name, asLines(tables.listing), ".jsonl"));
+      return new Raw(`async () => ({ default: require("./chunks/${addChunk(name, tables[name], ".json")}") })`);
+    },
     validateSettings: new Raw(validators.ofSettings),
   });
-  const server = runtime.entry.join(literal(definition));
+  const server = runtime.entry.join(inAscii(literal(definition)));
   return [
     ...Array.from(chunks, ([name, text]) => ({ path: `${CHUNKS_DIR}/${name}`, text })),
     {
@@ -55,6 +58,30 @@ export async function assembleDist(model: Model, parts: Parts): Promise<OutputFi
     },
     { path: "dist/server.js", text: `#!/usr/bin/env node\n${server}` },
   ];
+}
+
+/** Node reads a thousand entries as JSON far sooner than as code with a function in each. */
+function loadable(rows: readonly object[]): Raw {
+  const link = '(row) => { const chunk = "./chunks/" + row.load; row.load = () => import(chunk); return row; }';
+  return new Raw(`JSON.parse(${JSON.stringify(JSON.stringify(rows))}).map(${link})`);
+}
+
+/** A line for each tool, which is sent as it is, after one for all else. So a start neither decodes nor parses them. */
+function asLines(listing: string): string {
+  const { tools, ...rest } = JSON.parse(listing) as { tools: string[] };
+  return inAscii([JSON.stringify(rest), ...tools].join("\n"));
+}
+
+function listingLoader(chunk: string): Raw {
+  return new Raw(`async () => {
+  const [rest, ...tools] = require("node:fs").readFileSync(__dirname + "/chunks/${chunk}", "latin1").split("\\n");
+  return { default: { ...JSON.parse(rest), tools } };
+}`);
+}
+
+/** One character beyond ASCII would double the size of the whole text in memory. They occur only inside strings. */
+function inAscii(code: string): string {
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** It is printed, not bundled: that is quicker, and an edit to one entry renames the chunk of no other. */

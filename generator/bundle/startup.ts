@@ -18,6 +18,19 @@ interface BundledRuntime {
 
 type Chunk = BundledRuntime["chunks"][number];
 
+/** The bundler would copy every member of a built-in module, at each import. The start-up path needs only defaults. */
+const plainBuiltIns: Plugin = {
+  name: "plain-built-ins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ path: name, namespace }) =>
+      namespace === "built-in" ? { path: name, external: true } : { path: name, namespace: "built-in" },
+    );
+    bundler.onLoad({ filter: /./, namespace: "built-in" }, ({ path: name }) => ({
+      contents: `export default require("${name}");`,
+    }));
+  },
+};
+
 export const bundledRuntime = new PackagePart("runtime", async (): Promise<BundledRuntime> => {
   const built = new Map<string, Promise<Chunk>>();
   const buildChunk = async (file: string): Promise<Chunk> => {
@@ -27,7 +40,7 @@ export const bundledRuntime = new PackagePart("runtime", async (): Promise<Bundl
   };
   const chunkOf = (file: string): Promise<Chunk> => built.get(file) ?? built.set(file, buildChunk(file)).get(file)!;
   const stdin = { contents: ENTRY, sourcefile: "main.js", resolveDir: OWN_PACKAGE.projectDir };
-  const entry = await bundle({ stdin }, "./chunks/", chunkOf);
+  const entry = await bundle({ stdin, minifyIdentifiers: true, plugins: [plainBuiltIns] }, "./chunks/", chunkOf);
   return { entry: entry.split(GAP), chunks: await Promise.all([...built.keys()].toSorted().map(chunkOf)) };
 });
 
@@ -54,7 +67,8 @@ async function bundle(
   };
   const { outputFiles } = await build({
     ...entry,
-    ...baseOptions(OWN_PACKAGE, [lazyImports]),
+    ...baseOptions(OWN_PACKAGE, [lazyImports, ...(entry.plugins ?? [])]),
+    charset: "ascii",
     format: "cjs",
     tsconfigRaw: {},
     // A package's UMD build hides its imports from the bundler.

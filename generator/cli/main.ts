@@ -46,7 +46,7 @@ async function run(argv: readonly string[]): Promise<boolean> {
   if (!command.takesRest) words.push(...rest.slice(1));
   const surplus = words[command.words?.length ?? 0];
   if (surplus !== undefined)
-    throw new UsageError(`${name} does not take "${surplus}". To name the project, use --dir.`);
+    throw new UsageError(`${name} does not take "${surplus}". See ${name} --help. To name the project, use --dir.`);
   return command.run({ dir: flags.get("dir")?.at(-1) ?? ".", words, flags, rest: rest.slice(1) });
 }
 

@@ -146,7 +146,7 @@ function unevaluated(node: SchemaObject, root: SchemaObject, name?: string): Sch
 }
 
 /** Draft-07 spells a tuple as a list under `items`. */
-export function tupleOf({ prefixItems, items }: SchemaObject): readonly Schema[] {
+function tupleOf({ prefixItems, items }: SchemaObject): readonly Schema[] {
   return (Array.isArray(items) ? items : (prefixItems ?? [])) as Schema[];
 }
 

@@ -30,6 +30,7 @@ export interface ToolEntry extends Entry {
   outputSchema?: SchemaObject;
   guardedInput?: SchemaObject;
   aliases?: string[];
+  allowDash?: string[];
   cli?: string;
   timeout?: number | { field: string; otherwise?: number };
   task?: { required?: boolean; start?: unknown };

@@ -7,7 +7,9 @@ import { guardChanges, receivedChanges, sentChanges } from "./schemas.js";
 
 /** `annotations` only repeats the hints. */
 const HANDLED =
-  "inputSchema outputSchema guardedInput hints annotations aliases cli timeout opensSession outputFile task".split(" ");
+  "inputSchema outputSchema guardedInput hints annotations aliases cli timeout opensSession outputFile task allowDash".split(
+    " ",
+  );
 
 type Effect = [Verdict, consequence: string];
 const LOST: Partial<Record<Hint, Effect>> = {
@@ -58,6 +60,9 @@ function toolChanges(older: ToolEntry, newer: ToolEntry, catalog: Catalog): Chan
     ...sentChanges("input", older.inputSchema, newer.inputSchema),
     ...guardChanges("input", guarded(older), guarded(newer)),
     ...outputChanges(usualOutput(older), usualOutput(newer)),
+    ...missingFrom(older.allowDash ?? [], newer.allowDash).flatMap((name) =>
+      noted("unsafe", `"${name}" may now be an option of its program.`),
+    ),
     ...hintChanges(older.hints, newer.hints),
     ...when(startsWriting, "unsafe", 'with "outputFile" it can write, and is no longer announced as read-only.'),
     ...when(changesSessions, "breaking", `it ${newer.opensSession ? "now opens" : "no longer opens"} a session.`),

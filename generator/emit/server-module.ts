@@ -7,23 +7,24 @@ const CONFIG_TYPE = 'import type { Config } from "./types.js";';
 
 /** How the definition reaches the rest of the server, which differs between generated/ and dist/. */
 export interface ServerLinks {
-  entry: (slug: string) => Raw;
+  /** Gives each row a `load` in place of its slug. */
+  entries: (rows: readonly { slug: string }[]) => unknown;
   prebuilt: (name: keyof Tables | "static") => Raw;
   validateSettings: Raw;
 }
 
 const IN_GENERATED: ServerLinks = {
-  entry: (slug) => new Raw(`() => import("./${slug}.js")`),
+  entries: (rows) => rows.map(({ slug, ...row }) => ({ ...row, load: new Raw(`() => import("./${slug}.js")`) })),
   prebuilt: (name) => new Raw(`() => import("./prebuilt/${name}.mjs")`),
   validateSettings: new Raw("validateSettings"),
 };
 
 /** What the server knows at its start. */
 export function defineServer(model: Model, links: ServerLinks): object {
-  const registration = (entry: AnyEntry | Worker, details: object): object => {
+  const registration = (entry: AnyEntry | Worker, details: object): { slug: string } => {
     const { name, group, slug } = entry;
     const scopes = "scopes" in entry ? entry.scopes : undefined;
-    return { name, group: group?.name, scopes, ...details, load: links.entry(slug) };
+    return { name, group: group?.name, scopes, ...details, slug } as { slug: string };
   };
   const { name, version, title, instructions, strictArguments, staticFiles } = model.server;
   return {
@@ -48,23 +49,25 @@ export function defineServer(model: Model, links: ServerLinks): object {
       secret: secret || undefined,
     })),
     validateSettings: links.validateSettings,
-    tools: model.tools.map((tool) =>
-      registration(tool, {
-        hints: tool.hints,
-        headers: tool.headers.length > 0 ? tool.headers : undefined,
-        opensSession: tool.opensSession || undefined,
-        usesWorker: tool.backend.kind === "worker" || undefined,
-        aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
-        task: tool.task,
-      }),
+    tools: links.entries(
+      model.tools.map((tool) =>
+        registration(tool, {
+          hints: tool.hints,
+          headers: tool.headers.length > 0 ? tool.headers : undefined,
+          opensSession: tool.opensSession || undefined,
+          usesWorker: tool.backend.kind === "worker" || undefined,
+          aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
+          task: tool.task,
+        }),
+      ),
     ),
-    resources: model.resources.map((resource) =>
-      registration(resource, { uri: resource.uri, isApp: resource.ui && true }),
+    resources: links.entries(
+      model.resources.map((resource) => registration(resource, { uri: resource.uri, isApp: resource.ui && true })),
     ),
-    prompts: model.prompts.map((prompt) => registration(prompt, {})),
+    prompts: links.entries(model.prompts.map((prompt) => registration(prompt, {}))),
     workers:
       model.workers.length > 0
-        ? model.workers.map((worker) => registration(worker, { owner: worker.owner }))
+        ? links.entries(model.workers.map((worker) => registration(worker, { owner: worker.owner })))
         : undefined,
     includes: Object.keys(model.includes).length > 0 ? model.includes : undefined,
     listing: links.prebuilt("listing"),

@@ -14,10 +14,11 @@ import {
 } from "toolwright/internal/compiler";
 import type { CommandSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
+import { shownPath } from "../spec/source-file.js";
 import { fieldNamesOf, fieldOf, fieldsMarked } from "./contracts.js";
 import { readMatch } from "./command-match.js";
 import type { Backend, Tool } from "./model.js";
-import { fieldsIn, isLiteral, loneField, PlaceholderReader } from "./placeholders.js";
+import { fieldsIn, isJoin, isLiteral, loneField, PlaceholderReader } from "./placeholders.js";
 import type { Scope } from "./scope.js";
 import { ALLOW_DASH_KEYWORD } from "./shorthand.js";
 
@@ -26,7 +27,12 @@ export type Signature = Pick<Tool, "input" | "output" | "hints">;
 export function readCommandBackend(scope: Scope, written: Located, tool: Signature): Backend {
   const reader = new CommandReader(scope, tool, written.resolve("."));
   const plan = written.at("platforms").value === undefined ? reader.plan(written) : reader.platformPlans(written);
-  return { kind: "command", plan, folder: reader.usesFolder ? reader.folder : undefined };
+  return {
+    kind: "command",
+    plan,
+    folder: reader.usesFolder ? reader.folder : undefined,
+    usedFields: reader.usedFields,
+  };
 }
 
 class CommandReader {
@@ -51,6 +57,10 @@ class CommandReader {
     for (const inner of cases.map(([, each]) => each.at("platforms")).filter(({ value }) => value !== undefined))
       diagnostics.error(inner.key, "clashing-keys", 'The command of one system has no "platforms".');
     return { platforms: Object.fromEntries(cases.map(([system, each]) => [system, this.plan(each)])) };
+  }
+
+  get usedFields(): string[] {
+    return [...this.#placeholders.usedFields];
   }
 
   plan(written: Located): CommandPlan {
@@ -87,7 +97,7 @@ class CommandReader {
   #element(written: Located): CommandElement {
     const { value } = written;
     if (Array.isArray(value)) return { together: this.#together(written) };
-    if (isObject(value) && !isLiteral(value)) return this.#choice(written);
+    if (isObject(value) && !isLiteral(value) && !isJoin(value)) return this.#choice(written);
     const text = this.#placeholders.text(written);
     this.#placeholders.refuseSecrets(text, written);
     if (text.some((part) => typeof part !== "string")) {
@@ -150,8 +160,14 @@ class CommandReader {
   }
 
   #checkProgram(program: CommandElement, at: Located): void {
+    if (typeof program === "string" && typeof at.value === "string" && /^\.\.?[\\/]/.test(program)) {
+      const missing = shownPath(this.scope.build.projectDir, at.resolve(program));
+      const message = `${missing} does not exist. A path is relative to this file. For a program in the workspace, write { literal: "${program}" }.`;
+      this.scope.build.diagnostics.error(at, "missing-file", message);
+    }
     if (typeof program === "string" || "file" in program || at.isBroken) return;
     const isConfined = (name: string): boolean =>
+      !this.#isList(name) &&
       fieldOf(this.tool.input, name)!.shapes.every((shape) => shape.values ?? shape.keyword(PATH_KEYWORD));
     const free = "text" in program ? fieldsIn(program.text).find((name) => !isConfined(name)) : undefined;
     if ("text" in program && free === undefined) return;

@@ -2,6 +2,7 @@
 import {
   type HttpPlan,
   isObject,
+  isSafeToRepeat,
   type Parameter,
   PATH_KEYWORD,
   type Style,
@@ -63,10 +64,10 @@ export function readHttpBackend(scope: Scope, spec: Located<HttpSpec>, { input, 
     pick: spec.value.pick,
     errors: errors && Object.fromEntries(errors.map(([status, advice]) => [status, reader.text(advice)])),
     maxBytes: spec.value.maxBytes,
-    mayRetry: hints.includes("read-only") || hints.includes("idempotent") || undefined,
+    mayRetry: isSafeToRepeat(hints) || undefined,
     output: output && (isText ? "text" : "data"),
   };
-  return { kind: "http", plan };
+  return { kind: "http", plan, usedFields: [...reader.usedFields] };
 }
 
 function readParameter(

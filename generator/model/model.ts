@@ -129,8 +129,8 @@ export interface Contract {
 export type Backend =
   | { kind: "code"; code: Code; isolatedMemoryMb?: number }
   /** It has a `folder` if it names a file beside its spec. */
-  | { kind: "command"; plan: CommandPlan | PlatformPlans; folder?: string }
-  | { kind: "http"; plan: HttpPlan }
+  | { kind: "command"; plan: CommandPlan | PlatformPlans; folder?: string; usedFields: string[] }
+  | { kind: "http"; plan: HttpPlan; usedFields: string[] }
   | { kind: "worker"; worker: string; method: string }
   | { kind: "upstream"; slug: string; tool: string; with?: ValueTemplate; usedFields: string[] }
   | { kind: "text"; text: string }

@@ -23,9 +23,10 @@ export class PlaceholderReader {
     private readonly fields?: readonly string[],
   ) {}
 
-  /** Reads a string, or `{ literal: "..." }`. */
+  /** Reads a string, `{ literal: "..." }`, or `{ join: [...] }` of those. */
   text(written: Located): TextTemplate {
     const { value } = written;
+    if (isJoin(value)) return (written.at("join").items() as Located[]).flatMap((part) => this.text(part));
     if (isLiteral(value)) return [typeof value.literal === "string" ? value.literal : written.at("literal").spelling];
     if (typeof value === "string") {
       const parts = value.split(PLACEHOLDER).map((piece, index) => (index % 2 ? this.named(piece, written) : piece));
@@ -87,6 +88,10 @@ export class PlaceholderReader {
 
 export function isLiteral(value: unknown): value is { literal: unknown } {
   return isObject(value) && Object.keys(value).join() === "literal";
+}
+
+export function isJoin(value: unknown): boolean {
+  return isObject(value) && Object.keys(value).join() === "join";
 }
 
 export function fieldsIn(text: TextTemplate): string[] {

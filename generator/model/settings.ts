@@ -9,6 +9,7 @@ import { TypeReader } from "./shorthand.js";
 
 const OWN_KEYS = ["env", "flag", "secret", "group"];
 
+const RESERVED_VARIABLES = /^MCP_(TOKEN|STATE_KEY|REDIS_URL)$/i;
 const RESERVED_FLAGS = new Set(SERVER_FLAGS.filter((flag) => !flag.yields).map((flag) => flag.name));
 
 export function readSettings(scopes: readonly Scope[]): Setting[] {
@@ -65,6 +66,12 @@ function readSetting({ name, ownName, node, scope }: Declared<TypeSpec>): Settin
     secret: spec.get("secret")?.value ?? false,
     group: build.findGroup(spec.get("group"), scope)?.name,
   };
+  if (RESERVED_VARIABLES.test(setting.env ?? ""))
+    build.diagnostics.error(
+      node.at("env"),
+      "reserved-name",
+      `${setting.env} is the server's own variable. Pick another name.`,
+    );
   if (setting.secret && !node.isBroken) {
     const refuse = (at: Located, message: string): void => build.diagnostics.error(at, "bad-setting", message);
     if (setting.flag) refuse(node.at("flag").key, "A secret has no flag, since other users can read a command line.");

@@ -1,5 +1,11 @@
 // A tool as `tools/list` shows it.
-import { isObject, type JsonObject, resolveReference, type SchemaObject } from "toolwright/internal/compiler";
+import {
+  isObject,
+  isSafeToRepeat,
+  type JsonObject,
+  resolveReference,
+  type SchemaObject,
+} from "toolwright/internal/compiler";
 import { asObjectRoot } from "./contracts.js";
 import type { Tool } from "./model.js";
 import { branchesOf, COMBINATORS, mapSubschemas, propertiesOf } from "./subschemas.js";
@@ -37,7 +43,7 @@ export function listTool(tool: Tool): JsonObject {
     annotations: {
       readOnlyHint: isReadOnly && !tool.outputFile,
       destructiveHint: hints.includes("destructive"),
-      idempotentHint: isReadOnly || hints.includes("idempotent"),
+      idempotentHint: isSafeToRepeat(hints),
       openWorldHint: hints.includes("open-world"),
     },
     icons: listing.icons,

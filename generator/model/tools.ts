@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { didYouMean, HINTS, type Hint, Slot } from "toolwright/internal/compiler";
 import type { ToolSpec } from "../spec/format.js";
@@ -95,6 +96,16 @@ function handlerOf({ name, ownName, node, scope }: Declared<ToolSpec>, { group, 
   const typeName = `${identifier}Handler`;
   const folder = group?.handlersDir ?? path.join(scope.specs.root, "handlers");
   const byDefault = { file: path.join(folder, `${ownName}.ts`), exportName: "default", typeName };
+  const left = node.value.handler
+    ? undefined
+    : node
+        .get("aliases")
+        ?.items()
+        .find(({ value }) => fs.existsSync(path.join(folder, `${value}.ts`)));
+  if (left && !fs.existsSync(byDefault.file)) {
+    const message = `The handler is still ${left.value}.ts. Rename it to ${ownName}.ts, and its type to ${typeName}.`;
+    scope.build.diagnostics.error(left, "missing-handler", message);
+  }
   return readCode(scope, role, node.get("handler"), typeName) ?? defineCode(scope, role, node.key, byDefault);
 }
 
@@ -138,6 +149,15 @@ function checkPromises({ diagnostics }: Build, tool: Tool): void {
       .map(([, field]) => field.at("path"));
     const where = fields.find((mark) => mark.value === "write") ?? contractNode(at, "input");
     diagnostics.error(where, "clashing-hints", 'A read-only tool cannot have a "path: write" field.');
+  }
+  if ((tool.backend.kind === "command" || tool.backend.kind === "http") && !at.isBroken) {
+    const used = [...tool.backend.usedFields, typeof tool.timeout === "object" && tool.timeout.field];
+    for (const name of fieldNamesOf(input).filter((each) => !used.includes(each)))
+      diagnostics.warn(
+        at.at(tool.backend.kind).key,
+        "bad-placeholder",
+        `The argument "${name}" has no effect, since no {${name}} stands here.`,
+      );
   }
   if (tool.task && !tool.hints.includes("long-running") && !at.at("hints").isBroken)
     diagnostics.error(at.at("task").key, "clashing-hints", 'Only a tool with the hint "long-running" becomes a task.');

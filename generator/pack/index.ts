@@ -64,7 +64,7 @@ function checkProgramFiles(model: Model, diagnostics: Diagnostics): void {
   for (const { backend, at } of model.tools) {
     if ("folder" in backend && backend.folder) {
       const message =
-        'This tool\'s command names a file of the project, which would not be in the bundle. Install that as a program, or make it a worker with "files".';
+        "This tool's command names a file of the project, which would not be in the bundle. Install that as a program, or do its work in a handler.";
       diagnostics.error(at.key, "not-packable", message);
     }
   }

@@ -149,5 +149,5 @@ export class Questions {
 }
 
 function malformed(capability: string): ToolError {
-  return new ToolError(`The client's answer to a ${capability} request is malformed.`, { code: "bad-answer" });
+  return new ToolError(`The client's answer to a request for ${capability} is malformed.`, { code: "bad-answer" });
 }

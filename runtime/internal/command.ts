@@ -84,6 +84,8 @@ async function workingFolder(
   chosen ??= (await workspace.findRoot())?.path;
   // Node would report this as a missing program.
   if (chosen !== undefined && !(await fs.promises.stat(chosen).catch(() => undefined))?.isDirectory())
-    throw new ToolError(`The program cannot run in ${chosen}, which is not a folder.`, { code: "not-a-folder" });
+    throw new ToolError(`The program cannot run in ${path.resolve(chosen)}, which is not a folder.`, {
+      code: "not-a-folder",
+    });
   return chosen;
 }

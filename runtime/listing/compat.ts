@@ -217,6 +217,9 @@ function withOnlyValue(name: string, { shapes }: Slot): string {
 }
 
 function described(schema: JsonObject, sentences: readonly unknown[]): JsonObject {
-  const description = sentences.filter((each) => typeof each === "string").join(" ") || undefined;
+  const description =
+    sentences
+      .filter((each) => typeof each === "string")
+      .reduce((whole, each) => whole + (whole && (/[.!?:]\s*$/.test(whole) ? " " : ". ")) + each, "") || undefined;
   return Object.fromEntries(Object.entries({ ...schema, description }).filter(([, value]) => value !== undefined));
 }

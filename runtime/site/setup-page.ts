@@ -59,7 +59,7 @@ function onStdio(name: string): Html {
       entryBlock(client, name, { ...fixed, command: "node", args: ["/path/to/dist/server.js"] }, "Or by hand, in"),
     ],
   ]);
-  return html`<p class="lead">The server is <code>dist/server.js</code>, which <code>toolwright generate</code> builds. It needs Node 20 or later. A client starts it and talks to it on stdio.</p>
+  return html`<p class="lead">The server is <code>dist/server.js</code>, which <code>toolwright generate</code> builds. It needs Node 20.11 or later. A client starts it and talks to it on stdio.</p>
 ${clientList(clients)}
 <h2 id="http">Over HTTP</h2>
 <p>This serves any Streamable HTTP client at <code>http://127.0.0.1:3000/mcp</code>.</p>

@@ -1,10 +1,11 @@
 // Calls that outlast their request. A server loads this at its first task, or at its start if it has replicas.
 import type { Caller, Capability, Principal } from "../call/caller.js";
 import type { ToolResult } from "../call/content.js";
+import { readFormAnswer } from "../call/forms.js";
 import type { callTool } from "../call/tools.js";
 import { isSafeToRepeat, type ToolEntry } from "../core/definition.js";
 import type { Engine } from "../core/engine.js";
-import { Interruption, RpcCode, RpcError } from "../core/errors.js";
+import { errorMessage, Interruption, RpcCode, RpcError } from "../core/errors.js";
 import { getOwn, type JsonObject } from "../core/json.js";
 import { authorise, mayUse } from "../core/scopes.js";
 import { MemoryStore } from "./memory-store.js";
@@ -122,6 +123,7 @@ export class Tasks implements Keeper {
   async answer(id: string, responses: JsonObject): Promise<void> {
     await this.update(id, (task) => {
       const questions = Object.entries(task.questions);
+      for (const [shownKey, question] of questions) checkAnswer(shownKey, question, getOwn(responses, shownKey));
       const answers = questions
         .map(([shownKey, question]) => ({
           key: question.key,
@@ -225,6 +227,19 @@ export class Tasks implements Keeper {
     // A person may take an hour, so the job then makes room for others, and only watches.
     const asked = new Promise<false>((resolve) => (caller.run!.onQuestion = () => resolve(false)));
     return Promise.race([this.#track(caller.run, work()), asked]);
+  }
+}
+
+/** A slip in one answer should not end hours of work. */
+function checkAnswer(key: string, { method, params }: Task["questions"][string], answer: unknown): void {
+  if (answer === undefined || method !== "elicitation/create") return;
+  const { action, content = {} } = answer as { action?: unknown; content?: JsonObject };
+  try {
+    if (action === "accept") readFormAnswer(params.requestedSchema as JsonObject, content ?? {});
+    else if (action !== "decline" && action !== "cancel")
+      throw new Error('It needs "action": accept with "content", decline or cancel.');
+  } catch (error) {
+    throw new RpcError(RpcCode.invalidParams, `"${key}" is still open. ${errorMessage(error)}`);
   }
 }
 

@@ -247,6 +247,7 @@ test.for([
 test.for([
   [{}, { scopes: ["a"] }, ["breaking"]],
   [{ scopes: ["a", "b"] }, { scopes: ["a"] }, ["unsafe"]],
+  [{}, { allowDash: ["a"] }, ["unsafe"]],
   [{ task: {} }, { task: { required: true } }, ["breaking"]],
   [{ task: { required: true } }, { task: {} }, ["compatible"]],
   [{ fromALaterRelease: 1 }, {}, ["breaking"]],

@@ -24,7 +24,7 @@ tools:
     input: { one?: string | null, many?: "string[]", flag?: boolean, count?: integer, box?: object }
     command:
       run: [node, ./show.cjs, 0755, 1.10, ~, true, "{{.Name}}{{end}}", { literal: "{one}" }, "one={one}", [x, "{one}"],
-        "{many}", [e, "{many}"], { if: flag, then: [a, b], else: c }, { if: config.loud, then: LOUD }, "n{count}", "{box}"]
+        "{many}", [e, "{many}"], { if: flag, then: [a, b], else: c }, { if: config.loud, then: LOUD }, "n{count}", "{box}", { join: ["{count}", { literal: "^{commit}" }] }]
       parse: json
   dashes:
     <<: *show
@@ -68,7 +68,23 @@ test("elements keep their text, and are dropped, spread and repeated", async () 
   const fixed = ["0755", "1.10", "~", "true", "{{.Name}}{{end}}", "{one}"];
   expect((await shown(wire, "shapes", { one: null, many: [], flag: false })).args).toEqual([...fixed, "c"]);
   const { args } = await shown(wire, "shapes", { one: "", many: ["p", "q r"], flag: true, count: 0, box: { w: 2 } });
-  expect(args).toEqual([...fixed, "one=", "x", "", "p", "q r", "e", "p", "e", "q r", "a", "b", "n0", '{"w":2}']);
+  expect(args).toEqual([
+    ...fixed,
+    "one=",
+    "x",
+    "",
+    "p",
+    "q r",
+    "e",
+    "p",
+    "e",
+    "q r",
+    "a",
+    "b",
+    "n0",
+    '{"w":2}',
+    "0^{commit}",
+  ]);
   expect(typeErrors(project.dir)).toBe("");
 });
 

@@ -17,7 +17,8 @@ export async function overStdio(child, revision) {
   const waiting = new Map();
   let [unread, unsent, nextId] = ["", "", 1];
   child.stdout.setEncoding("utf8").on("data", (text) => {
-    const lines = (unread + text).split("\n");
+    const lines = text.split("\n");
+    lines[0] = unread + lines[0];
     unread = lines.pop();
     for (const line of lines) {
       const reply = JSON.parse(line);

@@ -115,7 +115,7 @@ async function runLine(line, dir) {
   });
   const ended = once(child, "exit").then(([code, signal]) => code ?? signal);
   const isOver = () => child.exitCode !== null || child.signalCode !== null;
-  forThisTest({ close: () => isOver() || (process.kill(-child.pid), ended) });
+  forThisTest({ close: () => isOver() || (process.kill(-Number(child.pid)), ended) });
   let printed = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (printed += text));
   if (!/ &$|--http/.test(line)) expect(await once(child, "close").then(() => ended), `${line}\n${printed}`).toBe(0);

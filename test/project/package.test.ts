@@ -54,7 +54,7 @@ describe.runIf(hasProgram("git", "Install git."))("from a fresh clone", () => {
 
   test("npm start serves the bundled tools", { timeout: INSTALL_MS }, async () => {
     const child = spawn("npm start -- --port 0", { cwd: clone, env, shell: true, detached: true });
-    forThisTest({ close: () => process.kill(-child.pid) });
+    forThisTest({ close: () => process.kill(-Number(child.pid)) });
     let printed = "";
     child.stderr.on("data", (text) => (printed += text));
     await expect.poll(() => printed, { timeout: INSTALL_MS }).toMatch(/listening on \S+\n/);

@@ -51,6 +51,8 @@ describe.for([
       "First?",
       "Second?",
     ]);
+    const slip = { [Object.keys(inputRequests)[0]]: wordAnswer(5) };
+    await expect(wire.request("tasks/update", { taskId, inputResponses: slip })).rejects.toThrow("is still open");
     await wire.request("tasks/update", {
       taskId,
       inputResponses: { stale: wordAnswer("no"), [Object.keys(inputRequests)[0]]: wordAnswer("two") },

@@ -14,7 +14,7 @@ import type { SettingsWriter } from "./settings.js";
 const LONGEST_DESCRIPTION = 1000;
 /** A POST may do anything, so its name decides. */
 const DESTROYS =
-  /(^|_)(delete|remove|cancel|revoke|reset|replace|update|set|merge|purge|drop|wipe|truncate|erase|kill|clear|destroy|disable|stop|terminate|transfer|rename)(_|$)/;
+  /(^|_)(delete|remove|cancel|revoke|reset|replace|update|set|merge|close|purge|drop|wipe|truncate|erase|kill|clear|destroy|disable|stop|terminate|transfer|rename)(_|$)/;
 
 export interface Writers {
   document: ApiDocument;

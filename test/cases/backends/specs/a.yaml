@@ -1,5 +1,6 @@
 config:
   base: string
+  token: { type: string, secret: true, env: MCP_TOKEN }
   key: { type: string, secret: true, env: KEY }
 x-tool: &tool
   description: A tool.
@@ -33,3 +34,6 @@ tools:
       body: { size: {size} }
       file: "{name}"
       pick: items
+  no-script: { <<: *tool, command: [./gone.sh] }
+  unused: { <<: *tool, command: [ls, "{name}", "{tags}", "{ids}"] }
+  renamed: { description: A tool., hints: [read-only], aliases: [old] }
