@@ -94,6 +94,7 @@ export class Endpoint {
         ? JSON.stringify(parsed ?? null)
         : await readBody(request, limits.maxMessageBytes, this.#unfinished);
       if (body === undefined) return sendJson(response, 413, errorReply(undefined, tooLarge(limits)).json);
+      await endOfTurn();
       message = parseMessage(body, limits);
       requests = this.#admission.enter(message, body.length);
       bytes = body.length;
@@ -130,6 +131,7 @@ export class Endpoint {
     const connection = this.dispatcher.connect(visit.principal, undefined);
     connection.revision = version ?? UNNAMED_REVISION;
     // With no session, hanging up is the only way to cancel.
+    if (visit.response.destroyed) return connection.close();
     visit.response.on("close", () => connection.close());
     if ((message as JsonObject | null)?.method === "subscriptions/listen") atExpiry(visit, () => connection.endInput());
     const stream = version === undefined ? undefined : streamIfAccepted(visit, this.unsent);
@@ -167,7 +169,7 @@ export class Endpoint {
     if (!session) return;
     const { connection } = session;
     const { response, principal } = visit;
-    const stream = streamIfAccepted(visit, this.unsent);
+    const stream = response.destroyed ? undefined : streamIfAccepted(visit, this.unsent);
     // Hanging up cancels nothing here, but no question can reach a client that has done so.
     response.on("close", () => connection.channelClosed(stream));
     this.sessions.passOn(session, message);
@@ -219,6 +221,13 @@ export class Endpoint {
     } else if (reply) sendJson(response, statuses.get(reply.errorCode) ?? 200, reply.json);
     else response.writeHead(202).end();
   }
+}
+
+let turn: Promise<void> | undefined;
+
+/** Requests that arrive together then take each step together, which suits the processor's caches. */
+function endOfTurn(): Promise<void> {
+  return (turn ??= new Promise((resolve) => setImmediate(() => resolve((turn = undefined)))));
 }
 
 function streamIfAccepted({ request, response }: Visit, unsent: Backlog): EventStream | undefined {
