@@ -10,6 +10,9 @@ import { COMPAT_PROFILES } from "../../runtime/core/options.js";
 import { searchTools } from "../../runtime/listing/search.js";
 import { read, ROOT, toolwright } from "../support/project.js";
 
+const TYPES_WITH_MEMBERS = `ReadOnlyContext Session Principal ReadOnlyWorkspace Workspace ToolError Worker WorkerPlan
+  Server ServerOptions StartOptions Peer Limits Upstream RequestOptions`.split(/\s+/);
+
 const matches = (text, pattern) => Array.from(text.matchAll(pattern), ([, found]) => found);
 const flagOf = ({ name, value }) => `--${name}${value ? " VALUE" : ""}`;
 const { bin, exports } = JSON.parse(read(ROOT, "package.json"));
@@ -55,19 +58,7 @@ test("the public surface is the recorded one", async () => {
       entry,
       ...(file.endsWith(".js") ? namesExportedBy(file).map((name) => `${entry} ${name}`) : []),
     ]),
-    member: [
-      ...[
-        "ReadOnlyContext",
-        "Session",
-        "Principal",
-        "ReadOnlyWorkspace",
-        "Workspace",
-        "ToolError",
-        "Worker",
-        "WorkerPlan",
-      ],
-      ...["Server", "ServerOptions", "StartOptions", "Peer", "Limits", "Upstream", "RequestOptions"],
-    ].flatMap(membersOf),
+    member: TYPES_WITH_MEMBERS.flatMap(membersOf),
     search: JSON.parse(searchTools({ options: {} })).flatMap(({ name, inputSchema }) =>
       Object.keys(inputSchema.properties).map((field) => `${name} ${field}`),
     ),
