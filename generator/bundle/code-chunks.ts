@@ -33,7 +33,11 @@ const compiledValidators: Plugin = {
 };
 
 /** `meanwhile` is called once, whether the code is sound or not. */
-export async function bundleCode(model: Model, bundling: Bundling, meanwhile: () => void): Promise<CodeChunks> {
+export async function bundleCode(
+  model: Model,
+  bundling: Bundling,
+  meanwhile: () => Promise<unknown>,
+): Promise<CodeChunks> {
   const wanted = wantedModules(model, bundling);
   // Each dynamic import becomes a chunk. The module that holds them is left out of the result.
   const contents = Array.from(wanted.values(), (target) => `import(${JSON.stringify(target)});`).join("\n");

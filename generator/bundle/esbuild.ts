@@ -29,7 +29,7 @@ export interface Bundling {
   /** What stands for handlers that are missing or broken. */
   standIns?: VirtualFiles;
   /** It is called only if something imports from `generated/`. */
-  generated?: () => VirtualFiles;
+  generated?: () => Promise<VirtualFiles>;
 }
 
 export const OWN_PACKAGE: Bundling = { projectDir: PACKAGE_ROOT, external: [] };
@@ -54,7 +54,7 @@ export function baseOptions(bundling: Bundling, plugins: readonly Plugin[] = [])
 }
 
 /** The bundler is another process, so `work` can be done while it runs. */
-export async function buildDuring(options: Options, work: () => void): Promise<BuildResult<Options>> {
+export async function buildDuring(options: Options, work: () => Promise<unknown>): Promise<BuildResult<Options>> {
   let building: Promise<BuildResult<Options>> | undefined;
   await new Promise<void>((begun, failed) => {
     const start: Plugin = { name: "start", setup: (bundler) => bundler.onStart(begun) };
@@ -63,7 +63,7 @@ export async function buildDuring(options: Options, work: () => void): Promise<B
   });
   // The bundler waits for the plugin's answer, which is sent in this turn.
   await setImmediate();
-  work();
+  await work();
   return building!;
 }
 
@@ -88,19 +88,24 @@ export function sourcesOf(folder: string, specifier: string): string[] {
 /** The bundler waits for each call of a plugin, so the filters pass as little as they can. */
 function virtualFiles({ projectDir, standIns, generated }: Bundling): Plugin {
   const namespace = "unwritten";
-  const resolve = ({ path: specifier, resolveDir, namespace: from }: OnResolveArgs): OnResolveResult | undefined => {
+  const resolve = async ({
+    path: specifier,
+    resolveDir,
+    namespace: from,
+  }: OnResolveArgs): Promise<OnResolveResult | undefined> => {
     const sources = sourcesOf(resolveDir, specifier);
     // A starting point gives the same chunk now as once it is written.
     const standIn = sources.find((file) => standIns?.has(file));
     if (standIn) return { path: standIn };
-    const unwritten = sources.find((file) => generated?.().has(file));
+    const files = await generated?.();
+    const unwritten = sources.find((file) => files?.has(file));
     if (unwritten) return { path: shownPath(projectDir, unwritten), namespace };
     // esbuild resolves nothing from a folder that is not on disk yet.
     const written = from === namespace ? sources.find((file) => fs.existsSync(file)) : undefined;
     return written === undefined ? undefined : { path: written };
   };
-  const load = (file: string): OnLoadResult => ({
-    contents: standIns?.get(file) ?? generated!().get(file)!,
+  const load = async (file: string): Promise<OnLoadResult> => ({
+    contents: standIns?.get(file) ?? (await generated!()).get(file)!,
     loader: /\.[cm]?tsx?$/.test(file) ? "ts" : "js",
     resolveDir: path.dirname(file),
   });

@@ -37,29 +37,22 @@ export async function buildServer(
   const [support, assets] = await Promise.all([validatorSupport.get(), siteAssets.get()]);
   const byPath = (files: readonly OutputFile[]): VirtualFiles =>
     new Map(files.map((file) => [path.join(projectDir, file.path), file.text]));
-  const emit = once(() => {
-    const validators = emitValidators(model, {
-      support,
-      reuse: (file, make) => cache?.reuseFile(file, make) ?? make(),
-    });
+  const emit = once(async () => {
+    const compiling = emitValidators(model, { support, cache });
     const tables = tablesOf(model, assets);
-    return {
-      validators,
-      tables,
-      generated: [...validators.files, ...emitPrebuilt(model, tables), ...emitCode(model, reuse)],
-    };
+    const others = [...emitPrebuilt(model, tables), ...emitCode(model, reuse)];
+    meanwhile?.();
+    const validators = await compiling;
+    return { validators, tables, generated: [...validators.files, ...others] };
   });
   const bundling = {
     projectDir,
     external: model.server.external,
     standIns: byPath(stubs),
-    generated: once(() => byPath(emit().generated)),
+    generated: once(async () => byPath((await emit()).generated)),
   };
-  const code = await bundleCode(model, bundling, () => {
-    emit();
-    meanwhile?.();
-  });
-  const { generated, ...parts } = emit();
+  const code = await bundleCode(model, bundling, emit);
+  const { generated, ...parts } = await emit();
   return { generated, dist: await assembleDist(model, { ...parts, code }), hasEveryExport: code.hasEveryExport };
 }
 

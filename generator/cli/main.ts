@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import v8 from "node:v8";
 import {
   didYouMean,
   errorMessage,
@@ -10,6 +11,9 @@ import {
 import { readPackageFile } from "../package-root.js";
 import type { Command } from "./commands/command.js";
 import { COMMANDS } from "./commands/index.js";
+
+// A run is too short for inlining to pay, and on few cores it takes the optimiser a tenth of a large build's time.
+v8.setFlagsFromString("--no-turbo-inlining");
 
 const SHARED_FLAGS: readonly Flag[] = [
   { name: "dir", value: "PROJECT", help: "The folder that holds specs/ (the current one)" },

@@ -63,17 +63,19 @@ export class TypeReader {
   }
 
   #members(node: Located): SchemaObject {
-    const fields = new Map<string, { at: Located; schema: SchemaObject; isRequired: boolean }>();
+    const places = new Map<string, Located>();
+    const properties: JsonObject = {};
+    const required: string[] = [];
     for (const [key, at] of node.entries()) {
       const name = key.replace(/\?$/, "");
-      const first = fields.get(name);
-      if (first) this.scope.build.diagnostics.duplicate(at.key, first.at.key, `The field "${name}"`);
+      const first = places.get(name);
+      if (first) this.scope.build.diagnostics.duplicate(at.key, first.key, `The field "${name}"`);
       else if (checkFieldNames(this.scope.build, name, at)) {
-        fields.set(name, { at, schema: this.type(at), isRequired: name === key && !this.hasDefault(at.value) });
+        places.set(name, at);
+        properties[name] = this.type(at);
+        if (name === key && !this.hasDefault(at.value)) required.push(name);
       }
     }
-    const required = [...fields].filter(([, field]) => field.isRequired).map(([name]) => name);
-    const properties = Object.fromEntries(Array.from(fields, ([name, field]) => [name, field.schema]));
     return required.length > 0 ? { properties, required } : { properties };
   }
 

@@ -29,9 +29,9 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
   const hints = readHints(build, node);
   const isObject = (contract: Contract): boolean =>
     typesOf(contract).every((types) => types?.length === 1 && types[0] === "object");
-  const tool: Tool = {
-    ...basics,
-    kind: "tool",
+  // A spread with this many members after it is several times slower.
+  const tool: Tool = Object.assign(basics, {
+    kind: "tool" as const,
     listing: { ...basics.listing, _meta: withUi(basics.listing._meta, toolUi(scope, node, basics.group, resources)) },
     hints,
     aliases: (node.get("aliases")?.items() ?? []).map((alias) => scope.specs.prefix + alias.value),
@@ -52,18 +52,17 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
     outputFile: node.value.outputFile ?? false,
     opensSession: node.value.opensSession ?? false,
     headers: findHeaders(build, contractNode(node, "input"), input),
-  };
+  });
   checkPromises(build, tool);
   checkExamples(build, tool, node.get("examples")?.items() ?? []);
   // A schema with an error may be one that cannot be walked.
-  if (contractNode(node, "input").isBroken || contractNode(node, "output").isBroken)
-    return { ...tool, listing: { ...tool.listing, inputSchema: input.published } };
-  const hasReadOnlyForm = tool.outputFile && hints.includes("read-only");
-  return {
-    ...tool,
-    listing: listTool(tool),
-    readOnlyListing: hasReadOnlyForm ? listTool({ ...tool, outputFile: false }) : undefined,
-  };
+  if (contractNode(node, "input").isBroken || contractNode(node, "output").isBroken) {
+    tool.listing.inputSchema = input.published;
+    return tool;
+  }
+  if (tool.outputFile && hints.includes("read-only")) tool.readOnlyListing = listTool({ ...tool, outputFile: false });
+  tool.listing = listTool(tool);
+  return tool;
 }
 
 function readBackend(declared: Declared<ToolSpec>, basics: EntryBasics, signature: Signature): Backend {

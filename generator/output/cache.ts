@@ -45,18 +45,22 @@ export class Cache {
     return this.keep(key, this.get(key) ?? make());
   }
 
-  /** For an output file whose path is named by all that it is made from. The one on disk is taken if it is unharmed. */
-  reuseFile(file: string, make: () => string): string {
+  /** For an output file whose path is named by all that it is made from: the one on disk, if it is unharmed. */
+  takeFile(file: string): string | undefined {
     const known = this.get(file);
     const earlier = known && readOrEmpty(path.join(this.projectDir, file));
-    const isSound = earlier !== undefined && contentHash(earlier) === known;
-    const text = isSound ? earlier : make();
-    this.keep(file, isSound ? known : contentHash(text));
-    return text;
+    if (earlier === undefined || contentHash(earlier) !== known) return undefined;
+    this.keep(file, known);
+    return earlier;
+  }
+
+  keepFile(file: string, text: string): void {
+    this.keep(file, contentHash(text));
   }
 
   get file(): OutputFile {
-    const code = EXPORT + JSON.stringify([...this.#used]);
+    // The order in which texts were kept depends on which were found.
+    const code = EXPORT + JSON.stringify([...this.#used].toSorted(([a], [b]) => (a < b ? -1 : 1)));
     return { path: CACHE_FILE, text: `// ${notice()}\n${sealOf(code)}\n${code}\n` };
   }
 }

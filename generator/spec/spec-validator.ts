@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { compileFunction } from "node:vm";
-import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
-import standalone from "ajv/dist/standalone/index.js";
+import type { ValidateFunction } from "ajv/dist/2020.js";
 import type { SchemaObject } from "toolwright/internal/compiler";
+import { loadAjv } from "../model/ajv.js";
 import { PackagePart } from "../package-parts.js";
 import { readPackageFile } from "../package-root.js";
 
@@ -13,9 +13,10 @@ export type SpecPart = keyof typeof PARTS;
 
 /** A CommonJS module that exports a validator for each part. */
 export const specValidators = new PackagePart("spec-validators", (): string => {
+  const { Ajv2020, standalone } = loadAjv();
   const options = { allErrors: true, verbose: true, strict: false, meta: false, validateSchema: false };
   const ajv = new Ajv2020({ ...options, code: { source: true, optimize: false } });
-  return standalone.default(ajv.addSchema(SPEC_SCHEMA, "spec"), PARTS);
+  return standalone(ajv.addSchema(SPEC_SCHEMA, "spec"), PARTS);
 });
 
 const validators: Partial<Record<SpecPart, ValidateFunction>> = {};

@@ -21,16 +21,19 @@ const LIMITS: [keyword: string, inWords: (value: string) => string][] = [
 ];
 
 export function limitsOf(slot: Slot): string[] {
-  const own = (inner: Slot): string[] =>
-    inner.shapes.flatMap((shape) =>
-      LIMITS.flatMap(([keyword, inWords]) =>
-        shape.keyword(keyword) === undefined ? [] : inWords(String(shape.keyword(keyword))) || [],
-      ),
-    );
-  const ofItems = slot.shapes
-    .filter(isArray)
-    .flatMap((shape) => own(shape.element(Infinity)).map((limit) => `each ${limit}`));
-  return [...new Set([...own(slot), ...ofItems])];
+  const limits = new Set<string>();
+  const add = (inner: Slot, lead: string): void => {
+    for (const shape of inner.shapes) {
+      for (const [keyword, inWords] of LIMITS) {
+        const value = shape.keyword(keyword) as string | number | boolean | undefined;
+        const words = value !== undefined && inWords(String(value));
+        if (words) limits.add(lead + words);
+      }
+    }
+  };
+  add(slot, "");
+  for (const shape of slot.shapes) if (isArray(shape)) add(shape.element(Infinity), "each ");
+  return [...limits];
 }
 
 export function isArray(shape: Shape): boolean {
@@ -38,15 +41,18 @@ export function isArray(shape: Shape): boolean {
 }
 
 export function typeName(slot: Slot, depth = 0): string {
-  const names = slot.shapes.flatMap((shape) => {
-    const reference = shape.keyword("$ref");
-    if (shape.values) return shape.values.map((value) => JSON.stringify(value));
-    if (typeof reference === "string" && (depth > 0 || shape.fields.size > 0)) return reference.replace("#/$defs/", "");
-    return (shape.types ?? ["any"]).map((type) => {
-      if (type !== "array" || shape.keyword("prefixItems")) return type;
-      const item = typeName(shape.element(0), depth + 1);
-      return item.includes(" | ") ? `(${item})[]` : `${item}[]`;
-    });
+  const names = new Set<string>();
+  for (const shape of slot.shapes) for (const name of namesOf(shape, depth)) names.add(name);
+  return [...names].join(" | ") || "never";
+}
+
+function namesOf(shape: Shape, depth: number): string[] {
+  const reference = shape.keyword("$ref");
+  if (shape.values) return shape.values.map((value) => JSON.stringify(value));
+  if (typeof reference === "string" && (depth > 0 || shape.fields.size > 0)) return [reference.replace("#/$defs/", "")];
+  return (shape.types ?? ["any"]).map((type) => {
+    if (type !== "array" || shape.keyword("prefixItems")) return type;
+    const item = typeName(shape.element(0), depth + 1);
+    return item.includes(" | ") ? `(${item})[]` : `${item}[]`;
   });
-  return [...new Set(names)].join(" | ") || "never";
 }

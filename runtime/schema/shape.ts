@@ -76,7 +76,8 @@ export class Shape {
         this.#patterns.push({ pattern: compilePattern(source), schema });
       }
       if (Array.isArray(node.required)) for (const name of node.required) this.required.add(name);
-      if (node.type !== undefined) this.types = commonTypes(this.types, [node.type].flat() as string[]);
+      const { type } = node as { type?: string | string[] };
+      if (type !== undefined) this.types = commonTypes(this.types, typeof type === "string" ? [type] : type);
       const listed = "const" in node ? [node.const] : (node.enum as unknown[] | undefined);
       if (listed) this.values = listed.filter((value) => this.values?.some((old) => jsonEqual(old, value)) ?? true);
     }
@@ -151,12 +152,14 @@ function commonTypes(old: readonly string[] | undefined, added: readonly string[
 type Alternatives = SchemaObject[][];
 
 function expandAll(schemas: readonly Schema[], root: SchemaObject, open: readonly Schema[]): Alternatives {
+  if (schemas.length === 1) return expand(schemas[0]!, root, open);
   return schemas.map((schema) => expand(schema, root, open)).reduce(multiply, [[]]);
 }
 
 function expand(schema: Schema, root: SchemaObject, open: readonly Schema[]): Alternatives {
   if (schema === false) return [];
   if (schema === true || open.includes(schema)) return [[]];
+  if (!(schema.$ref ?? schema.allOf ?? schema.anyOf ?? schema.oneOf)) return [[schema]];
   const inside = [...open, schema];
   const together = [resolveReference(schema.$ref, root), schema.allOf].flat().filter(isSchema);
   const unions = [schema.anyOf, schema.oneOf]

@@ -5,13 +5,13 @@ import { expect, test, vi } from "vitest";
 import { generate } from "../../generator/compile.js";
 import { recordInputs } from "../../generator/dev/inputs.js";
 import { entryModule } from "../../generator/emit/entry-module.js";
-import { standaloneCode } from "../../generator/model/validation.js";
+import { standaloneCode } from "../../generator/model/ajv.js";
 import { CACHE_FILE } from "../../generator/output/cache.js";
 import { parseTrees } from "../../generator/spec/yaml-tree.js";
 import { build, read, snapshot, toolwright, writeFiles } from "../support/project.js";
 
 vi.mock("../../generator/emit/entry-module.js", { spy: true });
-vi.mock("../../generator/model/validation.js", { spy: true });
+vi.mock("../../generator/model/ajv.js", { spy: true });
 vi.mock("../../generator/spec/yaml-tree.js", { spy: true });
 
 const PROJECT = {

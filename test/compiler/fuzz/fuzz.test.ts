@@ -52,7 +52,7 @@ async function compile(dir, chance) {
   if (errors.length > 0) return errors;
   inTime(() => [lintTheRest(model, diagnostics), weighGroups(model, diagnostics), emitDocs(model, DOCS_TEMPLATE)]);
   const support = await validatorSupport.get();
-  const { chunks, nameOf } = inTime(() => emitValidators(model, { support, reuse: (_file, make) => make() }));
+  const { chunks, nameOf } = await inTime(() => emitValidators(model, { support }));
   const code = inTime(() => [...emitCode(model), ...emitStubs(model.projectDir, missing)]);
   for (const entry of entriesOf(model)) {
     const [input, output] = [entry.input.checked, entry.output?.checked];
