@@ -3,7 +3,7 @@ import path from "node:path";
 import * as jsonc from "jsonc-parser";
 import toml from "smol-toml";
 import { expect, test } from "vitest";
-import { makeFolder, read, run, snapshot } from "../support/project.js";
+import { build, makeFolder, read, run, snapshot } from "../support/project.js";
 import { connect } from "../support/wire.js";
 import { useContacts } from "./contacts.js";
 
@@ -101,4 +101,22 @@ test.skipIf(process.platform === "win32")("a file that is a link stays one", () 
   fs.symlinkSync("dotfiles/mcp.json", path.join(cwd, ".mcp.json"));
   mcp(cwd, "install", "claude-code");
   expect(read(cwd, "dotfiles/mcp.json")).toContain("contacts");
+});
+
+test("the required settings that an entry lacks are named", async () => {
+  const { dir } = await build({
+    "specs/a.yaml": `groups: { extra: { enabled: false } }
+config:
+  key: { type: string, secret: true, env: API_KEY }
+  site: string
+  given: { type: string, env: GIVEN }
+  unneeded: { type: string, group: extra }`,
+  });
+  const args = ["mcp", "install", "cursor", "--", "--set", "given=1"];
+  const { stdout } = run(path.join(dir, "dist/server.js"), args, { cwd: dir });
+  expect(stdout.split("\n").slice(1)).toEqual([
+    "Give it these variables there: API_KEY.",
+    "It cannot start yet. Install it again, and add after --: --set site=VALUE",
+    "",
+  ]);
 });

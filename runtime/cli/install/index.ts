@@ -60,8 +60,24 @@ export async function install(
     throw explainFileError(error, file);
   });
   if (!isAdding) return `Removed "${name}" from ${file}.\n`;
-  const needed = definition.settings.flatMap((setting) => (setting.secret && setting.required && setting.env) || []);
-  return `Added "${name}" to ${file}. Restart the client.\n${needed.length > 0 ? `Give it these variables there: ${needed.join(", ")}.\n` : ""}`;
+  const needs = unmetNeeds(definition, parseCommandLine(rest.slice(1), serverFlags));
+  return `Added "${name}" to ${file}. Restart the client.\n${needs}`;
+}
+
+/** A host does not pass on this shell's variables, so they count as unset. */
+function unmetNeeds(definition: ServerDefinition, line: CommandLine): string {
+  const options = serverOptions(line, definition);
+  const { groups } = new Catalog(definition, options, {});
+  const unset = definition.settings.filter(
+    ({ name, required, group }) =>
+      required && options.config?.[name] === undefined && (group === undefined || groups.has(group)),
+  );
+  const variables = unset.flatMap(({ env }) => env ?? []);
+  const flags = unset.flatMap(({ name, env }) => (env ? [] : `--set ${name}=VALUE`));
+  return [
+    variables.length > 0 ? `Give it these variables there: ${variables.join(", ")}.\n` : "",
+    flags.length > 0 ? `It cannot start yet. Install it again, and add after --: ${flags.join(" ")}\n` : "",
+  ].join("");
 }
 
 async function save(file: string, text: string): Promise<void> {
