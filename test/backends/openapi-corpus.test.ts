@@ -1,4 +1,5 @@
 // Descriptions that other people wrote.
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
@@ -8,8 +9,15 @@ import { build, makeFolder, ROOT, snapshot, writeFiles } from "../support/projec
 import { connect, textOf } from "../support/wire.js";
 
 const EXAMPLES = path.join(ROOT, "node_modules/@readme/oas-examples");
-const GITHUB = path.join(ROOT, "node_modules/@octokit/openapi/generated/api.github.com.json");
 const WHOLE = { tags: [], operations: [], declaresOutputs: false };
+
+/** The package unpacks to 400 MB, which every install of this repository would pay for, so one file is fetched here. */
+function fetchGitHubDescription() {
+  const [cwd, file] = [makeFolder(), "package/generated/api.github.com.json"];
+  const run = (program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8" }).trim();
+  run("tar", "-xzf", run("npm", "pack", "@octokit/openapi@24.0.0", "--prefer-offline", "--silent"), file);
+  return path.join(cwd, file);
+}
 
 test("every document of @readme/oas-examples compiles, or is refused with its cause", {
   timeout: 300_000,
@@ -44,7 +52,8 @@ test("every document of @readme/oas-examples compiles, or is refused with its ca
 });
 
 test("GitHub's description imports, compiles and serves", { timeout: 300_000 }, async () => {
-  const description = JSON.parse(fs.readFileSync(GITHUB, "utf8"));
+  const file = fetchGitHubDescription();
+  const description = JSON.parse(fs.readFileSync(file, "utf8"));
   const follow = (node) =>
     node?.$ref
       ? follow(
@@ -58,7 +67,7 @@ test("GitHub's description imports, compiles and serves", { timeout: 300_000 }, 
     Object.entries(item).map(([method, operation]) => ({ route, method: method.toUpperCase(), ...operation })),
   );
   const dir = makeFolder();
-  await importOpenApi({ ...WHOLE, projectDir: dir, file: GITHUB, name: "gh" });
+  await importOpenApi({ ...WHOLE, projectDir: dir, file, name: "gh" });
   const { server, diagnostics } = await build(dir);
   expect(diagnostics).toEqual([]);
 
