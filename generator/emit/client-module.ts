@@ -1,6 +1,7 @@
 import { shapesOf } from "../model/contracts.js";
 import { camelCase } from "../model/identifiers.js";
 import type { Model, Tool } from "../model/model.js";
+import { listedTools } from "../model/served.js";
 import type { OutputFile } from "../output/files.js";
 import { braces, codeFile, docComment, literal } from "./code.js";
 import { clientTypeNames, deprecationTag } from "./entry-module.js";
@@ -8,7 +9,7 @@ import type { Reuse } from "./reuse.js";
 
 /** `generated/client.ts`: a typed method for each tool that MCP clients may call. */
 export function emitClient(model: Model, reuse: Reuse): OutputFile {
-  const tools = model.tools.filter((tool) => !tool.hints.includes("hidden"));
+  const tools = listedTools(model);
   const signatures = tools.map((tool) => reuse(tool, "client", () => signaturesOf(model, tool).join("\n")));
   const methods = tools.map((tool) => {
     const answer = !tool.output ? "content" : tool.wrapsOutput && !tool.opensSession ? "result" : "data";

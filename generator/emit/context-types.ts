@@ -1,9 +1,10 @@
 // Which settings and services the `ctx` of each entry has.
-import { type AnyEntry, type Code, type Group, groupsOnWith, type Model, type Setting } from "../model/model.js";
+import type { AnyEntry, Code, Group, Model, Setting } from "../model/model.js";
+import { withRequired } from "../model/served.js";
 
 /** The settings that are optional in general, and certain while a group is on. */
 export function settingsNeededBy(model: Model, group: Group): Setting[] {
-  const on = groupsOnWith(model.groups, group);
+  const on = withRequired(model.groups, [group.name]);
   return model.settings.filter((setting) => setting.required && setting.group !== undefined && on.has(setting.group));
 }
 

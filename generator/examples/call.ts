@@ -1,7 +1,7 @@
 // One example's call, on a server that lives for nothing else.
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { errorMessage, getOwn, type JsonObject } from "toolwright/internal/compiler";
+import { errorMessage, getOwn, type JsonObject, LONGEST_TIMER_MS } from "toolwright/internal/compiler";
 import type { Tool } from "../model/model.js";
 
 export interface CallResult {
@@ -18,7 +18,6 @@ export type Called = { log: string[] } & ({ result: CallResult } | { fault: stri
 const LONGEST_SECONDS = 600;
 /** The server answers for its own deadline, unless a handler never yields. */
 const GRACE_SECONDS = 5;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const LOG_CHARACTERS = 20_000;
 /** They would make one person's run differ from another's, or mix it into a real log. */
 const OPERATOR_VARIABLES = /^MCP_(ENABLE_TOOL_GROUPS|PROJECT_ROOT|LOG_FILE)$/;

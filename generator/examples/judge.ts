@@ -1,5 +1,5 @@
 // Compares a result with what its example says.
-import { counted, getOwn, isObject, preview } from "toolwright/internal/compiler";
+import { counted, getOwn, isObject, preview, readFailure } from "toolwright/internal/compiler";
 import type { Tool } from "../model/model.js";
 import type { ExampleSpec } from "../spec/format.js";
 import type { CallResult } from "./call.js";
@@ -11,8 +11,7 @@ const CRASH = "failed";
 /** Lines that show each difference. None means that the example is true. */
 export function judge(tool: Tool, example: ExampleSpec, result: CallResult): string[] {
   const text = result.content.flatMap((block) => block.text ?? []).join("\n");
-  const details = result._meta?.["toolwright/error"] as { code?: string } | undefined;
-  const message = details ? text.replace(`\n${JSON.stringify(details)}`, "") : text;
+  const { message, details } = readFailure(text, result._meta);
   const got = result.isError
     ? `the error${details?.code ? ` ${details.code}` : ""}: ${cut(message)}`
     : `success: ${cut(text)}`;

@@ -3,11 +3,11 @@ import type { Hint, Slot } from "toolwright/internal/compiler";
 import { shapesOf } from "../model/contracts.js";
 import type { AnyEntry, Model, Tool } from "../model/model.js";
 import { listedTools } from "../model/served.js";
+import { SAFETY_HINTS } from "../model/tools.js";
 import { ARGUMENT_NAME, CALL_SECONDS, DESCRIPTION_LENGTH, NAME_LENGTH, overruns, SHORTENED_NAME } from "./limits.js";
 import { eachTool, type Finding, ofListedTools, quoted, type Rule } from "./rule.js";
 import { placeOfArgument } from "./schema-parts.js";
 
-const SAFETY_HINTS: readonly Hint[] = ["read-only", "additive", "destructive"];
 const RENAME = 'and keep the old name under "aliases".';
 
 function argumentsOf({ input }: AnyEntry): [name: string, slot: Slot][] {

@@ -2,8 +2,9 @@
 import { didYouMean, type JsonObject } from "toolwright/internal/compiler";
 import type { ResourceSpec, ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
-import { type Group, groupsOnWith, type Resource } from "./model.js";
+import type { Group, Resource } from "./model.js";
 import type { Build, Scope } from "./scope.js";
+import { withRequired } from "./served.js";
 
 export const APP_MIME_TYPE = "text/html;profile=mcp-app";
 
@@ -53,7 +54,10 @@ export function toolUi(
     );
   } else if (!resource.ui || resource.uri.includes("{")) {
     build.diagnostics.error(at, "bad-app", `"${name}" cannot be a tool's app, since its URI is not a fixed ui:// one.`);
-  } else if (resource.group && !groupsOnWith([...build.groups.values()], group).has(resource.group.name)) {
+  } else if (
+    resource.group &&
+    !withRequired([...build.groups.values()], group ? [group.name] : []).has(resource.group.name)
+  ) {
     build.diagnostics.error(
       at,
       "bad-app",

@@ -1,10 +1,9 @@
 import type { SchemaObject } from "toolwright/internal/compiler";
 import type { Located } from "../spec/located.js";
+import { HEADER_NAME } from "./http.js";
 import type { Contract, Tool } from "./model.js";
 import type { Build } from "./scope.js";
 import { eachSubschema } from "./subschemas.js";
-
-const HEADER_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** The arguments marked `x-mcp-header`. Clients drop a tool that breaks the specification's rules for it. */
 export function findHeaders({ diagnostics }: Build, input: Located, { resolved }: Contract): Tool["headers"] {
@@ -30,7 +29,7 @@ function headerFault(
   path: string[] | undefined,
   earlier: Tool["headers"],
 ): string | undefined {
-  if (!HEADER_TOKEN.test(name)) return "is not a valid header name";
+  if (!HEADER_NAME.test(name)) return "is not a valid header name";
   if (!path?.length) return "must be on a field that is reached through fields alone, not in an array or a union";
   if (!["string", "integer", "boolean"].includes(type as string)) return "must be on a string, an integer or a boolean";
   return earlier.some((header) => header.name.toLowerCase() === name.toLowerCase()) ? "is used twice" : undefined;

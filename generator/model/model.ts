@@ -199,10 +199,3 @@ export type AnyEntry = Tool | Resource | Prompt;
 export function entriesOf({ tools, resources, prompts }: Model): AnyEntry[] {
   return [...tools, ...resources, ...prompts];
 }
-
-/** The names of the groups that are certain to be on while this one is. */
-export function groupsOnWith(groups: readonly Group[], group: Group | undefined): Set<string> {
-  const on = new Set(group ? [group.name] : []);
-  for (const name of on) for (const required of groups.find((each) => each.name === name)!.requires) on.add(required);
-  return on;
-}

@@ -18,7 +18,7 @@ import { NESTING } from "./subschemas.js";
 import { checkedForm } from "./validation.js";
 
 const KEYWORDS = new Set(keysOf("jsonSchema"));
-const JSON_TYPES = ["string", "integer", "number", "boolean", "object", "array", "null"];
+export const JSON_TYPES = ["string", "integer", "number", "boolean", "object", "array", "null"];
 const DIALECTS = /^https?:\/\/json-schema\.org\/(draft-0[67]|draft\/(2019-09|2020-12))\/schema#?$/;
 const LOCATING = new Set(["$schema", "$id", "$anchor", "$dynamicAnchor", "$defs", "definitions"]);
 const NO_BASE = "schema://root/";

@@ -2,7 +2,7 @@ import { didYouMean, isArray, type RoutePart } from "toolwright/internal/compile
 import type { Diagnostics } from "../spec/diagnostics.js";
 import type { ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
-import { contractNode, fieldOf, shapesOf } from "./contracts.js";
+import { contractNode, fieldNamesOf, fieldOf, shapesOf } from "./contracts.js";
 import type { Contract, Tool } from "./model.js";
 import type { Scope } from "./scope.js";
 
@@ -38,11 +38,7 @@ function partFault(route: readonly RoutePart[], index: number, input: Contract):
   const slot = fieldOf(input, field);
   const later = route.slice(index + 1);
   if (index === 0) return "A route starts with a word.";
-  if (!slot)
-    return `"${field}" is not an argument of this tool.${didYouMean(
-      field,
-      shapesOf(input).flatMap((shape) => [...shape.fields.keys()]),
-    )}`;
+  if (!slot) return `"${field}" is not an argument of this tool.${didYouMean(field, fieldNamesOf(input))}`;
   if (later.some((each) => !isWord(each) && each.field === field)) return `{${field}} is in the route twice.`;
   if (slot.shapes.some(isArray) && later.length > 0)
     return `{${field}} is a list, which takes all the words that remain. Put it last.`;

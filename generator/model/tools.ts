@@ -18,7 +18,7 @@ import { readForwarding } from "./upstreams.js";
 
 const BACKEND_KEYS = ["command", "http", "worker", "upstream", "handler"];
 const DEFAULT_MEMORY_MB = 512;
-const EFFECTS: readonly Hint[] = ["read-only", "additive", "destructive"];
+export const SAFETY_HINTS: readonly Hint[] = ["read-only", "additive", "destructive"];
 
 export function readTool(declared: Identified<ToolSpec>, resources: readonly Resource[]): Tool {
   const { node, scope } = declared;
@@ -110,7 +110,7 @@ function handlerOf({ name, ownName, node, scope }: Declared<ToolSpec>, { group, 
 
 function readHints({ diagnostics }: Build, node: Located<ToolSpec>): Hint[] {
   const written = node.get("hints")?.items() ?? [];
-  const [effect, ...others] = written.filter((hint) => EFFECTS.includes(hint.value));
+  const [effect, ...others] = written.filter((hint) => SAFETY_HINTS.includes(hint.value));
   for (const other of others) {
     diagnostics.error(other, "clashing-hints", `A tool cannot be both ${effect!.value} and ${other.value}. Keep one.`);
   }

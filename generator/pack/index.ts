@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Zippable, zipSync } from "fflate";
+import { writeAtomically } from "toolwright/internal/compiler";
 import { buildInMemory, type Outcome } from "../compile.js";
 import type { Model } from "../model/model.js";
 import { type Diagnostics, type Place, startOf } from "../spec/diagnostics.js";
@@ -50,8 +51,7 @@ export async function pack(dir: string, out: string | undefined): Promise<Packed
   const bytes = zipSync(zippable, { mtime: NO_TIME, os: UNIX });
   const { name, version } = model.server;
   const file = out ?? path.join(dir, `${`${name}-${version}`.replace(/[^\w.-]+/g, "-").replace(/^[.-]+/, "")}.mcpb`);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, bytes);
+  await writeAtomically(file, bytes);
   return { ...outcome, bundle: { file, bytes: bytes.length, native: [...new Set(native)] } };
 }
 

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { isBuiltin } from "node:module";
 import path from "node:path";
 import { getOwn, isObject } from "toolwright/internal/compiler";
+import { findPackage } from "../spec/includes.js";
 import { isFolder, shownPath } from "../spec/source-file.js";
 import { packageJsonIn } from "./manifest.js";
 
@@ -63,13 +64,6 @@ export function collectPackages(projectDir: string, external: readonly string[])
     if (manifest.os || manifest.cpu || files.some((file) => file.endsWith(".node"))) packages.native.push(placed.name);
   }
   return packages;
-}
-
-/** As Node looks for it. */
-function findPackage(name: string, from: string): string | undefined {
-  const folder = path.join(from, "node_modules", name);
-  if (fs.existsSync(path.join(folder, "package.json"))) return fs.realpathSync(folder);
-  return path.dirname(from) === from ? undefined : findPackage(name, path.dirname(from));
 }
 
 /** A linked package may be someone's working copy, whose history and secrets are not for shipping. */

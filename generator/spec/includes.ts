@@ -52,7 +52,7 @@ function partNames(specs: string): string[] {
 }
 
 /** Node's own lookup would need the package to export its package.json. */
-function findPackage(name: string, from: string): string | undefined {
+export function findPackage(name: string, from: string): string | undefined {
   const candidate = path.join(from, "node_modules", name);
   if (isFolder(candidate)) return fs.realpathSync(candidate);
   return path.dirname(from) === from ? undefined : findPackage(name, path.dirname(from));

@@ -3,6 +3,7 @@ import {
   type Entry,
   type GroupEntry,
   HINTS,
+  isHidden,
   type Listing,
   type PromptEntry,
   type ResourceEntry,
@@ -165,10 +166,6 @@ export class Catalog {
     if (this.#isInServedGroup(tool)) return undefined;
     return `its group "${tool.group}" is not served. Start the server with MCP_ENABLE_TOOL_GROUPS=${tool.group}.`;
   }
-}
-
-function isHidden(tool: ToolEntry): boolean {
-  return tool.hints.includes("hidden");
 }
 
 function chooseGroups(

@@ -16,6 +16,10 @@ export function isSafeToRepeat(hints: readonly Hint[]): boolean {
   return hints.includes("read-only") || hints.includes("idempotent");
 }
 
+export function isHidden({ hints }: { hints?: readonly Hint[] }): boolean {
+  return hints?.includes("hidden") === true;
+}
+
 /** A module that is loaded at first use. */
 export type Lazy<T> = () => Promise<{ default: T }>;
 

@@ -1,5 +1,6 @@
 // What `generated/client.ts` stands on.
 import type { Content, ToolResult } from "../call/content.js";
+import { readFailure } from "../call/failure-text.js";
 import { ToolError } from "../core/errors.js";
 import { LONGEST_TIMER_MS } from "../core/options.js";
 
@@ -46,8 +47,8 @@ async function send(
   const result = (await client.callTool({ name, arguments: { ...input } }, ...(rest as []))) as ToolResult;
   const text = result.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
   if (!result.isError) return { text, content: result.content, structuredContent: result.structuredContent };
-  const details = result._meta?.["toolwright/error"] as { code?: string; data?: unknown } | undefined;
-  throw new ToolError(details ? text.replace(`\n${JSON.stringify(details)}`, "") : text, details);
+  const { message, details } = readFailure(text, result._meta);
+  throw new ToolError(message, details);
 }
 
 /** What a method gives back: the whole result, its structured content, or the `result` member of that. */

@@ -2,6 +2,7 @@
 export type { CommandElement, CommandPlan, PlatformPlans } from "../backends/command/plan.js";
 export type { HttpPlan, Parameter, PathPart, Style, Styled } from "../backends/http/plan.js";
 export type { Placeholder } from "../backends/placeholders.js";
+export { readFailure } from "../call/failure-text.js";
 export { isOptional, parseUriTemplate } from "../call/uri-template.js";
 export { type Flag, parseCommandLine, SERVER_FLAGS } from "../cli/flags.js";
 export { startOptions } from "../cli/options.js";
@@ -29,10 +30,11 @@ export {
   setOwn,
 } from "../core/json.js";
 export { nestsDeeperThan } from "../core/json-depth.js";
-export { DEFAULT_LIMITS, type Limits } from "../core/options.js";
+export { DEFAULT_LIMITS, type Limits, LONGEST_TIMER_MS } from "../core/options.js";
 export { didYouMean, nearest } from "../core/suggest.js";
 export { errorReply, parseMessage, tooLarge } from "../protocol/messages.js";
 export { META, metaOf, namesStatelessRevision } from "../protocol/revisions.js";
+export { writeAtomically } from "../sandbox/atomic-write.js";
 export { isInside, toPosix } from "../sandbox/real-path.js";
 export { explain, type Explanation } from "../schema/explain.js";
 export { isArray, limitsOf, typeName } from "../schema/in-words.js";

@@ -1,10 +1,11 @@
 // The page of a tool, a resource or a prompt.
+import { isHidden } from "../core/definition.js";
 import { argumentsOf, commandOf, factsOf, HINT_MEANINGS, outputOf, snippetsOf } from "./facts.js";
 import { callForm } from "./form.js";
 import { codeBlock, type Html, html, inline, jsonText, type Part, prose } from "./html.js";
 import { anchorOf } from "./index-page.js";
 import { badge, fieldList, layout, requiredMark } from "./layout.js";
-import { type CatalogTool, isHidden, type Page, type Section, type Site } from "./site.js";
+import type { CatalogTool, Page, Section, Site } from "./site.js";
 import { summaryOf } from "./summary.js";
 
 /** Listing a whole group on each of its pages would make the site grow with the square of its size. */

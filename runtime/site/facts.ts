@@ -1,9 +1,9 @@
 // What is said of an entry, in the same words on its page and in its Markdown.
 import { commandLine, quoted } from "../cli/shell/quoting.js";
-import type { Hint } from "../core/definition.js";
+import { type Hint, isHidden } from "../core/definition.js";
 import { type FieldRow, fieldRows } from "./field-rows.js";
 import { jsonText } from "./html.js";
-import { type CatalogTool, type Example, isHidden, type Page, type Site } from "./site.js";
+import type { CatalogTool, Example, Page, Site } from "./site.js";
 
 export const PROGRAM = "node dist/server.js";
 

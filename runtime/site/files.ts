@@ -1,8 +1,9 @@
+import { isHidden } from "../core/definition.js";
 import { entryPage } from "./entry-page.js";
 import { indexPage } from "./index-page.js";
 import { llmsIndex, llmsPage } from "./llms.js";
 import { setupPage } from "./setup-page.js";
-import { arrange, isHidden, type Serving, type SiteCatalog } from "./site.js";
+import { arrange, type Serving, type SiteCatalog } from "./site.js";
 
 /** Every file of the docs site, by its path. Each is made only when it is asked for. */
 export function siteFiles(

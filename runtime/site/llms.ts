@@ -1,9 +1,10 @@
 // The site for language models: `llms.txt`, and the Markdown pages that it links to.
+import { isHidden } from "../core/definition.js";
 import { argumentsOf, factsOf, outputOf, snippetsOf } from "./facts.js";
 import { type FieldRow, withNotes } from "./field-rows.js";
 import { contentsOf } from "./index-page.js";
 import { markdownBlock, markdownCode, markdownText } from "./markdown.js";
-import { isHidden, type Page, type Site } from "./site.js";
+import type { Page, Site } from "./site.js";
 import { summaryOf } from "./summary.js";
 
 export function llmsIndex(site: Site): string {

@@ -1,10 +1,11 @@
 // The docs site at /docs, cut down to what this server serves.
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { isHidden } from "../core/definition.js";
 import type { Engine } from "../core/engine.js";
 import { refuse } from "../transports/http/respond.js";
 import { siteFiles } from "./files.js";
 import { contentPolicy } from "./layout.js";
-import { type CatalogEntry, type CatalogTool, isHidden, type Serving, type SiteCatalog } from "./site.js";
+import type { CatalogEntry, CatalogTool, Serving, SiteCatalog } from "./site.js";
 
 type Allows = (entry: { scopes?: readonly string[] }) => boolean;
 

@@ -123,7 +123,3 @@ function pagesOf<Kind extends string, Entry extends CatalogEntry>(
     return { kind, entry, path: `${kind}s/${slug}` };
   });
 }
-
-export function isHidden({ hints }: CatalogEntry): boolean {
-  return hints?.includes("hidden") === true;
-}

@@ -3,7 +3,6 @@ import { compilePattern, type JsonObject, preview, Slot } from "toolwright/inter
 import { FORMATS } from "../../model/validation.js";
 import { listOf, textOf } from "./document.js";
 
-export const JSON_TYPES = ["string", "integer", "number", "boolean", "object", "array", "null"];
 /** These say how a value is stored or shown, and every value passes them. */
 const IDLE_FORMATS = new Set(["int32", "int64", "float", "double", "password", "binary"]);
 const COUNTS = { string: "Length", array: "Items", object: "Properties" };

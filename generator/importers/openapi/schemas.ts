@@ -2,9 +2,10 @@
 import { isObject, type JsonObject, setOwn } from "toolwright/internal/compiler";
 import type { Direction } from "../../model/contracts.js";
 import { type Names, pascalCase } from "../../model/identifiers.js";
+import { JSON_TYPES } from "../../model/plain-schema.js";
 import { NESTING } from "../../model/subschemas.js";
 import { type ApiDocument, Inexpressible, listOf, objectOf, type Target } from "./document.js";
-import { descriptionOf, JSON_TYPES, limitsOf, typesOf } from "./keywords.js";
+import { descriptionOf, limitsOf, typesOf } from "./keywords.js";
 import type { Notes } from "./notes.js";
 
 export type TypeSpec = string | false | JsonObject;

@@ -1,4 +1,5 @@
 import { type Content, RETURNED, type ToolResult } from "../../call/content.js";
+import { readFailure } from "../../call/failure-text.js";
 import { getPrompt } from "../../call/prompts.js";
 import { readResource } from "../../call/resources.js";
 import { callTool } from "../../call/tools.js";
@@ -88,11 +89,9 @@ export class Shell {
       return masked(engine, { result: whole, data: whole[RETURNED] });
     });
     if (result.isError) {
-      const details = result._meta?.["toolwright/error"] as { code?: string; data?: unknown } | undefined;
       const text = result.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
-      this.terminal.tell(
-        details?.data === undefined && format === "people" ? text.replace(`\n${JSON.stringify(details)}`, "") : text,
-      );
+      const { message, details } = readFailure(text, result._meta);
+      this.terminal.tell(details?.data === undefined && format === "people" ? message : text);
       return details?.code === "invalid-arguments" ? 2 : 1;
     }
     await print(

@@ -1,11 +1,11 @@
 import type { SpecBinding, SpecReport, SpecResult } from "../../../generated/types.js";
-import { indent, lines, section } from "../lisp/live/wording.js";
+import { indent, joinLines, section } from "../lisp/wording.js";
 import { namesText, obstacleText } from "./wording.js";
 
 export function reportText(report: SpecReport): string {
   const { selection, counts, results = [], replay } = report;
-  if (!selection || !counts) return lines("⚠ NOT VERIFIED", obstacleText(report));
-  return lines(
+  if (!selection || !counts) return joinLines("⚠ NOT VERIFIED", obstacleText(report));
+  return joinLines(
     `${headline(report)} ${selection.requested.qualified}: ${counts.passed} of ${counts.selected} passed`,
     ...results.map(runText),
     selection.contract_not_run && "Its contract was not run. Call spec-check with function for that.",
@@ -32,7 +32,7 @@ function runText(run: SpecResult): string {
     run.seed && `seed ${run.seed}`,
     run.definition_digest && `digest ${run.definition_digest}`,
   ];
-  const details = lines(
+  const details = joinLines(
     run.reason,
     run.definition_match === "mismatch" && "The definition has changed, so this is not the run that was expected.",
     run.definition_match === "unknown" && "The definition has no digest to compare.",
@@ -43,7 +43,7 @@ function runText(run: SpecResult): string {
     contract?.cases_never_called?.length ? `Cases never reached: ${contract.cases_never_called.join(", ")}` : undefined,
     section("output", run.output),
   );
-  return lines(`${run.status} ${run.property.qualified} (${facts.filter(Boolean).join(", ")})`, indent(details));
+  return joinLines(`${run.status} ${run.property.qualified} (${facts.filter(Boolean).join(", ")})`, indent(details));
 }
 
 function bindingsText(bindings: SpecBinding[]): string {

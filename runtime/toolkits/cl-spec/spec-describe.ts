@@ -1,7 +1,7 @@
 import { result } from "toolwright/runtime";
 import type { SpecDescribeHandler, SpecDescription } from "../../../generated/types.js";
 import { askImage } from "../lisp/live/image.js";
-import { lines } from "../lisp/live/wording.js";
+import { joinLines } from "../lisp/wording.js";
 import { withLibrary } from "./library.js";
 import { obstacleText } from "./wording.js";
 
@@ -14,7 +14,7 @@ export default specDescribe;
 function descriptionText(description: SpecDescription): string {
   const { kind, name, documentation, definition_digest: digest, source_form, truncated } = description;
   const { spec, arguments: parameters, body, preconditions, returns, signals, postconditions, cases } = description;
-  return lines(
+  return joinLines(
     `${kind} ${name?.qualified}${digest ? `, digest ${digest}` : ""}`,
     documentation,
     // The form says all that the parts do, but a definition that a program registered may have none.

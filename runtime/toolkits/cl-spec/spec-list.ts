@@ -1,7 +1,7 @@
 import { result } from "toolwright/runtime";
 import type { SpecListHandler, SpecListing } from "../../../generated/types.js";
 import { askImage } from "../lisp/live/image.js";
-import { count, indent, lines } from "../lisp/live/wording.js";
+import { counted, indent, joinLines } from "../lisp/wording.js";
 import { withLibrary } from "./library.js";
 import { obstacleText, propertyText } from "./wording.js";
 
@@ -13,14 +13,14 @@ export default specList;
 
 function listingText({ counts, specs = [], properties = [], function_specs = [], ...listing }: SpecListing): string {
   const totals = Object.entries(counts ?? {}).filter(([, total]) => total !== null);
-  return lines(
+  return joinLines(
     totals.map(([kind, total]) => `${kind}: ${total}`).join(", "),
     ...specs.map(({ qualified }) => `Spec ${qualified}`),
     ...properties.map(propertyText),
     ...function_specs.map((contract) =>
-      lines(
+      joinLines(
         `Contract ${contract.name.qualified} (${contract.parameters.join(" ")}): ` +
-          `${count(contract.precondition_count, "precondition")}, ${count(contract.postcondition_count, "postcondition")}` +
+          `${counted(contract.precondition_count, "precondition")}, ${counted(contract.postcondition_count, "postcondition")}` +
           (contract.returns_specified ? ", a return spec" : ""),
         indent(contract.documentation ?? ""),
       ),

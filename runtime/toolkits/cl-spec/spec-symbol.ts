@@ -2,7 +2,7 @@ import { result, ToolError } from "toolwright/runtime";
 import type { SpecOverview, SpecSymbolHandler, SpecSymbolInput } from "../../../generated/types.js";
 import { type Definition, placeOf } from "../lisp/live/definition.js";
 import { askImage, type LispContext } from "../lisp/live/image.js";
-import { lines, placeText } from "../lisp/live/wording.js";
+import { joinLines, placeText } from "../lisp/wording.js";
 import { withLibrary } from "./library.js";
 import { obstacleText, propertyText } from "./wording.js";
 
@@ -33,7 +33,7 @@ async function runtimeOf(input: SpecSymbolInput, ctx: LispContext): Promise<Spec
 }
 
 function overviewText({ symbol, runtime, registry, properties = [], nothing_registered }: SpecOverview): string {
-  return lines(
+  return joinLines(
     [symbol?.qualified, runtime && `(${runtime.type})`, runtime?.arglist].filter(Boolean).join(" "),
     runtime?.documentation,
     runtime?.source_file && `Defined at ${placeText(runtime.source_file, runtime.source_line)}`,

@@ -1,5 +1,5 @@
 import type { SpecAnswer, SpecName, SpecProperty } from "../../../generated/types.js";
-import { indent, lines } from "../lisp/live/wording.js";
+import { indent, joinLines } from "../lisp/wording.js";
 
 /** Undefined if the work was done. */
 export function obstacleText({ status, message }: SpecAnswer): string | undefined {
@@ -19,8 +19,8 @@ export function propertyText(property: SpecProperty): string {
     trials && `trials ${trials}`,
     property.definition_digest && `digest ${property.definition_digest}`,
   ];
-  return lines(
+  return joinLines(
     `Property ${name.qualified} (${property.arguments.join(" ")})`,
-    indent(lines(documentation, facts.filter(Boolean).join("; "))),
+    indent(joinLines(documentation, facts.filter(Boolean).join("; "))),
   );
 }

@@ -2,7 +2,7 @@ import { result } from "toolwright/runtime";
 import type { ClgrepSearchHandler } from "../../../generated/types.js";
 import type { Match } from "./source/hits.js";
 import { Search } from "./source/search.js";
-import { counted, joinLines } from "./source/text.js";
+import { counted, joinLines } from "./wording.js";
 
 const search: ClgrepSearchHandler = async (input, ctx) => {
   const data = await new Search(input, ctx).run();

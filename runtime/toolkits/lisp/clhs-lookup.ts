@@ -5,7 +5,7 @@ import { findLocalCopy } from "./clhs/local-copy.js";
 import { excerpt, plainText } from "./clhs/page-text.js";
 import { siteAt } from "./clhs/site.js";
 import { askImage, type LispContext } from "./live/image.js";
-import { lines } from "./live/wording.js";
+import { joinLines } from "./wording.js";
 
 const ADVICE =
   "For the standard's text, try again later, or download the HyperSpec and start the server with --clhs DIR.";
@@ -16,7 +16,7 @@ const clhsLookup: ClhsLookupHandler = async (input, ctx) => {
   const data = /^\d+(\.\d+)*\.?$/.test(query)
     ? await lookUpSection(query.replace(/\.$/, ""), input, edition)
     : await lookUpSymbol(query.replace(/^(#?')?((cl|common-lisp)::?)?/i, "").toUpperCase(), input, edition, ctx);
-  const content = lines(
+  const content = joinLines(
     `${data.symbol ?? `Section ${data.section}`} (${data.source})${data.url ? ` ${data.url}` : ""}`,
     data.note,
     data.text,
@@ -82,7 +82,7 @@ async function describeFromImage(symbol: string, whyNoPage: string, ctx: LispCon
   });
   if (!standard) throw notStandard(symbol);
   const described = meanings.map(({ kind, arglist, documentation }) =>
-    lines(`${symbol} (${kind})${arglist ? ` ${arglist}` : ""}`, documentation),
+    joinLines(`${symbol} (${kind})${arglist ? ` ${arglist}` : ""}`, documentation),
   );
   return described.join("\n\n") || `${symbol} is a standard symbol, for which SBCL has no documentation.`;
 }

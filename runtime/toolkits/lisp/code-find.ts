@@ -2,7 +2,7 @@ import { result } from "toolwright/runtime";
 import type { CodeFindHandler } from "../../../generated/types.js";
 import { type Definition, placeLines, placeOf } from "./live/definition.js";
 import { askImage } from "./live/image.js";
-import { lines, placeText } from "./live/wording.js";
+import { joinLines, placeText } from "./wording.js";
 
 const codeFind: CodeFindHandler = async (input, ctx) => {
   const { name, definitions } = await askImage<{ name: string; definitions: Definition[] }>(ctx, "find", input);
@@ -14,7 +14,7 @@ const codeFind: CodeFindHandler = async (input, ctx) => {
     })),
   );
   const [first, others] = [all[0]!, all.slice(1)];
-  const content = lines(
+  const content = joinLines(
     `${name} (${first.kind})`,
     placeLines(first),
     ...others.map(

@@ -4,7 +4,8 @@ import type { LispCheckParensHandler, LispCheckParensOutput } from "../../../gen
 import { advance } from "../files/read-characters.js";
 import { diagnose } from "./source/diagnosis.js";
 import { readSource } from "./source/source-file.js";
-import { isGiven, joinLines } from "./source/text.js";
+import { isGiven } from "./source/text.js";
+import { joinLines } from "./wording.js";
 
 const MOST_CHARACTERS = 2 * 1024 * 1024;
 const MEND_FILE = {

@@ -3,8 +3,9 @@ import type { LispEditFormHandler, LispEditFormOutput } from "../../../generated
 import { applyEdit } from "./source/edit.js";
 import { checkGuardedFile, checkGuardedForm, givenGuard, guardOf, guardToken } from "./source/guard.js";
 import { updateSource } from "./source/source-file.js";
-import { characterCount, counted, isGiven, joinLines } from "./source/text.js";
+import { characterCount, isGiven } from "./source/text.js";
 import { findEditable } from "./source/trouble.js";
+import { counted, joinLines } from "./wording.js";
 
 const editForm: LispEditFormHandler = async (input, { workspace }) => {
   const { operation, form_type, form_name } = input;

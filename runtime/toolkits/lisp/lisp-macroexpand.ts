@@ -1,9 +1,9 @@
 import { result, ToolError } from "toolwright/runtime";
 import type { LispMacroexpandHandler, LispMacroexpandOutput } from "../../../generated/types.js";
 import { askImage } from "./live/image.js";
-import { count, lines } from "./live/wording.js";
 import { findTargets } from "./lookups/expansion-targets.js";
 import { isGiven } from "./source/text.js";
+import { counted, joinLines } from "./wording.js";
 
 type Expansion = LispMacroexpandOutput["expansions"][number];
 
@@ -22,7 +22,7 @@ const lispMacroexpand: LispMacroexpandHandler = async (input, ctx) => {
   });
   const expansions = answer.expansions.map((each, at) => ({ label: targets.forms[at]!.label, ...each }));
   const data = { expansions, level, package: answer.package, note: targets.note ?? null, count: expansions.length };
-  const content = lines(`;; Level ${level}, in ${answer.package}`, ...expansions.map(expansionText), targets.note);
+  const content = joinLines(`;; Level ${level}, in ${answer.package}`, ...expansions.map(expansionText), targets.note);
   if (expansions.some(({ error }) => error !== null)) throw new ToolError(content, { code: "expansion-failed", data });
   return result({ content, data });
 };
@@ -30,8 +30,8 @@ export default lispMacroexpand;
 
 function expansionText({ label, printed, expanded, steps, steps_capped, truncated, error }: Expansion): string {
   if (error !== null) return `;; ${label}\nERROR: ${error}`;
-  const outcome = expanded ? count(steps, "step") : "NOT EXPANDED. This is no call of a macro that the image has.";
-  return lines(
+  const outcome = expanded ? counted(steps, "step") : "NOT EXPANDED. This is no call of a macro that the image has.";
+  return joinLines(
     `;; ${label}: ${outcome}`,
     printed,
     steps_capped && ";; STOPPED with macros left. One of them may expand without end.",

@@ -2,7 +2,8 @@ import { result, ToolError } from "toolwright/runtime";
 import type { LispPatchFormHandler, LispPatchFormInput } from "../../../generated/types.js";
 import { applyPatch, type Patch, type Patched } from "./source/patch.js";
 import { type Source, updateSource } from "./source/source-file.js";
-import { characterCount, counted, isGiven, joinLines } from "./source/text.js";
+import { characterCount, isGiven } from "./source/text.js";
+import { counted, joinLines } from "./wording.js";
 
 const patchForm: LispPatchFormHandler = async (input, { workspace }) => {
   const patches = givenPatches(input);
@@ -65,8 +66,8 @@ function applyInBatch(source: Source, patch: Patch, label: string): Patched {
   try {
     return applyPatch(source, patch);
   } catch (error) {
-    if ((error as Error).name !== "ToolError") throw error;
-    const { message, code, data } = error as ToolError;
+    if (!(error instanceof ToolError)) throw error;
+    const { message, code, data } = error;
     throw new ToolError(`${label} failed, so none was applied. ${message}`, { code, data });
   }
 }

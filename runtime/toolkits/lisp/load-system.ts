@@ -2,7 +2,7 @@ import { type Result, result } from "toolwright/runtime";
 import type { LoadSystemHandler, LoadSystemOutput } from "../../../generated/types.js";
 import { askToLoad } from "./live/image.js";
 import { type LoadOutcome, reportLoad } from "./live/load-report.js";
-import { count, lines, section } from "./live/wording.js";
+import { counted, joinLines, section } from "./wording.js";
 
 type Loaded = LoadOutcome &
   Pick<LoadSystemOutput, "auto_discovered_asd" | "fasls_deleted" | "fasls_cleared_from" | "same_second_fasls_deleted">;
@@ -41,11 +41,11 @@ function answer(data: LoadSystemOutput): Result<LoadSystemOutput> {
     error: `Failed to load ${system}`,
     timeout: `Timed out loading ${system}`,
   };
-  const content = lines(
-    `${heading[status]} (${data.duration_ms} ms, ${count(data.warnings, "warning")})`,
+  const content = joinLines(
+    `${heading[status]} (${data.duration_ms} ms, ${counted(data.warnings, "warning")})`,
     data.auto_discovered_asd && `Its definition is ${data.auto_discovered_asd}.`,
     data.fasls_deleted !== undefined &&
-      `Deleted ${count(data.fasls_deleted, "compiled file")} of ${data.fasls_cleared_from}.`,
+      `Deleted ${counted(data.fasls_deleted, "compiled file")} of ${data.fasls_cleared_from}.`,
     data.warning_details,
     section(
       "compiler output",

@@ -1,7 +1,7 @@
 import { result } from "toolwright/runtime";
 import type { PoolKillWorkerHandler } from "../../../generated/types.js";
 import { initHookOf } from "./live/init-hook.js";
-import { lines } from "./live/wording.js";
+import { joinLines } from "./wording.js";
 
 const killWorker: PoolKillWorkerHandler = async ({ reset }, { workers, config, session }) => {
   const status = await workers.lisp.status();
@@ -13,7 +13,7 @@ const killWorker: PoolKillWorkerHandler = async ({ reset }, { workers, config, s
   // With no worker to kill, this still closes the breaker.
   const { killed, wasStarting, notices } = await workers.lisp.kill({ replace: reset });
   initHookOf(config)?.rearm(session);
-  const message = lines(
+  const message = joinLines(
     ...notices,
     killed ? "The worker was killed, and its state is lost. Call load-system again." : "This session had no worker.",
     reset ? "A new one has started." : "The next call starts a new one.",

@@ -1,7 +1,7 @@
 import { result } from "toolwright/runtime";
 import type { PoolStatusHandler, PoolStatusOutput } from "../../../generated/types.js";
 import { initHookOf } from "./live/init-hook.js";
-import { count, lines } from "./live/wording.js";
+import { counted, joinLines } from "./wording.js";
 
 type WorkerRow = PoolStatusOutput["workers"][number];
 
@@ -35,13 +35,13 @@ const poolStatus: PoolStatusHandler = async (_input, ctx) => {
     init_disabled: hook?.isDisabled ?? false,
     init_failures: hook?.failures ?? 0,
   };
-  const content = lines(
+  const content = joinLines(
     shared
       ? `The pool is off: all sessions share ${ctx.config.lispAttach ? "the attached" : "one"} image.`
-      : `${count(rows.length, "worker")} of at most ${max}: ${bound} bound, ${data.standby_count} on standby (target ${spares}).`,
+      : `${counted(rows.length, "worker")} of at most ${max}: ${bound} bound, ${data.standby_count} on standby (target ${spares}).`,
     ...rows.map(rowText),
     hook &&
-      `Init hook: ${hook.isDisabled ? "off until pool-kill-worker" : "on"}, ${count(hook.failures, "failure")}, owned by ${data.init_owner_session ?? "no session"}.`,
+      `Init hook: ${hook.isDisabled ? "off until pool-kill-worker" : "on"}, ${counted(hook.failures, "failure")}, owned by ${data.init_owner_session ?? "no session"}.`,
   );
   return result({ content, data });
 };

@@ -1,10 +1,10 @@
 import path from "node:path";
 import { result } from "toolwright/runtime";
 import type { ProjectScaffoldHandler } from "../../../generated/types.js";
-import { lines } from "./live/wording.js";
 import { install } from "./scaffold/install.js";
 import { checkOptions } from "./scaffold/options.js";
 import { renderProject } from "./scaffold/templates.js";
+import { joinLines } from "./wording.js";
 
 const projectScaffold: ProjectScaffoldHandler = async (input, { workspace, signal }) => {
   const options = checkOptions(input);
@@ -22,7 +22,7 @@ const projectScaffold: ProjectScaffoldHandler = async (input, { workspace, signa
     `Put your code in ${shown}/src/main.lisp with lisp-edit-form.`,
   ];
   return result({
-    content: lines(`Created ${shown} (${folder}), tested by ${framework}: ${files.join(", ")}`, warning, ...steps),
+    content: joinLines(`Created ${shown} (${folder}), tested by ${framework}: ${files.join(", ")}`, warning, ...steps),
     data: { created: true, path: shown, absolute_path: folder, files, framework, next_steps: steps, warning },
   });
 };

@@ -4,7 +4,7 @@ import type { ReplEvalHandler, ReplEvalOutput } from "../../../generated/types.j
 import { errorText } from "./live/error-text.js";
 import { askImage } from "./live/image.js";
 import { partsText } from "./live/inspection-text.js";
-import { lines, section } from "./live/wording.js";
+import { joinLines, section } from "./wording.js";
 
 const replEval: ReplEvalHandler = async (input, ctx) => {
   if (input.code.length > MAX_NESTING && parse(input.code).problems.some(({ kind }) => kind === "too-deep")) {
@@ -13,7 +13,7 @@ const replEval: ReplEvalHandler = async (input, ctx) => {
   const data = await askImage<ReplEvalOutput>(ctx, "eval", input);
   const { result_object_id: id, result_preview: preview, error_context: failure } = data;
   for (const frame of failure?.frames ?? []) frame.source_file &&= await ctx.workspace.relative(frame.source_file);
-  const content = lines(
+  const content = joinLines(
     data.value,
     id && `[object-id: ${id}]`,
     // Other values show their parts when they are printed.

@@ -3,7 +3,7 @@ import type { RunTestsHandler, RunTestsOutput } from "../../../generated/types.j
 import { askToLoad } from "./live/image.js";
 import { type LoadOutcome, reportLoad } from "./live/load-report.js";
 import { type TestReport, testText } from "./live/test-text.js";
-import { count, firstOf, lines } from "./live/wording.js";
+import { counted, firstOf, joinLines } from "./wording.js";
 
 type Findings = Omit<TestReport, "duration_ms">;
 type Output = Pick<TestReport, "stdout" | "stderr" | "debug_output">;
@@ -51,7 +51,7 @@ const runTests: RunTestsHandler = async ({ system, framework, test, tests = [] }
   if ("load" in value) {
     const { records, details, message } = await reportLoad(value.load, ctx.workspace);
     return answer({
-      ...stopped("load-failed", "load-error", "SYSTEM-LOAD", lines(details, message)),
+      ...stopped("load-failed", "load-error", "SYSTEM-LOAD", joinLines(details, message)),
       warning_records: records,
     });
   }
@@ -78,7 +78,7 @@ function whyUnresolved({ framework, unresolved, available, available_count }: Un
 function gapsOf({ empty, skipped_tests = [], unreached_tests, other_frameworks, gaps = [] }: Run): string[] {
   const silent = skipped_tests.filter(({ status }) => status === "no-assertions").map((test) => test.test_name);
   return [
-    ...(empty > 0 ? [`${count(empty, "test")} made no assertion (${firstOf(silent, 10)})`] : []),
+    ...(empty > 0 ? [`${counted(empty, "test")} made no assertion (${firstOf(silent, 10)})`] : []),
     ...(unreached_tests ? [`unmet dependencies kept ${firstOf(unreached_tests, 10)} from running`] : []),
     ...other_frameworks.map((name) => `the system also has ${name} tests, which framework=${name} runs`),
     ...gaps,

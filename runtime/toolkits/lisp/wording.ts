@@ -1,7 +1,7 @@
 // Small pieces of the text that results carry.
 
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
 }
 
 export function placeText(file: string, line: number | null | undefined): string {
@@ -13,7 +13,7 @@ export function indent(text: string, by = "  "): string {
 }
 
 /** Joins the parts that apply. */
-export function lines(...parts: (string | false | null | undefined)[]): string {
+export function joinLines(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join("\n");
 }
 

@@ -1,5 +1,5 @@
 import type { ReadOnlyWorkspace } from "toolwright/runtime";
-import { lines, placeText } from "./wording.js";
+import { joinLines, placeText } from "../wording.js";
 
 /** Where the image says that something was defined. */
 export interface Definition {
@@ -33,5 +33,5 @@ export async function placeOf(definition: Definition | undefined, workspace: Rea
 }
 
 export function placeLines({ path, line, note }: Place): string {
-  return lines(path && `Defined at ${placeText(path, line)}`, note);
+  return joinLines(path && `Defined at ${placeText(path, line)}`, note);
 }

@@ -1,6 +1,6 @@
 import type { LispErrorContext, LispFrame } from "../../../../generated/types.js";
+import { counted, indent, joinLines, placeText } from "../wording.js";
 import { partsText } from "./inspection-text.js";
-import { count, indent, lines, placeText } from "./wording.js";
 
 const MOST_ENTRIES = 5;
 const MOST_LOCALS = 10;
@@ -10,13 +10,13 @@ const LEAST_REPEATS_FOLDED = 3;
 export function errorText({ condition_type, message, restarts, frames, frames_total }: LispErrorContext): string {
   const entries = fold(frames).slice(0, MOST_ENTRIES);
   const unshown = frames_total - entries.flat().length;
-  return lines(
+  return joinLines(
     `[${condition_type}] ${message}`,
     restarts.length > 0 && "Restarts:",
     ...restarts.map(({ name, description }) => indent(`${name}: ${description}`)),
     frames.length > 0 && "Backtrace:",
     ...entries.map((run) => indent(runText(run))),
-    unshown > 0 && `  ...(${count(unshown, "more frame")}, down to ${frames.at(-1)?.function})`,
+    unshown > 0 && `  ...(${counted(unshown, "more frame")}, down to ${frames.at(-1)?.function})`,
   );
 }
 
@@ -42,16 +42,16 @@ function runText(run: LispFrame[]): string {
   const place =
     first.source_file && !first.implementation ? ` at ${placeText(first.source_file, first.source_line)}` : "";
   const unshown = first.locals.length - MOST_LOCALS;
-  return lines(
+  return joinLines(
     `${number}: ${first.function}${place}${run.length > 1 ? ` (${run.length} calls; the innermost has)` : ""}`,
     ...first.locals.slice(0, MOST_LOCALS).map((local) => indent(localText(local), "    ")),
-    unshown > 0 && `    ...(${count(unshown, "more local")})`,
+    unshown > 0 && `    ...(${counted(unshown, "more local")})`,
   );
 }
 
 function localText({ name, value, object_id, preview }: LispFrame["locals"][number]): string {
   const rows = preview ? partsText(preview).split("\n") : [];
-  return lines(
+  return joinLines(
     `${name} = ${value}${object_id ? ` [object-id: ${object_id}]` : ""}`,
     ...rows.slice(0, MOST_PREVIEW_LINES).map((row) => indent(row)),
     rows.length > MOST_PREVIEW_LINES && "  ...(truncated; use inspect-object)",

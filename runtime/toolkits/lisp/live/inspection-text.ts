@@ -1,5 +1,5 @@
 import type { LispInspection } from "../../../../generated/types.js";
-import { indent, lines } from "./wording.js";
+import { indent, joinLines } from "../wording.js";
 
 /** A primitive, a reference, or a whole object. */
 interface Part extends Omit<Partial<LispInspection>, "kind"> {
@@ -10,7 +10,7 @@ interface Part extends Omit<Partial<LispInspection>, "kind"> {
 }
 
 export function inspectionText(object: LispInspection): string {
-  return lines(`[${object.kind}] ${object.summary}`, `[object-id: ${object.id}]`, partsText(object), object.hint);
+  return joinLines(`[${object.kind}] ${object.summary}`, `[object-id: ${object.id}]`, partsText(object), object.hint);
 }
 
 /** One line for each element, entry or slot, with those of an opened part indented below it. */
@@ -22,7 +22,7 @@ export function partsText(object: Part): string {
     ...slots.map(({ name, value }) => partText(`${name as string} =`, value as Part)),
   ];
   const total = (meta.total_elements ?? meta.count ?? meta.slot_count) as number | undefined;
-  return lines(
+  return joinLines(
     object.dimensions && `dimensions (${object.dimensions.join(" ")}), element type ${object.element_type}`,
     object.kind === "function" && `${object.name} ${object.lambda_list}`,
     object.kind === "other" && `type ${object.type}`,
@@ -34,7 +34,7 @@ export function partsText(object: Part): string {
 
 function partText(label: string, part: Part): string {
   if (part.kind === "dotted-tail") return partText(label, part.value!);
-  return lines(`${label} ${brief(part)}`, part.meta && indent(partsText(part)));
+  return joinLines(`${label} ${brief(part)}`, part.meta && indent(partsText(part)));
 }
 
 function brief(part: Part): string {

@@ -1,7 +1,7 @@
 // What the image says about a load, as load-system and run-tests both tell it.
 import type { ReadOnlyWorkspace } from "toolwright/runtime";
 import type { LispPlace, LispWarning } from "../../../../generated/types.js";
-import { count, indent, lines, placeText } from "./wording.js";
+import { counted, indent, joinLines, placeText } from "../wording.js";
 
 export interface LoadOutcome {
   warnings: number;
@@ -62,15 +62,15 @@ function detailsOf(records: LispWarning[], total: number): string {
     .toSorted((a, b) => rank(a[0]!) - rank(b[0]!))
     .slice(0, MOST_KINDS);
   const unshown = total - (records.length - rest.length) - groups.flat().length;
-  return lines(
+  return joinLines(
     ...records.filter(isUrgent).map((record) => `WARNING${where(record)}\n${indent(record.message)}`),
     ...groups.map((group) =>
-      lines(
-        `${count(group.length, group[0]!.severity)} of class ${group[0]!.class}${group.length > EXAMPLES ? ", such as" : ""}:`,
+      joinLines(
+        `${counted(group.length, group[0]!.severity)} of class ${group[0]!.class}${group.length > EXAMPLES ? ", such as" : ""}:`,
         ...group.slice(0, EXAMPLES).map((record) => indent(`${oneLine(record.message)}${where(record)}`)),
       ),
     ),
-    unshown > 0 && `...(${count(unshown, "more warning")}; fix these, and load with clear_fasls to see the rest)`,
+    unshown > 0 && `...(${counted(unshown, "more warning")}; fix these, and load with clear_fasls to see the rest)`,
   );
 }
 

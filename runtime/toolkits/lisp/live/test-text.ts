@@ -1,5 +1,5 @@
 import type { RunTestsOutput } from "../../../../generated/types.js";
-import { count, firstOf, indent, lines, placeText, section } from "./wording.js";
+import { counted, firstOf, indent, joinLines, placeText, section } from "../wording.js";
 
 export type TestReport = Omit<RunTestsOutput, "summary">;
 type Failure = NonNullable<TestReport["failed_tests"]>[number];
@@ -24,7 +24,7 @@ export function testText(report: TestReport, gaps: string[]): string {
   const isCounted = report.counts_available !== false;
   const skipped = report.skipped_tests?.filter(({ status }) => status !== "no-assertions") ?? [];
   const total = index.reduce((sum, test) => sum + test.failures, rest?.failures ?? 0);
-  return lines(
+  return joinLines(
     verdict === "pass-incomplete" ? `${HEADINGS[verdict]} ${gaps.join("; ")}` : HEADINGS[verdict],
     isCounted &&
       `${report.passed} passed, ${report.failed} failed, ${report.pending} pending (${report.framework}, ${report.duration_ms} ms)`,
@@ -35,10 +35,10 @@ export function testText(report: TestReport, gaps: string[]): string {
       "asdf:test-system returned, which does not say whether tests passed. Read its output.",
     ...failures.slice(0, MOST_DETAILED).map(failureText),
     total > MOST_DETAILED &&
-      lines(
+      joinLines(
         `${MOST_DETAILED} of ${total} failures are shown. inspect-object gives them all:`,
         ...index.map((test) => `  ${test.test_name}: ${test.failures} [object-id: ${test.object_id}]`),
-        rest && `  ${count(rest.tests, "more test")}: ${rest.failures} [object-id: ${rest.object_id}]`,
+        rest && `  ${counted(rest.tests, "more test")}: ${rest.failures} [object-id: ${rest.object_id}]`,
       ),
     skipped.length > 0 &&
       `Skipped: ${firstOf(
@@ -62,10 +62,10 @@ function failureText({
   signalled,
   error_frame,
 }: Failure): string {
-  return lines(
+  return joinLines(
     `${test_name}${source ? ` at ${placeText(source.file, source.line)}` : ""}`,
     indent(
-      lines(
+      joinLines(
         description,
         form && `form: ${form}`,
         values && !reason && `values: ${values.join(", ")}`,

@@ -1,6 +1,6 @@
 import type { ClosDescribeOutput, LispClass, LispGenericFunction, LispSlot } from "../../../../generated/types.js";
-import { count, firstOf, indent, lines, placeText } from "../live/wording.js";
 import { guardToken } from "../source/guard.js";
+import { counted, firstOf, indent, joinLines, placeText } from "../wording.js";
 import type { Located } from "./locate.js";
 
 const MOST_SUBCLASSES = 100;
@@ -12,7 +12,7 @@ export function closText({ generic_functions, class: described, notes }: ClosDes
 
 function genericFunctionText(described: LispGenericFunction): string {
   const { name, lambda_list, method_combination, documentation } = described;
-  return lines(
+  return joinLines(
     `Generic function ${name} ${lambda_list}, ${method_combination} combination`,
     documentation,
     whereText(described),
@@ -24,7 +24,7 @@ function classText(described: LispClass): string {
   const { name, effective_slots: slots } = described;
   const row = (title: string, items: string[] | null, most = Infinity): string | undefined =>
     items?.length ? `${title}: ${firstOf(items, most)}` : undefined;
-  return lines(
+  return joinLines(
     `Class ${name} (${described.metaclass}${described.finalized ? "" : ", not finalized"})`,
     described.documentation,
     whereText(described),
@@ -53,12 +53,12 @@ function slotText(slot: LispSlot, owner: string): string {
     ...slot.writers.map((writer) => `:writer ${writer}`),
     slot.from !== owner && `(from ${slot.from})`,
   ];
-  return lines([slot.name, ...options].filter(Boolean).join(" "), slot.documentation && indent(slot.documentation));
+  return joinLines([slot.name, ...options].filter(Boolean).join(" "), slot.documentation && indent(slot.documentation));
 }
 
 function methodsText({ methods, method_count, truncated }: LispClass | LispGenericFunction): string {
-  return lines(
-    `${count(method_count, "method")}${truncated ? `, ${methods.length} shown. Pass limit: ${method_count} for all` : ""}`,
+  return joinLines(
+    `${counted(method_count, "method")}${truncated ? `, ${methods.length} shown. Pass limit: ${method_count} for all` : ""}`,
     ...methods.map((method) => {
       const role = method.slot ? `, ${method.kind} of ${method.slot}` : "";
       return indent(`${method.identity}${role}\n${indent(whereText(method))}`);

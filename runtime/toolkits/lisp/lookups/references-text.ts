@@ -1,5 +1,5 @@
 import type { CodeFindReferencesOutput, LispReference } from "../../../../generated/types.js";
-import { count, firstOf, lines, placeText } from "../live/wording.js";
+import { counted, firstOf, joinLines, placeText } from "../wording.js";
 
 const MOST_SITES = 10;
 
@@ -8,15 +8,15 @@ export function referencesText(found: CodeFindReferencesOutput): string {
   const testNames = tests.map(
     ({ name, path, line, may_reach }) => `${name} (${placeText(path, line)}${may_reach ? ", through a macro" : ""})`,
   );
-  return lines(
+  return joinLines(
     found.resolved_symbol &&
-      `${found.resolved_symbol} (${found.symbol_kind}): ${count(found.count, "referring form")} in ${count(found.file_count, "file")}`,
+      `${found.resolved_symbol} (${found.symbol_kind}): ${counted(found.count, "referring form")} in ${counted(found.file_count, "file")}`,
     ...refs.map(referenceText),
     found.truncated && `${refs.length} are shown. Pass limit: ${found.count} for all.`,
     tests.length > 0 && `Tests: ${testNames.join(", ")}`,
     ...found.unresolved.map(
       (each) =>
-        `Unchecked: ${each.path} has the name ${count(each.count, "time")}, but the package ${each.package} is not loaded. Load its system.` +
+        `Unchecked: ${each.path} has the name ${counted(each.count, "time")}, but the package ${each.package} is not loaded. Load its system.` +
         (each.tests.length > 0 ? ` Tests there: ${firstOf(each.tests, 20)}` : ""),
     ),
     found.scan_skipped,
@@ -27,7 +27,7 @@ export function referencesText(found: CodeFindReferencesOutput): string {
 function referenceText(reference: LispReference): string {
   const { path, line, form_type, form_name, caller, via_macro, types, call_sites: sites, note } = reference;
   const form = form_type ? `${form_type} ${form_name}` : caller;
-  return lines(
+  return joinLines(
     `${path ? `${placeText(path, line)} ` : ""}${form} [${via_macro ? `via ${via_macro}` : types.join(", ")}]`,
     ...sites.slice(0, MOST_SITES).map((site) => {
       const shadow = site.shadowed_by ? ` (shadowed by ${site.shadowed_by})` : "";

@@ -1,13 +1,14 @@
 // From a form_type and form_name to a form, and back.
 import { type Node, parse } from "toolwright/parsers/lisp";
 import { ToolError } from "toolwright/runtime";
+import { joinLines } from "../wording.js";
 import { DefinitionIndex } from "./definition-index.js";
 import { type Definition, definitionsOf, featureText, fullName, layersOf } from "./definitions.js";
 import { matchMethods } from "./methods.js";
 import { keyOf } from "./names.js";
 import { isCutShort } from "./regions.js";
 import type { Source } from "./source-file.js";
-import { clip, joinLines, oneLine } from "./text.js";
+import { clip, oneLine } from "./text.js";
 
 const MOST_LISTED = 40;
 /** A form under more feature text than this is addressed by its index. */

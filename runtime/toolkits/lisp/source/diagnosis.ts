@@ -1,10 +1,10 @@
 // The findings of lisp-check-parens.
 import { type Lines, parse, type Problem, type Tree } from "toolwright/parsers/lisp";
 import type { LispCheckParensOutput } from "../../../../generated/types.js";
+import { joinLines } from "../wording.js";
 import { describeBracket, findStrayBracket } from "./brackets.js";
 import { troubledRegions } from "./regions.js";
 import { describeRepair, repair } from "./repair.js";
-import { joinLines } from "./text.js";
 import { describeProblem } from "./trouble.js";
 
 const DELIMITERS: Partial<Record<Problem["kind"], { expected: string | null; found: string | null }>> = {

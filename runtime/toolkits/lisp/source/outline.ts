@@ -1,13 +1,13 @@
 // A Lisp file with one line for each form, and the forms that were asked for in full.
 import type { Node } from "toolwright/parsers/lisp";
 import type { LispReadFileOutput } from "../../../../generated/types.js";
+import { joinLines } from "../wording.js";
 import { Addresses } from "./addresses.js";
 import { type Definition, fullName } from "./definitions.js";
 import type { Matcher } from "./matcher.js";
 import { troubledRegions } from "./regions.js";
 import type { Source } from "./source-file.js";
 import { glimpse, summarize } from "./summary.js";
-import { joinLines } from "./text.js";
 import { describeTrouble, HOW_TO_MEND } from "./trouble.js";
 
 const WIDEST_INDENTATION = 1000;

@@ -1,8 +1,8 @@
 // Any text file, by lines.
+import { counted, joinLines } from "../wording.js";
 import type { Matcher } from "./matcher.js";
 import type { View } from "./outline.js";
 import type { Source } from "./source-file.js";
-import { counted, joinLines } from "./text.js";
 
 const CONTEXT_LINES = 5;
 

@@ -1,12 +1,12 @@
 // One patch of lisp-patch-form, on text alone.
 import { parse, type Tree } from "toolwright/parsers/lisp";
 import { ToolError } from "toolwright/runtime";
+import { counted } from "../wording.js";
 import type { Address } from "./addresses.js";
 import { bracketWarning, findStrayBracket } from "./brackets.js";
 import { LineBreaks } from "./line-breaks.js";
 import { descendants } from "./regions.js";
 import type { Source } from "./source-file.js";
-import { counted } from "./text.js";
 import { describeProblem, findEditable, newProblem } from "./trouble.js";
 
 export interface Patch extends Address {

@@ -1,12 +1,13 @@
 // Turns what indentation suggests into a repair that can be shown, and judges whether it can be trusted.
 import { headOf, Lines, type Node, parse, type Tree } from "toolwright/parsers/lisp";
 import type { LispParenFix } from "../../../../generated/types.js";
+import { joinLines } from "../wording.js";
 import { findStrayBracket } from "./brackets.js";
 import { layersOf } from "./definitions.js";
 import { applyChanges, type Change, inferParentheses, type Move } from "./indentation.js";
 import { isDefiner, requiredParameters } from "./names.js";
 import { descendants, isCutShort } from "./regions.js";
-import { clip, joinLines } from "./text.js";
+import { clip } from "./text.js";
 
 const LONGEST_LINE = 120;
 const NEEDS_BODY = /^(WHEN|UNLESS|FLET|LABELS|(SYMBOL-)?MACROLET)$/;

@@ -11,15 +11,6 @@ export function clip(text: string, most: number): string {
   return end < text.length ? `${text.slice(0, end)}...` : text;
 }
 
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count} ${count === 1 ? noun : plural}`;
-}
-
-/** The parts that are present, one to a line. */
-export function joinLines(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join("\n");
-}
-
 /** Models send a blank string for an argument that they mean to leave out. */
 export function isGiven(argument: string | undefined): argument is string {
   return argument !== undefined && argument.trim() !== "";
