@@ -32,7 +32,10 @@ export function compileValidator(checked: SchemaObject): ValidateFunction {
 /** A CommonJS module that exports the schema's validator. The same schema always gives the same text. */
 export function standaloneCode(checked: SchemaObject): string {
   const ajv = ajvFor(checked, "source");
-  return loadAjv().standalone(ajv, ajv.compile(adapted(checked)));
+  // Trimming joins the thousands of pieces that the text is made of, which would otherwise all stay in memory.
+  return loadAjv()
+    .standalone(ajv, ajv.compile(adapted(checked)))
+    .trim();
 }
 
 /** The same schema, in a form for which Ajv's code is sound and quick. */

@@ -6,7 +6,8 @@ import path from "node:path";
 import { writeProject, writeSpecFile } from "./large-project.mjs";
 import { ENV, generate, interleave, median, ROOT, report } from "./measure.mjs";
 
-const ROUNDS = 3;
+const ROUNDS = 9;
+const TENFOLD_ROUNDS = 3;
 const BASE = "yaml and Ajv alone, 1,000 tools";
 const COLD = "generate, 1,000 tools";
 const EDITED = "generate, 1 of 50 files changed";
@@ -69,9 +70,10 @@ export default async function run() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-bench-"));
   try {
     const { measures, peaks } = setUp(folder);
-    const { [TENFOLD]: tenfold, ...times } = await interleave(ROUNDS, measures);
-    report("The compiler, each run a fresh process", "s", times, BASE);
-    report("Ten times the tools: time", "s", { [COLD]: times[COLD], [TENFOLD]: tenfold }, COLD);
+    const { [TENFOLD]: tenfold, ...others } = measures;
+    report("The compiler, each run a fresh process", "s", await interleave(ROUNDS, others), BASE);
+    const times = await interleave(TENFOLD_ROUNDS, { [COLD]: measures[COLD], [TENFOLD]: tenfold });
+    report("Ten times the tools: time", "s", times, COLD);
     report(
       "Ten times the tools: peak memory",
       "MB",

@@ -76,7 +76,7 @@ export async function overHttp(port, revision) {
       onReply(reply.result ?? reply);
     });
   const head = `POST /mcp HTTP/1.1\r\nHost: 127.0.0.1:${port}\r\nContent-Type: application/json\r\nAccept: application/json, text/event-stream\r\nMCP-Protocol-Version: ${revision}`;
-  return (method, params) =>
+  const send = (method, params) =>
     new Promise((resolve) => {
       onReply = resolve;
       const body = request(revision, 1, method, params);
@@ -84,4 +84,5 @@ export async function overHttp(port, revision) {
         `${head}\r\nMcp-Method: ${method}\r\nMcp-Name: ${params.name}\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
       );
     });
+  return Object.assign(send, { close: () => socket.destroy() });
 }

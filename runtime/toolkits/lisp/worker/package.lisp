@@ -43,9 +43,6 @@
 (defun first-few (count list)
   (loop for item in list repeat count collect item))
 
-(defun milliseconds-since (start)
-  (round (* 1000 (- (get-internal-real-time) start)) internal-time-units-per-second))
-
 (defun random-hex ()
   "128 unpredictable bits, as 32 digits."
   (format nil "~(~32,'0X~)" (random (ash 1 128) (make-random-state t))))
