@@ -9,6 +9,8 @@ import { LineReader, TOO_LONG } from "./line-reader.js";
 export const MAX_UNSENT_BYTES = 1024 * 1024;
 /** Replies are gathered into one write up to this size. Larger writes leave the client idle meanwhile. */
 const BATCH_CHARACTERS = 4 * 1024;
+/** A long run of messages is taken this many at a time, so that the client has replies to work on meanwhile. */
+const MESSAGES_AT_ONCE = 16;
 /** How many messages of the largest size may be under way at once. */
 const LARGEST_MESSAGES_HELD = 4;
 
@@ -103,16 +105,18 @@ export class StreamTransport implements Channel {
     if (this.#isPumping || this.#isClosed) return;
     this.#isPumping = true;
     let isDry = false;
-    let hasTaken = false;
-    while (!isDry && !this.#isFull && !this.#isClosed) {
+    let taken = 0;
+    while (!isDry && !this.#isFull && !this.#isClosed && taken < MESSAGES_AT_ONCE) {
       const line = this.#reader.next();
       if (line === undefined) isDry = true;
       else this.#take(line);
-      hasTaken ||= !isDry;
+      if (!isDry) taken++;
     }
-    this.#isPumping = false;
     const { input, onRead } = this.#streams;
-    onRead?.(this.#reader.heldBytes, hasTaken);
+    onRead?.(this.#reader.heldBytes, taken > 0);
+    // This comes after every reply that needs no waiting, and before more input is read.
+    if (taken === MESSAGES_AT_ONCE) return queueMicrotask(() => process.nextTick(this.#pumpOn));
+    this.#isPumping = false;
     if (!isDry) input.pause();
     else if (!this.#hasInputEnded) input.resume();
     else {
@@ -120,6 +124,11 @@ export class StreamTransport implements Channel {
       if (this.#requests === 0 && this.#unsent === "" && this.#writesUnderWay === 0) this.close();
     }
   }
+
+  readonly #pumpOn = (): void => {
+    this.#isPumping = false;
+    this.#pump();
+  };
 
   #take(line: Buffer | typeof TOO_LONG): void {
     const connection = this.#connection;
