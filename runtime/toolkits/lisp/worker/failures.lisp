@@ -113,13 +113,17 @@
                          collect (list :name (symbol-name (restart-name restart))
                                        :description (report-of restart 300)))))
     (flet ((describe-it ()
-             (when heap-full-p
-               (sb-sys:scrub-control-stack)
-               (sb-ext:gc :full t))
              (error-context (type-name condition) (or message (report-of condition))
                             :restarts restarts :frames (describe-frames snapshots) :total total)))
       ;; Clean-up forms may change the values, so they are printed first, unless there is no room to print.
       (if exhaustedp #'describe-it (constantly (describe-it))))))
+
+(defun reclaim-heap ()
+  "On a busy machine one full collection can leave the garbage in place, and the next allocation would be fatal."
+  (loop repeat 3
+        do (sb-sys:scrub-control-stack)
+           (sb-ext:gc :full t)
+        while (> (sb-kernel:dynamic-usage) (/ (sb-ext:dynamic-space-size) 2))))
 
 (defun call-trapping (function &key (framesp t))
   "Returns FUNCTION's value. If it reaches the debugger, returns NIL, an error context and the condition.
@@ -138,4 +142,6 @@ No handler is bound, so code that signals and carries on behaves as it does at a
               (abort ()
                 :report "Give up this call."
                 (lambda () (error-context "ABORT" "The code invoked the ABORT restart."))))))
+      (when (typep condition 'sb-kernel::heap-exhausted-error)
+        (reclaim-heap))
       (values nil (funcall describe) condition))))
