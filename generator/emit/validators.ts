@@ -7,7 +7,7 @@ import { validatorCode } from "./validator-code.js";
 
 export const VALIDATORS_DIR = "generated/validators";
 
-/** Entries. */
+/** In entries. A small build does not repay the start of a thread. */
 const LEAST_FOR_THREAD = 300;
 
 export interface ValidatorSources {
