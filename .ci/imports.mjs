@@ -3,16 +3,16 @@ import fs from "node:fs";
 import path from "node:path";
 
 const isPublicEntry = (target) => /^toolwright\/(runtime|http|upstream|parsers\/[\w-]+)$/.test(target);
-const isPackage = (target) => !/^(generator|runtime|generated|test|specs|toolwright)\//.test(target);
+const isPackage = (target) => !/^(generator|runtime|handlers|generated|test|specs|toolwright)\//.test(target);
 
 /** For each folder, what it may import. The first folder that holds a file decides. */
 const RULES = [
   [
-    "runtime/toolkits/",
+    "handlers/",
     (target, isTypeOnly) =>
       isPublicEntry(target) ||
       isPackage(target) ||
-      target.startsWith("runtime/toolkits/") ||
+      target.startsWith("handlers/") ||
       (isTypeOnly && target === "generated/types.js"),
   ],
   // These adapt a library for generated code, and are off the server's start-up path.
@@ -27,7 +27,7 @@ const RULES = [
 const IMPORT = /^(?:import|export) (type )?[^;"'`]*?from "([^"]+)"|(?<!["'`].*)\bimport\("([^"]+)"\)/gm;
 
 const faults = [];
-for (const folder of ["generator", "runtime"]) {
+for (const folder of ["generator", "runtime", "handlers"]) {
   for (const name of fs.readdirSync(folder, { recursive: true }).filter((each) => each.endsWith(".ts"))) {
     const file = path.posix.join(folder, name.replaceAll(path.sep, "/"));
     const [owner, isAllowed] = RULES.find(([prefix]) => file.startsWith(prefix));

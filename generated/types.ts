@@ -647,11 +647,11 @@ export interface Config {
 /** What the server's `setup` returns, as `ctx.services` has it. */
 export type Services = unknown;
 
-export type DesktopServices = toolwright.ServicesOf<typeof import("../runtime/toolkits/desktop/setup.js").default>;
+export type DesktopServices = toolwright.ServicesOf<typeof import("../handlers/desktop/setup.js").default>;
 
-export type GatewayServices = toolwright.ServicesOf<typeof import("../runtime/toolkits/gateway/servers.js").default>;
+export type GatewayServices = toolwright.ServicesOf<typeof import("../handlers/gateway/servers.js").default>;
 
-export type ImageServices = toolwright.ServicesOf<typeof import("../runtime/toolkits/image/renderer.js").default>;
+export type ImageServices = toolwright.ServicesOf<typeof import("../handlers/image/renderer.js").default>;
 
 /** The names in `ctx.workers`. */
 export type Workers = "lisp";

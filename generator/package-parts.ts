@@ -14,13 +14,13 @@ export function hashOfSources(): string {
   return (sourcesHash ??= hashOfFiles(SOURCES.map((source) => path.join(PACKAGE_ROOT, source))));
 }
 
-/** Folders count with all that they hold, but for the toolkits, which are bundled as anyone's handlers are. */
+/** Folders count with all that they hold. */
 export function hashOfFiles(files: readonly string[]): string {
   const textOf = (file: string, isFolder: boolean): string =>
     isFolder
       ? fs
           .readdirSync(file, { withFileTypes: true })
-          .filter(({ name }) => name !== "toolkits" && !name.startsWith("."))
+          .filter(({ name }) => !name.startsWith("."))
           .map((entry) => `${entry.name}\0${textOf(path.join(file, entry.name), entry.isDirectory())}`)
           .toSorted()
           .join("\0")

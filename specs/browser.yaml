@@ -67,7 +67,7 @@ tools:
       Start the browser afresh, without its page and cookies. It is needed only to change the size or the mode, which
       last for the session and start as 1280x800 and headless.
     hints: [destructive, idempotent]
-    handler: ../runtime/toolkits/browser/lifecycle.ts#open
+    handler: ../handlers/browser/lifecycle.ts#open
     input:
       width?:
         type: number
@@ -91,7 +91,7 @@ tools:
     group: browser
     description: Go to a URL, and wait up to 30 s for its document. What is unsaved in the old page is lost.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/browser/lifecycle.ts#navigatePage
+    handler: ../handlers/browser/lifecycle.ts#navigatePage
     input:
       url:
         type: string
@@ -117,7 +117,7 @@ tools:
       Read the page and its frames as a compact accessibility tree. Each line starts with a reference, such as @e7, that
       works as a selector until the page navigates. Use it before you click or fill.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/browser/reading.ts#takeSnapshot
+    handler: ../handlers/browser/reading.ts#takeSnapshot
     outputFile: true
     input:
       selector?:
@@ -129,7 +129,7 @@ tools:
     group: browser
     description: Click an element with the mouse, once it is visible, enabled and not covered.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/browser/input.ts#clickElement
+    handler: ../handlers/browser/input.ts#clickElement
     input:
       selector: *selector
       timeoutMs: *timeoutMs
@@ -139,7 +139,7 @@ tools:
     group: browser
     description: Click at a point of the viewport, as a screenshot shows it.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/browser/input.ts#clickPoint
+    handler: ../handlers/browser/input.ts#clickPoint
     input:
       x:
         type: number
@@ -155,7 +155,7 @@ tools:
     group: browser
     description: Replace the text of an input, a textarea or an editable region, or choose an option of a drop-down.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/browser/input.ts#fillField
+    handler: ../handlers/browser/input.ts#fillField
     input:
       selector: *selector
       text:
@@ -168,7 +168,7 @@ tools:
     group: browser
     description: Press a key or a chord.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/browser/input.ts#pressKey
+    handler: ../handlers/browser/input.ts#pressKey
     input:
       key:
         type: string
@@ -184,7 +184,7 @@ tools:
     group: browser
     description: Wait for an element to appear or to go. It is an error if the time runs out.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/browser/reading.ts#waitFor
+    handler: ../handlers/browser/reading.ts#waitFor
     input:
       selector: *selector
       state:
@@ -197,7 +197,7 @@ tools:
     group: browser
     description: Read an element's text, as it is rendered.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/browser/reading.ts#getText
+    handler: ../handlers/browser/reading.ts#getText
     outputFile: true
     input:
       selector: *part
@@ -207,7 +207,7 @@ tools:
     group: browser
     description: Read an element's inner HTML.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/browser/reading.ts#getHtml
+    handler: ../handlers/browser/reading.ts#getHtml
     outputFile: true
     input:
       selector: *part
@@ -219,7 +219,7 @@ tools:
       Run JavaScript in the page, and wait for it if it gives a promise. Data comes back as JSON, and anything else as a
       description.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/browser/reading.ts#evaluateExpression
+    handler: ../handlers/browser/reading.ts#evaluateExpression
     outputFile: true
     input:
       expression:
@@ -234,7 +234,7 @@ tools:
     group: browser
     description: Take a PNG of the viewport, of the whole page or of one element.
     hints: [destructive, idempotent, open-world]
-    handler: ../runtime/toolkits/browser/reading.ts#takeScreenshot
+    handler: ../handlers/browser/reading.ts#takeScreenshot
     input:
       selector?:
         type: string
@@ -252,4 +252,4 @@ tools:
     group: browser
     description: Stop the browser, and discard its page and cookies. The next call starts a new one.
     hints: [destructive, idempotent]
-    handler: ../runtime/toolkits/browser/lifecycle.ts#close
+    handler: ../handlers/browser/lifecycle.ts#close

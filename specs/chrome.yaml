@@ -96,7 +96,7 @@ tools:
     group: chrome
     description: List Chrome's tabs, and after them its other targets, such as workers.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/chrome/tabs.ts#targets
+    handler: ../handlers/chrome/tabs.ts#targets
     outputFile: true
     output:
       targets: ChromeTarget[]
@@ -105,7 +105,7 @@ tools:
     group: chrome
     description: Find the first tab whose URL and title contain the given texts. Case matters.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/chrome/tabs.ts#findTab
+    handler: ../handlers/chrome/tabs.ts#findTab
     outputFile: true
     input:
       urlPattern?:
@@ -120,7 +120,7 @@ tools:
     group: chrome
     description: Open a tab, wait for its document, and return its id.
     hints: [additive, open-world]
-    handler: ../runtime/toolkits/chrome/tabs.ts#newTab
+    handler: ../handlers/chrome/tabs.ts#newTab
     input:
       url?:
         type: string
@@ -138,7 +138,7 @@ tools:
     group: chrome
     description: Close a tab. What is unsaved in it is lost. Chrome itself stays open.
     hints: [destructive, idempotent, open-world]
-    handler: ../runtime/toolkits/chrome/tabs.ts#closeTab
+    handler: ../handlers/chrome/tabs.ts#closeTab
     input:
       targetId: *targetId
 
@@ -146,7 +146,7 @@ tools:
     group: chrome
     description: Take a tab to a URL, and wait up to 30 s for its document. What is unsaved in the old page is lost.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/chrome/tabs.ts#navigateTab
+    handler: ../handlers/chrome/tabs.ts#navigateTab
     input:
       targetId: *targetId
       url:
@@ -160,7 +160,7 @@ tools:
       Read a page and its frames as a compact accessibility tree. Each line starts with a reference, such as @e7, that
       works as a selector until the page navigates. Use it before you click or fill.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/chrome/reading.ts#takeSnapshot
+    handler: ../handlers/chrome/reading.ts#takeSnapshot
     outputFile: true
     input:
       targetId: *targetId
@@ -177,7 +177,7 @@ tools:
     group: chrome
     description: Read an element's outer HTML, without scripts, styles, SVG and attributes that carry no meaning.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/chrome/reading.ts#getHtml
+    handler: ../handlers/chrome/reading.ts#getHtml
     outputFile: true
     input:
       targetId: *targetId
@@ -191,7 +191,7 @@ tools:
     group: chrome
     description: Take a PNG of a tab's viewport, of its whole page or of one element.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/chrome/reading.ts#takeScreenshot
+    handler: ../handlers/chrome/reading.ts#takeScreenshot
     outputFile: true
     input:
       targetId: *targetId
@@ -210,7 +210,7 @@ tools:
       Run JavaScript in a page, and wait for it if it gives a promise. A string comes back as it is, data as JSON, and
       anything else as a description.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/chrome/reading.ts#evaluateExpression
+    handler: ../handlers/chrome/reading.ts#evaluateExpression
     outputFile: true
     input:
       targetId: *targetId
@@ -223,7 +223,7 @@ tools:
     group: chrome
     description: Wait for an element to appear. If the time runs out, the result says so and is not an error.
     hints: [read-only, open-world, long-running]
-    handler: ../runtime/toolkits/chrome/reading.ts#waitForSelector
+    handler: ../handlers/chrome/reading.ts#waitForSelector
     outputFile: true
     input:
       targetId: *targetId
@@ -249,7 +249,7 @@ tools:
       Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line.
       Items with the same text count once.
     hints: [read-only, open-world, long-running]
-    handler: ../runtime/toolkits/chrome/reading.ts#scrollCollect
+    handler: ../handlers/chrome/reading.ts#scrollCollect
     outputFile: true
     input:
       targetId: *targetId
@@ -297,7 +297,7 @@ tools:
     group: chrome
     description: Click an element with the mouse, once it is visible, enabled and not covered.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/chrome/input.ts#clickElement
+    handler: ../handlers/chrome/input.ts#clickElement
     input:
       targetId: *targetId
       selector: *selector
@@ -308,7 +308,7 @@ tools:
     group: chrome
     description: Replace the text of an input, a textarea or an editable region, or choose an option of a drop-down.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/chrome/input.ts#fillField
+    handler: ../handlers/chrome/input.ts#fillField
     input:
       targetId: *targetId
       selector: *selector
@@ -326,7 +326,7 @@ tools:
     group: chrome
     description: Press a key or a chord.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/chrome/input.ts#pressKey
+    handler: ../handlers/chrome/input.ts#pressKey
     input:
       targetId: *targetId
       key:
@@ -343,7 +343,7 @@ tools:
     group: chrome
     description: Answer the alert, confirm, prompt or leave-page dialog that holds a tab.
     hints: [destructive, open-world]
-    handler: ../runtime/toolkits/chrome/input.ts#answerDialog
+    handler: ../handlers/chrome/input.ts#answerDialog
     input:
       targetId: *targetId
       accept:
@@ -363,7 +363,7 @@ tools:
       Read a tab's console messages and uncaught errors, oldest first. The first call gets those that the current page
       has kept, and starts recording, which a site may detect.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/chrome/logs.ts#readConsole
+    handler: ../handlers/chrome/logs.ts#readConsole
     outputFile: true
     input:
       targetId: *targetId
@@ -389,7 +389,7 @@ tools:
     group: chrome
     description: List a tab's requests, oldest first. Recording starts at the first call, so call it before you act.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/chrome/logs.ts#readNetwork
+    handler: ../handlers/chrome/logs.ts#readNetwork
     outputFile: true
     input:
       targetId: *targetId

@@ -107,7 +107,7 @@ tools:
     group: comfyui
     description: Draw a picture from a prompt, wait for it, and return it. Cancelling the call cancels the job.
     hints: [destructive, open-world, long-running]
-    handler: ../runtime/toolkits/comfyui/handlers.ts#txt2img
+    handler: ../handlers/comfyui/handlers.ts#txt2img
     input:
       prompt: *prompt
       ckpt: *ckpt
@@ -141,7 +141,7 @@ tools:
       Upload a picture, redraw it after a prompt at the same size, wait, and return the new one. Cancelling the call
       cancels the job.
     hints: [destructive, open-world, long-running]
-    handler: ../runtime/toolkits/comfyui/handlers.ts#img2img
+    handler: ../handlers/comfyui/handlers.ts#img2img
     input:
       input:
         type: string
@@ -214,7 +214,7 @@ tools:
       Wait for a job, and return its status, its outputs and its pictures. A job that failed is an error that names the
       node. Cancelling the call leaves the job running.
     hints: [destructive, idempotent, open-world, long-running]
-    handler: ../runtime/toolkits/comfyui/handlers.ts#wait
+    handler: ../handlers/comfyui/handlers.ts#wait
     input:
       prompt_id: *prompt_id
       outputPath?: *outputPath
@@ -224,7 +224,7 @@ tools:
     group: comfyui
     description: Cancel a queued or running job that these tools submitted. No other job is stopped.
     hints: [destructive, idempotent, open-world]
-    handler: ../runtime/toolkits/comfyui/handlers.ts#cancelJob
+    handler: ../handlers/comfyui/handlers.ts#cancelJob
     input:
       prompt_id: *prompt_id
     output:

@@ -6,7 +6,7 @@ groups:
       File tools work under a project root. If they report that none is set, call fs-set-project-root first.
       If that returns a session, pass it to every later call.
     stateful: true
-    handlers: ../runtime/toolkits/files
+    handlers: ../handlers/files
 
 tools:
   fs-read-file:

@@ -7,7 +7,7 @@ groups:
     enabled: false
     enabledBy: gatewayConfig
     stateful: true
-    setup: ../runtime/toolkits/gateway/servers.ts
+    setup: ../handlers/gateway/servers.ts
 
 config:
   gatewayConfig?:
@@ -27,7 +27,7 @@ tools:
     group: gateway
     description: List the configured MCP servers. This starts none of them.
     hints: [read-only]
-    handler: ../runtime/toolkits/gateway/handlers.ts#servers
+    handler: ../handlers/gateway/handlers.ts#servers
     output:
       servers:
         items:
@@ -49,7 +49,7 @@ tools:
     group: gateway
     description: List a server's tools with their schemas. It is connected if need be.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/gateway/handlers.ts#tools
+    handler: ../handlers/gateway/handlers.ts#tools
     input:
       server: GatewayServerName
     output:
@@ -68,7 +68,7 @@ tools:
     description: Call a tool of another server, which is connected if need be. A call that fails returns the tool's schema.
     # The limit is each server's own, from the config.
     hints: [destructive, open-world, long-running]
-    handler: ../runtime/toolkits/gateway/handlers.ts#call
+    handler: ../handlers/gateway/handlers.ts#call
     input:
       server: GatewayServerName
       tool:
@@ -93,7 +93,7 @@ tools:
     group: gateway
     description: Connect to a server now. Doing so again changes nothing.
     hints: [read-only, open-world]
-    handler: ../runtime/toolkits/gateway/handlers.ts#connect
+    handler: ../handlers/gateway/handlers.ts#connect
     input:
       server: GatewayServerName
     output:
@@ -105,7 +105,7 @@ tools:
     group: gateway
     description: Disconnect from a server, and stop it with all that it started. The next call connects again.
     hints: [read-only]
-    handler: ../runtime/toolkits/gateway/handlers.ts#disconnect
+    handler: ../handlers/gateway/handlers.ts#disconnect
     input:
       server: GatewayServerName
     output:
@@ -120,4 +120,4 @@ resources:
     uri: gateway://connections
     description: This session's live connections, each with its name, transport and number of tools.
     mimeType: application/json
-    handler: ../runtime/toolkits/gateway/handlers.ts#connections
+    handler: ../handlers/gateway/handlers.ts#connections

@@ -6,7 +6,7 @@ groups:
     description: Put words on pictures, turn HTML into PNG, and cut out backgrounds, in a Chromium with no network.
     enabled: false
     stateful: true
-    setup: ../runtime/toolkits/image/renderer.ts
+    setup: ../handlers/image/renderer.ts
 
 schemas:
   ImageWritten:
@@ -67,7 +67,7 @@ tools:
     group: image
     description: Draw a comic's speech bubble in the top right of a picture, and save the result as a PNG.
     hints: [destructive]
-    handler: ../runtime/toolkits/image/overlays.ts#speechBubble
+    handler: ../handlers/image/overlays.ts#speechBubble
     input:
       input: *input
       text: *text
@@ -106,7 +106,7 @@ tools:
     group: image
     description: Draw a dark bar with a speaker's name and words along the bottom of a picture, and save the result as a PNG.
     hints: [destructive]
-    handler: ../runtime/toolkits/image/overlays.ts#captionBar
+    handler: ../handlers/image/overlays.ts#captionBar
     input:
       input: *input
       text: *text
@@ -142,7 +142,7 @@ tools:
       Draw HTML and CSS as a PNG. Give either html or input. Scripts do not run and nothing comes from the network, but
       relative addresses load the workspace's pictures, styles and fonts.
     hints: [destructive, idempotent]
-    handler: ../runtime/toolkits/image/html-to-png.ts
+    handler: ../handlers/image/html-to-png.ts
     input:
       html?:
         type: string
@@ -179,7 +179,7 @@ tools:
       of the border, flooded inwards, so the same colour survives where the subject encloses it. It does not suit a
       photograph with a busy background.
     hints: [destructive]
-    handler: ../runtime/toolkits/image/remove-background.ts
+    handler: ../handlers/image/remove-background.ts
     input:
       input: *input
       output: *output

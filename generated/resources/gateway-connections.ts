@@ -17,9 +17,7 @@ export default {
   timeout: 50,
   validators: validators("resources/gateway-connections"),
   setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/gateway/servers.js")).default,
-    },
+    { load: async () => (await import("../../handlers/gateway/servers.js")).default },
   ],
-  handler: async () => (await import("../../runtime/toolkits/gateway/handlers.js")).connections,
+  handler: async () => (await import("../../handlers/gateway/handlers.js")).connections,
 } satisfies toolwright.ResourceModule<GatewayConnectionsResourceHandler>;

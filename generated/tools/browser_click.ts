@@ -72,5 +72,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/browser_click"),
-  handler: async () => (await import("../../runtime/toolkits/browser/input.js")).clickElement,
+  handler: async () => (await import("../../handlers/browser/input.js")).clickElement,
 } satisfies toolwright.ToolModule<BrowserClickHandler>;

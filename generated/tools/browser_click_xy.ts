@@ -51,5 +51,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/browser_click_xy"),
-  handler: async () => (await import("../../runtime/toolkits/browser/input.js")).clickPoint,
+  handler: async () => (await import("../../handlers/browser/input.js")).clickPoint,
 } satisfies toolwright.ToolModule<BrowserClickXyHandler>;

@@ -16,5 +16,5 @@ export default {
   input: { type: "object", properties: {}, additionalProperties: false },
   timeout: 50,
   validators: validators("tools/browser_close"),
-  handler: async () => (await import("../../runtime/toolkits/browser/lifecycle.js")).close,
+  handler: async () => (await import("../../handlers/browser/lifecycle.js")).close,
 } satisfies toolwright.ToolModule<BrowserCloseHandler>;

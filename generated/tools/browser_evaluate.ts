@@ -28,5 +28,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/browser_evaluate"),
-  handler: async () => (await import("../../runtime/toolkits/browser/reading.js")).evaluateExpression,
+  handler: async () => (await import("../../handlers/browser/reading.js")).evaluateExpression,
 } satisfies toolwright.ToolModule<BrowserEvaluateHandler>;

@@ -79,5 +79,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/browser_fill"),
-  handler: async () => (await import("../../runtime/toolkits/browser/input.js")).fillField,
+  handler: async () => (await import("../../handlers/browser/input.js")).fillField,
 } satisfies toolwright.ToolModule<BrowserFillHandler>;

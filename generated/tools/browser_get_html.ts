@@ -54,5 +54,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/browser_get_html"),
-  handler: async () => (await import("../../runtime/toolkits/browser/reading.js")).getHtml,
+  handler: async () => (await import("../../handlers/browser/reading.js")).getHtml,
 } satisfies toolwright.ToolModule<BrowserGetHtmlHandler>;

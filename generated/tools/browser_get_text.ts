@@ -54,5 +54,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/browser_get_text"),
-  handler: async () => (await import("../../runtime/toolkits/browser/reading.js")).getText,
+  handler: async () => (await import("../../handlers/browser/reading.js")).getText,
 } satisfies toolwright.ToolModule<BrowserGetTextHandler>;

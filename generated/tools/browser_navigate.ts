@@ -38,5 +38,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/browser_navigate"),
-  handler: async () => (await import("../../runtime/toolkits/browser/lifecycle.js")).navigatePage,
+  handler: async () => (await import("../../handlers/browser/lifecycle.js")).navigatePage,
 } satisfies toolwright.ToolModule<BrowserNavigateHandler>;

@@ -55,5 +55,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/browser_open"),
-  handler: async () => (await import("../../runtime/toolkits/browser/lifecycle.js")).open,
+  handler: async () => (await import("../../handlers/browser/lifecycle.js")).open,
 } satisfies toolwright.ToolModule<BrowserOpenHandler>;

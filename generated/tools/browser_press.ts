@@ -77,5 +77,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/browser_press"),
-  handler: async () => (await import("../../runtime/toolkits/browser/input.js")).pressKey,
+  handler: async () => (await import("../../handlers/browser/input.js")).pressKey,
 } satisfies toolwright.ToolModule<BrowserPressHandler>;

@@ -63,5 +63,5 @@ export default {
   hasDefaults: true,
   timeout: 50,
   validators: validators("tools/browser_screenshot"),
-  handler: async () => (await import("../../runtime/toolkits/browser/reading.js")).takeScreenshot,
+  handler: async () => (await import("../../handlers/browser/reading.js")).takeScreenshot,
 } satisfies toolwright.ToolModule<BrowserScreenshotHandler>;

@@ -48,5 +48,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/browser_snapshot"),
-  handler: async () => (await import("../../runtime/toolkits/browser/reading.js")).takeSnapshot,
+  handler: async () => (await import("../../handlers/browser/reading.js")).takeSnapshot,
 } satisfies toolwright.ToolModule<BrowserSnapshotHandler>;

@@ -69,5 +69,5 @@ export default {
   hasDefaults: true,
   timeout: 50,
   validators: validators("tools/browser_wait_for"),
-  handler: async () => (await import("../../runtime/toolkits/browser/reading.js")).waitFor,
+  handler: async () => (await import("../../handlers/browser/reading.js")).waitFor,
 } satisfies toolwright.ToolModule<BrowserWaitForHandler>;

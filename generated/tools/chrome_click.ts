@@ -83,5 +83,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/chrome_click"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/input.js")).clickElement,
+  handler: async () => (await import("../../handlers/chrome/input.js")).clickElement,
 } satisfies toolwright.ToolModule<ChromeClickHandler>;

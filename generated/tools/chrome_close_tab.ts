@@ -27,5 +27,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/chrome_close_tab"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/tabs.js")).closeTab,
+  handler: async () => (await import("../../handlers/chrome/tabs.js")).closeTab,
 } satisfies toolwright.ToolModule<ChromeCloseTabHandler>;

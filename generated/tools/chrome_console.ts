@@ -106,5 +106,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/chrome_console"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/logs.js")).readConsole,
+  handler: async () => (await import("../../handlers/chrome/logs.js")).readConsole,
 } satisfies toolwright.ToolModule<ChromeConsoleHandler>;

@@ -51,5 +51,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/chrome_dialog"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/input.js")).answerDialog,
+  handler: async () => (await import("../../handlers/chrome/input.js")).answerDialog,
 } satisfies toolwright.ToolModule<ChromeDialogHandler>;

@@ -36,5 +36,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/chrome_evaluate"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/reading.js")).evaluateExpression,
+  handler: async () => (await import("../../handlers/chrome/reading.js")).evaluateExpression,
 } satisfies toolwright.ToolModule<ChromeEvaluateHandler>;

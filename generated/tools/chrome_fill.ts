@@ -97,5 +97,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/chrome_fill"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/input.js")).fillField,
+  handler: async () => (await import("../../handlers/chrome/input.js")).fillField,
 } satisfies toolwright.ToolModule<ChromeFillHandler>;

@@ -39,5 +39,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/chrome_find_tab"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/tabs.js")).findTab,
+  handler: async () => (await import("../../handlers/chrome/tabs.js")).findTab,
 } satisfies toolwright.ToolModule<ChromeFindTabHandler>;

@@ -66,5 +66,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/chrome_get_html"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/reading.js")).getHtml,
+  handler: async () => (await import("../../handlers/chrome/reading.js")).getHtml,
 } satisfies toolwright.ToolModule<ChromeGetHtmlHandler>;

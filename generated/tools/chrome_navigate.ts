@@ -37,5 +37,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/chrome_navigate"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/tabs.js")).navigateTab,
+  handler: async () => (await import("../../handlers/chrome/tabs.js")).navigateTab,
 } satisfies toolwright.ToolModule<ChromeNavigateHandler>;

@@ -111,5 +111,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/chrome_network"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/logs.js")).readNetwork,
+  handler: async () => (await import("../../handlers/chrome/logs.js")).readNetwork,
 } satisfies toolwright.ToolModule<ChromeNetworkHandler>;

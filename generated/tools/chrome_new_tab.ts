@@ -53,5 +53,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/chrome_new_tab"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/tabs.js")).newTab,
+  handler: async () => (await import("../../handlers/chrome/tabs.js")).newTab,
 } satisfies toolwright.ToolModule<ChromeNewTabHandler>;

@@ -88,5 +88,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/chrome_press"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/input.js")).pressKey,
+  handler: async () => (await import("../../handlers/chrome/input.js")).pressKey,
 } satisfies toolwright.ToolModule<ChromePressHandler>;

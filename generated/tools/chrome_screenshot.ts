@@ -71,5 +71,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/chrome_screenshot"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/reading.js")).takeScreenshot,
+  handler: async () => (await import("../../handlers/chrome/reading.js")).takeScreenshot,
 } satisfies toolwright.ToolModule<ChromeScreenshotHandler>;

@@ -156,5 +156,5 @@ export default {
   },
   outputFile: true,
   validators: validators("tools/chrome_scroll_collect"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/reading.js")).scrollCollect,
+  handler: async () => (await import("../../handlers/chrome/reading.js")).scrollCollect,
 } satisfies toolwright.ToolModule<ChromeScrollCollectHandler>;

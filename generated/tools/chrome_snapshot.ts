@@ -60,5 +60,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/chrome_snapshot"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/reading.js")).takeSnapshot,
+  handler: async () => (await import("../../handlers/chrome/reading.js")).takeSnapshot,
 } satisfies toolwright.ToolModule<ChromeSnapshotHandler>;

@@ -42,5 +42,5 @@ export default {
   outputFile: true,
   timeout: 50,
   validators: validators("tools/chrome_targets"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/tabs.js")).targets,
+  handler: async () => (await import("../../handlers/chrome/tabs.js")).targets,
 } satisfies toolwright.ToolModule<ChromeTargetsHandler>;

@@ -86,5 +86,5 @@ export default {
   },
   outputFile: true,
   validators: validators("tools/chrome_wait_for_selector"),
-  handler: async () => (await import("../../runtime/toolkits/chrome/reading.js")).waitForSelector,
+  handler: async () => (await import("../../handlers/chrome/reading.js")).waitForSelector,
 } satisfies toolwright.ToolModule<ChromeWaitForSelectorHandler>;

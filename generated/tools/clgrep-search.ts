@@ -191,5 +191,5 @@ export default {
   },
   timeout: 310,
   validators: validators("tools/clgrep-search"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/clgrep-search.js")).default,
+  handler: async () => (await import("../../handlers/lisp/clgrep-search.js")).default,
 } satisfies toolwright.ToolModule<ClgrepSearchHandler>;

@@ -102,5 +102,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/clhs-lookup"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/clhs-lookup.js")).default,
+  handler: async () => (await import("../../handlers/lisp/clhs-lookup.js")).default,
 } satisfies toolwright.ToolModule<ClhsLookupHandler>;

@@ -402,5 +402,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/clos-describe"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/clos-describe.js")).default,
+  handler: async () => (await import("../../handlers/lisp/clos-describe.js")).default,
 } satisfies toolwright.ToolModule<ClosDescribeHandler>;

@@ -68,5 +68,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/code-describe"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/code-describe.js")).default,
+  handler: async () => (await import("../../handlers/lisp/code-describe.js")).default,
 } satisfies toolwright.ToolModule<CodeDescribeHandler>;

@@ -250,5 +250,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/code-find-references"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/code-find-references.js")).default,
+  handler: async () => (await import("../../handlers/lisp/code-find-references.js")).default,
 } satisfies toolwright.ToolModule<CodeFindReferencesHandler>;

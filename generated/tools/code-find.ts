@@ -70,5 +70,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/code-find"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/code-find.js")).default,
+  handler: async () => (await import("../../handlers/lisp/code-find.js")).default,
 } satisfies toolwright.ToolModule<CodeFindHandler>;

@@ -41,5 +41,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/comfyui_cancel"),
-  handler: async () => (await import("../../runtime/toolkits/comfyui/handlers.js")).cancelJob,
+  handler: async () => (await import("../../handlers/comfyui/handlers.js")).cancelJob,
 } satisfies toolwright.ToolModule<ComfyuiCancelHandler>;

@@ -164,5 +164,5 @@ export default {
   hasDefaults: true,
   hasPaths: true,
   validators: validators("tools/comfyui_img2img"),
-  handler: async () => (await import("../../runtime/toolkits/comfyui/handlers.js")).img2img,
+  handler: async () => (await import("../../handlers/comfyui/handlers.js")).img2img,
 } satisfies toolwright.ToolModule<ComfyuiImg2imgHandler>;

@@ -170,5 +170,5 @@ export default {
   hasDefaults: true,
   hasPaths: true,
   validators: validators("tools/comfyui_txt2img"),
-  handler: async () => (await import("../../runtime/toolkits/comfyui/handlers.js")).txt2img,
+  handler: async () => (await import("../../handlers/comfyui/handlers.js")).txt2img,
 } satisfies toolwright.ToolModule<ComfyuiTxt2imgHandler>;

@@ -57,5 +57,5 @@ export default {
   hasDefaults: true,
   hasPaths: true,
   validators: validators("tools/comfyui_wait"),
-  handler: async () => (await import("../../runtime/toolkits/comfyui/handlers.js")).wait,
+  handler: async () => (await import("../../handlers/comfyui/handlers.js")).wait,
 } satisfies toolwright.ToolModule<ComfyuiWaitHandler>;

@@ -26,10 +26,6 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/desktop_backend"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/desktop/setup.js")).default,
-    },
-  ],
-  handler: async () => (await import("../../runtime/toolkits/desktop/handlers.js")).backend,
+  setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],
+  handler: async () => (await import("../../handlers/desktop/handlers.js")).backend,
 } satisfies toolwright.ToolModule<DesktopBackendHandler>;

@@ -76,10 +76,6 @@ export default {
   hasDefaults: true,
   timeout: 50,
   validators: validators("tools/desktop_click_xy"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/desktop/setup.js")).default,
-    },
-  ],
-  handler: async () => (await import("../../runtime/toolkits/desktop/handlers.js")).click,
+  setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],
+  handler: async () => (await import("../../handlers/desktop/handlers.js")).click,
 } satisfies toolwright.ToolModule<DesktopClickXyHandler>;

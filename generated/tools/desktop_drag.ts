@@ -83,10 +83,6 @@ export default {
   hasDefaults: true,
   timeout: 50,
   validators: validators("tools/desktop_drag"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/desktop/setup.js")).default,
-    },
-  ],
-  handler: async () => (await import("../../runtime/toolkits/desktop/handlers.js")).drag,
+  setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],
+  handler: async () => (await import("../../handlers/desktop/handlers.js")).drag,
 } satisfies toolwright.ToolModule<DesktopDragHandler>;

@@ -28,10 +28,6 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/desktop_key_press"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/desktop/setup.js")).default,
-    },
-  ],
-  handler: async () => (await import("../../runtime/toolkits/desktop/handlers.js")).press,
+  setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],
+  handler: async () => (await import("../../handlers/desktop/handlers.js")).press,
 } satisfies toolwright.ToolModule<DesktopKeyPressHandler>;

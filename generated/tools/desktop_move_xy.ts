@@ -32,10 +32,6 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/desktop_move_xy"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/desktop/setup.js")).default,
-    },
-  ],
-  handler: async () => (await import("../../runtime/toolkits/desktop/handlers.js")).move,
+  setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],
+  handler: async () => (await import("../../handlers/desktop/handlers.js")).move,
 } satisfies toolwright.ToolModule<DesktopMoveXyHandler>;

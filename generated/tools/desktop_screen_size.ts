@@ -28,11 +28,7 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/desktop_screen_size"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/desktop/setup.js")).default,
-    },
-  ],
+  setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],
   handler: () => command({
     platforms: {
       linux: {

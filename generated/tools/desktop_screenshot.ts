@@ -24,10 +24,6 @@ export default {
   hasPaths: true,
   timeout: 50,
   validators: validators("tools/desktop_screenshot"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/desktop/setup.js")).default,
-    },
-  ],
-  handler: async () => (await import("../../runtime/toolkits/desktop/handlers.js")).screenshot,
+  setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],
+  handler: async () => (await import("../../handlers/desktop/handlers.js")).screenshot,
 } satisfies toolwright.ToolModule<DesktopScreenshotHandler>;

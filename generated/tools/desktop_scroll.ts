@@ -49,11 +49,7 @@ export default {
   hasDefaults: true,
   timeout: 50,
   validators: validators("tools/desktop_scroll"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/desktop/setup.js")).default,
-    },
-  ],
+  setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],
   handler: () => command({
     platforms: {
       linux: {

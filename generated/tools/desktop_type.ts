@@ -36,10 +36,6 @@ export default {
   },
   timeout: 120,
   validators: validators("tools/desktop_type"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/desktop/setup.js")).default,
-    },
-  ],
-  handler: async () => (await import("../../runtime/toolkits/desktop/handlers.js")).typeText,
+  setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],
+  handler: async () => (await import("../../handlers/desktop/handlers.js")).typeText,
 } satisfies toolwright.ToolModule<DesktopTypeHandler>;

@@ -39,5 +39,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/fs-get-project-info"),
-  handler: async () => (await import("../../runtime/toolkits/files/fs-get-project-info.js")).default,
+  handler: async () => (await import("../../handlers/files/fs-get-project-info.js")).default,
 } satisfies toolwright.ToolModule<FsGetProjectInfoHandler>;

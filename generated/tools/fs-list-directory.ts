@@ -72,5 +72,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/fs-list-directory"),
-  handler: async () => (await import("../../runtime/toolkits/files/fs-list-directory.js")).default,
+  handler: async () => (await import("../../handlers/files/fs-list-directory.js")).default,
 } satisfies toolwright.ToolModule<FsListDirectoryHandler>;

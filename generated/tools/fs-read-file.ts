@@ -95,5 +95,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/fs-read-file"),
-  handler: async () => (await import("../../runtime/toolkits/files/fs-read-file.js")).default,
+  handler: async () => (await import("../../handlers/files/fs-read-file.js")).default,
 } satisfies toolwright.ToolModule<FsReadFileHandler>;

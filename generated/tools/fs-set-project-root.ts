@@ -55,5 +55,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/fs-set-project-root"),
-  handler: async () => (await import("../../runtime/toolkits/files/fs-set-project-root.js")).default,
+  handler: async () => (await import("../../handlers/files/fs-set-project-root.js")).default,
 } satisfies toolwright.ToolModule<FsSetProjectRootHandler>;

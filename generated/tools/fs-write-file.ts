@@ -70,5 +70,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/fs-write-file"),
-  handler: async () => (await import("../../runtime/toolkits/files/fs-write-file.js")).default,
+  handler: async () => (await import("../../handlers/files/fs-write-file.js")).default,
 } satisfies toolwright.ToolModule<FsWriteFileHandler>;

@@ -129,10 +129,6 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/image_caption_bar"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/image/renderer.js")).default,
-    },
-  ],
-  handler: async () => (await import("../../runtime/toolkits/image/overlays.js")).captionBar,
+  setups: [{ load: async () => (await import("../../handlers/image/renderer.js")).default }],
+  handler: async () => (await import("../../handlers/image/overlays.js")).captionBar,
 } satisfies toolwright.ToolModule<ImageCaptionBarHandler>;

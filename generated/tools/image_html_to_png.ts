@@ -97,10 +97,6 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/image_html_to_png"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/image/renderer.js")).default,
-    },
-  ],
-  handler: async () => (await import("../../runtime/toolkits/image/html-to-png.js")).default,
+  setups: [{ load: async () => (await import("../../handlers/image/renderer.js")).default }],
+  handler: async () => (await import("../../handlers/image/html-to-png.js")).default,
 } satisfies toolwright.ToolModule<ImageHtmlToPngHandler>;

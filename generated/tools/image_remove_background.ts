@@ -69,10 +69,6 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/image_remove_background"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/image/renderer.js")).default,
-    },
-  ],
-  handler: async () => (await import("../../runtime/toolkits/image/remove-background.js")).default,
+  setups: [{ load: async () => (await import("../../handlers/image/renderer.js")).default }],
+  handler: async () => (await import("../../handlers/image/remove-background.js")).default,
 } satisfies toolwright.ToolModule<ImageRemoveBackgroundHandler>;

@@ -142,10 +142,6 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/image_speech_bubble"),
-  setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/image/renderer.js")).default,
-    },
-  ],
-  handler: async () => (await import("../../runtime/toolkits/image/overlays.js")).speechBubble,
+  setups: [{ load: async () => (await import("../../handlers/image/renderer.js")).default }],
+  handler: async () => (await import("../../handlers/image/overlays.js")).speechBubble,
 } satisfies toolwright.ToolModule<ImageSpeechBubbleHandler>;

@@ -86,5 +86,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/inspect-object"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/inspect-object.js")).default,
+  handler: async () => (await import("../../handlers/lisp/inspect-object.js")).default,
 } satisfies toolwright.ToolModule<InspectObjectHandler>;

@@ -149,5 +149,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/lisp-check-parens"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/lisp-check-parens.js")).default,
+  handler: async () => (await import("../../handlers/lisp/lisp-check-parens.js")).default,
 } satisfies toolwright.ToolModule<LispCheckParensHandler>;

@@ -154,5 +154,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/lisp-edit-form"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/lisp-edit-form.js")).default,
+  handler: async () => (await import("../../handlers/lisp/lisp-edit-form.js")).default,
 } satisfies toolwright.ToolModule<LispEditFormHandler>;

@@ -156,5 +156,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/lisp-macroexpand"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/lisp-macroexpand.js")).default,
+  handler: async () => (await import("../../handlers/lisp/lisp-macroexpand.js")).default,
 } satisfies toolwright.ToolModule<LispMacroexpandHandler>;

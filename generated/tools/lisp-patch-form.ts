@@ -155,5 +155,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/lisp-patch-form"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/lisp-patch-form.js")).default,
+  handler: async () => (await import("../../handlers/lisp/lisp-patch-form.js")).default,
 } satisfies toolwright.ToolModule<LispPatchFormHandler>;

@@ -136,5 +136,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/lisp-read-file"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/lisp-read-file.js")).default,
+  handler: async () => (await import("../../handlers/lisp/lisp-read-file.js")).default,
 } satisfies toolwright.ToolModule<LispReadFileHandler>;

@@ -131,5 +131,5 @@ export default {
   },
   timeout: { field: "timeout_seconds", otherwise: 120 },
   validators: validators("tools/load-system"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/load-system.js")).default,
+  handler: async () => (await import("../../handlers/lisp/load-system.js")).default,
 } satisfies toolwright.ToolModule<LoadSystemHandler>;

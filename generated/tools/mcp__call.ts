@@ -67,9 +67,7 @@ export default {
   },
   validators: validators("tools/mcp__call"),
   setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/gateway/servers.js")).default,
-    },
+    { load: async () => (await import("../../handlers/gateway/servers.js")).default },
   ],
-  handler: async () => (await import("../../runtime/toolkits/gateway/handlers.js")).call,
+  handler: async () => (await import("../../handlers/gateway/handlers.js")).call,
 } satisfies toolwright.ToolModule<McpCallHandler>;

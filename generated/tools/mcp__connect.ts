@@ -40,9 +40,7 @@ export default {
   timeout: 50,
   validators: validators("tools/mcp__connect"),
   setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/gateway/servers.js")).default,
-    },
+    { load: async () => (await import("../../handlers/gateway/servers.js")).default },
   ],
-  handler: async () => (await import("../../runtime/toolkits/gateway/handlers.js")).connect,
+  handler: async () => (await import("../../handlers/gateway/handlers.js")).connect,
 } satisfies toolwright.ToolModule<McpConnectHandler>;

@@ -39,9 +39,7 @@ export default {
   timeout: 50,
   validators: validators("tools/mcp__disconnect"),
   setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/gateway/servers.js")).default,
-    },
+    { load: async () => (await import("../../handlers/gateway/servers.js")).default },
   ],
-  handler: async () => (await import("../../runtime/toolkits/gateway/handlers.js")).disconnect,
+  handler: async () => (await import("../../handlers/gateway/handlers.js")).disconnect,
 } satisfies toolwright.ToolModule<McpDisconnectHandler>;

@@ -52,9 +52,7 @@ export default {
   timeout: 50,
   validators: validators("tools/mcp__servers"),
   setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/gateway/servers.js")).default,
-    },
+    { load: async () => (await import("../../handlers/gateway/servers.js")).default },
   ],
-  handler: async () => (await import("../../runtime/toolkits/gateway/handlers.js")).servers,
+  handler: async () => (await import("../../handlers/gateway/handlers.js")).servers,
 } satisfies toolwright.ToolModule<McpServersHandler>;

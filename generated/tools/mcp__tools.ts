@@ -58,9 +58,7 @@ export default {
   timeout: 50,
   validators: validators("tools/mcp__tools"),
   setups: [
-    {
-      load: async () => (await import("../../runtime/toolkits/gateway/servers.js")).default,
-    },
+    { load: async () => (await import("../../handlers/gateway/servers.js")).default },
   ],
-  handler: async () => (await import("../../runtime/toolkits/gateway/handlers.js")).tools,
+  handler: async () => (await import("../../handlers/gateway/handlers.js")).tools,
 } satisfies toolwright.ToolModule<McpToolsHandler>;

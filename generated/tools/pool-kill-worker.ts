@@ -54,5 +54,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/pool-kill-worker"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/pool-kill-worker.js")).default,
+  handler: async () => (await import("../../handlers/lisp/pool-kill-worker.js")).default,
 } satisfies toolwright.ToolModule<PoolKillWorkerHandler>;

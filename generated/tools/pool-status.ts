@@ -96,5 +96,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/pool-status"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/pool-status.js")).default,
+  handler: async () => (await import("../../handlers/lisp/pool-status.js")).default,
 } satisfies toolwright.ToolModule<PoolStatusHandler>;

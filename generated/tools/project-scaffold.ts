@@ -118,5 +118,5 @@ export default {
   },
   timeout: 50,
   validators: validators("tools/project-scaffold"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/project-scaffold.js")).default,
+  handler: async () => (await import("../../handlers/lisp/project-scaffold.js")).default,
 } satisfies toolwright.ToolModule<ProjectScaffoldHandler>;

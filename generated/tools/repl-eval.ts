@@ -292,5 +292,5 @@ export default {
   },
   timeout: { field: "timeout_seconds", otherwise: 300 },
   validators: validators("tools/repl-eval"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/repl-eval.js")).default,
+  handler: async () => (await import("../../handlers/lisp/repl-eval.js")).default,
 } satisfies toolwright.ToolModule<ReplEvalHandler>;

@@ -245,5 +245,5 @@ export default {
   },
   timeout: { field: "timeout_seconds", otherwise: 300 },
   validators: validators("tools/run-tests"),
-  handler: async () => (await import("../../runtime/toolkits/lisp/run-tests.js")).default,
+  handler: async () => (await import("../../handlers/lisp/run-tests.js")).default,
 } satisfies toolwright.ToolModule<RunTestsHandler>;

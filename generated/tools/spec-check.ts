@@ -350,5 +350,5 @@ export default {
   },
   timeout: { field: "timeout_seconds", otherwise: 60 },
   validators: validators("tools/spec-check"),
-  handler: async () => (await import("../../runtime/toolkits/cl-spec/spec-check.js")).default,
+  handler: async () => (await import("../../handlers/cl-spec/spec-check.js")).default,
 } satisfies toolwright.ToolModule<SpecCheckHandler>;

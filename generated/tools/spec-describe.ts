@@ -160,5 +160,5 @@ export default {
   },
   timeout: { field: "timeout_seconds", otherwise: 30 },
   validators: validators("tools/spec-describe"),
-  handler: async () => (await import("../../runtime/toolkits/cl-spec/spec-describe.js")).default,
+  handler: async () => (await import("../../handlers/cl-spec/spec-describe.js")).default,
 } satisfies toolwright.ToolModule<SpecDescribeHandler>;

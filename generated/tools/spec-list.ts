@@ -226,5 +226,5 @@ export default {
   },
   timeout: { field: "timeout_seconds", otherwise: 30 },
   validators: validators("tools/spec-list"),
-  handler: async () => (await import("../../runtime/toolkits/cl-spec/spec-list.js")).default,
+  handler: async () => (await import("../../handlers/cl-spec/spec-list.js")).default,
 } satisfies toolwright.ToolModule<SpecListHandler>;

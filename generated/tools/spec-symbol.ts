@@ -252,5 +252,5 @@ export default {
   },
   timeout: { field: "timeout_seconds", otherwise: 30 },
   validators: validators("tools/spec-symbol"),
-  handler: async () => (await import("../../runtime/toolkits/cl-spec/spec-symbol.js")).default,
+  handler: async () => (await import("../../handlers/cl-spec/spec-symbol.js")).default,
 } satisfies toolwright.ToolModule<SpecSymbolHandler>;

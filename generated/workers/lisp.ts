@@ -11,7 +11,7 @@ export default {
     breaker: { crashes: 3, seconds: 300 },
     afterLoss: "Call load-system again for what you had loaded.",
   },
-  setup: async () => (await import("../../runtime/toolkits/lisp/live/setup.js")).default,
+  setup: async () => (await import("../../handlers/lisp/live/setup.js")).default,
   home: prebuilt("workers/lisp"),
   projectUrl: new URL("../..", import.meta.url),
 } satisfies toolwright.WorkerModule;

@@ -10,7 +10,7 @@ groups:
     enabled: false
     requires: [lisp]
     stateful: true
-    handlers: ../../runtime/toolkits/cl-spec
+    handlers: ../../handlers/cl-spec
 
 prompts:
   cl-spec-driven-development:

@@ -15,7 +15,7 @@ groups:
       The prompts repl-driven-development and common-lisp-expert have more.
     requires: [files]
     stateful: true
-    handlers: ../../runtime/toolkits/lisp
+    handlers: ../../handlers/lisp
 
 # The numbers are strings here, so that a bad one is a warning and does not stop the server.
 config:
@@ -78,6 +78,6 @@ config:
 workers:
   lisp:
     group: lisp
-    files: ../../runtime/toolkits/lisp/worker
-    setup: ../../runtime/toolkits/lisp/live/setup.ts
+    files: ../../handlers/lisp/worker
+    setup: ../../handlers/lisp/live/setup.ts
     afterLoss: Call load-system again for what you had loaded.

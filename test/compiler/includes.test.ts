@@ -31,7 +31,9 @@ test("a bundled group, a folder and a package are served together, each with its
   const committed = Object.entries(snapshot(dir)).filter(
     ([file]) => /^(generated|docs)/.test(file) && !file.endsWith(".mjs"),
   );
-  expect(JSON.stringify(committed)).not.toMatch(new RegExp(`node_modules|toolkits|${ROOT.replaceAll("\\", "/")}`));
+  expect(JSON.stringify(committed)).not.toMatch(
+    new RegExp(`node_modules|handlers/files|${ROOT.replaceAll("\\", "/")}`),
+  );
   expect(typeErrors(dir)).toBe("");
 });
 

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import setup from "../../runtime/toolkits/gateway/servers.js";
+import setup from "../../handlers/gateway/servers.js";
 import { makeFolder } from "../support/project.js";
 
 afterEach(() => void vi.unstubAllEnvs());

@@ -18,7 +18,7 @@ const flagOf = ({ name, value }) => `--${name}${value ? " VALUE" : ""}`;
 const { bin, exports } = JSON.parse(read(ROOT, "package.json"));
 const RUNTIME = fs
   .readdirSync(path.join(ROOT, "runtime"), { recursive: true, encoding: "utf8" })
-  .filter((name) => name.endsWith(".ts") && !name.startsWith("toolkits"))
+  .filter((name) => name.endsWith(".ts"))
   .map((name) => read(ROOT, `runtime/${name}`))
   .join("\n");
 

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { launchChromium } from "../../runtime/toolkits/devtools/launch.js";
+import { launchChromium } from "../../handlers/devtools/launch.js";
 import { hasProgram } from "../support/programs.js";
 
 export const hasChromium = hasProgram("chromium", "On Debian: apt install chromium");

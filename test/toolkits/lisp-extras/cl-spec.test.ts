@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { judge } from "../../../runtime/toolkits/cl-spec/verdict.js";
+import { judge } from "../../../handlers/cl-spec/verdict.js";
 import { build, ROOT, read } from "../../support/project.js";
 import { connect } from "../../support/wire.js";
 import { open, SBCLS, system } from "../lisp-live/support.js";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import http from "node:http";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { sectionFile } from "../../../runtime/toolkits/lisp/clhs/edition.js";
+import { sectionFile } from "../../../handlers/lisp/clhs/edition.js";
 import { makeFolder } from "../../support/project.js";
 import { errorCodeOf, textOf } from "../../support/wire.js";
 import { open, SBCLS } from "../lisp-live/support.js";

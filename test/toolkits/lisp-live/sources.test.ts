@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { ROOT, snapshot } from "../../support/project.js";
 
 test("no name is defined twice in the worker, whose files share one package", () => {
-  const texts = Object.values(snapshot(path.join(ROOT, "runtime/toolkits/lisp/worker")));
+  const texts = Object.values(snapshot(path.join(ROOT, "handlers/lisp/worker")));
   // One that follows a feature expression has a twin for other systems.
   const definitions = texts
     .join("\n")

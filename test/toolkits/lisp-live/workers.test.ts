@@ -163,7 +163,7 @@ describe.each(SBCLS)("the init hook on %s", (sbcl) => {
 
 describe.each(SBCLS)("--lisp-attach on %s", (sbcl) => {
   test("works in a person's image, which needs the secret and outlives the server", async () => {
-    const file = path.join(ROOT, "runtime/toolkits/lisp/worker/toolwright.lisp");
+    const file = path.join(ROOT, "handlers/lisp/worker/toolwright.lisp");
     const image = spawn(sbcl, ["--noinform", "--no-userinit", "--load", file, "--eval", "(toolwright:start-listener)"]);
     onTestFinished(() => void image.kill("SIGKILL"));
     let said = "";

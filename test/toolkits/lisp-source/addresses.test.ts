@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Addresses } from "../../../runtime/toolkits/lisp/source/addresses.js";
+import { Addresses } from "../../../handlers/lisp/source/addresses.js";
 import { sourceOf } from "./project.js";
 
 const source = sourceOf(`(cl:defun plain ())

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { applyEdit } from "../../../runtime/toolkits/lisp/source/edit.js";
-import { applyPatch } from "../../../runtime/toolkits/lisp/source/patch.js";
-import { findEditable } from "../../../runtime/toolkits/lisp/source/trouble.js";
+import { applyEdit } from "../../../handlers/lisp/source/edit.js";
+import { applyPatch } from "../../../handlers/lisp/source/patch.js";
+import { findEditable } from "../../../handlers/lisp/source/trouble.js";
 import { form, gap } from "../../support/lisp-text.js";
 import { sourceOf } from "./project.js";
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
-import { Source } from "../../../runtime/toolkits/lisp/source/source-file.js";
+import { Source } from "../../../handlers/lisp/source/source-file.js";
 import { BUNDLED_SERVER, makeFolder, snapshot } from "../../support/project.js";
 import { connect, errorCodeOf, textOf } from "../../support/wire.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { prepareContent } from "../../../runtime/toolkits/lisp/source/content.js";
+import { prepareContent } from "../../../handlers/lisp/source/content.js";
 
 const prepare = (text) => prepareContent(text, false);
 

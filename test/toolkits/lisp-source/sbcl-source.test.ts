@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { print } from "toolwright/parsers/lisp";
 import { describe, expect, test } from "vitest";
-import { Addresses } from "../../../runtime/toolkits/lisp/source/addresses.js";
-import { decodeSource } from "../../../runtime/toolkits/lisp/source/source-file.js";
+import { Addresses } from "../../../handlers/lisp/source/addresses.js";
+import { decodeSource } from "../../../handlers/lisp/source/source-file.js";
 import { hasSbclSource, SBCL_SOURCE } from "../../support/lisp-text.js";
 import { serve } from "./project.js";
 

@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
-import { press } from "../../../runtime/toolkits/devtools/keyboard.js";
-import { click } from "../../../runtime/toolkits/devtools/mouse.js";
-import { launchChromium } from "../../../runtime/toolkits/devtools/launch.js";
-import { navigate } from "../../../runtime/toolkits/devtools/navigate.js";
-import { openPage } from "../../../runtime/toolkits/devtools/open-page.js";
-import { resultOf } from "../../../runtime/toolkits/devtools/remote-object.js";
+import { press } from "../../../handlers/devtools/keyboard.js";
+import { click } from "../../../handlers/devtools/mouse.js";
+import { launchChromium } from "../../../handlers/devtools/launch.js";
+import { navigate } from "../../../handlers/devtools/navigate.js";
+import { openPage } from "../../../handlers/devtools/open-page.js";
+import { resultOf } from "../../../handlers/devtools/remote-object.js";
 
 const patience = { timeoutMs: 15_000, signal: new AbortController().signal };
 
