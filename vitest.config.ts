@@ -7,7 +7,7 @@ const source = (file) => url.fileURLToPath(new URL(file, import.meta.url));
 export default defineConfig({
   resolve: {
     alias: [
-      { find: "toolwright/upstream", replacement: source("runtime/upstream/index.ts") },
+      { find: "toolwright/upstream", replacement: source("runtime/upstream.ts") },
       { find: "toolwright/runtime", replacement: source("runtime/index.ts") },
       { find: "toolwright/parsers/lisp", replacement: source("runtime/parsers/lisp/index.ts") },
       { find: /^toolwright\/(.*)$/, replacement: `${source("runtime")}/$1.ts` },

@@ -1,7 +1,7 @@
 // What handlers import, as `toolwright/http`: the requests of an `http:` tool, for work that takes several.
 import { describeRequest } from "./backends/http/request.js";
 import { send } from "./backends/http/send.js";
-import { ToolError } from "./core/errors.js";
+import { ToolError } from "./contract/errors.js";
 
 export interface RequestOptions extends Pick<RequestInit, "method" | "headers" | "body"> {
   /** Usually `ctx.signal`. */

@@ -1,9 +1,9 @@
 // Helpers for unit tests of handlers, as `toolwright/testing`.
-import { ANONYMOUS } from "./call/caller.js";
-import type { Context } from "./call/context.js";
-import type { FormFields } from "./call/forms.js";
-import type { Worker } from "./call/workers.js";
-import { ToolError } from "./core/errors.js";
+import { ANONYMOUS } from "./core/caller.js";
+import type { Context } from "./core/context.js";
+import type { FormFields } from "./core/forms.js";
+import type { Worker } from "./pool/workers.js";
+import { ToolError } from "./contract/errors.js";
 import { SessionState } from "./core/session.js";
 import { serverRoot } from "./sandbox/roots.js";
 import { Workspace } from "./sandbox/workspace.js";

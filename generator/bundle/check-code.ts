@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { build, type Message } from "esbuild";
 import { didYouMean, isInside } from "toolwright/internal/compiler";
-import { noteInput } from "../dev/inputs.js";
+import { noteInput } from "../shared/inputs.js";
 import type { Code, Model } from "../model/model.js";
 import { type Diagnostics, startOf } from "../spec/diagnostics.js";
 import { shownPath } from "../spec/source-file.js";

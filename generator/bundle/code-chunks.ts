@@ -5,7 +5,7 @@ import { importsOf } from "../emit/entry-definition.js";
 import { specifier } from "../emit/code.js";
 import { ENTRY_FOLDER, specifierOf } from "../emit/loaders.js";
 import { entriesOf, type Model } from "../model/model.js";
-import { notice } from "../output/files.js";
+import { notice } from "../shared/files.js";
 import { type Bundling, baseOptions, buildDuring } from "./esbuild.js";
 
 export const CHUNKS_DIR = "dist/chunks";

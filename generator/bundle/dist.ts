@@ -7,7 +7,7 @@ import type { Tables } from "../emit/prebuilt.js";
 import { defineServer } from "../emit/server-module.js";
 import type { Validators } from "../emit/validators.js";
 import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
-import { contentHash, notice, type OutputFile } from "../output/files.js";
+import { contentHash, notice, type OutputFile } from "../shared/files.js";
 import { CHUNKS_DIR, type CodeChunks, STATIC_FILES } from "./code-chunks.js";
 import { bundledRuntime } from "./startup.js";
 

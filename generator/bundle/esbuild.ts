@@ -13,8 +13,8 @@ import {
   type OnResolveResult,
   type Plugin,
 } from "esbuild";
-import { inputPlugins } from "../dev/inputs.js";
-import { PACKAGE_ROOT } from "../package-root.js";
+import { inputPlugins } from "../shared/inputs.js";
+import { PACKAGE_ROOT } from "../shared/package-root.js";
 import type { Place } from "../spec/diagnostics.js";
 import { shownPath } from "../spec/source-file.js";
 
@@ -73,7 +73,7 @@ const OWN_RUNTIME = Object.fromEntries(
     runtime: "index.ts",
     testing: "testing.ts",
     http: "http.ts",
-    upstream: "upstream/index.ts",
+    upstream: "upstream.ts",
     internal: "internal",
     parsers: "parsers",
   }).map(([entry, file]) => [`toolwright/${entry}`, path.join(RUNTIME_DIR, file)]),

@@ -2,8 +2,8 @@
 import path from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import { toPosix } from "toolwright/internal/compiler";
-import { contentHash, notice } from "../output/files.js";
-import { PackagePart } from "../package-parts.js";
+import { contentHash, notice } from "../shared/files.js";
+import { PackagePart } from "../shared/package-parts.js";
 import { baseOptions, OWN_PACKAGE, RUNTIME_DIR, sourcesOf } from "./esbuild.js";
 
 const GAP = "DEFINITION_OF_THE_SERVER";

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { build } from "esbuild";
-import { PackagePart } from "../package-parts.js";
+import { PackagePart } from "../shared/package-parts.js";
 import { baseOptions, OWN_PACKAGE, RUNTIME_DIR } from "./esbuild.js";
 
 /** An expression for the function that validators know as `require`. */

@@ -8,8 +8,8 @@ import {
   parseCommandLine,
   UsageError,
 } from "toolwright/internal/compiler";
-import { readPackageFile } from "../package-root.js";
-import type { Command } from "./commands/command.js";
+import { readPackageFile } from "../shared/package-root.js";
+import type { Command } from "../commands/command.js";
 import { COMMANDS } from "./commands/index.js";
 
 // A run is too short for inlining to pay, and on few cores it takes the optimiser a tenth of a large build's time.

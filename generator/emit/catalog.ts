@@ -3,7 +3,7 @@ import { fieldsMarked, hasPaths } from "../model/contracts.js";
 import type { Model, Tool } from "../model/model.js";
 import { routeText } from "../model/routes.js";
 import { ALLOW_DASH_KEYWORD } from "../model/shorthand.js";
-import { notice, type OutputFile } from "../output/files.js";
+import { notice, type OutputFile } from "../shared/files.js";
 
 /** `generated/catalog.json`: the server's whole interface, for other programs to read. */
 export function emitCatalog(model: Model): OutputFile {

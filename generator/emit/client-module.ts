@@ -2,7 +2,7 @@ import { shapesOf } from "../model/contracts.js";
 import { camelCase } from "../model/identifiers.js";
 import type { Model, Tool } from "../model/model.js";
 import { listedTools } from "../model/served.js";
-import type { OutputFile } from "../output/files.js";
+import type { OutputFile } from "../shared/files.js";
 import { braces, codeFile, docComment, literal } from "./code.js";
 import { clientTypeNames, deprecationTag } from "./entry-module.js";
 import type { Reuse } from "./reuse.js";

@@ -1,7 +1,7 @@
 // Pieces of TypeScript. All text from a spec enters generated code through `literal`, `key` or `docComment`.
 import path from "node:path";
 import { escapeSeparators, toPosix } from "toolwright/internal/compiler";
-import { notice, type OutputFile } from "../output/files.js";
+import { notice, type OutputFile } from "../shared/files.js";
 
 const LINE_WIDTH = 100;
 

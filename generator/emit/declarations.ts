@@ -1,4 +1,4 @@
-import { notice, type OutputFile } from "../output/files.js";
+import { notice, type OutputFile } from "../shared/files.js";
 import { codeFile, RUNTIME_TYPES } from "./code.js";
 
 /** The committed face of the machine code, which git ignores. */

@@ -14,7 +14,7 @@ import {
 import { routeText } from "../model/routes.js";
 import type { Group, Model, Tool } from "../model/model.js";
 import { propertiesOf } from "../model/subschemas.js";
-import { notice, type OutputFile } from "../output/files.js";
+import { notice, type OutputFile } from "../shared/files.js";
 import { AFRESH } from "./reuse.js";
 
 const handlebars = Handlebars.create();

@@ -1,5 +1,5 @@
 import { entriesOf, type Model } from "../model/model.js";
-import type { OutputFile } from "../output/files.js";
+import type { OutputFile } from "../shared/files.js";
 import { emitCatalog } from "./catalog.js";
 import { emitClient } from "./client-module.js";
 import { emitDeclarations } from "./declarations.js";

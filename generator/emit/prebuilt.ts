@@ -2,7 +2,7 @@
 import path from "node:path";
 import { type EmbeddedFile, summaryOf, toPosix } from "toolwright/internal/compiler";
 import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
-import { contentHash, notice, type OutputFile } from "../output/files.js";
+import { contentHash, notice, type OutputFile } from "../shared/files.js";
 import { catalogOf } from "./catalog.js";
 
 export const PREBUILT_DIR = "generated/prebuilt";

@@ -1,7 +1,7 @@
 // Lets an emitter skip the entries that have not changed.
 import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
-import type { Cache } from "../output/cache.js";
-import { contentHash } from "../output/files.js";
+import type { Cache } from "../shared/cache.js";
+import { contentHash } from "../shared/files.js";
 
 /** The text that `make` gives for a part of an entry. It may read all of the model but the other entries. */
 export type Reuse = (entry: AnyEntry, part: string, make: () => string) => string;

@@ -1,5 +1,5 @@
 import type { AnyEntry, Model, Worker } from "../model/model.js";
-import type { OutputFile } from "../output/files.js";
+import type { OutputFile } from "../shared/files.js";
 import { codeFile, literal, Raw } from "./code.js";
 import type { Tables } from "./prebuilt.js";
 

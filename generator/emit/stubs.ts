@@ -2,7 +2,7 @@ import path from "node:path";
 import { toPosix } from "toolwright/internal/compiler";
 import { camelCase } from "../model/identifiers.js";
 import type { Code } from "../model/model.js";
-import type { OutputFile } from "../output/files.js";
+import type { OutputFile } from "../shared/files.js";
 import { literal, namedImport, specifier } from "./code.js";
 
 const RESERVED_WORD =

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { type Code, entriesOf, type Group, type Model, type Setting } from "../model/model.js";
-import type { OutputFile } from "../output/files.js";
+import type { OutputFile } from "../shared/files.js";
 import { braces, codeFile, docComment, literal, RUNTIME_TYPES, specifier } from "./code.js";
 import { isTyped, ownWorkers, settingsNeededBy } from "./context-types.js";
 import { TypePrinter } from "./type-printer.js";

@@ -4,7 +4,7 @@ import path from "node:path";
 import { Worker } from "node:worker_threads";
 import type { SchemaObject } from "toolwright/internal/compiler";
 import { standaloneCode } from "../model/ajv.js";
-import { PACKAGE_ROOT } from "../package-root.js";
+import { PACKAGE_ROOT } from "../shared/package-root.js";
 
 const THREAD = path.join(PACKAGE_ROOT, "build/generator/emit/validator-thread.js");
 

@@ -1,8 +1,8 @@
 // Ajv's standalone code: a file for each entry, named by its schemas, so that an unchanged one is not compiled again.
 import type { SchemaObject } from "toolwright/internal/compiler";
 import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
-import type { Cache } from "../output/cache.js";
-import { contentHash, notice, type OutputFile } from "../output/files.js";
+import type { Cache } from "../shared/cache.js";
+import { contentHash, notice, type OutputFile } from "../shared/files.js";
 import { validatorCode } from "./validator-code.js";
 
 export const VALIDATORS_DIR = "generated/validators";

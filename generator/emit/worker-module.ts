@@ -1,5 +1,5 @@
 import type { Model, Upstream, Worker } from "../model/model.js";
-import type { OutputFile } from "../output/files.js";
+import type { OutputFile } from "../shared/files.js";
 import { codeFile, literal, RUNTIME_TYPES } from "./code.js";
 import { homeOf, loaderOf } from "./loaders.js";
 

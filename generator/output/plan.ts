@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { errorCode } from "toolwright/internal/compiler";
-import { MARKER, type OutputFile } from "./files.js";
+import { MARKER, type OutputFile } from "../shared/files.js";
 
 /** The notice is in a file's first two lines. */
 const MARKED = new RegExp(`^(?:.*\\r?\\n)?.{0,20}${MARKER} from `);

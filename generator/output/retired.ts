@@ -1,4 +1,4 @@
-import { notice, type OutputFile } from "./files.js";
+import { notice, type OutputFile } from "../shared/files.js";
 import { readIfPresent } from "./plan.js";
 
 export const RETIRED_LIST = "dist/retired.json";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { errorCode } from "toolwright/internal/compiler";
-import type { OutputFile } from "./files.js";
+import type { OutputFile } from "../shared/files.js";
 import { filesIn } from "./plan.js";
 
 const DRAFT = /^\.toolwright-(\d+)-\d+\.tmp$/;

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { didYouMean } from "toolwright/internal/compiler";
-import { PACKAGE_ROOT } from "../package-root.js";
+import { PACKAGE_ROOT } from "../shared/package-root.js";
 import type { Diagnostics } from "./diagnostics.js";
 import type { Located } from "./located.js";
 import { isFolder } from "./source-file.js";

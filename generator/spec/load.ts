@@ -1,6 +1,6 @@
 import path from "node:path";
 import { didYouMean, isInside, isObject } from "toolwright/internal/compiler";
-import type { Cache } from "../output/cache.js";
+import type { Cache } from "../shared/cache.js";
 import { type Diagnostics, startOf } from "./diagnostics.js";
 import type { IncludeSpec, SpecDocument } from "./format.js";
 import { findPart, type IncludeTarget, resolveInclude, SPEC_EXTENSION } from "./includes.js";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { errorCode, errorMessage, toPosix } from "toolwright/internal/compiler";
-import { noteInput } from "../dev/inputs.js";
+import { noteInput } from "../shared/inputs.js";
 import type { Place } from "./diagnostics.js";
 
 export const MAX_FILE_BYTES = 16 * 1024 * 1024;

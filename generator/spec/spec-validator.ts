@@ -3,8 +3,8 @@ import { compileFunction } from "node:vm";
 import type { ValidateFunction } from "ajv/dist/2020.js";
 import type { SchemaObject } from "toolwright/internal/compiler";
 import { loadAjv } from "../model/ajv.js";
-import { PackagePart } from "../package-parts.js";
-import { readPackageFile } from "../package-root.js";
+import { PackagePart } from "../shared/package-parts.js";
+import { readPackageFile } from "../shared/package-root.js";
 
 export const SPEC_SCHEMA = JSON.parse(readPackageFile("spec.schema.json")) as SchemaObject;
 

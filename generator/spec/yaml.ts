@@ -1,8 +1,8 @@
 // YAML text to located data.
 import { isExactNumeral, isObject, type JsonObject, setOwn } from "toolwright/internal/compiler";
 import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLError } from "yaml";
-import type { Cache } from "../output/cache.js";
-import { contentHash } from "../output/files.js";
+import type { Cache } from "../shared/cache.js";
+import { contentHash } from "../shared/files.js";
 import type { Code, Diagnostics, Place } from "./diagnostics.js";
 import { Located, type Origin, type Step } from "./located.js";
 import { MAX_FILE_BYTES, type SourceFile } from "./source-file.js";

@@ -1,5 +1,5 @@
 // What a program or a server sends back, which may never end.
-import { ToolError } from "../core/errors.js";
+import { ToolError } from "../contract/errors.js";
 
 /** More would be of no use to a model, and hosts cut it anyway. */
 export const DEFAULT_MAX_BYTES = 1024 * 1024;

@@ -1,4 +1,4 @@
-import { ANONYMOUS, type Principal } from "../call/caller.js";
+import { ANONYMOUS, type Principal } from "./caller.js";
 import {
   type Entry,
   type GroupEntry,
@@ -9,12 +9,12 @@ import {
   type ResourceEntry,
   type ServerDefinition,
   type ToolEntry,
-} from "./definition.js";
-import { RpcCode, RpcError, UsageError } from "./errors.js";
-import { preview } from "./json.js";
+} from "../contract/definition.js";
+import { RpcCode, RpcError, UsageError } from "../contract/errors.js";
+import { preview } from "../contract/json.js";
 import { COMPAT_PROFILES, type ServerOptions, splitList } from "./options.js";
 import { mayUse } from "./scopes.js";
-import { didYouMean } from "./suggest.js";
+import { didYouMean } from "../contract/suggest.js";
 
 export type ListName = "tools" | "resources" | "resourceTemplates" | "prompts";
 
@@ -130,7 +130,12 @@ export class Catalog {
     if (json === undefined) {
       let entries = this.listed(name, (await this.#definition.listing()).default, principal);
       if (name === "tools" && (this.#options.compat || this.#options.redis))
-        entries = (await import("../listing/adapt.js")).adaptTools(entries, this, this.#definition, this.#options);
+        entries = (await import("../features/compat/adapt.js")).adaptTools(
+          entries,
+          this,
+          this.#definition,
+          this.#options,
+        );
       json = `[${entries.join(",")}]`;
       if (this.#lists.size >= MAX_KEPT_LISTS) this.#lists.clear();
       this.#lists.set(key, json);

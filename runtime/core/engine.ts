@@ -1,9 +1,9 @@
-import type { CallOutcome } from "../call/audit.js";
+import type { CallOutcome } from "./audit.js";
 import { type ServerRoot, serverRoot } from "../sandbox/roots.js";
 import { Catalog } from "./catalog.js";
-import type { Entry, ServerDefinition } from "./definition.js";
-import { UsageError } from "./errors.js";
-import type { JsonObject } from "./json.js";
+import type { Entry, ServerDefinition } from "../contract/definition.js";
+import { UsageError } from "../contract/errors.js";
+import type { JsonObject } from "../contract/json.js";
 import { Log } from "./log.js";
 import { DEFAULT_LIMITS, type Limits, type ServerOptions } from "./options.js";
 import type { Replicas } from "./replicas.js";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import util from "node:util";
-import { errorMessage, UsageError } from "./errors.js";
-import type { JsonObject } from "./json.js";
+import { errorMessage, UsageError } from "../contract/errors.js";
+import type { JsonObject } from "../contract/json.js";
 import type { Secrets } from "./secrets.js";
 
 const LEVELS = ["debug", "info", "warn", "error"] as const;

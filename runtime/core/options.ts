@@ -1,4 +1,4 @@
-import type { Hint } from "./definition.js";
+import type { Hint } from "../contract/definition.js";
 
 export const COMPAT_PROFILES = ["portable", "gemini", "openai"] as const;
 export type Compat = (typeof COMPAT_PROFILES)[number];

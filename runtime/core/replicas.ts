@@ -1,4 +1,4 @@
-import type { TaskStore } from "../tasks/task.js";
+import type { TaskStore } from "../features/tasks/task.js";
 import type { SessionState } from "./session.js";
 
 /** What a server shares with its replicas. A server that runs alone has none of it. */

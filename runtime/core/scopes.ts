@@ -1,5 +1,5 @@
-import type { Principal } from "../call/caller.js";
-import { RpcCode, RpcError } from "./errors.js";
+import type { Principal } from "./caller.js";
+import { RpcCode, RpcError } from "../contract/errors.js";
 
 interface Scoped {
   name: string;

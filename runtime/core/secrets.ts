@@ -1,4 +1,4 @@
-import { isObject, setOwn } from "./json.js";
+import { isObject, setOwn } from "../contract/json.js";
 
 const MASK = "[secret]";
 const SHORTEST_TELLING_PART = 4;

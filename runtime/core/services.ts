@@ -1,6 +1,6 @@
-import type { Setup, SetupEntry } from "./definition.js";
-import { isToolError } from "./errors.js";
-import type { JsonObject } from "./json.js";
+import type { Setup, SetupEntry } from "../contract/definition.js";
+import { isToolError } from "../contract/errors.js";
+import type { JsonObject } from "../contract/json.js";
 import type { Log } from "./log.js";
 
 const DISPOSERS = [Symbol.asyncDispose, Symbol.dispose, "dispose", "close"];

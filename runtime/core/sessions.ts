@@ -1,4 +1,4 @@
-import { RpcCode, RpcError } from "./errors.js";
+import { RpcCode, RpcError } from "../contract/errors.js";
 import type { Log } from "./log.js";
 import type { Limits } from "./options.js";
 import { SessionState } from "./session.js";

@@ -1,12 +1,12 @@
-import { explain } from "../schema/explain.js";
-import { readText } from "../schema/repair.js";
-import { Slot } from "../schema/shape.js";
-import { fillDefaults } from "../schema/walk.js";
-import type { ServerDefinition, SettingEntry } from "./definition.js";
-import { UsageError } from "./errors.js";
-import { getOwn, type JsonObject } from "./json.js";
+import { explain } from "../contract/schema/explain.js";
+import { readText } from "../contract/schema/repair.js";
+import { Slot } from "../contract/schema/shape.js";
+import { fillDefaults } from "../contract/schema/walk.js";
+import type { ServerDefinition, SettingEntry } from "../contract/definition.js";
+import { UsageError } from "../contract/errors.js";
+import { getOwn, type JsonObject } from "../contract/json.js";
 import type { Secrets } from "./secrets.js";
-import { didYouMean } from "./suggest.js";
+import { didYouMean } from "../contract/suggest.js";
 
 interface SettingSources {
   given: JsonObject;

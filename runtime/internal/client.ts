@@ -1,7 +1,7 @@
 // What `generated/client.ts` stands on.
-import type { Content, ToolResult } from "../call/content.js";
-import { readFailure } from "../call/failure-text.js";
-import { ToolError } from "../core/errors.js";
+import type { Content, ToolResult } from "../contract/content.js";
+import { readFailure } from "../contract/failure-text.js";
+import { ToolError } from "../contract/errors.js";
 import { LONGEST_TIMER_MS } from "../core/options.js";
 
 /** `Client` from `@modelcontextprotocol/sdk` or `@modelcontextprotocol/client`. */

@@ -7,11 +7,11 @@ import { ArgumentList } from "../backends/command/arguments.js";
 import { failureOf, readOutput } from "../backends/command/output.js";
 import type { CommandPlan, PlatformPlans } from "../backends/command/plan.js";
 import { runProgram } from "../backends/command/run.js";
-import { asText, fillText, fillValue, isAbsent, refuseValue, type Values } from "../backends/placeholders.js";
-import type { Call } from "../call/call.js";
-import { callOf, type ReadOnlyContext } from "../call/context.js";
-import { ToolError } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
+import { asText, fillText, fillValue, isAbsent, refuseValue, type Values } from "../contract/placeholders.js";
+import type { Call } from "../core/call.js";
+import { callOf, type ReadOnlyContext } from "../core/context.js";
+import { ToolError } from "../contract/errors.js";
+import type { JsonObject } from "../contract/json.js";
 
 const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { darwin: "macos", win32: "windows" };
 

@@ -3,9 +3,9 @@ import type { HttpPlan } from "../backends/http/plan.js";
 import { readReply } from "../backends/http/reply.js";
 import { requestOf } from "../backends/http/request.js";
 import { hasCredentials, type Sender, send } from "../backends/http/send.js";
-import { fillText } from "../backends/placeholders.js";
-import { callOf, type ReadOnlyContext } from "../call/context.js";
-import type { JsonObject } from "../core/json.js";
+import { fillText } from "../contract/placeholders.js";
+import { callOf, type ReadOnlyContext } from "../core/context.js";
+import type { JsonObject } from "../contract/json.js";
 
 export function http(plan: HttpPlan): (input: object, ctx: ReadOnlyContext) => Promise<never> {
   return async (input, ctx) => {

@@ -1,13 +1,13 @@
 // Adds generated tools to a server of the official SDK. Only the shapes used here are named, so that the SDK is no
 // dependency of this package.
 import { looseObject } from "zod";
-import { describeNeed, ANONYMOUS, type Caller, declaresCapability, type Question } from "../call/caller.js";
-import { Cancellation } from "../call/cancellation.js";
-import { callTool } from "../call/tools.js";
-import type { Listing, ServerDefinition } from "../core/definition.js";
+import { describeNeed, ANONYMOUS, type Caller, declaresCapability, type Question } from "../core/caller.js";
+import { Cancellation } from "../core/cancellation.js";
+import { callTool } from "../core/tools.js";
+import type { Listing, ServerDefinition } from "../contract/definition.js";
 import { Engine } from "../core/engine.js";
-import { Interruption, ToolError } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
+import { Interruption, ToolError } from "../contract/errors.js";
+import type { JsonObject } from "../contract/json.js";
 import { LONGEST_TIMER_MS, type ServerOptions } from "../core/options.js";
 import type { SessionState } from "../core/session.js";
 

@@ -1,15 +1,15 @@
 // What generated code stands on. It changes with the compiler, and is no public API.
-import type { Result } from "../call/content.js";
-import type { CompletionRequest } from "../call/completion.js";
-import type { PromptBody } from "../call/prompts.js";
-import type { ResourceBody } from "../call/resources.js";
-import type { ServerDefinition } from "../core/definition.js";
+import type { Result } from "../contract/content.js";
+import type { CompletionRequest } from "../core/completion.js";
+import type { PromptBody } from "../core/prompts.js";
+import type { ResourceBody } from "../core/resources.js";
+import type { ServerDefinition } from "../contract/definition.js";
 import { Engine } from "../core/engine.js";
 import type { ServerOptions } from "../core/options.js";
 import { Host, type Server } from "../transports/server.js";
 
-export type { Context, ReadOnlyContext } from "../call/context.js";
-export { main } from "../cli/main.js";
+export type { Context, ReadOnlyContext } from "../core/context.js";
+export { main } from "../shell/main.js";
 export type {
   AnyHandler,
   CommandTable,
@@ -24,8 +24,8 @@ export type {
   UpstreamModule,
   Validators,
   WorkerModule,
-} from "../core/definition.js";
-export type { Validator } from "../schema/types.js";
+} from "../contract/definition.js";
+export type { Validator } from "../contract/schema/types.js";
 export type { Server, ServerOptions };
 
 type Handler<Input, Returned, Ctx> = (input: Input, ctx: Ctx) => Returned | Promise<Returned>;

@@ -1,14 +1,14 @@
 // The `upstream:` backend.
 import path from "node:path";
 import url from "node:url";
-import { fillLaunchList, fillLaunchMap, fillLaunchText } from "../backends/launch-text.js";
-import { fillValue } from "../backends/placeholders.js";
-import { result } from "../call/content.js";
-import type { ReadOnlyContext } from "../call/context.js";
-import type { UpstreamModule, ValueTemplate } from "../core/definition.js";
-import { ToolError } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
-import { type UpstreamResult, type UpstreamTarget, upstreamFor } from "../upstream/index.js";
+import { fillLaunchList, fillLaunchMap, fillLaunchText } from "../pool/launch-text.js";
+import { fillValue } from "../contract/placeholders.js";
+import { result } from "../contract/content.js";
+import type { ReadOnlyContext } from "../core/context.js";
+import type { UpstreamModule, ValueTemplate } from "../contract/definition.js";
+import { ToolError } from "../contract/errors.js";
+import type { JsonObject } from "../contract/json.js";
+import { type UpstreamResult, type UpstreamTarget, upstreamFor } from "../upstream.js";
 
 export interface Forwarding {
   tool: string;

@@ -1,7 +1,7 @@
 // The helpers that Ajv's standalone code asks for by module name. The compiler bundles this beside the validators.
 import { fullFormats } from "ajv-formats/dist/formats.js";
-import { jsonEqual } from "../core/json.js";
-import { compilePattern } from "../schema/types.js";
+import { jsonEqual } from "../contract/json.js";
+import { compilePattern } from "../contract/schema/types.js";
 
 const HELPERS: Record<string, unknown> = {
   "ajv/dist/runtime/equal": { default: jsonEqual },

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import type { PackedFiles } from "../core/definition.js";
+import type { PackedFiles } from "../contract/definition.js";
 import type { Engine } from "../core/engine.js";
 
 /** The user's cache, or if that cannot be written, a private temporary folder. */

@@ -1,8 +1,8 @@
 import path from "node:path";
 import url from "node:url";
-import { fillLaunchList, fillLaunchMap } from "../backends/launch-text.js";
-import type { WorkerLaunch, WorkerSetup } from "../call/workers.js";
-import type { WorkerEntry, WorkerModule } from "../core/definition.js";
+import { fillLaunchList, fillLaunchMap } from "./launch-text.js";
+import type { WorkerLaunch, WorkerSetup } from "./workers.js";
+import type { WorkerEntry, WorkerModule } from "../contract/definition.js";
 import type { Engine } from "../core/engine.js";
 import { cacheRoot, unpack } from "./cache.js";
 import { spawnStarted } from "./owned-process.js";

@@ -1,9 +1,9 @@
 import type { ChildProcess } from "node:child_process";
 import type { Duplex, Readable, Writable } from "node:stream";
 import type { Engine } from "../core/engine.js";
-import { isObject, type JsonObject } from "../core/json.js";
-import { nestsDeeperThan } from "../core/json-depth.js";
-import { LineReader, TOO_LONG } from "../transports/line-reader.js";
+import { isObject, type JsonObject } from "../contract/json.js";
+import { nestsDeeperThan } from "../contract/json-depth.js";
+import { LineReader, TOO_LONG } from "../parsers/line-reader.js";
 import { describeExit, tailOf } from "./owned-process.js";
 
 /** How long a worker whose input has ended may take to leave by itself. Hosts allow the server about 500 ms. */

@@ -1,7 +1,7 @@
-import type { WorkerLaunch, WorkerPlan } from "../call/workers.js";
+import type { WorkerLaunch, WorkerPlan } from "./workers.js";
 import type { Engine } from "../core/engine.js";
-import { ToolError } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
+import { ToolError } from "../contract/errors.js";
+import type { JsonObject } from "../contract/json.js";
 import { Link } from "./link.js";
 import { spawnStarted } from "./owned-process.js";
 

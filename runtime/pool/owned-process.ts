@@ -3,7 +3,7 @@ import childProcess, { type ChildProcess, type SpawnOptions } from "node:child_p
 import fs from "node:fs";
 import type { Socket } from "node:net";
 import type { Engine } from "../core/engine.js";
-import { errorCode, ToolError } from "../core/errors.js";
+import { errorCode, ToolError } from "../contract/errors.js";
 import { killTrees } from "./kill-trees.js";
 
 const MARK_VARIABLE = "TOOLWRIGHT_OWNER";

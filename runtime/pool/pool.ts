@@ -1,7 +1,7 @@
-import type { Call } from "../call/call.js";
-import type { KillOutcome, PoolStatus, WorkerLaunch, WorkerStatus } from "../call/workers.js";
+import type { Call } from "../core/call.js";
+import type { KillOutcome, PoolStatus, WorkerLaunch, WorkerStatus } from "./workers.js";
 import type { Engine } from "../core/engine.js";
-import { errorMessage } from "../core/errors.js";
+import { errorMessage } from "../contract/errors.js";
 import type { SessionState } from "../core/session.js";
 import { Member } from "./member.js";
 import { failure, type PoolRules, Seat } from "./seat.js";

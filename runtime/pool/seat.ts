@@ -1,9 +1,9 @@
-import type { Call } from "../call/call.js";
-import { LOG_LEVELS } from "../call/caller.js";
-import type { KillOutcome, WorkerPlan } from "../call/workers.js";
-import type { WorkerRules } from "../core/definition.js";
-import { isInterruption, isToolError, ToolError } from "../core/errors.js";
-import { isObject, type JsonObject } from "../core/json.js";
+import type { Call } from "../core/call.js";
+import { LOG_LEVELS } from "../core/caller.js";
+import type { KillOutcome, WorkerPlan } from "./workers.js";
+import type { WorkerRules } from "../contract/definition.js";
+import { isInterruption, isToolError, ToolError } from "../contract/errors.js";
+import { isObject, type JsonObject } from "../contract/json.js";
 import { LONGEST_TIMER_MS } from "../core/options.js";
 import type { SessionState } from "../core/session.js";
 import type { Answer, Link } from "./link.js";

@@ -1,11 +1,11 @@
 // The methods that need the call pipeline. A server loads them at its first call, and lists without them.
-import { complete } from "../call/completion.js";
-import { getPrompt } from "../call/prompts.js";
-import { findResource, guardsOf, readResource } from "../call/resources.js";
-import { callTool } from "../call/tools.js";
-import type { ToolEntry } from "../core/definition.js";
-import { RpcCode, RpcError } from "../core/errors.js";
-import { isObject, type JsonObject, preview } from "../core/json.js";
+import { complete } from "../core/completion.js";
+import { getPrompt } from "../core/prompts.js";
+import { findResource, guardsOf, readResource } from "../core/resources.js";
+import { callTool } from "../core/tools.js";
+import type { ToolEntry } from "../contract/definition.js";
+import { RpcCode, RpcError } from "../contract/errors.js";
+import { isObject, type JsonObject, preview } from "../contract/json.js";
 import { authorise, mayUse } from "../core/scopes.js";
 import { type Exchange, IS_TASK, type Outcome } from "./exchange.js";
 import { invalidParams, objectParam, stringParam } from "./messages.js";
@@ -26,7 +26,7 @@ export function runTool(exchange: Exchange, params: JsonObject): Promise<Outcome
 }
 
 async function runThroughSearch(exchange: Exchange, name: string, given: JsonObject): Promise<Outcome> {
-  const step = await (await import("../listing/search.js")).resolveCall(
+  const step = await (await import("../features/search/search.js")).resolveCall(
     exchange.engine,
     exchange.principal,
     name,

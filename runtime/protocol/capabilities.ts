@@ -1,5 +1,5 @@
 import type { Engine } from "../core/engine.js";
-import type { JsonObject } from "../core/json.js";
+import type { JsonObject } from "../contract/json.js";
 
 export type Feature = "tools" | "resources" | "prompts" | "completions";
 

@@ -1,6 +1,6 @@
-import type { Question } from "../call/caller.js";
-import { ToolError } from "../core/errors.js";
-import { getOwn, type JsonObject, preview } from "../core/json.js";
+import type { Question } from "../core/caller.js";
+import { ToolError } from "../contract/errors.js";
+import { getOwn, type JsonObject, preview } from "../contract/json.js";
 import type { Exchange } from "./exchange.js";
 
 interface Pending {

@@ -1,6 +1,6 @@
-import type { LogLevel, Principal } from "../call/caller.js";
-import { Interruption, isInterruption, isRpcError, RpcCode, RpcError } from "../core/errors.js";
-import { isObject, type JsonObject } from "../core/json.js";
+import type { LogLevel, Principal } from "../core/caller.js";
+import { Interruption, isInterruption, isRpcError, RpcCode, RpcError } from "../contract/errors.js";
+import { isObject, type JsonObject } from "../contract/json.js";
 import type { SessionState } from "../core/session.js";
 import { ChangeNotices } from "./change-notices.js";
 import { ClientRequests } from "./client-requests.js";

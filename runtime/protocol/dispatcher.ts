@@ -1,8 +1,8 @@
-import type { Principal } from "../call/caller.js";
+import type { Principal } from "../core/caller.js";
 import type { Engine } from "../core/engine.js";
-import type { JsonObject } from "../core/json.js";
+import type { JsonObject } from "../contract/json.js";
 import type { SessionState } from "../core/session.js";
-import type { Tasks } from "../tasks/tasks.js";
+import type { Tasks } from "../features/tasks/tasks.js";
 import { Connection } from "./connection.js";
 import { META } from "./revisions.js";
 
@@ -42,7 +42,7 @@ export class Dispatcher {
 
   tasks(): Promise<Tasks> {
     return (this.#tasks ??= this.withCalls(
-      async ({ callTool }) => new (await import("../tasks/tasks.js")).Tasks(this.engine, callTool),
+      async ({ callTool }) => new (await import("../features/tasks/tasks.js")).Tasks(this.engine, callTool),
     ));
   }
 

@@ -5,10 +5,10 @@ import {
   type LogLevel,
   type Principal,
   type Question,
-} from "../call/caller.js";
-import { Cancellation } from "../call/cancellation.js";
+} from "../core/caller.js";
+import { Cancellation } from "../core/cancellation.js";
 import type { Engine } from "../core/engine.js";
-import { isObject, type JsonObject } from "../core/json.js";
+import { isObject, type JsonObject } from "../contract/json.js";
 import type { SessionState } from "../core/session.js";
 import type { Connection } from "./connection.js";
 import { type Channel, isRequestId, type Request } from "./messages.js";

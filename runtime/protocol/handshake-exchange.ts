@@ -1,6 +1,6 @@
-import { describeNeed, type Capability, declaresCapability, type LogLevel, type Question } from "../call/caller.js";
-import { isToolError, RpcCode, RpcError, ToolError } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
+import { describeNeed, type Capability, declaresCapability, type LogLevel, type Question } from "../core/caller.js";
+import { isToolError, RpcCode, RpcError, ToolError } from "../contract/errors.js";
+import type { JsonObject } from "../contract/json.js";
 import type { SessionState } from "../core/session.js";
 import { pathOfUri, sessionRoot } from "../sandbox/roots.js";
 import { capabilitiesOf, offers } from "./capabilities.js";

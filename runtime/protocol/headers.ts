@@ -1,7 +1,7 @@
 // 2026-07-28 mirrors parts of a request in HTTP headers. Proxies route by them, so they must agree with the body.
 import type { Engine } from "../core/engine.js";
-import { RpcCode, RpcError } from "../core/errors.js";
-import { getOwn, isObject, type JsonObject, preview } from "../core/json.js";
+import { RpcCode, RpcError } from "../contract/errors.js";
+import { getOwn, isObject, type JsonObject, preview } from "../contract/json.js";
 import { invalidParams } from "./messages.js";
 import { META, STATELESS_REVISION, unsupportedRevision } from "./revisions.js";
 import { TASK_METHODS } from "./task-methods.js";

@@ -1,6 +1,6 @@
-import { guardsOf } from "../call/resources.js";
-import { RpcCode, RpcError } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
+import { guardsOf } from "../core/resources.js";
+import { RpcCode, RpcError } from "../contract/errors.js";
+import type { JsonObject } from "../contract/json.js";
 import { mayUse } from "../core/scopes.js";
 import { offers } from "./capabilities.js";
 import { ChangeNotices } from "./change-notices.js";

@@ -1,7 +1,7 @@
 // JSON-RPC's envelope.
-import { errorMessage, RpcCode, RpcError } from "../core/errors.js";
-import { isObject, type JsonObject } from "../core/json.js";
-import { nestsDeeperThan } from "../core/json-depth.js";
+import { errorMessage, RpcCode, RpcError } from "../contract/errors.js";
+import { isObject, type JsonObject } from "../contract/json.js";
+import { nestsDeeperThan } from "../contract/json-depth.js";
 import type { Limits } from "../core/options.js";
 
 export type RequestId = string | number;

@@ -1,8 +1,8 @@
 // The methods that every revision has.
-import { LOG_LEVELS, type LogLevel } from "../call/caller.js";
+import { LOG_LEVELS, type LogLevel } from "../core/caller.js";
 import type { ListName } from "../core/catalog.js";
-import { RpcCode, RpcError } from "../core/errors.js";
-import { type JsonObject, preview } from "../core/json.js";
+import { RpcCode, RpcError } from "../contract/errors.js";
+import { type JsonObject, preview } from "../contract/json.js";
 import { type Feature, offers } from "./capabilities.js";
 import type { Exchange, Outcome } from "./exchange.js";
 import { invalidParams } from "./messages.js";
@@ -18,7 +18,7 @@ function listing(feature: Feature, name: ListName): Method {
     async run({ engine, principal }, { cursor }) {
       if (cursor) throw invalidParams("This server gives no cursors: every list comes in one page.");
       if (name === "tools" && engine.options.search)
-        return `"tools":${(await import("../listing/search.js")).searchTools(engine)}`;
+        return `"tools":${(await import("../features/search/search.js")).searchTools(engine)}`;
       return `"${name}":${await engine.catalog.list(name, principal)}`;
     },
   };

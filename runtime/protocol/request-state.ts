@@ -1,5 +1,5 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
-import { isObject } from "../core/json.js";
+import { isObject } from "../contract/json.js";
 import { invalidParams } from "./messages.js";
 
 /** Long enough for a person to come back to a form. */

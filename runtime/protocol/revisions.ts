@@ -1,6 +1,6 @@
-import type { Content } from "../call/content.js";
-import { RpcCode, RpcError } from "../core/errors.js";
-import { isObject, type JsonObject, preview } from "../core/json.js";
+import type { Content } from "../contract/content.js";
+import { RpcCode, RpcError } from "../contract/errors.js";
+import { isObject, type JsonObject, preview } from "../contract/json.js";
 
 /** The revision in which each request stands alone. */
 export const STATELESS_REVISION = "2026-07-28";

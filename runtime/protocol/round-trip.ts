@@ -1,6 +1,6 @@
-import { type Question, UNNAMED_QUESTION } from "../call/caller.js";
-import { Interruption } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
+import { type Question, UNNAMED_QUESTION } from "../core/caller.js";
+import { Interruption } from "../contract/errors.js";
+import type { JsonObject } from "../contract/json.js";
 import type { Exchange } from "./exchange.js";
 import { digest, LIFETIME_MS, openState, sealState, spend } from "./request-state.js";
 import { inputResponsesOf } from "./task-methods.js";

@@ -6,9 +6,9 @@ import {
   type LogLevel,
   type Principal,
   type Question,
-} from "../call/caller.js";
-import { isRpcError, RpcCode, RpcError, ToolError } from "../core/errors.js";
-import { getOwn, isObject, type JsonObject } from "../core/json.js";
+} from "../core/caller.js";
+import { isRpcError, RpcCode, RpcError, ToolError } from "../contract/errors.js";
+import { getOwn, isObject, type JsonObject } from "../contract/json.js";
 import { capabilitiesOf } from "./capabilities.js";
 import type { Connection } from "./connection.js";
 import { Exchange, IS_TASK, type Outcome } from "./exchange.js";

@@ -1,6 +1,6 @@
 // The tasks extension of 2026-07-28.
-import { RpcCode, RpcError } from "../core/errors.js";
-import { isObject, type JsonObject } from "../core/json.js";
+import { RpcCode, RpcError } from "../contract/errors.js";
+import { isObject, type JsonObject } from "../contract/json.js";
 import type { Exchange } from "./exchange.js";
 import { invalidParams, objectParam, stringParam } from "./messages.js";
 

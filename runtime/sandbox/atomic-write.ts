@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { errorCode } from "../core/errors.js";
+import { errorCode } from "../contract/errors.js";
 
 const LOCKS = Symbol.for("toolwright.fileLocks");
 

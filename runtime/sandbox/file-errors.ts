@@ -1,4 +1,4 @@
-import { errorCode, isToolError, ToolError } from "../core/errors.js";
+import { errorCode, isToolError, ToolError } from "../contract/errors.js";
 
 const KNOWN: Record<string, [code: string, problem: string]> = {
   ENOENT: ["not-found", "does not exist"],

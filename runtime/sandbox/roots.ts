@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import url from "node:url";
-import { errorMessage, ToolError, UsageError } from "../core/errors.js";
+import { errorMessage, ToolError, UsageError } from "../contract/errors.js";
 import { isInside } from "./real-path.js";
 
 /** Where a root came from: the session, `--workspace`, `MCP_PROJECT_ROOT`, the client's roots or the current folder. */

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { errorCode, ToolError } from "../core/errors.js";
+import { errorCode, ToolError } from "../contract/errors.js";
 import type { Secrets } from "../core/secrets.js";
 import type { SessionState } from "../core/session.js";
 import { withFileLock, writeAtomically } from "./atomic-write.js";

@@ -1,5 +1,5 @@
 // Bounds the memory that all clients together can tie up by sending half a message, or by not reading.
-import { RpcCode, RpcError } from "../core/errors.js";
+import { RpcCode, RpcError } from "../contract/errors.js";
 import type { Limits } from "../core/options.js";
 
 const LARGEST_MESSAGES_HELD = 8;

@@ -1,5 +1,5 @@
 import net from "node:net";
-import { errorMessage } from "../core/errors.js";
+import { errorMessage } from "../contract/errors.js";
 import type { Address } from "./listener.js";
 
 /** Joins this process's stdio to a server on TCP. Resolves when the host leaves, and rejects if the server does. */

@@ -1,6 +1,6 @@
 import type { AddressInfo, Server } from "node:net";
 import type { Engine } from "../core/engine.js";
-import { errorCode, errorMessage, UsageError } from "../core/errors.js";
+import { errorCode, errorMessage, UsageError } from "../contract/errors.js";
 
 export interface Address {
   host: string;

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { ANONYMOUS, type Principal } from "../call/caller.js";
-import { warmWorkers } from "../call/workers.js";
+import { ANONYMOUS, type Principal } from "../core/caller.js";
+import { warmWorkers } from "../pool/workers.js";
 import type { Engine } from "../core/engine.js";
 import { Dispatcher } from "../protocol/dispatcher.js";
 import { tooLarge } from "../protocol/messages.js";

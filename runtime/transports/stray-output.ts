@@ -3,7 +3,7 @@
 import childProcess from "node:child_process";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
-import { isObject } from "../core/json.js";
+import { isObject } from "../contract/json.js";
 
 type AnyFunction = (this: unknown, ...parameters: unknown[]) => unknown;
 

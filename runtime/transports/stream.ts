@@ -1,9 +1,9 @@
 import type { Readable, Writable } from "node:stream";
-import type { RpcError } from "../core/errors.js";
-import { escapeSeparators } from "../core/json.js";
+import type { RpcError } from "../contract/errors.js";
+import { escapeSeparators } from "../contract/json.js";
 import type { Connection } from "../protocol/connection.js";
 import { type Channel, type Reply, tooLarge } from "../protocol/messages.js";
-import { LineReader, TOO_LONG } from "./line-reader.js";
+import { LineReader, TOO_LONG } from "../parsers/line-reader.js";
 
 /** Output that may wait for the client before the server stops reading from it. */
 export const MAX_UNSENT_BYTES = 1024 * 1024;

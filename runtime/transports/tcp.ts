@@ -1,6 +1,6 @@
 import net from "node:net";
-import { ANONYMOUS } from "../call/caller.js";
-import { isRpcError, UsageError } from "../core/errors.js";
+import { ANONYMOUS } from "../core/caller.js";
+import { isRpcError, UsageError } from "../contract/errors.js";
 import type { Dispatcher } from "../protocol/dispatcher.js";
 import { errorReply } from "../protocol/messages.js";
 import { Backlog, crowdedOut } from "./backlog.js";

@@ -1,6 +1,6 @@
 // The examples in docs/tools.md are true.
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { buildForExamples, runExamples } from "../../generator/examples/run.js";
+import { buildForExamples, runExamples } from "../../generator/commands/test/run.js";
 import { hasProgram } from "../support/programs.js";
 import { makeFolder, ROOT } from "../support/project.js";
 import { startChrome } from "../toolkits/browser/users-chrome.mjs";

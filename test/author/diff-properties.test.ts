@@ -2,7 +2,7 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { receivedChanges, sentChanges } from "../../generator/diff/schemas.js";
+import { receivedChanges, sentChanges } from "../../generator/commands/diff/schemas.js";
 import { eachSubschema } from "../../generator/model/subschemas.js";
 
 const SEED = Number(process.env.SEED ?? 2026);

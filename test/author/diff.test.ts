@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { changesBetween, readEarlier } from "../../generator/diff/index.js";
+import { changesBetween, readEarlier } from "../../generator/commands/diff/index.js";
 import { catalogOf } from "../../generator/emit/catalog.js";
 import { buildModel } from "../../generator/model/build.js";
 import { Diagnostics } from "../../generator/spec/diagnostics.js";

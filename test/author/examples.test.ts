@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { check } from "../../generator/compile.js";
-import { judge } from "../../generator/examples/judge.js";
+import { judge } from "../../generator/commands/test/judge.js";
 import { makeFolder, snapshot, toolwright } from "../support/project.js";
 
 const PROJECT = {

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { init } from "../../generator/cli/init.js";
+import { init } from "../../generator/commands/init/init.js";
 import { hasProgram } from "../support/programs.js";
 import { makeFolder, ROOT, read, toolwright } from "../support/project.js";
 

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { getMcpConfigForManifest, unpackExtension } from "@anthropic-ai/mcpb";
 import { beforeAll, describe, expect, test } from "vitest";
-import { pack } from "../../generator/pack/index.js";
-import { collectPackages } from "../../generator/pack/packages.js";
+import { pack } from "../../generator/commands/pack/index.js";
+import { collectPackages } from "../../generator/commands/pack/packages.js";
 import { makeFolder, ROOT, read, run, toolwright } from "../support/project.js";
 import { connect } from "../support/wire.js";
 

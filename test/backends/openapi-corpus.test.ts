@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { importOpenApi } from "../../generator/importers/openapi/index.js";
+import { importOpenApi } from "../../generator/commands/import/openapi/index.js";
 import { mockApi } from "../support/mock-api.js";
 import { build, makeFolder, ROOT, snapshot, writeFiles } from "../support/project.js";
 import { connect, textOf } from "../support/wire.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { splitWords } from "../../runtime/cli/shell/repl.js";
+import { splitWords } from "../../runtime/shell/commands/repl.js";
 import { useSampler } from "../server/sampler.js";
 import { makeFolder, read } from "../support/project.js";
 import { hasTerminal, inTerminal } from "../support/terminal.js";

@@ -3,10 +3,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { generate } from "../../generator/compile.js";
-import { recordInputs } from "../../generator/dev/inputs.js";
+import { recordInputs } from "../../generator/shared/inputs.js";
 import { entryModule } from "../../generator/emit/entry-module.js";
 import { standaloneCode } from "../../generator/model/ajv.js";
-import { CACHE_FILE } from "../../generator/output/cache.js";
+import { CACHE_FILE } from "../../generator/shared/cache.js";
 import { parseTrees } from "../../generator/spec/yaml-tree.js";
 import { build, read, snapshot, toolwright, writeFiles } from "../support/project.js";
 

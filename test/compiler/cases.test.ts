@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { formatDiagnostic } from "../../generator/cli/report.js";
+import { formatDiagnostic } from "../../generator/commands/report.js";
 import { generate } from "../../generator/compile.js";
 import { copyOf, ROOT, snapshot, typeErrors } from "../support/project.js";
 

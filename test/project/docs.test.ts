@@ -5,7 +5,7 @@ import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { CODES } from "../../generator/spec/diagnostics.js";
-import { SERVER_FLAGS } from "../../runtime/cli/flags.js";
+import { SERVER_FLAGS } from "../../runtime/shell/flags.js";
 import { build, copyOf, install, ROOT, read, run, typeErrors } from "../support/project.js";
 import { forThisTest, listen } from "../support/server.js";
 import { dial } from "../support/wire.js";

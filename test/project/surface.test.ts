@@ -4,10 +4,10 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { COMMANDS } from "../../generator/cli/commands/index.js";
 import { CODES } from "../../generator/spec/diagnostics.js";
-import { SERVER_FLAGS } from "../../runtime/cli/flags.js";
-import { MCP_COMMANDS } from "../../runtime/cli/shell/completion.js";
+import { SERVER_FLAGS } from "../../runtime/shell/flags.js";
+import { MCP_COMMANDS } from "../../runtime/shell/commands/completion.js";
 import { COMPAT_PROFILES } from "../../runtime/core/options.js";
-import { searchTools } from "../../runtime/listing/search.js";
+import { searchTools } from "../../runtime/features/search/search.js";
 import { read, ROOT, toolwright } from "../support/project.js";
 
 const TYPES_WITH_MEMBERS = `ReadOnlyContext Session Principal ReadOnlyWorkspace Workspace ToolError Worker WorkerPlan

@@ -1,6 +1,6 @@
 // Resources, prompts and completion.
 import { expect, test } from "vitest";
-import { matchUriTemplate, parseUriTemplate } from "../../runtime/call/uri-template.js";
+import { matchUriTemplate, parseUriTemplate } from "../../runtime/contract/uri-template.js";
 import { connect } from "../support/wire.js";
 import { useSampler } from "./sampler.js";
 

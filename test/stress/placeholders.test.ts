@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ArgumentList } from "../../runtime/backends/command/arguments.js";
 import { requestOf } from "../../runtime/backends/http/request.js";
-import { isToolError } from "../../runtime/core/errors.js";
+import { isToolError } from "../../runtime/contract/errors.js";
 import { Secrets } from "../../runtime/core/secrets.js";
 import { PATIENT, report, SEED, sized, tally } from "./scale.js";
 

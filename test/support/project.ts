@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { formatDiagnostic } from "../../generator/cli/report.js";
+import { formatDiagnostic } from "../../generator/commands/report.js";
 import { generate } from "../../generator/compile.js";
-import { PACKAGE_ROOT } from "../../generator/package-root.js";
+import { PACKAGE_ROOT } from "../../generator/shared/package-root.js";
 
 export const ROOT = PACKAGE_ROOT;
 export const BUNDLED_SERVER = path.join(ROOT, "dist/server.js");

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { UsageError } from "toolwright/internal/compiler";
 import { Diagnostics, startOf } from "../../spec/diagnostics.js";
-import { type Command, contents, print, report } from "./command.js";
+import { type Command, contents, print, report } from "../../commands/command.js";
 
 const GENERATE: Command = {
   name: "generate",
@@ -13,7 +13,7 @@ const GENERATE: Command = {
   async run({ dir, flags }) {
     if (flags.has("watch")) {
       if (flags.has("check")) throw new UsageError("Choose one of --check and --watch.");
-      await (await import("../../dev/run.js")).generateOnChange(dir);
+      await (await import("../../commands/dev/run.js")).generateOnChange(dir);
       return true;
     }
     const { checkFresh, generate } = await import("../../compile.js");
@@ -39,7 +39,7 @@ const DEV: Command = {
   ],
   async run({ dir, flags, rest }) {
     const ports = (flags.get("port") ?? []).map((port) => `--port=${port}`);
-    await (await import("../../dev/run.js")).develop(dir, [
+    await (await import("../../commands/dev/run.js")).develop(dir, [
       ...(flags.has("http") ? ["--http"] : []),
       ...ports,
       ...rest,
@@ -55,7 +55,10 @@ const DOCS: Command = {
   async run({ dir, flags }) {
     const out = flags.get("out")?.at(-1);
     if (!out) throw new UsageError("docs needs a folder to write in: toolwright docs --out DIR");
-    const [{ check }, { writeSite }] = await Promise.all([import("../../compile.js"), import("../../site/write.js")]);
+    const [{ check }, { writeSite }] = await Promise.all([
+      import("../../compile.js"),
+      import("../../commands/docs/write.js"),
+    ]);
     const outcome = await check(dir);
     report(outcome, " Nothing was written.");
     if (!outcome.model) return false;

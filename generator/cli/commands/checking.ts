@@ -1,7 +1,7 @@
 import path from "node:path";
 import { UsageError } from "toolwright/internal/compiler";
-import { costLines, diagnosticsJson, githubAnnotation } from "../report.js";
-import { type Command, contents, print, report } from "./command.js";
+import { costLines, diagnosticsJson, githubAnnotation } from "../../commands/report.js";
+import { type Command, contents, print, report } from "../../commands/command.js";
 
 const FORMATS = ["text", "json", "github"];
 
@@ -40,7 +40,7 @@ const TEST: Command = {
   help: "Run the examples, each on a new server. Its flags may follow --",
   flags: [{ name: "open-world", help: "Also run the examples of tools that reach outside" }],
   async run({ dir, words: [only], flags, rest }) {
-    const { buildForExamples, runExamples } = await import("../../examples/run.js");
+    const { buildForExamples, runExamples } = await import("../../commands/test/run.js");
     const built = await buildForExamples(dir);
     report(built, " No example was run.");
     if (!built.model) return false;
@@ -60,7 +60,7 @@ const DIFF: Command = {
   async run({ dir, flags }) {
     const against = flags.get("against")?.at(-1);
     if (!against) throw new UsageError("Usage: toolwright diff --against GIT_REF|catalog.json");
-    const { compareWith, readEarlier } = await import("../../diff/index.js");
+    const { compareWith, readEarlier } = await import("../../commands/diff/index.js");
     const earlier = readEarlier(dir, against);
     const outcome = await (await import("../../compile.js")).check(dir);
     report(outcome, " Nothing was compared.");

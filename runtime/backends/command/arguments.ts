@@ -1,7 +1,7 @@
 // From a spec's list and a call's values to a program's argument list.
 import path from "node:path";
-import type { TextTemplate } from "../../core/definition.js";
-import { preview } from "../../core/json.js";
+import type { TextTemplate } from "../../contract/definition.js";
+import { preview } from "../../contract/json.js";
 import {
   asText,
   isAbsent,
@@ -10,7 +10,7 @@ import {
   refuseValue,
   type Values,
   valueOf,
-} from "../placeholders.js";
+} from "../../contract/placeholders.js";
 import type { CommandElement } from "./plan.js";
 
 /** What the system keeps for each word besides its text: a pointer and a terminator. */

@@ -1,6 +1,6 @@
 // From what a program printed to a tool's value or error.
-import { ToolError } from "../../core/errors.js";
-import type { JsonObject } from "../../core/json.js";
+import { ToolError } from "../../contract/errors.js";
+import type { JsonObject } from "../../contract/json.js";
 import type { Secrets } from "../../core/secrets.js";
 import { describeExit } from "../../pool/owned-process.js";
 import { parseExactly } from "../bounded-output.js";

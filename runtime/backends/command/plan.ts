@@ -1,6 +1,6 @@
 // A spec's `command`, as the compiler hands it to the runtime.
-import type { TextTemplate, ValueTemplate } from "../../core/definition.js";
-import type { Placeholder } from "../placeholders.js";
+import type { TextTemplate, ValueTemplate } from "../../contract/definition.js";
+import type { Placeholder } from "../../contract/placeholders.js";
 
 export type CommandElement =
   | string

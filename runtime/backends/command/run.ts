@@ -1,6 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import type { Call } from "../../call/call.js";
+import type { Call } from "../../core/call.js";
 import { type OwnedOptions, spawnStarted, tailOf } from "../../pool/owned-process.js";
 import { BoundedOutput } from "../bounded-output.js";
 

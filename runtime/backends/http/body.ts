@@ -1,7 +1,7 @@
 import path from "node:path";
-import { isObject } from "../../core/json.js";
+import { isObject } from "../../contract/json.js";
 import type { ReadOnlyWorkspace } from "../../sandbox/workspace.js";
-import { asText, fillText, fillValue, type Values } from "../placeholders.js";
+import { asText, fillText, fillValue, type Values } from "../../contract/placeholders.js";
 import { namesOf, pairsOf } from "./parameters.js";
 import type { HttpPlan, Parameter } from "./plan.js";
 import { encodePairs } from "./url.js";

@@ -1,5 +1,5 @@
-import { isObject } from "../../core/json.js";
-import { fillValue, refuseValue, type Values } from "../placeholders.js";
+import { isObject } from "../../contract/json.js";
+import { fillValue, refuseValue, type Values } from "../../contract/placeholders.js";
 import type { Parameter } from "./plan.js";
 import { asPairs, type Escape, type Pair } from "./styles.js";
 

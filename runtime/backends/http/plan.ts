@@ -1,6 +1,6 @@
 // A spec's `http`, as the compiler hands it to the runtime.
-import type { TextTemplate, ValueTemplate } from "../../core/definition.js";
-import type { Placeholder } from "../placeholders.js";
+import type { TextTemplate, ValueTemplate } from "../../contract/definition.js";
+import type { Placeholder } from "../../contract/placeholders.js";
 
 /** OpenAPI's ways to write a list or an object as text, and two that it describes by other means. */
 export type Style =

@@ -1,8 +1,8 @@
 // From a reply to a tool's value.
 import { isUtf8 } from "node:buffer";
-import { audio, embed, image, result } from "../../call/content.js";
-import { ToolError } from "../../core/errors.js";
-import { getOwn, isObject, pointerSegments } from "../../core/json.js";
+import { audio, embed, image, result } from "../../contract/content.js";
+import { ToolError } from "../../contract/errors.js";
+import { getOwn, isObject, pointerSegments } from "../../contract/json.js";
 import type { Secrets } from "../../core/secrets.js";
 import { parseExactly } from "../bounded-output.js";
 import type { HttpReply } from "./exchange.js";

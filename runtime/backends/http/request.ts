@@ -1,5 +1,5 @@
-import type { Call } from "../../call/call.js";
-import { fillText, fillValue, isAbsent, refuseValue, type Values } from "../placeholders.js";
+import type { Call } from "../../core/call.js";
+import { fillText, fillValue, isAbsent, refuseValue, type Values } from "../../contract/placeholders.js";
 import { bodyOf } from "./body.js";
 import { namesOf, pairsOf } from "./parameters.js";
 import type { HttpPlan } from "./plan.js";

@@ -1,6 +1,6 @@
 // Redirects and retries.
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode, errorMessage, isToolError, ToolError } from "../../core/errors.js";
+import { errorCode, errorMessage, isToolError, ToolError } from "../../contract/errors.js";
 import type { Secrets } from "../../core/secrets.js";
 import { exchange, type HttpReply } from "./exchange.js";
 import { describeRequest, type HttpRequest } from "./request.js";

@@ -1,7 +1,7 @@
 // Values as text, in the styles of RFC 6570 and OpenAPI.
-import { ToolError } from "../../core/errors.js";
-import { isObject } from "../../core/json.js";
-import { asText, isAbsent, MOST_REPEATED } from "../placeholders.js";
+import { ToolError } from "../../contract/errors.js";
+import { isObject } from "../../contract/json.js";
+import { asText, isAbsent, MOST_REPEATED } from "../../contract/placeholders.js";
 import type { Style, Styled } from "./plan.js";
 
 export type Escape = (text: string) => string;

@@ -1,4 +1,4 @@
-import { asText, fillText, isAbsent, refuseValue, type Values, valueOf } from "../placeholders.js";
+import { asText, fillText, isAbsent, refuseValue, type Values, valueOf } from "../../contract/placeholders.js";
 import { namesOf, pairsOf } from "./parameters.js";
 import type { HttpPlan, Parameter, PathPart } from "./plan.js";
 import { asSingle, escapeForUrl } from "./styles.js";

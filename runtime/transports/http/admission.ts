@@ -1,6 +1,6 @@
 // How much may be under way on HTTP as a whole.
-import { RpcCode, RpcError } from "../../core/errors.js";
-import { isObject } from "../../core/json.js";
+import { RpcCode, RpcError } from "../../contract/errors.js";
+import { isObject } from "../../contract/json.js";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
 import { budgetOf, crowdedOut } from "../backlog.js";
 

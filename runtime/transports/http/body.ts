@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { type Backlog, crowdedOut } from "../backlog.js";
-import { CHUNK_OVERHEAD } from "../line-reader.js";
+import { CHUNK_OVERHEAD } from "../../parsers/line-reader.js";
 
 /**
  * The whole body, or undefined as soon as it is known to pass the limit. It rejects if it is evicted from the backlog.

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Principal } from "../../call/caller.js";
-import { isRpcError, RpcCode, RpcError } from "../../core/errors.js";
-import { isObject, type JsonObject } from "../../core/json.js";
+import type { Principal } from "../../core/caller.js";
+import { isRpcError, RpcCode, RpcError } from "../../contract/errors.js";
+import { isObject, type JsonObject } from "../../contract/json.js";
 import { LONGEST_TIMER_MS } from "../../core/options.js";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
 import { checkHeaders } from "../../protocol/headers.js";

@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Engine } from "../../core/engine.js";
-import { UsageError } from "../../core/errors.js";
+import { UsageError } from "../../contract/errors.js";
 import { isLoopback } from "../listener.js";
 import { refuse } from "./respond.js";
 

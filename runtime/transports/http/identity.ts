@@ -1,8 +1,8 @@
 // The server as an OAuth resource server.
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Principal } from "../../call/caller.js";
+import type { Principal } from "../../core/caller.js";
 import type { Engine } from "../../core/engine.js";
-import { errorMessage, UsageError } from "../../core/errors.js";
+import { errorMessage, UsageError } from "../../contract/errors.js";
 import { bearerOf } from "./guards.js";
 import { Issuer } from "./issuer.js";
 import { refuse, sendJson } from "./respond.js";

@@ -1,8 +1,8 @@
 // An OAuth issuer's keys, and the tokens that they sign.
 import type { JWTPayload, JWTVerifyGetKey } from "jose";
-import type { Principal } from "../../call/caller.js";
-import { errorCode, errorMessage, UsageError } from "../../core/errors.js";
-import { isObject } from "../../core/json.js";
+import type { Principal } from "../../core/caller.js";
+import { errorCode, errorMessage, UsageError } from "../../contract/errors.js";
+import { isObject } from "../../contract/json.js";
 import { isLoopback } from "../listener.js";
 
 const FETCH_TIMEOUT_MS = 5000;

@@ -1,4 +1,4 @@
-import { ANONYMOUS } from "../../call/caller.js";
+import { ANONYMOUS } from "../../core/caller.js";
 import type { Visit } from "./endpoint.js";
 import { refuse } from "./respond.js";
 

@@ -1,5 +1,5 @@
 import type { ServerResponse } from "node:http";
-import { RpcCode } from "../../core/errors.js";
+import { RpcCode } from "../../contract/errors.js";
 import type { Channel } from "../../protocol/messages.js";
 import type { Backlog, Evict } from "../backlog.js";
 import { MAX_UNSENT_BYTES } from "../stream.js";

@@ -1,7 +1,7 @@
 // What is served at each path, and the checks that come before it.
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { ANONYMOUS } from "../../call/caller.js";
-import { isRpcError } from "../../core/errors.js";
+import { ANONYMOUS } from "../../core/caller.js";
+import { isRpcError } from "../../contract/errors.js";
 import { mayUse } from "../../core/scopes.js";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
 import { Backlog } from "../backlog.js";
@@ -24,7 +24,9 @@ export async function createHandler(dispatcher: Dispatcher, isLocalOnly?: boolea
   const guards = new Guards(engine, isLocalOnly);
   const identity = options.auth && new (await import("./identity.js")).Identity(engine, options.auth);
   const metrics = options.metrics ? await (await import("./metrics.js")).collectMetrics(engine) : undefined;
-  const shared = options.redis ? await (await import("../../replicas/index.js")).joinReplicas(dispatcher) : undefined;
+  const shared = options.redis
+    ? await (await import("../../features/replicas/index.js")).joinReplicas(dispatcher)
+    : undefined;
   const limit = options.rateLimit ?? (isLocalOnly === false && DEFAULT_RATE_LIMIT);
   const rateLimit = limit ? new RateLimit(limit) : undefined;
   const unsent = Backlog.ofOutput(engine.limits);
@@ -36,7 +38,7 @@ export async function createHandler(dispatcher: Dispatcher, isLocalOnly?: boolea
     if (metrics && path === "/metrics") return metrics.serve(response);
     const page =
       options.docs && /^\/docs(\/|$)/.test(path)
-        ? import("../../site/serve.js").then(({ serveSite }) =>
+        ? import("../../features/site/serve.js").then(({ serveSite }) =>
             serveSite(engine, path, request, response, (entry) => mayUse(principal, entry)),
           )
         : serveStaticFile(engine.definition, path, request, response);

@@ -1,9 +1,9 @@
 // The sessions of the revisions before 2026-07-28, by their `Mcp-Session-Id`.
-import type { Principal } from "../../call/caller.js";
-import { isObject } from "../../core/json.js";
+import type { Principal } from "../../core/caller.js";
+import { isObject } from "../../contract/json.js";
 import type { Connection } from "../../protocol/connection.js";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
-import type { SharedSessions } from "../../replicas/shared-sessions.js";
+import type { SharedSessions } from "../../features/replicas/shared-sessions.js";
 import type { EventStream } from "./respond.js";
 
 export interface HttpSession {

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { ServerDefinition } from "../../core/definition.js";
+import type { ServerDefinition } from "../../contract/definition.js";
 import { refuse } from "./respond.js";
 
 /** Serves `server.static`. The compiler embeds its files, so no request can name one that lies elsewhere. */

@@ -1,0 +1,42 @@
+import { counted, type Flag } from "toolwright/internal/compiler";
+import type { Outcome } from "../compile.js";
+import { formatDiagnostic } from "./report.js";
+
+export interface Invocation {
+  dir: string;
+  words: readonly string[];
+  /** What follows `--`. */
+  rest: readonly string[];
+  flags: ReadonlyMap<string, string[]>;
+}
+
+export interface Command {
+  name: string;
+  /** How help names the words that may follow. */
+  words?: readonly string[];
+  takesRest?: true;
+  help: string;
+  flags: readonly Flag[];
+  /** Resolves with whether all went well. Each command loads its own code, so that help is quick. */
+  run(invocation: Invocation): Promise<boolean>;
+}
+
+export function print(lines: readonly string[]): void {
+  process.stdout.write(lines.map((line) => `${line}\n`).join(""));
+}
+
+export function report({ diagnostics }: Outcome, afterErrors: string): void {
+  if (diagnostics.length === 0) return;
+  const errors = diagnostics.filter(({ severity }) => severity === "error").length;
+  const tally = `${counted(errors, "error")}, ${counted(diagnostics.length - errors, "warning")}.${errors > 0 ? afterErrors : ""}`;
+  process.stderr.write(`${diagnostics.map(formatDiagnostic).join("\n")}\n${tally}\n`);
+}
+
+export function contents({ model }: Outcome): string {
+  const { tools, resources, prompts } = model!;
+  const others = [
+    resources.length > 0 && counted(resources.length, "resource"),
+    prompts.length > 0 && counted(prompts.length, "prompt"),
+  ];
+  return [counted(tools.length, "tool"), ...others].filter(Boolean).join(", ");
+}

@@ -1,0 +1,40 @@
+// The project that an import adds to.
+import path from "node:path";
+import { Names } from "../../../model/identifiers.js";
+import { Diagnostics } from "../../../spec/diagnostics.js";
+import type { SpecDocument } from "../../../spec/format.js";
+import { loadSpecs } from "../../../spec/load.js";
+
+type Section = "tools" | "groups" | "schemas" | "config";
+
+export interface Project {
+  serverName: string | undefined;
+  hasServer: boolean;
+  /** The names that are taken. */
+  names: Record<Section, Names>;
+}
+
+export function readProject(dir: string): Project {
+  const { packages } = loadSpecs(path.resolve(dir), new Diagnostics());
+  const namesIn = (section: Section, reserved: readonly string[] = []): Names => {
+    const taken = packages.flatMap(({ documents, prefix }) =>
+      documents.flatMap(({ value }) =>
+        Object.keys(value[section] ?? {}).map((name) => prefix + name.replace(/\?$/, "")),
+      ),
+    );
+    return new Names([...reserved, ...taken]);
+  };
+  const servers = (packages[0]?.documents ?? []).flatMap(({ value }): NonNullable<SpecDocument["server"]>[] =>
+    value.server ? [value.server] : [],
+  );
+  return {
+    serverName: servers.find((server) => server.name)?.name,
+    hasServer: servers.length > 0,
+    names: {
+      tools: namesIn("tools", ["mcp"]),
+      groups: namesIn("groups", ["all"]),
+      schemas: namesIn("schemas"),
+      config: namesIn("config"),
+    },
+  };
+}

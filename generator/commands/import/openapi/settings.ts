@@ -1,0 +1,119 @@
+// The API's addresses and credentials, as settings.
+import type { JsonObject } from "toolwright/internal/compiler";
+import { camelCase, type Names, pascalCase } from "../../../model/identifiers.js";
+import { type ApiDocument, listOf, objectOf, textOf } from "./document.js";
+import { wordsOf } from "./names.js";
+import type { Notes } from "./notes.js";
+import type { Operation } from "./operations.js";
+import type { RequestSpec } from "./request.js";
+import { swaggerServers } from "./swagger.js";
+
+const PLACES = new Map<unknown, "headers" | "query" | "cookies">([
+  ["header", "headers"],
+  ["query", "query"],
+  ["cookie", "cookies"],
+]);
+
+export class SettingsWriter {
+  /** The spec's `config`. */
+  readonly config: Record<string, JsonObject> = {};
+  readonly #placeholders = new Map<string, string>();
+  readonly #schemes: JsonObject;
+
+  constructor(
+    private readonly document: ApiDocument,
+    private readonly apiName: string,
+    private readonly taken: Names,
+    private readonly notes: Notes,
+  ) {
+    const { components, securityDefinitions } = document.root;
+    this.#schemes = objectOf(securityDefinitions ?? objectOf(components).securitySchemes);
+  }
+
+  /** The placeholder that starts an operation's URL. */
+  baseUrl({ written, pathItem }: Operation): string {
+    const { root, isSwagger } = this.document;
+    const main = (isSwagger ? swaggerServers(root) : listOf(root.servers)).map(addressOf);
+    const own = [written.servers, pathItem.servers]
+      .map(listOf)
+      .find((servers) => servers.length > 0)
+      ?.map(addressOf);
+    const [first = "", ...others] = own ?? main;
+    const isMain = first === (main[0] ?? "");
+    const host = /^https?:\/\//i.test(first) && URL.canParse(first) ? new URL(first).hostname : undefined;
+    const description = [
+      isMain ? "Where the API is served." : "Where some of the operations are served.",
+      !host && `The description names no host${first && `, only ${first}`}.`,
+      others.length > 0 && `Also at: ${others.join(", ")}`,
+    ];
+    const setting = { default: host && first, description: description.filter(Boolean).join(" ") };
+    const wanted = isMain ? "base url" : `${host?.split(".")[0] ?? "other"} base url`;
+    return this.#define(`server ${first}`, wanted, setting, !host && !isMain);
+  }
+
+  /** Every credential that the operation accepts is sent if the operator has set it. */
+  addCredentials({ written, label }: Operation, request: RequestSpec): void {
+    if (Object.keys(this.#schemes).length === 0) {
+      this.notes.add("The description names no way to sign in, so a bearer token is sent if one is set.");
+      request.headers.Authorization ??= `Bearer ${this.secret("token", "A bearer token, if the API needs one.")}`;
+      return;
+    }
+    const requirements = listOf(written.security ?? this.document.root.security);
+    for (const name of new Set(requirements.flatMap((requirement) => Object.keys(objectOf(requirement))))) {
+      const problem = this.#addScheme(name, this.document.follow(this.#schemes[name]), request);
+      if (problem) this.notes.add(`The credential "${name}" is not sent: ${problem}`, label);
+    }
+  }
+
+  secret(wanted: string, description: string): string {
+    return this.#define(`secret ${wanted}`, wanted, { secret: true, description }, true);
+  }
+
+  /** Returns why not, if it cannot. */
+  #addScheme(name: string, scheme: JsonObject, request: RequestSpec): string | undefined {
+    const kind = (textOf(scheme.type === "http" ? scheme.scheme : scheme.type) ?? "").toLowerCase();
+    const put = (place: JsonObject, key: string, value: () => string): string | undefined => {
+      if (Object.keys(place).some((each) => each.toLowerCase() === key.toLowerCase()))
+        return `another takes its place, ${key}.`;
+      place[key] = value();
+      return undefined;
+    };
+    const [place, key] = [PLACES.get(scheme.in), textOf(scheme.name)];
+    if (kind === "apikey" && place && key)
+      return put(request[place], key, () => this.secret(name, `An API key, sent in the ${place} as "${key}".`));
+    if (kind === "basic") {
+      if (request.basicAuth) return "another takes its place, Authorization.";
+      const user = this.#define(`user ${name}`, `${name} user`, { description: "The name to sign in with." }, true);
+      request.basicAuth = { user, password: this.secret(`${name} password`, "The password to sign in with.") };
+      return undefined;
+    }
+    if (kind === "oauth2" || kind === "openidconnect")
+      this.notes.add("There is no OAuth sign-in. The setting takes an access token that you have got elsewhere.", name);
+    else if (kind !== "bearer")
+      return kind ? `its kind, ${kind}, is not supported.` : "the description does not define it.";
+    return put(request.headers, "Authorization", () => `Bearer ${this.secret(name, "A bearer token.")}`);
+  }
+
+  #define(key: string, wanted: string, setting: JsonObject, isOptional: boolean): string {
+    if (!this.#placeholders.has(key)) {
+      const identifier = (text: string): string => camelCase(pascalCase(wordsOf(text).join(" ")).replace(/^_/, "Key"));
+      const own = identifier(wanted);
+      const name = this.taken.claim(this.taken.has(own) ? identifier(`${this.apiName} ${wanted}`) : own);
+      const [start, words] = [wordsOf(this.apiName).join("_"), wordsOf(name).join("_")];
+      const env = (words.startsWith(`${start}_`) ? words : `${start}_${words}`).toUpperCase();
+      this.config[isOptional ? `${name}?` : name] = { type: "string", env, ...setting };
+      this.#placeholders.set(key, `{config.${name}}`);
+    }
+    return this.#placeholders.get(key)!;
+  }
+}
+
+/** With each variable at its default. */
+function addressOf(server: unknown): string {
+  const { url, variables } = objectOf(server);
+  const fill = (whole: string, name: string): string => textOf(objectOf(objectOf(variables)[name]).default) ?? whole;
+  return (textOf(url) ?? "")
+    .replace(/\{([^}]*)\}/g, fill)
+    .replace(/^\/\//, "https://")
+    .replace(/\/$/, "");
+}

@@ -1,0 +1,77 @@
+// One example's call, on a server that lives for nothing else.
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { errorMessage, getOwn, type JsonObject, LONGEST_TIMER_MS } from "toolwright/internal/compiler";
+import type { Tool } from "../../model/model.js";
+
+export interface CallResult {
+  content: { type: string; text?: string }[];
+  structuredContent?: JsonObject;
+  isError?: boolean;
+  _meta?: JsonObject;
+}
+
+/** `log` is what the server wrote on stderr. */
+export type Called = { log: string[] } & ({ result: CallResult } | { fault: string });
+
+/** For a tool with no deadline of its own. */
+const LONGEST_SECONDS = 600;
+/** The server answers for its own deadline, unless a handler never yields. */
+const GRACE_SECONDS = 5;
+const LOG_CHARACTERS = 20_000;
+/** They would make one person's run differ from another's, or mix it into a real log. */
+const OPERATOR_VARIABLES = /^MCP_(ENABLE_TOOL_GROUPS|PROJECT_ROOT|LOG_FILE)$/;
+
+export async function callAlone(
+  command: readonly string[],
+  workspace: string,
+  tool: Tool,
+  input: JsonObject,
+): Promise<Called> {
+  const transport = new StdioClientTransport({
+    command: process.execPath,
+    args: [...command, "--stdio", `--groups=${tool.group?.name ?? ""}`, `--workspace=${workspace}`],
+    // A relative path in a setting or a handler then stays in the scratch folder too.
+    cwd: workspace,
+    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !OPERATOR_VARIABLES.test(name))) as {},
+    stderr: "pipe",
+  });
+  const stderr: Buffer[] = [];
+  transport.stderr!.on("data", (chunk: Buffer) => stderr.push(chunk));
+  const client = new Client({ name: "toolwright-test", version: "1" });
+  // A server finishes its call before it leaves, which may be never.
+  const abandon = (): unknown => transport.pid && process.kill(transport.pid, "SIGKILL");
+  process.prependListener("exit", abandon);
+  let stage = "The server did not start";
+  let outcome: { result: CallResult } | { fault: string };
+  try {
+    await client.connect(transport);
+    stage = "The call got no result";
+    const timeout = Math.min(LONGEST_TIMER_MS, (secondsFor(tool, input) + GRACE_SECONDS) * 1000);
+    outcome = { result: (await client.callTool({ name: tool.name, arguments: input }, { timeout })) as CallResult };
+  } catch (error) {
+    outcome = { fault: `${stage}: ${errorMessage(error)}` };
+  }
+  await transport.close();
+  process.off("exit", abandon);
+  return { ...outcome, log: logLines(Buffer.concat(stderr).toString()) };
+}
+
+function secondsFor({ timeout }: Tool, input: JsonObject): number {
+  if (typeof timeout !== "object") return timeout ?? LONGEST_SECONDS;
+  const given = Number(input[timeout.field]);
+  return given > 0 ? given : (timeout.otherwise ?? LONGEST_SECONDS);
+}
+
+/** A record of an exception is shown as its stack. */
+function logLines(stderr: string): string[] {
+  const readable = (line: string): string => {
+    try {
+      const error = getOwn(JSON.parse(line), "error");
+      return typeof error === "string" ? error : line;
+    } catch {
+      return line;
+    }
+  };
+  return stderr.split(/\r?\n/).map(readable).join("\n").slice(-LOG_CHARACTERS).split("\n").filter(Boolean);
+}

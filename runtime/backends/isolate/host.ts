@@ -1,0 +1,145 @@
+// `isolate: true`, in the handler's own process.
+import fs from "node:fs";
+import { Worker as Thread } from "node:worker_threads";
+import { asResult } from "../../contract/content.js";
+import type { Context } from "../../core/context.js";
+import type { AnyHandler, SetupEntry } from "../../contract/definition.js";
+import { Interruption, isInterruption } from "../../contract/errors.js";
+import type { JsonObject } from "../../contract/json.js";
+import { Log } from "../../core/log.js";
+import { Secrets } from "../../core/secrets.js";
+import { Services } from "../../core/services.js";
+import { Slot } from "../../contract/schema/shape.js";
+import type { Schema } from "../../contract/schema/types.js";
+import { project } from "../../contract/schema/walk.js";
+import type { IsolatedCall, IsolatedOutcome } from "./index.js";
+import { Channel } from "./channel.js";
+
+/** What Node itself needs, beside the handler's share. */
+const OVERHEAD_MB = 100;
+const READS = ["findRoot", "root", "setRoot", "resolve", "relative", "readFile", "readText", "list"];
+
+export interface IsolatedModule {
+  output?: Schema;
+  setups?: readonly SetupEntry[];
+  handler: () => Promise<AnyHandler>;
+}
+
+export function host(module: IsolatedModule, memoryMb: number): void {
+  watchMemory(memoryMb + OVERHEAD_MB);
+  const log = new Log({}, new Secrets());
+  process.on(
+    "unhandledRejection",
+    (reason) => isInterruption(reason) || log.failure("handler.unhandled-rejection", reason),
+  );
+  process.on("disconnect", () => process.exit());
+  const channel = new Channel(process);
+  const aborts = new Map<number, AbortController>();
+  let services: Services | undefined;
+
+  channel.offered.set("abort", (id: number) => aborts.get(id)?.abort(new Interruption("The call is over.")));
+  channel.offered.set("close", () => services?.dispose());
+  channel.offered.set("run", async (call: IsolatedCall): Promise<IsolatedOutcome> => {
+    const abort = new AbortController();
+    aborts.set(call.id, abort);
+    try {
+      services ??= new Services(() => call.fixed.config as JsonObject, log);
+      const handler = await module.handler();
+      const ctx = {
+        ...remoteContext(channel, call),
+        signal: abort.signal,
+        services: module.setups && (await services.get(module.setups)),
+      };
+      const returned = await handler(call.input as never, ctx as never);
+      // Getters and `toJSON` do not cross between processes.
+      const plain = (value: unknown): unknown => {
+        const json = JSON.stringify(module.output === undefined ? value : project(Slot.of(module.output), value));
+        return json === undefined ? undefined : JSON.parse(json);
+      };
+      const chosen = asResult(returned);
+      if (!chosen) return { value: plain(returned) };
+      return {
+        parts: {
+          content: chosen.content,
+          data: plain(chosen.data),
+          isError: chosen.isError,
+        } as IsolatedOutcome["parts"],
+      };
+    } finally {
+      aborts.delete(call.id);
+    }
+  });
+  void channel.call("ready");
+}
+
+function remoteContext(
+  channel: Channel,
+  call: IsolatedCall,
+): Record<Exclude<keyof Context, "signal" | "services">, unknown> {
+  const remote =
+    (...path: string[]) =>
+    (...args: unknown[]) =>
+      channel.call(`ctx ${call.id}`, path, args);
+  const unawaited =
+    (...path: string[]) =>
+    (...args: unknown[]) =>
+      void remote(...path)(...args);
+  const members = (names: readonly string[], ...path: string[]): object =>
+    Object.fromEntries(names.map((name) => [name, remote(...path, name)]));
+  const { values } = call.session;
+  const writing = {
+    ...members(["resolveForWrite", "writeFile"], "workspace"),
+    async update(file: string, change: () => unknown) {
+      const name = channel.offer(change);
+      await remote("workspace", "update")(file, name).finally(() => channel.offered.delete(name));
+    },
+  };
+  return {
+    ...call.fixed,
+    workspace: {
+      ...members(READS, "workspace"),
+      ...(call.mayWrite && writing),
+      allowRead: unawaited("workspace", "allowRead"),
+      stat: async (file: string) =>
+        fs.statSync((await remote("workspace", "resolve")(file)) as string, { throwIfNoEntry: false }),
+    },
+    session: {
+      id: call.session.id,
+      get: (key: string) => values.get(key),
+      set: (key: string, value: unknown) =>
+        unawaited("session", "set")(key, structuredClone(values.set(key, value).get(key))),
+      delete: (key: string) => void (values.delete(key) && remote("session", "delete")(key)),
+      onEnd(cleanUp: () => unknown) {
+        let isWanted = true;
+        const name = channel.offer(async () => {
+          if (channel.offered.delete(name) && isWanted) await cleanUp();
+        });
+        unawaited("session", "onEnd")(name);
+        return () => void (isWanted = false);
+      },
+    },
+    workers: Object.fromEntries(
+      call.workers.map((name) => [name, members(["call", "kill", "status"], "workers", name)]),
+    ),
+    spawn: () =>
+      Promise.reject(new Error("In an isolated handler, use node:child_process. Its children end with its process.")),
+    progress: unawaited("progress"),
+    log: unawaited("log"),
+    changed: unawaited("changed"),
+    startTask: remote("startTask"),
+    ask: remote("ask"),
+    confirm: remote("confirm"),
+    sample: remote("sample"),
+    roots: remote("roots"),
+  };
+}
+
+/** V8's own limit does not count buffers, and a busy handler lets no timer of its thread run. */
+function watchMemory(limitMb: number): void {
+  const code = `setInterval(() => {
+    if (process.memoryUsage.rss() < ${limitMb * 1024 * 1024}) return;
+    require("node:fs").writeSync(2, "The isolated process is out of memory.\\n");
+    process.kill(process.pid, "SIGKILL");
+  }, 25);`;
+  new Thread(code, { eval: true, execArgv: [] }).unref();
+}

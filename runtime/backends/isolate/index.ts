@@ -1,0 +1,196 @@
+// `isolate: true`, in the server: runs a handler in a pooled Node process, and serves its `ctx` from here.
+import type { ChildProcess } from "node:child_process";
+import { result } from "../../contract/content.js";
+import { type Context, callOf } from "../../core/context.js";
+import type { Engine } from "../../core/engine.js";
+import { ToolError } from "../../contract/errors.js";
+import { describeExit, spawnStarted, tailOf } from "../../pool/owned-process.js";
+import { Channel } from "./channel.js";
+
+/** Calls past this many processes of one tool wait for a free one. */
+const MAX_PROCESSES = 8;
+const IDLE_MS = 60_000;
+/** How long a handler may take to heed its signal, or a process to dispose of its services. */
+const YIELD_GRACE_MS = 500;
+
+export interface IsolatedCall {
+  /** Starts the names under which this call's `ctx` is offered. */
+  id: number;
+  input: unknown;
+  fixed: Pick<Context, "config" | "principal" | "groups">;
+  session: { id: string; values: Map<string, unknown> };
+  mayWrite: boolean;
+  workers: string[];
+}
+
+export interface IsolatedOutcome {
+  value?: unknown;
+  parts?: Parameters<typeof result>[0];
+}
+
+interface Isolate {
+  child: ChildProcess;
+  channel: Channel;
+  /** Clean-ups that sessions still have in this process. */
+  holds: number;
+  idleTimer?: NodeJS.Timeout;
+}
+
+/** `moduleUrl` is the tool's own module, whose `isolate` export the new process serves. */
+export function isolated(
+  moduleUrl: string,
+  slug: string,
+  memoryMb: number,
+): (input: unknown, ctx: object) => Promise<never> {
+  const pools = new WeakMap<Engine, IsolatePool>();
+  return (input, ctx) => {
+    const { engine } = callOf(ctx);
+    if (!decodeURIComponent(moduleUrl).split("/").at(-1)!.startsWith(slug)) {
+      throw new Error(
+        "An isolated tool needs its module as a file of its own. Run dist/server.js, or do not bundle generated/.",
+      );
+    }
+    if (!pools.has(engine)) pools.set(engine, new IsolatePool(engine, moduleUrl, memoryMb));
+    return pools.get(engine)!.run(input, ctx as Context<unknown, unknown, string>) as Promise<never>;
+  };
+}
+
+class IsolatePool {
+  readonly #all = new Set<Isolate>();
+  readonly #free: Isolate[] = [];
+  readonly #waiting: (() => void)[] = [];
+  #running = 0;
+  #calls = 0;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly moduleUrl: string,
+    private readonly memoryMb: number,
+  ) {
+    engine.closers.push(() => Promise.all(Array.from(this.#all, (isolate) => this.#retire(isolate))));
+  }
+
+  async run(input: unknown, ctx: Context<unknown, unknown, string>): Promise<unknown> {
+    if (this.#running < MAX_PROCESSES) this.#running++;
+    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    let isolate: Isolate | undefined;
+    try {
+      ctx.signal.throwIfAborted();
+      isolate = this.#free.pop() ?? (await this.#start());
+      clearTimeout(isolate.idleTimer);
+      return await this.#runIn(isolate, input, ctx);
+    } finally {
+      if (isolate && this.#all.has(isolate)) this.#rest(isolate);
+      const next = this.#waiting.shift();
+      if (next) next();
+      else this.#running--;
+    }
+  }
+
+  async #runIn(isolate: Isolate, input: unknown, ctx: Context<unknown, unknown, string>): Promise<unknown> {
+    const { channel, child } = isolate;
+    const { session } = callOf(ctx);
+    const id = ++this.#calls;
+    channel.offered.set(`ctx ${id}`, (path: string[], args: unknown[]) => serve(isolate, ctx, path, args));
+    let killer: NodeJS.Timeout | undefined;
+    const stop = (): void => {
+      channel.call("abort", id).catch(() => {});
+      killer = setTimeout(() => child.kill(), YIELD_GRACE_MS);
+    };
+    ctx.signal.throwIfAborted();
+    ctx.signal.addEventListener("abort", stop, { once: true });
+    try {
+      const call: IsolatedCall = {
+        id,
+        input,
+        fixed: { config: ctx.config, principal: ctx.principal, groups: ctx.groups },
+        session: { id: session.id, values: new Map([...session.values].filter(([, value]) => canCross(value))) },
+        mayWrite: "writeFile" in ctx.workspace,
+        workers: Object.keys(ctx.workers),
+      };
+      const { value, parts } = await channel.call<IsolatedOutcome>("run", call);
+      return parts ? result(parts) : value;
+    } finally {
+      clearTimeout(killer);
+      ctx.signal.removeEventListener("abort", stop);
+      channel.offered.delete(`ctx ${id}`);
+    }
+  }
+
+  async #start(): Promise<Isolate> {
+    const { engine, memoryMb } = this;
+    const loaders = process.execArgv.filter((flag, i, all) =>
+      [flag, all[i - 1]].some((each) => /^--(import|require|loader)/.test(each ?? "")),
+    );
+    const boot = `import(process.argv[1]).then((module) => module.isolate(${memoryMb}))`;
+    const command = [process.execPath, ...loaders, `--max-old-space-size=${memoryMb}`, "-e", boot, this.moduleUrl];
+    const child = await spawnStarted(engine, command, {
+      stdio: ["ignore", "pipe", "pipe", "ipc"],
+      serialization: "advanced",
+    });
+    const isolate = { child, channel: new Channel(child), holds: 0 };
+    const stderr = tailOf(child.stderr, 8000);
+    for (const stream of [child.stdout!, child.stderr!])
+      stream.setEncoding("utf8").on("data", (text: string) => engine.log.printed(text));
+    this.#all.add(isolate);
+    child.once("exit", () => this.#forget(isolate));
+    child.once("close", (code, signal) => {
+      const cause = stderr().includes("out of memory")
+        ? `passed its limit of ${memoryMb} MB of memory`
+        : `ended with ${describeExit(code, signal)}`;
+      isolate.channel.close(
+        new ToolError(`The tool's process ${cause}. It may have done part of its work.`, { code: "worker-lost" }),
+      );
+    });
+    await new Promise((resolve, reject) => {
+      isolate.channel.offered.set("ready", resolve);
+      child.once("close", () => reject(new Error(`The isolated process did not start: ${stderr()}`)));
+    });
+    return isolate;
+  }
+
+  #rest(isolate: Isolate): void {
+    this.#free.push(isolate);
+    isolate.idleTimer = setTimeout(
+      () => (isolate.holds > 0 ? isolate.idleTimer!.refresh() : void this.#retire(isolate)),
+      IDLE_MS,
+    ).unref();
+  }
+
+  #forget(isolate: Isolate): void {
+    clearTimeout(isolate.idleTimer);
+    this.#all.delete(isolate);
+    if (this.#free.includes(isolate)) this.#free.splice(this.#free.indexOf(isolate), 1);
+  }
+
+  async #retire(isolate: Isolate): Promise<void> {
+    this.#forget(isolate);
+    const killer = setTimeout(() => isolate.child.kill(), YIELD_GRACE_MS);
+    await isolate.channel.call("close").catch(() => {});
+    clearTimeout(killer);
+    isolate.child.kill();
+  }
+}
+
+/** Runs a member of the real `ctx`. The two that take a function get the name of one in the other process. */
+function serve(isolate: Isolate, ctx: Context<unknown, unknown, string>, path: string[], args: unknown[]): unknown {
+  const { channel } = isolate;
+  const name = path.join(".");
+  if (name === "workspace.update")
+    return ctx.workspace.update(args[0] as string, (old) => channel.call(args[1] as string, old));
+  if (name === "session.onEnd") {
+    isolate.holds++;
+    return void ctx.session.onEnd(() => channel.call(args[0] as string).finally(() => isolate.holds--));
+  }
+  const holder = path.slice(0, -1).reduce<object>((outer, key) => Reflect.get(outer, key) as object, ctx);
+  return Reflect.apply(Reflect.get(holder, path.at(-1)!) as () => unknown, holder, args);
+}
+
+function canCross(value: unknown): boolean {
+  try {
+    structuredClone(value);
+    return true;
+  } catch {
+    return false;
+  }
+}

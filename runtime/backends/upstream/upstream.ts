@@ -1,0 +1,213 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Content } from "../../contract/content.js";
+import { callOf } from "../../core/context.js";
+import type { Spawn } from "../../pool/workers.js";
+import { ToolError } from "../../contract/errors.js";
+import type { JsonObject } from "../../contract/json.js";
+import { LONGEST_TIMER_MS } from "../../core/options.js";
+import { Secrets } from "../../core/secrets.js";
+import { didYouMean } from "../../contract/suggest.js";
+import { type Connection, causeOf, connect, type UpstreamTarget } from "./connect.js";
+import { Flight } from "./flight.js";
+
+const LONGEST_BACK_OFF_MS = 30_000;
+/** A shorter back-off is waited out, and a longer one is reported. */
+const LONGEST_WAIT_MS = 2000;
+/** A shorter value, such as "1" or "debug", is no secret, and masking it would spoil ordinary text. */
+const SHORTEST_MASKED = 6;
+
+export interface UpstreamTool {
+  name: string;
+  title?: string;
+  description?: string;
+  inputSchema: JsonObject;
+  outputSchema?: JsonObject;
+  annotations?: JsonObject;
+}
+
+export interface UpstreamResult {
+  content: Content[];
+  structuredContent?: JsonObject;
+  isError?: boolean;
+}
+
+/** Another MCP server. It is connected at first use, and again after it has died. No call is ever sent twice. */
+export class Upstream {
+  /** Told when it connects, disconnects or changes its tools. */
+  onChange: () => void = () => {};
+  /** Undefined while it is not connected. */
+  toolCount: number | undefined;
+  readonly #secrets = new Secrets();
+  readonly #flights = new Set<Flight>();
+  readonly #caller = new AsyncLocalStorage<Flight>();
+  #attempt: { connection: Promise<Connection>; stop: AbortController } | undefined;
+  #tools: UpstreamTool[] | undefined;
+  #failures = { count: 0, at: 0, message: "" };
+
+  constructor(
+    readonly name: string,
+    private readonly target: UpstreamTarget,
+    private readonly spawn: Spawn,
+  ) {
+    const values = Object.values(("url" in target ? target.headers : target.env) ?? {});
+    // A token may be echoed without its "Bearer".
+    for (const value of values.flatMap((each) => [each, each.replace(/^(Bearer|Basic|Token) +/i, "")])) {
+      if (value.length >= SHORTEST_MASKED) this.#secrets.add(value);
+    }
+  }
+
+  /** Every page of its list, as it is now. */
+  async tools(): Promise<UpstreamTool[]> {
+    return this.#list(await this.#connect());
+  }
+
+  /** The name that it gives itself. */
+  async serverName(): Promise<string | undefined> {
+    return (await this.#connect()).client.getServerVersion()?.name;
+  }
+
+  /** Progress, questions and cancellation pass between that server and the caller behind `ctx`. */
+  async call(ctx: object, tool: string, args: JsonObject, timeoutSeconds?: number): Promise<UpstreamResult> {
+    const call = callOf(ctx);
+    if (timeoutSeconds !== undefined && !call.deadline) call.startDeadline({ timeout: timeoutSeconds }, {});
+    const connection = await this.#connect();
+    const isKnown = (tools: readonly UpstreamTool[] | undefined): boolean =>
+      tools?.some(({ name }) => name === tool) === true;
+    const tools = isKnown(this.#tools) ? this.#tools! : await this.#list(connection);
+    if (!isKnown(tools)) {
+      const names = tools.map(({ name }) => name);
+      throw new ToolError(
+        `${this.name} has no tool "${tool}".${didYouMean(tool, names) || ` It has: ${names.slice(0, 40).join(", ")}.`}`,
+        { code: "unknown-tool" },
+      );
+    }
+    call.throwIfEnded();
+    const request = JSON.stringify([tool, args]);
+    const parked = [...this.#flights].find(
+      (flight) => flight.request === request && !flight.call && !flight.abort.signal.aborted,
+    );
+    const flight = parked ?? this.#send(connection, new Flight(request), tool, args);
+    return this.#masked((await flight.followFor(call)) as UpstreamResult);
+  }
+
+  /** Stops its whole process tree. Resolves with whether there was anything to stop. */
+  async close(): Promise<boolean> {
+    const attempt = this.#attempt;
+    this.#forget(attempt);
+    this.#failures.count = 0;
+    attempt?.stop.abort();
+    await attempt?.connection.then(
+      (connection) => connection.close(),
+      () => {},
+    );
+    return attempt !== undefined;
+  }
+
+  #send(connection: Connection, flight: Flight, tool: string, args: JsonObject): Flight {
+    const onprogress = ({ progress, total, message }: { progress: number; total?: number; message?: string }): void =>
+      flight.call?.feedback.progress(progress, total, message && this.#secrets.mask(message));
+    const options = { signal: flight.abort.signal, timeout: LONGEST_TIMER_MS, onprogress };
+    this.#flights.add(flight);
+    flight.outcome = this.#caller
+      .run(flight, () => connection.client.callTool({ name: tool, arguments: args }, options))
+      .then(
+        (result) => {
+          this.#failures.count = 0;
+          return result;
+        },
+        (error: unknown) =>
+          isRefusal(error)
+            ? { isError: true, content: [{ type: "text", text: causeOf(error) }] }
+            : this.#lost(connection, error, flight.abort.signal),
+      )
+      .finally(() => this.#flights.delete(flight));
+    flight.outcome.catch(() => {});
+    return flight;
+  }
+
+  async #list(connection: Connection): Promise<UpstreamTool[]> {
+    const { client } = connection;
+    const listing = client.getServerCapabilities()?.tools
+      ? client.listTools(undefined, { cacheMode: "refresh" })
+      : Promise.resolve({ tools: [] });
+    const { tools } = await listing.catch((error: unknown) => this.#lost(connection, error));
+    this.#tools = this.#masked({ tools }).tools;
+    if (this.#attempt && this.toolCount !== tools.length) {
+      this.toolCount = tools.length;
+      this.onChange();
+    }
+    return this.#tools;
+  }
+
+  /** Racing calls share one attempt. */
+  #connect(): Promise<Connection> {
+    if (this.#attempt) return this.#attempt.connection;
+    const { count, at, message } = this.#failures;
+    const wait = count < 2 ? 0 : at + Math.min(250 * 2 ** (count - 1), LONGEST_BACK_OFF_MS) - Date.now();
+    if (wait > LONGEST_WAIT_MS)
+      throw this.#failure(
+        `${this.name} keeps failing, and is not tried again for ${Math.ceil(wait / 1000)} s. ${message}`,
+      );
+    const stop = new AbortController();
+    const attempt = { stop, connection: this.#caller.exit(() => this.#open(wait, stop.signal)) };
+    this.#attempt = attempt;
+    attempt.connection.then(
+      (connection) => connection.closed.then(() => this.#forget(attempt, `It was lost.${connection.lastWords()}`)),
+      (error: Error) => this.#forget(attempt, error.message),
+    );
+    return attempt.connection;
+  }
+
+  async #open(wait: number, signal: AbortSignal): Promise<Connection> {
+    const events = {
+      // On stdio the older revisions do not say which call a question belongs to.
+      asked: (method: string, params: JsonObject) =>
+        (this.#caller.getStore() ?? [...this.#flights].at(-1))?.ask(method, this.#masked(params)) ??
+        Promise.reject(new Error("No call is under way.")),
+      toolsChanged: () => void this.#attempt?.connection.then((connection) => this.#list(connection)).catch(() => {}),
+    };
+    try {
+      if (wait > 0) await sleep(wait, undefined, { signal });
+      return await connect(this.target, this.spawn, events, signal);
+    } catch (error) {
+      throw this.#failure(
+        signal.aborted
+          ? `${this.name} was disconnected while it started.`
+          : `${this.name} did not start: ${(error as Error).message}`,
+      );
+    }
+  }
+
+  #forget(attempt: object | undefined, failure?: string): void {
+    if (!attempt || this.#attempt !== attempt) return;
+    if (failure !== undefined) this.#failures = { count: this.#failures.count + 1, at: Date.now(), message: failure };
+    this.#attempt = this.#tools = this.toolCount = undefined;
+    this.onChange();
+  }
+
+  /** After a failure of the way there, the next call gets a new connection. */
+  async #lost(connection: Connection, error: unknown, cancelled?: AbortSignal): Promise<never> {
+    cancelled?.throwIfAborted();
+    if (isRefusal(error)) throw this.#failure(`${this.name} answered with an error: ${causeOf(error)}.`);
+    await connection.close();
+    throw this.#failure(
+      `${this.name} was lost: ${causeOf(error)}. The request may have run, and is not sent again. The next one reconnects.${connection.lastWords()}`,
+    );
+  }
+
+  #failure(message: string): ToolError {
+    return new ToolError(this.#secrets.mask(message), { code: "upstream-failed" });
+  }
+
+  #masked<T>(value: T): T {
+    return JSON.parse(this.#secrets.stringify(value)) as T;
+  }
+}
+
+/** The server itself answered, with a JSON-RPC error. The SDK's own failures have words for codes. */
+function isRefusal(error: unknown): boolean {
+  return (
+    error instanceof Error && typeof (error as { code?: unknown }).code === "number" && error.name !== "AbortError"
+  );
+}

@@ -1,0 +1,241 @@
+// The contract between generated code and the runtime.
+import type { Schema, Validator } from "./schema/types.js";
+
+export const HINTS = [
+  "read-only",
+  "additive",
+  "destructive",
+  "idempotent",
+  "open-world",
+  "long-running",
+  "hidden",
+] as const;
+export type Hint = (typeof HINTS)[number];
+
+export function isSafeToRepeat(hints: readonly Hint[]): boolean {
+  return hints.includes("read-only") || hints.includes("idempotent");
+}
+
+export function isHidden({ hints }: { hints?: readonly Hint[] }): boolean {
+  return hints?.includes("hidden") === true;
+}
+
+/** A module that is loaded at first use. */
+export type Lazy<T> = () => Promise<{ default: T }>;
+
+/** What a server knows from its start. All else is behind a `Lazy`. */
+export interface ServerDefinition {
+  name: string;
+  version: string;
+  title?: string;
+  instructions?: string;
+  strictArguments?: boolean;
+  groups: readonly GroupEntry[];
+  settings: readonly SettingEntry[];
+  /** Checks an object that holds one setting. */
+  validateSettings: Validator;
+  tools: readonly ToolEntry[];
+  resources: readonly ResourceEntry[];
+  prompts: readonly PromptEntry[];
+  workers?: readonly WorkerEntry[];
+  includes?: Readonly<Record<string, IncludeEntry>>;
+  listing: Lazy<Listing>;
+  commands: Lazy<CommandTable>;
+  /** What `generated/catalog.json` holds. */
+  catalog: Lazy<unknown>;
+  /** The scripts and styles of the docs site, by file name. */
+  siteAssets: Lazy<Readonly<Record<string, string>>>;
+  staticFiles?: Lazy<Readonly<Record<string, Lazy<EmbeddedFile>>>>;
+}
+
+export interface GroupEntry {
+  name: string;
+  description?: string;
+  enabled: boolean;
+  /** A setting that switches it on by being given. */
+  enabledBy?: string;
+  instructions?: string;
+  requires?: readonly string[];
+  stateful?: boolean;
+}
+
+export interface SettingEntry {
+  name: string;
+  description?: string;
+  schema: Schema;
+  default?: unknown;
+  required?: boolean;
+  env?: string;
+  flag?: string;
+  secret?: boolean;
+  group?: string;
+}
+
+export interface Entry<Module> {
+  name: string;
+  group?: string;
+  /** A caller needs all of them. */
+  scopes?: readonly string[];
+  load: Lazy<Module>;
+}
+
+export interface ToolEntry extends Entry<ToolModule> {
+  hints: readonly Hint[];
+  /** Arguments that HTTP clients mirror in `Mcp-Param-*` headers. */
+  headers?: readonly { name: string; path: readonly string[] }[];
+  opensSession?: boolean;
+  usesWorker?: boolean;
+  aliases?: readonly string[];
+  task?: { required?: boolean; start?: "auto" | "manual" };
+}
+
+export interface ResourceEntry extends Entry<ResourceModule> {
+  uri: string;
+  isApp?: boolean;
+}
+
+export type PromptEntry = Entry<PromptModule>;
+
+export interface WorkerEntry extends Entry<WorkerModule> {
+  /** The include that it is private to. */
+  owner?: string;
+}
+
+export interface WorkerRules {
+  spares: number;
+  max: number;
+  /** Seconds. 0 is never. */
+  idle: number;
+  shared: boolean;
+  breaker: { crashes: number; seconds: number };
+  afterLoss?: string;
+}
+
+export type TextTemplate = readonly (string | { setting: string } | { field: string })[];
+
+export type ValueTemplate =
+  | { value: unknown }
+  | { text: TextTemplate }
+  | { items: readonly ValueTemplate[] }
+  | { members: readonly (readonly [name: string, member: ValueTemplate])[] };
+
+/** Plain text, a file in the program's folder, or text with settings in it. */
+export type WorkerText = string | { file: string } | TextTemplate;
+
+export interface UpstreamModule {
+  name: string;
+  /** Unique among all packages. */
+  key: string;
+  command?: readonly WorkerText[];
+  env?: Readonly<Record<string, WorkerText>>;
+  url?: WorkerText;
+  headers?: Readonly<Record<string, WorkerText>>;
+  /** The path of its spec's folder from the project's. */
+  home: () => Promise<string>;
+  projectUrl: URL;
+}
+
+/** How an include's own code sees the server, where its names were prefixed or its settings fixed. */
+export interface IncludeEntry {
+  prefix: string;
+  fixed: Readonly<Record<string, unknown>>;
+}
+
+export interface PackedFiles {
+  hash: string;
+  /** Base64, by relative path. */
+  load: Lazy<Readonly<Record<string, string>>>;
+}
+
+export interface WorkerModule {
+  command?: readonly WorkerText[];
+  env?: Readonly<Record<string, WorkerText>>;
+  rules: WorkerRules;
+  /** The worker's files, or the path of their folder from the project's. */
+  home: () => Promise<PackedFiles | string>;
+  projectUrl: URL;
+  setup?: () => Promise<(config: never, context: never) => unknown>;
+}
+
+/** Each entry's JSON as lists show it, in the order of the definition's entries. */
+export interface Listing {
+  tools: readonly string[];
+  /** The tools that are listed differently under `--read-only`, by name. */
+  readOnlyTools: Readonly<Record<string, string>>;
+  resources: readonly string[];
+  prompts: readonly string[];
+}
+
+/** A fixed word, or the place of a field. */
+export type RoutePart = string | { field: string };
+
+export interface CommandEntry {
+  name: string;
+  summary: string;
+  description: string;
+  /** With its descriptions. */
+  input: Schema;
+  output?: Schema;
+  route?: readonly RoutePart[];
+  examples?: readonly Record<string, unknown>[];
+  outputFile?: boolean;
+  wrapsOutput?: boolean;
+}
+
+/** What the command line knows of each entry, hidden tools too. */
+export interface CommandTable {
+  tools: readonly CommandEntry[];
+  /** Descriptions, by name. */
+  resources: Readonly<Record<string, string | undefined>>;
+  prompts: Readonly<Record<string, { description: string; input: Schema }>>;
+}
+
+export type EmbeddedFile = { mimeType: string } & ({ text: string } | { blob: string });
+
+export type AnyHandler = (input: never, context: never) => unknown;
+export type Setup = (config: never) => unknown;
+
+export interface SetupEntry {
+  /** The include whose settings it gets. */
+  owner?: string;
+  load: () => Promise<Setup>;
+}
+
+export interface Validators {
+  input: Validator;
+  output?: Validator;
+}
+
+/** What tools, resources and prompts share. Every kind of backend is a handler here. */
+export interface Callable<Handler extends AnyHandler = AnyHandler> {
+  input: Schema;
+  /** Stated so that calls skip the walks that would find nothing. */
+  hasDefaults?: boolean;
+  hasPaths?: boolean;
+  /** Seconds. A field names the argument that holds them. */
+  timeout?: number | { field: string; otherwise?: number };
+  setups?: readonly SetupEntry[];
+  /** The include that it comes from, whose workers and settings it gets. */
+  owner?: string;
+  validators: Lazy<Validators>;
+  handler: () => Promise<Handler>;
+}
+
+export interface ToolModule<Handler extends AnyHandler = AnyHandler> extends Callable<Handler> {
+  output?: Schema;
+  /** The output is no object, so it is sent under `result`. */
+  wrapsOutput?: boolean;
+  outputFile?: boolean;
+}
+
+export interface PromptModule<Handler extends AnyHandler = AnyHandler> extends Callable<Handler> {
+  description: string;
+  complete?: () => Promise<AnyHandler>;
+}
+
+export interface ResourceModule<Handler extends AnyHandler = AnyHandler> extends Callable<Handler> {
+  mimeType?: string;
+  /** The `_meta` of its contents. */
+  meta?: Record<string, unknown>;
+  complete?: () => Promise<AnyHandler>;
+}

@@ -1,0 +1,138 @@
+import { getOwn, isObject, type JsonObject, setOwn } from "../json.js";
+import { fits, shapesFor } from "./match.js";
+import { type Shape, Slot } from "./shape.js";
+import { PATH_KEYWORD, type PathAccess } from "./types.js";
+
+/** A copy of a valid value with its defaults in place. Each call gets its own copy of a default. */
+export function fillDefaults(slot: Slot, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || slot === Slot.ANY) return value;
+  const [shape] = shapesFor(slot, value);
+  if (!shape) return value;
+  if (Array.isArray(value)) return value.map((item, index) => fillDefaults(shape.element(index), item));
+  const filled: JsonObject = { ...value };
+  for (const name of Object.keys(filled)) {
+    if (typeof filled[name] === "object") setOwn(filled, name, fillDefaults(shape.field(name), filled[name]));
+  }
+  return addDefaults(shape, filled);
+}
+
+/** For models that must send null for whatever they mean to leave out, where taking it at its word could erase data. */
+export function withoutOptionalNulls(slot: Slot, value: unknown): unknown {
+  const shapes = typeof value === "object" && slot !== Slot.ANY ? slot.shapes.filter((each) => each.admits(value)) : [];
+  if (shapes.length === 0 || value === null) return value;
+  if (Array.isArray(value)) return value.map((item, index) => withoutOptionalNulls(shapes[0]!.element(index), item));
+  const members = Object.entries(value as JsonObject).flatMap(([name, member]) => {
+    const listed = shapes.find((shape) => shape.fields.has(name));
+    if (member === null && listed && !shapes.some((shape) => shape.required.has(name))) return [];
+    return [[name, withoutOptionalNulls((listed ?? shapes[0]!).field(name), member)]];
+  });
+  return Object.fromEntries(members);
+}
+
+function addDefaults(shape: Shape, target: JsonObject): JsonObject {
+  for (const [name, fallback] of shape.defaults) {
+    if (getOwn(target, name) !== undefined) continue;
+    const copy = typeof fallback === "object" ? fillDefaults(shape.field(name), structuredClone(fallback)) : fallback;
+    setOwn(target, name, copy);
+  }
+  return target;
+}
+
+/** What a handler returned, as JSON data that holds only the fields that the schema allows. */
+export function project(slot: Slot, returned: unknown): unknown {
+  if (typeof returned !== "object" || returned === null) return returned;
+  const value: unknown = "toJSON" in returned && typeof returned.toJSON === "function" ? returned.toJSON() : returned;
+  if (value instanceof Map || value instanceof Set)
+    throw new TypeError("A Map or Set has no JSON form. Return an object or an array.");
+  if (typeof value !== "object" || value === null || slot === Slot.ANY) return value;
+  const ofKind = slot.shapes.length === 1 ? slot.shapes : slot.shapes.filter((shape) => shape.admits(value));
+  // Trying every branch at every level of a tree would take exponential time.
+  const likely = ofKind.length > 1 ? ofKind.filter((shape) => mayHold(shape, value)) : ofKind;
+  const admitting = likely.length > 0 ? likely : ofKind.slice(0, 1);
+  if (admitting.length <= 1) return admitting[0] ? projectOnto(admitting[0], value) : value;
+  // The branch that keeps most of the value is the one that was meant.
+  const candidates = admitting.map((shape) => ({ shape, kept: projectOnto(shape, value) }));
+  const fitting = candidates.filter(({ shape, kept }) => fits(shape, kept));
+  const sizeOf = (kept: unknown): number => JSON.stringify(kept).length;
+  return fitting.toSorted((a, b) => sizeOf(b.kept) - sizeOf(a.kept))[0]?.kept ?? value;
+}
+
+function mayHold(shape: Shape, value: object): boolean {
+  return [...shape.required].every((name) => {
+    const [member, slot] = [(value as JsonObject)[name], shape.field(name)];
+    return member === undefined ? slot.default !== undefined : typeof member === "object" || slot.admits(member);
+  });
+}
+
+function projectOnto(shape: Shape, value: object): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => project(shape.element(index), item));
+  const source = value as JsonObject;
+  const kept: JsonObject = {};
+  for (const name of Object.keys(source)) {
+    const slot = shape.field(name);
+    if (source[name] !== undefined && slot.shapes.length > 0) setOwn(kept, name, project(slot, source[name]));
+  }
+  // A database row often offers its columns as getters on its class.
+  if (Object.getPrototypeOf(source) !== Object.prototype) {
+    for (const [name, slot] of shape.fields) {
+      const inherited = Object.hasOwn(source, name) || name in Object.prototype ? undefined : source[name];
+      if (inherited !== undefined) kept[name] = project(slot, inherited);
+    }
+  }
+  return addDefaults(shape, kept);
+}
+
+/**
+ * A copy of a valid value in which each `path` string is replaced. A mark on an array holds for its items. In doubt
+ * between branches, a string is a path.
+ */
+export async function mapPaths(
+  slots: readonly Slot[],
+  value: unknown,
+  replace: (path: string, access: PathAccess) => Promise<string>,
+  inherited?: PathAccess,
+): Promise<unknown> {
+  const shapes = slots.flatMap((slot) => (slot === Slot.ANY ? [] : shapesFor(slot, value)));
+  const marks = [inherited, ...shapes.flatMap((shape) => shape.nodes.map((node) => node[PATH_KEYWORD]))];
+  const access = (["write", "read"] as const).find((mark) => marks.includes(mark));
+  if (typeof value === "string") return access ? replace(value, access) : value;
+  if (shapes.length === 0 && !access) return value;
+  const inner = (pick: (shape: Shape) => Slot): Slot[] => [...new Set(shapes.map(pick))];
+  if (Array.isArray(value)) {
+    const items: unknown[] = [];
+    for (const [index, item] of value.entries()) {
+      items.push(
+        await mapPaths(
+          inner((shape) => shape.element(index)),
+          item,
+          replace,
+          access,
+        ),
+      );
+    }
+    return items;
+  }
+  if (!isObject(value)) return value;
+  const mapped: JsonObject = {};
+  for (const [name, member] of Object.entries(value)) {
+    if (member === "" && shapes.some((shape) => isOptionalPath(shape, name))) continue;
+    setOwn(
+      mapped,
+      name,
+      await mapPaths(
+        inner((shape) => shape.field(name)),
+        member,
+        replace,
+      ),
+    );
+  }
+  return mapped;
+}
+
+/** Models send "" for a path that they mean to leave out, and it would otherwise name the root. */
+function isOptionalPath(shape: Shape, name: string): boolean {
+  const slot = shape.field(name);
+  return (
+    !shape.required.has(name) && slot.default === undefined && slot.shapes.some((inner) => inner.keyword(PATH_KEYWORD))
+  );
+}

@@ -1,0 +1,72 @@
+import type { JsonObject } from "../contract/json.js";
+import type { SessionState } from "./session.js";
+import type { Root } from "../sandbox/roots.js";
+import type { Cancellation } from "./cancellation.js";
+
+export const LOG_LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"] as const;
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+/** Who is calling. */
+export interface Principal {
+  readonly id: string;
+  readonly scopes: readonly string[];
+  readonly claims: Readonly<Record<string, unknown>>;
+}
+
+/** Callers with no identity, or with one shared token, count as one. */
+export const ANONYMOUS: Principal = Object.freeze({
+  id: "anonymous",
+  scopes: Object.freeze([]),
+  claims: Object.freeze({}),
+});
+
+export type Capability = "elicitation" | "sampling" | "roots";
+
+/** Starts the key of a question that its handler did not name. */
+export const UNNAMED_QUESTION = "toolwright.question";
+
+export interface Question {
+  key: string;
+  capability: Capability;
+  method: string;
+  params: JsonObject;
+  /** Its answer counts only if this server is known to have asked. */
+  isConfirmation?: boolean;
+}
+
+/** The far side of one call. The protocol, the SDK adapter and tests each provide it, so the pipeline knows none. */
+export interface Caller {
+  readonly principal: Principal;
+  /** The connection's own session. A stateless call has none. */
+  readonly session: SessionState | undefined;
+  readonly cancellation: Cancellation;
+  /** The root of last resort, for a caller that needs no asking. */
+  readonly root?: Root;
+  /** Present if the call may become a task. With `mayMove` no handler has run, and it may end here to run elsewhere. */
+  readonly startTask?: (mayMove: boolean) => Promise<void>;
+  readonly taskId?: string;
+  readonly isHandedOver?: boolean;
+  supports(capability: Capability): boolean;
+  /** Resolves with the client's raw result. */
+  ask(question: Question): Promise<unknown>;
+  progress(done: number, total: number | undefined, message: string | undefined): void;
+  /** False if the message has no way to the client but the result. */
+  log(level: LogLevel, message: string): boolean;
+}
+
+export function declaresCapability(capabilities: JsonObject | undefined, capability: Capability): boolean {
+  const declared = capabilities?.[capability];
+  if (typeof declared !== "object" || declared === null) return false;
+  // A client may offer elicitation by URL alone, and questions here are forms.
+  return capability !== "elicitation" || "form" in declared || !("url" in declared);
+}
+
+/** Says what a call needed from a client that cannot give it. */
+export function describeNeed({ capability, params }: Question): string {
+  const need = {
+    elicitation: `to ask the person ${JSON.stringify(params.message)}`,
+    sampling: "to sample the client's model",
+    roots: "the client's roots",
+  }[capability];
+  return `This call needs ${need}, but the client cannot be asked: it has not declared the ${capability} capability. Use a client that has it.`;
+}

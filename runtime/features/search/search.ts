@@ -1,0 +1,179 @@
+// `--search`: three fixed tools in place of a large catalogue.
+import type { Principal } from "../../core/caller.js";
+import { plainText, type ToolResult } from "../../contract/content.js";
+import { errorResult } from "../../core/tool-result.js";
+import type { ToolEntry } from "../../contract/definition.js";
+import type { Engine } from "../../core/engine.js";
+import { isRpcError, isToolError, RpcCode, RpcError, ToolError } from "../../contract/errors.js";
+import { isObject, type JsonObject, preview } from "../../contract/json.js";
+import { authorise } from "../../core/scopes.js";
+import { didYouMean } from "../../contract/suggest.js";
+import type { ListedTool } from "../compat/adapt.js";
+import { simplifyInput } from "../compat/compat.js";
+import { rank } from "./rank.js";
+
+const [FIND, CALL_READ_ONLY, CALL] = ["find_tools", "call_read_only_tool", "call_tool"];
+const DEFAULT_LIMIT = 8;
+const MAX_LIMIT = 50;
+
+const FIND_FIELDS = {
+  query: { type: "string", description: "A few words on what you want to do, or a tool's name." },
+  group: { type: "string", description: "Look only in this group." },
+  limit: {
+    type: "integer",
+    minimum: 1,
+    maximum: MAX_LIMIT,
+    description: `The most tools to return (${DEFAULT_LIMIT}).`,
+  },
+};
+const CALL_FIELDS = {
+  name: { type: "string", description: `A tool's name, from ${FIND}.` },
+  arguments: { type: "object", description: "Its arguments, as its inputSchema describes them." },
+};
+
+export function searchTools({ options }: Engine): string {
+  const tool = (name: string, description: string, properties: object, isReadOnly: boolean): ListedTool => {
+    const schema = {
+      type: "object",
+      properties,
+      required: name === FIND ? undefined : ["name"],
+      additionalProperties: false,
+    };
+    return {
+      name,
+      description,
+      inputSchema: options.compat ? simplifyInput(schema, options.compat, true) : (schema as JsonObject),
+      annotations: {
+        readOnlyHint: isReadOnly,
+        destructiveHint: !isReadOnly,
+        idempotentHint: isReadOnly,
+        openWorldHint: name !== FIND,
+      },
+    };
+  };
+  return JSON.stringify([
+    tool(
+      FIND,
+      "Find this server's tools, each with its arguments and the way to call it. With no arguments, list its groups.",
+      FIND_FIELDS,
+      true,
+    ),
+    tool(CALL_READ_ONLY, `Call a tool that changes nothing. Find it with ${FIND} first.`, CALL_FIELDS, true),
+    ...(options.readOnly
+      ? []
+      : [tool(CALL, `Call a tool that may change things. Find it with ${FIND} first.`, CALL_FIELDS, false)]),
+  ]);
+}
+
+/** The result of a search or of a mistake, or else the real call to make. */
+export async function resolveCall(
+  engine: Engine,
+  principal: Principal,
+  name: string,
+  given: JsonObject,
+): Promise<ToolResult | { tool: ToolEntry; given: unknown }> {
+  if (name !== FIND && name !== CALL_READ_ONLY && (name !== CALL || engine.options.readOnly))
+    throw new RpcError(
+      RpcCode.invalidParams,
+      `Unknown tool ${preview(name)}. This server's tools are found with ${FIND}.`,
+    );
+  try {
+    const stray = Object.keys(given).find((key) => !Object.hasOwn(name === FIND ? FIND_FIELDS : CALL_FIELDS, key));
+    if (stray)
+      refuse(`${name} has no argument ${preview(stray)}.${name === FIND ? "" : ` A tool's own go under "arguments".`}`);
+    const listed = parseOnce(await engine.catalog.list("tools", principal));
+    if (name !== FIND) return unwrap(engine, principal, name, given, listed);
+    return { content: [plainText(JSON.stringify(find(engine, listed.filter(isForModel), given)))] };
+  } catch (error) {
+    // The model chose the name, so the model is told.
+    if (isRpcError(error) && !error.neededScopes)
+      return errorResult(new ToolError(error.message, { code: "unknown-tool" }));
+    if (isToolError(error)) return errorResult(error);
+    throw error;
+  }
+}
+
+function unwrap(
+  { catalog }: Engine,
+  principal: Principal,
+  through: string,
+  call: JsonObject,
+  listed: readonly ListedTool[],
+): { tool: ToolEntry; given: unknown } {
+  const tool = catalog.tool(textOf(call, "name") ?? refuse('"name" is missing.'), principal);
+  // A host keeps such a tool from the model, and cannot see it here.
+  if (listed.some((each) => each.name === tool.name && !isForModel(each)))
+    throw new ToolError(`${tool.name} is for its app alone.`, { code: "unknown-tool" });
+  let given = call.arguments ?? {};
+  try {
+    if (typeof given === "string") given = JSON.parse(given);
+  } catch {
+    // It is refused below.
+  }
+  if (!isObject(given)) refuse(`"arguments" must be an object, not ${preview(given)}.`);
+  // A person who always allows the one has not allowed the other.
+  if (through === CALL_READ_ONLY && (!tool.hints.includes("read-only") || (given.outputFile && !catalog.isReadOnly))) {
+    authorise(principal, tool);
+    throw new ToolError(`This call of ${tool.name} may change things. Use ${CALL}.`, { code: "not-read-only" });
+  }
+  return { tool, given };
+}
+
+function find({ catalog }: Engine, listed: readonly ListedTool[], given: JsonObject): JsonObject {
+  const [query, group, limit] = [textOf(given, "query"), textOf(given, "group"), Number(given.limit ?? DEFAULT_LIMIT)];
+  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) refuse(`"limit" must be from 1 to ${MAX_LIMIT}.`);
+  const tools = listed.map((tool) => ({ ...tool, group: catalog.tools.get(tool.name)!.group }));
+  const groups = [...catalog.groups.values()]
+    .map(({ name, description }) => ({ name, description, tools: tools.filter((tool) => tool.group === name).length }))
+    .filter((each) => each.tools > 0);
+  if (group !== undefined && !groups.some(({ name }) => name === group))
+    refuse(
+      `There is no group ${preview(group)}.${didYouMean(
+        group,
+        groups.map(({ name }) => name),
+      )}`,
+    );
+  const among = tools.filter((tool) => tool.group === group || (group === undefined && query !== undefined));
+  const found = query === undefined ? among : rank(among, query);
+  const shown = found.slice(0, limit).map(({ name, description, inputSchema }) => {
+    const { hints, group: own } = catalog.tools.get(name)!;
+    return {
+      name,
+      description,
+      group: own,
+      hints,
+      callWith: hints.includes("read-only") ? CALL_READ_ONLY : CALL,
+      inputSchema,
+    };
+  });
+  const more = found.slice(limit, limit + MAX_LIMIT).map(({ name }) => name);
+  const wantsGroups = found.length === 0 || (query === undefined && group === undefined);
+  return {
+    total: found.length,
+    tools: shown,
+    more: more.length > 0 ? more : undefined,
+    groups: wantsGroups ? groups : undefined,
+  };
+}
+
+let parsed: { json: string; tools: ListedTool[] } | undefined;
+
+function parseOnce(json: string): ListedTool[] {
+  if (parsed?.json !== json) parsed = { json, tools: JSON.parse(json) as ListedTool[] };
+  return parsed.tools;
+}
+
+function isForModel({ _meta }: ListedTool): boolean {
+  return (_meta as { ui?: { visibility?: string[] } } | undefined)?.ui?.visibility?.includes("model") ?? true;
+}
+
+function textOf(given: JsonObject, name: string): string | undefined {
+  const value = given[name] ?? "";
+  return typeof value === "string"
+    ? value.trim() || undefined
+    : refuse(`"${name}" must be a string, not ${preview(value)}.`);
+}
+
+function refuse(message: string): never {
+  throw new ToolError(message, { code: "invalid-arguments" });
+}

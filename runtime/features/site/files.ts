@@ -1,0 +1,30 @@
+import { isHidden } from "../../contract/definition.js";
+import { entryPage } from "./entry-page.js";
+import { indexPage } from "./index-page.js";
+import { llmsIndex, llmsPage } from "./llms.js";
+import { setupPage } from "./setup-page.js";
+import { arrange, type Serving, type SiteCatalog } from "./site.js";
+
+/** Every file of the docs site, by its path. Each is made only when it is asked for. */
+export function siteFiles(
+  catalog: SiteCatalog,
+  assets: Readonly<Record<string, string>>,
+  serving?: Serving,
+): Map<string, () => string> {
+  const site = arrange(catalog, serving);
+  const files = new Map([
+    ["index.html", () => indexPage(site)],
+    ["setup.html", () => setupPage(site)],
+    ["llms.txt", () => llmsIndex(site)],
+  ]);
+  for (const name of ["site.css", "site.js", ...(serving?.hasForms ? ["form.js"] : [])]) {
+    files.set(name, () => assets[name]!);
+  }
+  for (const section of site.sections) {
+    for (const page of section.pages) {
+      files.set(`${page.path}.html`, () => entryPage(site, section, page));
+      if (!isHidden(page.entry)) files.set(`${page.path}.md`, () => llmsPage(site, page));
+    }
+  }
+  return files;
+}

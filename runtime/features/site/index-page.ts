@@ -1,0 +1,84 @@
+// The front page: every entry, with the search and the filters.
+import { counted } from "../../contract/counted.js";
+import { HINTS } from "../../contract/definition.js";
+import { Slot } from "../../contract/schema/shape.js";
+import { HINT_MEANINGS } from "./facts.js";
+import { type Html, html, inline, type Part, prose } from "./html.js";
+import { badge, layout, searchBox } from "./layout.js";
+import type { Page, Section, Site } from "./site.js";
+import { summaryOf } from "./summary.js";
+
+/** Every reader loads what is searched, so a long description is searched only so far. */
+const SEARCHED_CHARACTERS = 1000;
+
+export function contentsOf({ tools, resources, prompts }: Pick<Site, "tools" | "resources" | "prompts">): string {
+  const others = [
+    resources.length > 0 && counted(resources.length, "resource"),
+    prompts.length > 0 && counted(prompts.length, "prompt"),
+  ];
+  return new Intl.ListFormat("en-GB").format([
+    counted(tools.length, "tool"),
+    ...others.filter((each) => each !== false),
+  ]);
+}
+
+export function indexPage(site: Site): string {
+  const summary = `An MCP server with ${contentsOf(site)}.`;
+  return layout(
+    site,
+    { path: "index", summary },
+    html`<h1>${site.title}</h1>
+<p class="lead">${summary} <a href="setup.html">Add it to your client.</a></p>
+${prose(site.server.instructions)}
+${filters(site)}
+<ul id="found" class="entries" aria-label="Search results" hidden></ul>
+<div id="sections">${site.sections.map(section)}</div>`,
+  );
+}
+
+export function anchorOf({ group }: Section): string {
+  return group ? `group-${group.name}` : "always-on";
+}
+
+function filters({ sections, tools }: Site): Html {
+  const hints = HINTS.filter((hint) => tools.some((tool) => tool.hints.includes(hint)));
+  const options = sections.map(
+    (each) => html`<option value="${anchorOf(each)}">${each.title} (${each.pages.length})</option>`,
+  );
+  const chips = hints.map(
+    (hint) =>
+      html`<label class="chip ${hint}" title="${HINT_MEANINGS[hint]}"><input type="checkbox" name="hint" value="${hint}">${hint}</label>`,
+  );
+  return html`<form id="filters" role="search" class="scripted">
+<div>${searchBox("Search names, descriptions and arguments")}${sections.length > 1 && html`<select name="group" aria-label="Group"><option value="">All groups</option>${options}</select>`}</div>
+<div role="group" aria-label="Hints">${chips}<span id="tally" role="status"></span><button type="reset" hidden>Clear</button></div>
+</form>`;
+}
+
+function section(shown: Section): Html {
+  const { group, title, pages } = shown;
+  return html`<section id="${anchorOf(shown)}">
+<h2>${title}${group?.enabled === false && html` <a class="badge" href="setup.html#groups">off by default</a>`}</h2>
+${prose(group?.description)}
+<ul class="entries">${pages.map(row)}</ul>
+</section>`;
+}
+
+function row(page: Page): Html {
+  const { name, description = "", hints = [] } = page.entry;
+  const badges: Part = page.kind === "tool" ? hints.map(badge) : html`<span class="badge">${page.kind}</span>`;
+  return html`<li data-hints="${hints.join(" ")}" data-words="${wordsOf(page)}"><a href="${page.path}.html">${name}</a><span>${badges}</span><p>${inline(summaryOf(description))}</p></li>\n`;
+}
+
+/** What finds an entry, beside the text of its row. */
+function wordsOf(page: Page): string {
+  const { title, group, aliases, description = "" } = page.entry;
+  const own =
+    page.kind === "tool"
+      ? Slot.of(page.entry.inputSchema).shapes.flatMap((shape) => [...shape.fields.keys()])
+      : page.kind === "prompt"
+        ? page.entry.arguments?.map(({ name }) => name)
+        : (page.entry.uri ?? page.entry.uriTemplate);
+  const more = description.trim().slice(summaryOf(description).length, SEARCHED_CHARACTERS);
+  return [...new Set([title, group, page.kind, aliases, own, more].flat().join(" ").trim().split(/\s+/))].join(" ");
+}

@@ -1,0 +1,48 @@
+import type { Caller, Capability, LogLevel, Principal, Question } from "../../core/caller.js";
+import { Cancellation } from "../../core/cancellation.js";
+import type { TaskRun } from "./run.js";
+
+/** The far side of a call that may become a task: its request at first, if it has one here, and the task from then on. */
+export class TaskCaller implements Caller {
+  readonly cancellation = new Cancellation();
+  readonly session = undefined;
+  /** What the request was asked and has answered. */
+  readonly answered: [Question, unknown][] = [];
+  run: TaskRun | undefined;
+  isHandedOver = false;
+  startTask: Caller["startTask"];
+  /** From here on the request's end, when its reply has gone, is not the call's. */
+  readonly detach: () => void;
+
+  constructor(
+    readonly principal: Principal,
+    private readonly capabilities: readonly Capability[],
+    private readonly request?: Caller,
+  ) {
+    if (request?.cancellation.reason) this.cancellation.cancel(request.cancellation.reason);
+    this.detach = request?.cancellation.whenCancelled((reason) => this.cancellation.cancel(reason)) ?? (() => {});
+  }
+
+  get taskId(): string | undefined {
+    return this.run?.task.id;
+  }
+
+  supports(capability: Capability): boolean {
+    return this.capabilities.includes(capability);
+  }
+
+  async ask(question: Question): Promise<unknown> {
+    if (this.run) return this.run.ask(question);
+    const answer = await this.request!.ask(question);
+    this.answered.push([question, answer]);
+    return answer;
+  }
+
+  progress(done: number, total: number | undefined, message: string | undefined): void {
+    (this.run ?? this.request)!.progress(done, total, message);
+  }
+
+  log(level: LogLevel, message: string): boolean {
+    return !this.run && this.request!.log(level, message);
+  }
+}

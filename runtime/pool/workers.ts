@@ -1,0 +1,112 @@
+// `ctx.workers`. The pool itself is loaded at first use.
+import type { ChildProcess } from "node:child_process";
+import type { Duplex } from "node:stream";
+import type { WorkerEntry } from "../contract/definition.js";
+import type { Engine } from "../core/engine.js";
+import type { OwnedOptions } from "./owned-process.js";
+import type { Pool } from "./pool.js";
+import type { Call } from "../core/call.js";
+
+/** One pool, as the calling session sees it. */
+export interface Worker {
+  /** Sends one request to the session's own worker, under the call's deadline. It is never sent twice. */
+  call<Result = unknown>(method: string, params?: object): Promise<Result>;
+  /** Ends the session's worker and closes its breaker. With `replace`, a new one starts at once. */
+  kill(options?: { replace?: boolean }): Promise<KillOutcome>;
+  status(): Promise<PoolStatus>;
+}
+
+export interface KillOutcome {
+  killed: boolean;
+  /** The worker had not finished starting. */
+  wasStarting: boolean;
+  /** Losses that the session had not been told of. */
+  notices: string[];
+}
+
+export interface PoolStatus {
+  spares: number;
+  max: number;
+  shared: boolean;
+  workers: WorkerStatus[];
+}
+
+export interface WorkerStatus {
+  id: number;
+  pid: number | undefined;
+  /** The id of its session. A spare has none, and a shared worker has "shared". */
+  session: string | undefined;
+  isMine: boolean;
+  /** What the worker last sent in `status` notifications. */
+  details: Readonly<Record<string, unknown>>;
+}
+
+/** How to get one worker: a program to start, or a stream to a process that is not the server's to kill. */
+export type WorkerLaunch = { command: readonly string[]; env?: OwnedOptions["env"] } | { stream: Duplex };
+
+/** What a worker's `setup` returns. Each member replaces the spec's. */
+export interface WorkerPlan {
+  spares?: number;
+  max?: number;
+  idle?: number;
+  shared?: boolean;
+  /** Called for each new worker. A `ToolError` reaches the client. */
+  launch?: () => WorkerLaunch | Promise<WorkerLaunch>;
+  /** Gets the members of each `status` notification, from any worker. */
+  onStatus?: (sent: WorkerStatus["details"]) => void;
+  /** Called at each crash of a session's worker, with its last details. True keeps the crash from the breaker's count. */
+  excusesCrash?: (details: WorkerStatus["details"]) => boolean;
+}
+
+export interface WorkerSetupContext {
+  /** The folder of the worker's `files`, or else of its spec file. */
+  folder: string;
+  /** A folder of the user's that lasts from run to run, for what is slow to make. */
+  cacheFolder: string;
+  spawn: Spawn;
+  /** Writes to the operator's log. */
+  warn: (message: string) => void;
+}
+
+export type WorkerSetup<Config = unknown> = (
+  config: Config,
+  context: WorkerSetupContext,
+) => WorkerPlan | Promise<WorkerPlan>;
+
+/** Starts a program, with no shell. `kill()` ends all that it started too, and none of it outlives the server. */
+export type Spawn = (
+  command: readonly string[],
+  options?: Omit<OwnedOptions, "serialization">,
+) => Promise<ChildProcess>;
+
+/** Spares start after the client's first requests have been answered. */
+const WARM_UP_DELAY_MS = 100;
+
+function poolOf(engine: Engine, entry: WorkerEntry): Promise<Pool> {
+  return engine.load(entry, async (module) => (await import("./index.js")).createPool(engine, entry, module));
+}
+
+export function workersOf(call: Call, owner: string | undefined): Record<string, Worker> {
+  const entries = (call.engine.definition.workers ?? []).filter((entry) => entry.owner === owner);
+  const handle = (entry: WorkerEntry): Worker => ({
+    call: async (method, params) => (await poolOf(call.engine, entry)).call(call, method, params) as Promise<never>,
+    kill: async (options) => (await poolOf(call.engine, entry)).kill(call.session, options?.replace === true),
+    status: async () => (await poolOf(call.engine, entry)).status(call.session),
+  });
+  return Object.fromEntries(entries.map((entry) => [entry.name, handle(entry)]));
+}
+
+export function spawnerOf(engine: Engine): Spawn {
+  return async (command, options) => (await import("./index.js")).spawnStarted(engine, command, options);
+}
+
+export function warmWorkers(engine: Engine): void {
+  const served = engine.definition.workers?.filter(
+    ({ group }) => group === undefined || engine.catalog.groups.has(group),
+  );
+  const warm = (entry: WorkerEntry): void => {
+    if (!engine.isClosed)
+      poolOf(engine, entry).catch((error: unknown) => engine.log.failure("worker.setup-failed", error));
+  };
+  if (served?.length) setTimeout(() => served.forEach(warm), WARM_UP_DELAY_MS).unref();
+}

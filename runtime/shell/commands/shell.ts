@@ -1,0 +1,188 @@
+import { type Content, RETURNED, type ToolResult } from "../../contract/content.js";
+import { readFailure } from "../../contract/failure-text.js";
+import { getPrompt } from "../../core/prompts.js";
+import { readResource } from "../../core/resources.js";
+import { callTool } from "../../core/tools.js";
+import type { ServerDefinition } from "../../contract/definition.js";
+import { Engine } from "../../core/engine.js";
+import { errorMessage, isRpcError, isUsageError, RpcCode, UsageError } from "../../contract/errors.js";
+import { getOwn } from "../../contract/json.js";
+import type { ServerOptions } from "../../core/options.js";
+import type { SessionState } from "../../core/session.js";
+import { Slot } from "../../contract/schema/shape.js";
+import { sections } from "../help.js";
+import { guardProcess } from "../process-guards.js";
+import { type Parsed, parseArguments, withInputFile } from "./arguments.js";
+import { commandHelp, commandRows, fieldRows } from "./command-help.js";
+import { type Command, type Commands, fieldsOf, type Match } from "./commands.js";
+import { inSpecOrder } from "./human.js";
+import { type Format, type Printable, print } from "./print.js";
+import type { Terminal } from "./terminal.js";
+import { TerminalCaller } from "./terminal-caller.js";
+
+export type ExitCode = 0 | 1 | 2;
+
+/** Runs commands in one session: a single one from the command line, or each line of the REPL. */
+export class Shell {
+  /** What the person types before a command, for help. */
+  program = "";
+  #started: { engine: Engine; session: SessionState } | undefined;
+
+  /** `switches` are those given before the command. */
+  constructor(
+    readonly definition: ServerDefinition,
+    private readonly options: ServerOptions,
+    readonly commands: Commands,
+    readonly terminal: Terminal,
+    private readonly switches: ReadonlySet<string>,
+  ) {}
+
+  /** Help needs no engine, so it works while a required setting is missing. */
+  start(): { engine: Engine; session: SessionState } {
+    if (!this.#started) {
+      const engine = new Engine(this.definition, { ...this.options, confirm: true });
+      engine.beforeHandlers.push(() => guardProcess(engine.log));
+      this.#started = { engine, session: engine.sessions.forConnection("anonymous") };
+    }
+    return this.#started;
+  }
+
+  async close(): Promise<void> {
+    await this.#started?.engine.close();
+  }
+
+  async run(words: readonly string[]): Promise<ExitCode> {
+    try {
+      if (words[0] === "mcp") return await this.#lookUp(words.slice(1));
+      const match = this.commands.find(words);
+      return match ? await this.#callTool(match, words) : this.#listUnder(words);
+    } catch (error) {
+      const message = errorMessage(error);
+      this.terminal.tell(this.#started?.engine.secrets.mask(message) ?? message);
+      const isBadRequest =
+        isRpcError(error) &&
+        error.code === RpcCode.invalidParams &&
+        [undefined, "invalid-arguments"].includes(getOwn(error.data, "code") as string);
+      return isUsageError(error) || isBadRequest ? 2 : 1;
+    }
+  }
+
+  #listUnder(words: readonly string[]): ExitCode {
+    const wantsHelp = this.switches.has("help") || /^(--help|-h)$/.test(words.at(-1)!);
+    const under = this.commands.under(words.filter((word) => !/^(--help|-h)$/.test(word)));
+    if (under.length === 0) throw this.commands.unknown(words);
+    const help = sections("", [["Commands", commandRows(under)]]);
+    if (!wantsHelp) throw new UsageError(help.trimEnd());
+    this.terminal.print(help);
+    return 0;
+  }
+
+  async #callTool({ command, route, length }: Match, words: readonly string[]): Promise<ExitCode> {
+    const positions = route.flatMap((part) => (typeof part === "string" ? [] : part.field));
+    const rest = words.filter((_, index) => index >= length || typeof route[index] !== "string");
+    const parsed = parseArguments(command.fields, positions, rest);
+    if (this.#has(parsed, "help")) return this.#help(commandHelp(command, this.program));
+    const format = this.#format(parsed);
+    const given = await withInputFile(parsed);
+    const { result, data: returned } = await this.#asCaller(parsed, async (engine, caller) => {
+      const whole = await callTool(engine, command.tool, given, caller);
+      return masked(engine, { result: whole, data: whole[RETURNED] });
+    });
+    if (result.isError) {
+      const text = result.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
+      const { message, details } = readFailure(text, result._meta);
+      this.terminal.tell(details?.data === undefined && format === "people" ? message : text);
+      return details?.code === "invalid-arguments" ? 2 : 1;
+    }
+    await print(
+      this.terminal,
+      format,
+      returned === undefined ? printableOf(command, result) : { data: returned },
+      command.name,
+    );
+    return 0;
+  }
+
+  async #lookUp([action, name, ...rest]: readonly string[]): Promise<ExitCode> {
+    const { catalog } = this.commands;
+    const { prompts, resources } = (await this.definition.commands()).default;
+    if (action !== "read" && action !== "prompt")
+      throw new UsageError('Here, "mcp" takes "read URI" or "prompt NAME".');
+    if (name === undefined || name === "--help" || name === "-h") {
+      const rows =
+        action === "read"
+          ? catalog.resources.map(({ uri, name: key }) => [uri, resources[key] ?? ""] as const)
+          : catalog.prompts.map(({ name: key }) => [key, prompts[key]!.description] as const);
+      const usage = `Usage: ${this.program}mcp ${action === "read" ? "read URI" : "prompt NAME [--field VALUE]"} [--json|--yaml]`;
+      const help = sections(usage, [[action === "read" ? "Resources" : "Prompts", rows]]);
+      if (name === undefined && !this.switches.has("help")) throw new UsageError(help.trimEnd());
+      return this.#help(help);
+    }
+    if (action === "read") {
+      const parsed = parseArguments([], [], rest);
+      const { contents } = await this.#asCaller(parsed, async (engine, caller) =>
+        masked(engine, await readResource(engine, name, caller)),
+      );
+      const content = contents.map((resource): Content => ({ type: "resource", resource }));
+      await print(this.terminal, this.#format(parsed), { data: contents, content }, "resource");
+      return 0;
+    }
+    const entry = catalog.prompt(name);
+    const fields = fieldsOf(Slot.of(prompts[name]!.input));
+    const parsed = parseArguments(fields, [], rest);
+    if (this.#has(parsed, "help"))
+      return this.#help(sections(prompts[name]!.description, [["Arguments", fieldRows(fields)]]));
+    const given = await withInputFile(parsed);
+    const { messages } = await this.#asCaller(parsed, async (engine, caller) =>
+      masked(engine, await getPrompt(engine, entry, given, caller)),
+    );
+    const isDialogue = messages.some(({ role }) => role !== "user");
+    const content = messages.flatMap(({ role, content: block }): Content[] =>
+      isDialogue ? [{ type: "text", text: `[${role}]` }, block] : [block],
+    );
+    await print(this.terminal, this.#format(parsed), { data: messages, content }, name);
+    return 0;
+  }
+
+  async #asCaller<T>(parsed: Parsed, work: (engine: Engine, caller: TerminalCaller) => Promise<T>): Promise<T> {
+    const { engine, session } = this.start();
+    const caller = new TerminalCaller(engine, this.terminal, session, this.#has(parsed, "yes"));
+    this.terminal.onInterrupt = () => caller.interrupt();
+    try {
+      return await work(engine, caller);
+    } finally {
+      this.terminal.onInterrupt = undefined;
+      this.terminal.clearBar();
+      // A question that the handler left open must give the terminal back.
+      caller.interrupt();
+    }
+  }
+
+  #help(text: string): ExitCode {
+    this.terminal.print(text);
+    return 0;
+  }
+
+  #has(parsed: Parsed, name: string): boolean {
+    return parsed.switches.has(name) || this.switches.has(name);
+  }
+
+  #format(parsed: Parsed): Format {
+    if (parsed.switches.has("json") && parsed.switches.has("yaml"))
+      throw new UsageError("Choose one of --json and --yaml.");
+    const chosen = (switches: ReadonlySet<string>): Format | undefined =>
+      (["json", "yaml"] as const).find((format) => switches.has(format));
+    return chosen(parsed.switches) ?? chosen(this.switches) ?? "people";
+  }
+}
+
+function printableOf({ output, wrapsOutput }: Command, { structuredContent: whole, content }: ToolResult): Printable {
+  const data = wrapsOutput && whole && "result" in whole ? whole.result : whole;
+  const repeatsData =
+    whole !== undefined && content.length === 1 && getOwn(content[0], "text") === JSON.stringify(whole);
+  return { data: inSpecOrder(Slot.of(output ?? true), data), content: repeatsData ? undefined : content };
+}
+
+function masked<T>({ secrets }: Engine, value: T): T {
+  return JSON.parse(secrets.stringify(value)) as T;
+}

@@ -1,0 +1,142 @@
+// `mcp install` and `mcp uninstall`.
+import fs from "node:fs";
+import path from "node:path";
+import util from "node:util";
+import { Catalog } from "../../core/catalog.js";
+import type { ServerDefinition } from "../../contract/definition.js";
+import { errorMessage, UsageError } from "../../contract/errors.js";
+import { getOwn, isObject, type JsonObject } from "../../contract/json.js";
+import { didYouMean } from "../../contract/suggest.js";
+import { writeAtomically } from "../../sandbox/atomic-write.js";
+import { explainFileError } from "../../sandbox/file-errors.js";
+import { realPath } from "../../sandbox/real-path.js";
+import { type CommandLine, type Flag, parseCommandLine } from "../flags.js";
+import { entryName, serverOptions, startOptions } from "../options.js";
+import { CLIENT_NAMES, CLIENTS, type Client } from "./clients.js";
+import type { Editor } from "./editor.js";
+import { jsonEditor } from "./json-editor.js";
+import { tomlEditor } from "./toml-editor.js";
+
+const OWN_FLAGS: Flag[] = [
+  { name: "scope", value: "project|user", help: "" },
+  { name: "dry-run", help: "" },
+];
+
+/** Resolves with what to tell the person. */
+export async function install(
+  definition: ServerDefinition,
+  isAdding: boolean,
+  outer: CommandLine,
+  serverFlags: readonly Flag[],
+): Promise<string> {
+  if (outer.flags.size + outer.settings.size > 0) throw new UsageError("The server's flags go last, after --.");
+  const { flags, words, rest } = parseCommandLine(outer.rest, OWN_FLAGS);
+  const client = CLIENTS.get(words[0] ?? "");
+  if (!client || words.length > 1)
+    throw new UsageError(
+      `Name one client: ${CLIENT_NAMES.join(", ")}.${client ? "" : didYouMean(words[0] ?? "", CLIENT_NAMES)}`,
+    );
+  const file = fileOf(client, words[0]!, flags.get("scope")?.at(-1));
+  const name = entryName(definition);
+  const members = isAdding
+    ? {
+        ...client.fixed,
+        command: process.execPath,
+        args: [fs.realpathSync(process.argv[1]!), ...checkedFlags(definition, rest.slice(1), serverFlags)],
+      }
+    : undefined;
+
+  const editor = await (file.endsWith(".toml") ? tomlEditor() : jsonEditor());
+  const { before, after } = edit(file, editor, client.key, name, members);
+  if (before === after)
+    return `${file} ${isAdding ? "has" : "does not have"} "${name}"${isAdding ? " already" : ""}.\n`;
+  if (flags.has("dry-run")) {
+    // The rest of the file may hold other servers' secrets.
+    return members
+      ? `Would set in ${file}:\n${editor.set("", client.key, name, members)}`
+      : `Would remove "${name}" from ${file}.\n`;
+  }
+  await save(file, after).catch((error: unknown) => {
+    throw explainFileError(error, file);
+  });
+  if (!isAdding) return `Removed "${name}" from ${file}.\n`;
+  const needs = unmetNeeds(definition, parseCommandLine(rest.slice(1), serverFlags));
+  return `Added "${name}" to ${file}. Restart the client.\n${needs}`;
+}
+
+/** A host does not pass on this shell's variables, so they count as unset. */
+function unmetNeeds(definition: ServerDefinition, line: CommandLine): string {
+  const options = serverOptions(line, definition);
+  const { groups } = new Catalog(definition, options, {});
+  const unset = definition.settings.filter(
+    ({ name, required, group }) =>
+      required && options.config?.[name] === undefined && (group === undefined || groups.has(group)),
+  );
+  const variables = unset.flatMap(({ env }) => env ?? []);
+  const flags = unset.flatMap(({ name, env }) => (env ? [] : `--set ${name}=VALUE`));
+  return [
+    variables.length > 0 ? `Give it these variables there: ${variables.join(", ")}.\n` : "",
+    flags.length > 0 ? `It cannot start yet. Install it again, and add after --: ${flags.join(" ")}\n` : "",
+  ].join("");
+}
+
+async function save(file: string, text: string): Promise<void> {
+  if (text === "" && !fs.lstatSync(file).isSymbolicLink()) fs.rmSync(file);
+  else await writeAtomically(await realPath(file), text === "" && !file.endsWith(".toml") ? "{}\n" : text);
+}
+
+function fileOf(client: Client, name: string, scope = client.project ? "project" : "user"): string {
+  if (scope === "user") return client.user();
+  if (scope !== "project") throw new UsageError(`--scope is project or user, not "${scope}".`);
+  if (!client.project) throw new UsageError(`${name} has no project scope. Use --scope user.`);
+  return path.resolve(client.project);
+}
+
+/** A host shows a server's usage error poorly, so it is found now. Hosts also start servers in a folder of their own choice. */
+function checkedFlags(definition: ServerDefinition, words: readonly string[], known: readonly Flag[]): string[] {
+  const line = parseCommandLine(words, known);
+  if (line.words.length > 0 || startOptions(line).transport !== "stdio")
+    throw new UsageError("After --, give only flags for serving on stdio.");
+  // This throws for an unknown group or hint.
+  new Catalog(definition, serverOptions(line, definition), {});
+  return words.map((word, index) => {
+    if (word.startsWith("--workspace=")) return `--workspace=${path.resolve(word.slice("--workspace=".length))}`;
+    return words[index - 1] === "--workspace" ? path.resolve(word) : word;
+  });
+}
+
+/** The edited text is parsed again, and used only if it differs from the old by exactly the change that was meant. */
+function edit(
+  file: string,
+  editor: Editor,
+  key: string,
+  name: string,
+  members: JsonObject | undefined,
+): { before: string; after: string } {
+  try {
+    const before = fs.existsSync(file)
+      ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(file))
+      : "";
+    const [, mark = "", text = ""] = /^(\ufeff?)(.*)$/s.exec(before)!;
+    const old = editor.parse(text);
+    if (!isObject(old[key] ?? {})) throw new Error(`"${key}" is not an object`);
+    const entry = getOwn(old[key], name);
+    if (members && getOwn(entry, "url") !== undefined) throw new Error(`it has a remote server named "${name}"`);
+    const wanted = members && { ...(entry as JsonObject | undefined), ...members };
+    const meaning = (all: JsonObject, own: unknown): unknown =>
+      JSON.parse(
+        JSON.stringify(
+          { ...all, [key]: { ...(all[key] as JsonObject | undefined), [name]: own } },
+          (_key, value: unknown) => (typeof value === "bigint" ? String(value) : value),
+        ),
+      );
+    if (util.isDeepStrictEqual(meaning(old, entry), meaning(old, wanted))) return { before, after: before };
+    const edited = members ? editor.set(text, key, name, members) : editor.remove(text, key, name);
+    const now = editor.parse(edited);
+    if (!util.isDeepStrictEqual(meaning(now, getOwn(now[key], name)), meaning(old, wanted)))
+      throw new Error("its layout cannot be edited safely");
+    return { before, after: edited && mark + edited };
+  } catch (cause) {
+    throw new Error(`${file} was left as it is: ${errorMessage(cause).split("\n")[0]}.`, { cause });
+  }
+}

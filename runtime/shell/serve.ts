@@ -1,0 +1,47 @@
+import type { ServerDefinition } from "../contract/definition.js";
+import { Engine } from "../core/engine.js";
+import { UsageError } from "../contract/errors.js";
+import { Host } from "../transports/server.js";
+import type { CommandLine } from "./flags.js";
+import { entryName, serverOptions, startOptions } from "./options.js";
+import { CLEAN_UP_LIMIT_MS, guardProcess } from "./process-guards.js";
+
+/** Serves until the input ends or a signal comes, and resolves when all is cleaned up. */
+export async function serve(definition: ServerDefinition, line: CommandLine): Promise<void> {
+  const start = startOptions(line);
+  const stray = ["json", "yaml", "yes"].find((name) => line.flags.has(name));
+  if (stray) throw new UsageError(`--${stray} goes with a command, and has no meaning when serving MCP.`);
+  const options = serverOptions(line, definition);
+  const wantsNewToken = (options.token ?? process.env.MCP_TOKEN) === "generate";
+  if (wantsNewToken) options.token = crypto.randomUUID().replaceAll("-", "");
+  const engine = new Engine(definition, options);
+  engine.beforeHandlers.push(() => guardProcess(engine.log));
+  const host = new Host(engine);
+  const listener = await host.listen(start);
+
+  const signalled = new Promise<void>((resolve) => {
+    const onSignal = (): void => {
+      // The first signal lets calls finish, and the second cancels them.
+      if (host.dispatcher.isStopping) host.dispatcher.closeConnections();
+      resolve();
+    };
+    for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, onSignal);
+  });
+  if (start.transport !== "stdio") announce(engine, listener.url, wantsNewToken);
+  // With its only client gone, nobody can ask for the result of a task.
+  await Promise.race([signalled, listener.ended?.then(() => host.dispatcher.closeConnections()) ?? signalled]);
+
+  const stopped = host.stop();
+  await host.dispatcher.drain();
+  await Promise.race([stopped, new Promise((resolve) => setTimeout(resolve, CLEAN_UP_LIMIT_MS))]);
+}
+
+function announce({ definition, token, log }: Engine, url: string, showsToken: boolean): void {
+  const lines = [`${definition.name} is listening on ${url}`];
+  if (showsToken) lines.push(`Token: ${token}`);
+  if (url.startsWith("http")) {
+    const header = token === undefined ? "" : ' --header "Authorization: Bearer TOKEN"';
+    lines.push(`Add it to a client: claude mcp add --transport http ${entryName(definition)} ${url}${header}`);
+  }
+  log.writeStderr(`${lines.join("\n")}\n`);
+}
