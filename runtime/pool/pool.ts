@@ -3,13 +3,13 @@ import type { KillOutcome, PoolStatus, WorkerLaunch, WorkerStatus } from "./work
 import type { Engine } from "../core/engine.js";
 import { errorMessage } from "../contract/errors.js";
 import type { SessionState } from "../core/session.js";
-import { Member } from "./member.js";
-import { failure, type PoolRules, Seat } from "./seat.js";
+import { PooledWorker } from "./pooled-worker.js";
+import { failure, type PoolRules, Lease } from "./lease.js";
 
 /** The workers of one `workers.NAME`: one for each session that has called, and some spares. */
 export class Pool {
-  readonly #seats = new Map<SessionState | "shared", Seat>();
-  #spares: Member[] = [];
+  readonly #leases = new Map<SessionState | "shared", Lease>();
+  #spares: PooledWorker[] = [];
   #made = 0;
 
   constructor(
@@ -21,25 +21,25 @@ export class Pool {
 
   call(call: Call, method: string, params: object | undefined): Promise<unknown> {
     call.throwIfEnded();
-    return this.#seatOf(call.session).call(call, method, params);
+    return this.#leaseOf(call.session).call(call, method, params);
   }
 
   async kill(session: SessionState, replace: boolean): Promise<KillOutcome> {
-    const outcome = await this.#seatOf(session).kill(session, replace);
+    const outcome = await this.#leaseOf(session).kill(session, replace);
     this.warm();
     return outcome;
   }
 
   status(asking: SessionState): PoolStatus {
-    const describe = ({ id, link, details }: Member, holder?: SessionState | "shared"): WorkerStatus => ({
+    const describe = ({ id, connection, details }: PooledWorker, holder?: SessionState | "shared"): WorkerStatus => ({
       id,
-      pid: link?.pid,
+      pid: connection?.pid,
       session: typeof holder === "object" ? holder.id : holder,
       isMine: holder === asking || holder === "shared",
       details,
     });
-    const bound = [...this.#seats].flatMap(([holder, { member }]) =>
-      member?.isUsable ? describe(member, holder) : [],
+    const bound = [...this.#leases].flatMap(([holder, { worker }]) =>
+      worker?.isUsable ? describe(worker, holder) : [],
     );
     const { spares, max, shared } = this.rules;
     return { spares, max, shared, workers: [...bound, ...this.#liveSpares().map((spare) => describe(spare))] };
@@ -60,40 +60,40 @@ export class Pool {
   async close(): Promise<void> {
     await Promise.all([
       ...this.#spares.map((spare) => spare.stop(true)),
-      ...Array.from(this.#seats.values(), (seat) => seat.release()),
+      ...Array.from(this.#leases.values(), (lease) => lease.release()),
     ]);
   }
 
   get #size(): number {
-    return this.#liveSpares().length + [...this.#seats.values()].filter((seat) => seat.member?.isUsable).length;
+    return this.#liveSpares().length + [...this.#leases.values()].filter((lease) => lease.worker?.isUsable).length;
   }
 
-  #liveSpares(): Member[] {
+  #liveSpares(): PooledWorker[] {
     this.#spares = this.#spares.filter((spare) => spare.isUsable);
     return this.#spares;
   }
 
-  #make(): Member {
-    return new Member(this.engine, this.name, ++this.#made, this.launch, this.rules.onStatus);
+  #make(): PooledWorker {
+    return new PooledWorker(this.engine, this.name, ++this.#made, this.launch, this.rules.onStatus);
   }
 
-  #seatOf(session: SessionState): Seat {
+  #leaseOf(session: SessionState): Lease {
     const holder = this.rules.shared ? "shared" : session;
-    const seat = this.#seats.get(holder) ?? new Seat(this.rules, () => this.#take());
-    this.#seats.set(holder, seat);
-    if (seat.untold.has(session)) return seat;
-    seat.untold.set(session, []);
+    const lease = this.#leases.get(holder) ?? new Lease(this.rules, () => this.#take());
+    this.#leases.set(holder, lease);
+    if (lease.pendingNotices.has(session)) return lease;
+    lease.pendingNotices.set(session, []);
     session.onEnd(async () => {
-      seat.untold.delete(session);
+      lease.pendingNotices.delete(session);
       if (holder === "shared") return;
-      this.#seats.delete(holder);
-      await seat.release();
+      this.#leases.delete(holder);
+      await lease.release();
       this.warm();
     });
-    return seat;
+    return lease;
   }
 
-  #take(): Member {
+  #take(): PooledWorker {
     if (this.engine.isClosed) throw failure("worker-lost", "The server is shutting down.", "not-executed");
     const spare = this.#liveSpares().shift();
     if (!spare && this.#size >= this.rules.max) {

@@ -17,7 +17,7 @@ export interface Connection {
   client: Client;
   /** Resolves when it ends for any reason. */
   closed: Promise<void>;
-  lastWords(): string;
+  exitDetails(): string;
   close(): Promise<void>;
 }
 
@@ -71,7 +71,7 @@ async function attempt(
       options,
     );
   } else transport = new OwnedStdioTransport(await spawn(target.command, { env: target.env, cwd: target.cwd }));
-  const lastWords = (): string => (transport instanceof OwnedStdioTransport ? transport.lastWords : "");
+  const exitDetails = (): string => (transport instanceof OwnedStdioTransport ? transport.exitDetails : "");
   const close = async (): Promise<void> => {
     const leaving =
       transport instanceof sdk.StreamableHTTPClientTransport && transport.terminateSession().catch(() => {});
@@ -83,10 +83,10 @@ async function attempt(
   try {
     signal.throwIfAborted();
     await client.connect(transport, { timeout: START_MS, signal });
-    return { client, closed, lastWords, close };
+    return { client, closed, exitDetails, close };
   } catch (cause) {
     await close();
-    throw new Error(`${causeOf(cause)}.${lastWords()}`, { cause });
+    throw new Error(`${causeOf(cause)}.${exitDetails()}`, { cause });
   } finally {
     signal.removeEventListener("abort", abandon);
   }

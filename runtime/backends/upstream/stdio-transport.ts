@@ -5,7 +5,7 @@ import { DEFAULT_LIMITS } from "../../core/options.js";
 import { describeExit, tailOf } from "../../pool/owned-process.js";
 import { LineReader, TOO_LONG } from "../../parsers/line-reader.js";
 
-const LEAVE_GRACE_MS = 250;
+const EXIT_GRACE_MS = 250;
 
 /** The SDK's own transport would leave a server's children behind. `stderr` and `pid` tell it that this is stdio. */
 export class OwnedStdioTransport implements Transport {
@@ -23,7 +23,7 @@ export class OwnedStdioTransport implements Transport {
   }
 
   /** What is known of why the server is gone. */
-  get lastWords(): string {
+  get exitDetails(): string {
     const { exitCode, signalCode } = this.child;
     const status =
       exitCode === null && signalCode === null ? "" : ` It ended with ${describeExit(exitCode, signalCode)}.`;
@@ -51,7 +51,7 @@ export class OwnedStdioTransport implements Transport {
 
   async close(): Promise<void> {
     this.child.stdin!.end();
-    const killer = setTimeout(() => this.child.kill(), LEAVE_GRACE_MS);
+    const killer = setTimeout(() => this.child.kill(), EXIT_GRACE_MS);
     await this.#closed;
     clearTimeout(killer);
   }

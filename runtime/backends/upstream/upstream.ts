@@ -9,7 +9,7 @@ import { LONGEST_TIMER_MS } from "../../core/options.js";
 import { Secrets } from "../../core/secrets.js";
 import { didYouMean } from "../../contract/suggest.js";
 import { type Connection, causeOf, connect, type UpstreamTarget } from "./connect.js";
-import { Flight } from "./flight.js";
+import { UpstreamRequest } from "./request.js";
 
 const LONGEST_BACK_OFF_MS = 30_000;
 /** A shorter back-off is waited out, and a longer one is reported. */
@@ -39,8 +39,8 @@ export class Upstream {
   /** Undefined while it is not connected. */
   toolCount: number | undefined;
   readonly #secrets = new Secrets();
-  readonly #flights = new Set<Flight>();
-  readonly #caller = new AsyncLocalStorage<Flight>();
+  readonly #requests = new Set<UpstreamRequest>();
+  readonly #caller = new AsyncLocalStorage<UpstreamRequest>();
   #attempt: { connection: Promise<Connection>; stop: AbortController } | undefined;
   #tools: UpstreamTool[] | undefined;
   #failures = { count: 0, at: 0, message: "" };
@@ -83,12 +83,12 @@ export class Upstream {
       );
     }
     call.throwIfEnded();
-    const request = JSON.stringify([tool, args]);
-    const parked = [...this.#flights].find(
-      (flight) => flight.request === request && !flight.call && !flight.abort.signal.aborted,
+    const key = JSON.stringify([tool, args]);
+    const paused = [...this.#requests].find(
+      (request) => request.key === key && !request.call && !request.abort.signal.aborted,
     );
-    const flight = parked ?? this.#send(connection, new Flight(request), tool, args);
-    return this.#masked((await flight.followFor(call)) as UpstreamResult);
+    const request = paused ?? this.#send(connection, new UpstreamRequest(key), tool, args);
+    return this.#masked((await request.resultFor(call)) as UpstreamResult);
   }
 
   /** Stops its whole process tree. Resolves with whether there was anything to stop. */
@@ -104,13 +104,13 @@ export class Upstream {
     return attempt !== undefined;
   }
 
-  #send(connection: Connection, flight: Flight, tool: string, args: JsonObject): Flight {
+  #send(connection: Connection, request: UpstreamRequest, tool: string, args: JsonObject): UpstreamRequest {
     const onprogress = ({ progress, total, message }: { progress: number; total?: number; message?: string }): void =>
-      flight.call?.feedback.progress(progress, total, message && this.#secrets.mask(message));
-    const options = { signal: flight.abort.signal, timeout: LONGEST_TIMER_MS, onprogress };
-    this.#flights.add(flight);
-    flight.outcome = this.#caller
-      .run(flight, () => connection.client.callTool({ name: tool, arguments: args }, options))
+      request.call?.feedback.progress(progress, total, message && this.#secrets.mask(message));
+    const options = { signal: request.abort.signal, timeout: LONGEST_TIMER_MS, onprogress };
+    this.#requests.add(request);
+    request.outcome = this.#caller
+      .run(request, () => connection.client.callTool({ name: tool, arguments: args }, options))
       .then(
         (result) => {
           this.#failures.count = 0;
@@ -119,11 +119,11 @@ export class Upstream {
         (error: unknown) =>
           isRefusal(error)
             ? { isError: true, content: [{ type: "text", text: causeOf(error) }] }
-            : this.#lost(connection, error, flight.abort.signal),
+            : this.#lost(connection, error, request.abort.signal),
       )
-      .finally(() => this.#flights.delete(flight));
-    flight.outcome.catch(() => {});
-    return flight;
+      .finally(() => this.#requests.delete(request));
+    request.outcome.catch(() => {});
+    return request;
   }
 
   async #list(connection: Connection): Promise<UpstreamTool[]> {
@@ -153,7 +153,7 @@ export class Upstream {
     const attempt = { stop, connection: this.#caller.exit(() => this.#open(wait, stop.signal)) };
     this.#attempt = attempt;
     attempt.connection.then(
-      (connection) => connection.closed.then(() => this.#forget(attempt, `It was lost.${connection.lastWords()}`)),
+      (connection) => connection.closed.then(() => this.#forget(attempt, `It was lost.${connection.exitDetails()}`)),
       (error: Error) => this.#forget(attempt, error.message),
     );
     return attempt.connection;
@@ -163,7 +163,7 @@ export class Upstream {
     const events = {
       // On stdio the older revisions do not say which call a question belongs to.
       asked: (method: string, params: JsonObject) =>
-        (this.#caller.getStore() ?? [...this.#flights].at(-1))?.ask(method, this.#masked(params)) ??
+        (this.#caller.getStore() ?? [...this.#requests].at(-1))?.ask(method, this.#masked(params)) ??
         Promise.reject(new Error("No call is under way.")),
       toolsChanged: () => void this.#attempt?.connection.then((connection) => this.#list(connection)).catch(() => {}),
     };
@@ -192,7 +192,7 @@ export class Upstream {
     if (isRefusal(error)) throw this.#failure(`${this.name} answered with an error: ${causeOf(error)}.`);
     await connection.close();
     throw this.#failure(
-      `${this.name} was lost: ${causeOf(error)}. The request may have run, and is not sent again. The next one reconnects.${connection.lastWords()}`,
+      `${this.name} was lost: ${causeOf(error)}. The request may have run, and is not sent again. The next one reconnects.${connection.exitDetails()}`,
     );
   }
 

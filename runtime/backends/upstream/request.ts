@@ -4,7 +4,7 @@ import { isInterruption } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
 
 /** As long as a round trip's state lasts. */
-const PARKED_MS = 30 * 60_000;
+const MAX_PAUSE_MS = 30 * 60_000;
 
 interface OpenQuestion {
   key: string;
@@ -16,9 +16,9 @@ interface OpenQuestion {
 
 /**
  * One call to another server, with the call of ours that waits for it. Under 2026-07-28 a question ends our call, and the
- * client repeats it. The flight is parked meanwhile and taken up again, so that the other server is called only once.
+ * client repeats it. The request is paused meanwhile and taken up again, so that the other server is called only once.
  */
-export class Flight {
+export class UpstreamRequest {
   readonly abort = new AbortController();
   call: Call | undefined;
   outcome!: Promise<unknown>;
@@ -27,21 +27,21 @@ export class Flight {
   #asked = 0;
   #expiry: NodeJS.Timeout | undefined;
 
-  /** `request` tells a repeated call from another. */
-  constructor(readonly request: string) {}
+  /** `key` tells a repeated call from another. */
+  constructor(readonly key: string) {}
 
-  async followFor(call: Call): Promise<unknown> {
+  async resultFor(call: Call): Promise<unknown> {
     clearTimeout(this.#expiry);
     this.call = call;
-    for (const question of this.#open) this.#put(call, question);
+    for (const question of this.#open) this.#relay(call, question);
     try {
       return await call.caller.cancellation.race(this.outcome);
     } finally {
       const { reason } = call.caller.cancellation;
       this.call = undefined;
       if (isInterruption(reason) && reason.isPause)
-        this.#expiry = setTimeout(() => this.#giveUp(reason), PARKED_MS).unref();
-      else if (reason) this.#giveUp(reason);
+        this.#expiry = setTimeout(() => this.#cancel(reason), MAX_PAUSE_MS).unref();
+      else if (reason) this.#cancel(reason);
     }
   }
 
@@ -49,11 +49,11 @@ export class Flight {
     return new Promise((resolve, reject) => {
       const question = { key: `upstream.${this.#id}.${++this.#asked}`, method, params, resolve, reject };
       this.#open.add(question);
-      if (this.call) this.#put(this.call, question);
+      if (this.call) this.#relay(this.call, question);
     });
   }
 
-  #put(call: Call, open: OpenQuestion): void {
+  #relay(call: Call, open: OpenQuestion): void {
     const { _meta, ...params } = open.params;
     const question = {
       ...open,
@@ -69,7 +69,7 @@ export class Flight {
     );
   }
 
-  #giveUp(reason: Error): void {
+  #cancel(reason: Error): void {
     for (const question of this.#open) question.reject(reason);
     this.#open.clear();
     this.abort.abort(reason);

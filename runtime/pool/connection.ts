@@ -7,20 +7,20 @@ import { LineReader, TOO_LONG } from "../parsers/line-reader.js";
 import { describeExit, tailOf } from "./owned-process.js";
 
 /** How long a worker whose input has ended may take to leave by itself. Hosts allow the server about 500 ms. */
-const LEAVE_GRACE_MS = 250;
+const EXIT_GRACE_MS = 250;
 /** How long the last output of a dead worker is waited for. */
 const DRAIN_MS = 200;
 
 export type Answer = { result: unknown } | { error: JsonObject } | { unreadable: string } | { lost: string };
 
-export interface LinkEvents {
+export interface ConnectionEvents {
   notified(method: string, params: JsonObject): void;
   /** The worker went away unasked. It is told once, with the cause in words. */
   crashed(cause: string): void;
 }
 
 /** JSON-RPC lines to one worker, with one request under way at a time. */
-export class Link {
+export class WorkerConnection {
   readonly pid: number | undefined;
   readonly ended: Promise<void>;
   readonly #output: Writable;
@@ -33,7 +33,7 @@ export class Link {
     private readonly engine: Engine,
     private readonly peer: ChildProcess | Duplex,
     private readonly logged: JsonObject,
-    private readonly events: LinkEvents,
+    private readonly events: ConnectionEvents,
   ) {
     const isOwn = "spawnfile" in peer;
     this.pid = isOwn ? peer.pid : undefined;
@@ -66,7 +66,7 @@ export class Link {
     if (isUrgent || this.#pending) kill();
     else {
       this.#output.end();
-      const timer = setTimeout(kill, LEAVE_GRACE_MS);
+      const timer = setTimeout(kill, EXIT_GRACE_MS);
       void this.ended.then(() => clearTimeout(timer));
     }
     return this.ended;

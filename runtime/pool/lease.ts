@@ -6,31 +6,31 @@ import { isInterruption, isToolError, ToolError } from "../contract/errors.js";
 import { isObject, type JsonObject } from "../contract/json.js";
 import { LONGEST_TIMER_MS } from "../core/options.js";
 import type { SessionState } from "../core/session.js";
-import type { Answer, Link } from "./link.js";
-import type { Member } from "./member.js";
+import type { Answer, WorkerConnection } from "./connection.js";
+import type { PooledWorker } from "./pooled-worker.js";
 
 /** How long an interrupted worker may take to answer before it is killed. */
-const YIELD_GRACE_MS = 1500;
+const INTERRUPT_GRACE_MS = 1500;
 /** The error code with which a worker says that it stopped at `cancel`. */
 const INTERRUPTED = -32800;
 /** A shared worker may be lost any number of times while one of its sessions is away. */
-const MOST_UNTOLD = 10;
+const MAX_PENDING_NOTICES = 10;
 
 export type PoolRules = WorkerRules & Pick<WorkerPlan, "onStatus" | "excusesCrash">;
 
 type Execution = "not-executed" | "execution-unknown" | "completed";
 
-const IN_WORDS: Record<Execution, string> = {
+const EXECUTION_NOTES: Record<Execution, string> = {
   "not-executed": "This call was not run, and is safe to send again.",
   "execution-unknown": "This call may have done part of its work.",
   completed: "",
 };
 
-/** The place of one session in a pool, or of all sessions in a shared one: its worker, its queue and its breaker. */
-export class Seat {
-  member: Member | undefined;
+/** What one session holds of a pool, or all sessions of a shared one: its worker, its queue and its breaker. */
+export class Lease {
+  worker: PooledWorker | undefined;
   /** For each session that has used the worker, the losses that it has not been told of. */
-  readonly untold = new Map<SessionState, string[]>();
+  readonly pendingNotices = new Map<SessionState, string[]>();
   #crashTimes: number[] = [];
   #queue: Promise<unknown> = Promise.resolve();
   #calls = 0;
@@ -39,86 +39,86 @@ export class Seat {
 
   constructor(
     private readonly rules: PoolRules,
-    private readonly takeMember: () => Member,
+    private readonly takeWorker: () => PooledWorker,
   ) {}
 
   /** A worker runs one call at a time. A call that is cancelled while it waits its turn is never sent. */
   call(call: Call, method: string, params: object | undefined): Promise<unknown> {
-    const turn = new Turn(call);
+    const request = new QueuedRequest(call);
     this.#calls++;
-    const outcome = this.#queue.then(() => this.#run(turn, method, params));
-    const leave = (): void => {
-      turn.end();
+    const outcome = this.#queue.then(() => this.#run(request, method, params));
+    const dequeue = (): void => {
+      request.end();
       if (--this.#calls === 0) this.#restartIdleTimer();
     };
-    this.#queue = outcome.then(leave, leave);
-    return Promise.race([outcome, turn.dropped]);
+    this.#queue = outcome.then(dequeue, dequeue);
+    return Promise.race([outcome, request.dropped]);
   }
 
   async kill(session: SessionState, replace: boolean): Promise<KillOutcome> {
-    const { member } = this;
-    const notices = this.untold.get(session)?.splice(0) ?? [];
+    const { worker } = this;
+    const notices = this.pendingNotices.get(session)?.splice(0) ?? [];
     this.#crashTimes = [];
-    if (member) this.#lose(member, "was killed on request.", session);
-    await member?.stop(true);
+    if (worker) this.#lose(worker, "was killed on request.", session);
+    await worker?.stop(true);
     if (replace) await this.#bind().ready;
-    return { killed: member !== undefined, wasStarting: member !== undefined && !member.link, notices };
+    return { killed: worker !== undefined, wasStarting: worker !== undefined && !worker.connection, notices };
   }
 
   async release(): Promise<void> {
     this.#isReleased = true;
     clearTimeout(this.#idleTimer);
-    const { member } = this;
-    this.member = undefined;
-    await member?.stop();
+    const { worker } = this;
+    this.worker = undefined;
+    await worker?.stop();
   }
 
-  async #run(turn: Turn, method: string, params: object | undefined): Promise<unknown> {
-    const { call } = turn;
-    if (this.member?.link?.isUsable === false) await this.member.link.ended;
-    if (turn.reason) throw turn.reason;
-    const untold = this.untold.get(call.session)?.splice(0) ?? [];
-    if (untold.length > 0) throw failure("worker-lost", untold.join("\n"), "not-executed");
-    const member = this.#bind();
-    const link = member.link ?? (await this.#waitForStart(call, member));
-    if (turn.reason) throw turn.reason;
+  async #run(request: QueuedRequest, method: string, params: object | undefined): Promise<unknown> {
+    const { call } = request;
+    if (this.worker?.connection?.isUsable === false) await this.worker.connection.ended;
+    if (request.reason) throw request.reason;
+    const notices = this.pendingNotices.get(call.session)?.splice(0) ?? [];
+    if (notices.length > 0) throw failure("worker-lost", notices.join("\n"), "not-executed");
+    const worker = this.#bind();
+    const connection = worker.connection ?? (await this.#waitForStart(call, worker));
+    if (request.reason) throw request.reason;
     // A worker that died as it started has left its cause, which the first lines above tell.
-    if (!link.isUsable) return this.#run(turn, method, params);
+    if (!connection.isUsable) return this.#run(request, method, params);
 
-    member.onNotification = (name, sent) => relay(call, name, sent);
+    worker.onNotification = (name, sent) => relay(call, name, sent);
     let killer: NodeJS.Timeout | undefined;
-    const answering = link.request(method, params);
-    turn.interrupt = () => {
-      link.interrupt();
+    const answering = connection.request(method, params);
+    request.interrupt = () => {
+      connection.interrupt();
       killer ??= setTimeout(() => {
         this.#lose(
-          member,
-          `did not stop when it was interrupted, and was ${member.isBorrowed ? "disconnected" : "killed"}.`,
+          worker,
+          `did not stop when it was interrupted, and was ${worker.isBorrowed ? "disconnected" : "killed"}.`,
         );
-        void member.stop(true);
-      }, YIELD_GRACE_MS);
+        void worker.stop(true);
+      }, INTERRUPT_GRACE_MS);
       return answering;
     };
     const answer = await answering;
     clearTimeout(killer);
-    member.onNotification = undefined;
-    return this.#read(answer, turn, member);
+    worker.onNotification = undefined;
+    return this.#read(answer, request, worker);
   }
 
-  #read(answer: Answer, { call, reason }: Turn, member: Member): unknown {
+  #read(answer: Answer, { call, reason }: QueuedRequest, worker: PooledWorker): unknown {
     // Work that ends at the last moment still counts.
     if ("result" in answer) return answer.result;
     const timeout = isToolError(reason) && reason.code === "timeout" ? `${reason.message.split(" It may")[0]} ` : "";
     if ("lost" in answer) {
       // A cancelled call has no reply, so the loss is left for the next one to tell.
       if (isInterruption(call.caller.cancellation.reason)) throw call.caller.cancellation.reason;
-      const told = this.untold.get(call.session)?.splice(0).join("\n") || `${member.title} was stopped.`;
+      const told = this.pendingNotices.get(call.session)?.splice(0).join("\n") || `${worker.title} was stopped.`;
       throw failure(timeout ? "timeout" : "worker-lost", timeout + told, "execution-unknown");
     }
     if ("unreadable" in answer)
       throw failure(
         "bad-answer",
-        `The answer of ${member.title} is ${answer.unreadable}. The worker goes on.`,
+        `The answer of ${worker.title} is ${answer.unreadable}. The worker goes on.`,
         "completed",
       );
     const { code, message, data } = answer.error;
@@ -139,8 +139,8 @@ export class Seat {
     );
   }
 
-  #bind(): Member {
-    if (this.member?.isUsable || this.member?.link) return this.member;
+  #bind(): PooledWorker {
+    if (this.worker?.isUsable || this.worker?.connection) return this.worker;
     // A handler may outlive its session, and nothing would ever stop a worker that it took then.
     if (this.#isReleased) throw failure("worker-lost", "The session has ended.", "not-executed");
     const { crashes, seconds } = this.rules.breaker;
@@ -150,57 +150,57 @@ export class Seat {
       const message = `The circuit breaker is open: this session's workers crashed ${crashes} times in ${seconds} s. It closes in ${wait} s, or when the worker is killed on request.`;
       throw failure("breaker-open", message, "not-executed");
     }
-    const member = this.takeMember();
-    member.onCrash = (cause) => {
-      if (this.member === member && !this.rules.excusesCrash?.(member.details)) this.#crashTimes.push(Date.now());
-      this.#lose(member, cause);
+    const worker = this.takeWorker();
+    worker.onCrash = (cause) => {
+      if (this.worker === worker && !this.rules.excusesCrash?.(worker.details)) this.#crashTimes.push(Date.now());
+      this.#lose(worker, cause);
     };
-    this.member = member;
+    this.worker = worker;
     this.#restartIdleTimer();
-    return member;
+    return worker;
   }
 
   /** A first start may have to build the worker, which is not the call's own time. */
-  async #waitForStart(call: Call, member: Member): Promise<Link> {
+  async #waitForStart(call: Call, worker: PooledWorker): Promise<WorkerConnection> {
     call.deadline?.pause();
     try {
-      return await member.ready;
+      return await worker.ready;
     } catch (error) {
-      if (this.member === member) this.member = undefined;
+      if (this.worker === worker) this.worker = undefined;
       throw isToolError(error) ? failure(error.code ?? "worker-error", error.message, "not-executed") : error;
     } finally {
       call.deadline?.resume();
     }
   }
 
-  #lose(member: Member, cause: string, knownTo?: SessionState): void {
-    if (this.member !== member) return;
-    this.member = undefined;
-    const sequel = member.isBorrowed
+  #lose(worker: PooledWorker, cause: string, knownTo?: SessionState): void {
+    if (this.worker !== worker) return;
+    this.worker = undefined;
+    const consequence = worker.isBorrowed
       ? "The next call connects again."
       : `Its state is lost, and the next call gets a new one. ${this.rules.afterLoss ?? ""}`;
-    const notice = `${member.title} ${cause}${cause.endsWith("\n") ? "" : " "}${sequel}`.trim();
-    for (const [session, notices] of this.untold)
-      if (session !== knownTo && notices.push(notice) > MOST_UNTOLD) notices.shift();
+    const notice = `${worker.title} ${cause}${cause.endsWith("\n") ? "" : " "}${consequence}`.trim();
+    for (const [session, notices] of this.pendingNotices)
+      if (session !== knownTo && notices.push(notice) > MAX_PENDING_NOTICES) notices.shift();
   }
 
   #restartIdleTimer(): void {
     const { idle, shared } = this.rules;
-    if (idle === 0 || shared || !this.member) return;
+    if (idle === 0 || shared || !this.worker) return;
     this.#idleTimer ??= setTimeout(() => this.#releaseIdle(), Math.min(idle * 1000, LONGEST_TIMER_MS)).unref();
     this.#idleTimer.refresh();
   }
 
   #releaseIdle(): void {
-    const { member } = this;
-    if (!member || this.#calls > 0) return;
-    this.#lose(member, `was released after ${this.rules.idle} s with no call.`);
-    void member.stop();
+    const { worker } = this;
+    if (!worker || this.#calls > 0) return;
+    this.#lose(worker, `was released after ${this.rules.idle} s with no call.`);
+    void worker.stop();
   }
 }
 
 /** One call's wait for its answer, and the two ways in which it is cut short. */
-class Turn {
+class QueuedRequest {
   reason: Error | undefined;
   /** Set once the request has been sent. Resolves when the worker has answered or died. */
   interrupt: (() => Promise<unknown>) | undefined;
@@ -234,7 +234,7 @@ class Turn {
 }
 
 export function failure(code: string, message: string, execution: Execution, details?: JsonObject): ToolError {
-  return new ToolError(`${message} ${IN_WORDS[execution]}`.trim(), {
+  return new ToolError(`${message} ${EXECUTION_NOTES[execution]}`.trim(), {
     code,
     data: { execution_status: execution, ...details },
   });

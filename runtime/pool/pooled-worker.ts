@@ -2,13 +2,13 @@ import type { WorkerLaunch, WorkerPlan } from "./workers.js";
 import type { Engine } from "../core/engine.js";
 import { ToolError } from "../contract/errors.js";
 import type { JsonObject } from "../contract/json.js";
-import { Link } from "./link.js";
+import { WorkerConnection } from "./connection.js";
 import { spawnStarted } from "./owned-process.js";
 
 /** One worker, from the moment that it is wanted. It counts against the pool's size while it is still starting. */
-export class Member {
-  readonly ready: Promise<Link>;
-  link: Link | undefined;
+export class PooledWorker {
+  readonly ready: Promise<WorkerConnection>;
+  connection: WorkerConnection | undefined;
   details: JsonObject = {};
   /** Set by whoever holds the worker. */
   onCrash: (cause: string) => void = () => {};
@@ -27,12 +27,12 @@ export class Member {
   }
 
   get isUsable(): boolean {
-    return !this.#isStopped && (this.link?.isUsable ?? true);
+    return !this.#isStopped && (this.connection?.isUsable ?? true);
   }
 
   /** It is reached by a stream, so its process and state are not the server's to end. */
   get isBorrowed(): boolean {
-    return this.link !== undefined && this.link.pid === undefined;
+    return this.connection !== undefined && this.connection.pid === undefined;
   }
 
   get title(): string {
@@ -41,17 +41,17 @@ export class Member {
 
   async stop(isUrgent = false): Promise<void> {
     this.#isStopped = true;
-    await this.link?.stop(isUrgent);
+    await this.connection?.stop(isUrgent);
   }
 
-  async #start(launch: () => WorkerLaunch | Promise<WorkerLaunch>): Promise<Link> {
+  async #start(launch: () => WorkerLaunch | Promise<WorkerLaunch>): Promise<WorkerConnection> {
     const { engine } = this;
     const plan = await launch();
     const peer =
       "stream" in plan
         ? plan.stream
         : await spawnStarted(engine, plan.command, { env: plan.env, cwd: engine.root?.path });
-    this.link = new Link(
+    this.connection = new WorkerConnection(
       engine,
       peer,
       { pool: this.poolName, worker: this.id },
@@ -64,8 +64,8 @@ export class Member {
         },
       },
     );
-    if (!this.#isStopped) return this.link;
-    await this.link.stop(true);
+    if (!this.#isStopped) return this.connection;
+    await this.connection.stop(true);
     throw new ToolError(`${this.title} was stopped while it started.`, { code: "worker-lost" });
   }
 }
