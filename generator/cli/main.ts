@@ -10,7 +10,7 @@ import {
 } from "toolwright/internal/compiler";
 import { readPackageFile } from "../shared/package-root.js";
 import type { Command } from "../commands/command.js";
-import { COMMANDS } from "./commands/index.js";
+import { COMMANDS } from "./commands.js";
 
 // A run is too short for inlining to pay, and on few cores it takes the optimiser a tenth of a large build's time.
 v8.setFlagsFromString("--no-turbo-inlining");

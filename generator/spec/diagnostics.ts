@@ -1,4 +1,7 @@
 import type { Located } from "./located.js";
+import type { Place } from "./source-file.js";
+
+export type { Place };
 
 /** The codes that a spec may switch off. docs/checking.md explains each. */
 export const LINT_RULES = [
@@ -82,17 +85,6 @@ export const CODES = [
   "yaml-syntax",
 ] as const;
 export type Code = (typeof CODES)[number];
-
-/** A place in a file. Lines and columns count from 1. */
-export interface Place {
-  /** Relative to the project, with forward slashes. */
-  file: string;
-  line: number;
-  column: number;
-  length: number;
-  /** The text of the line, if the file has any. */
-  source?: string;
-}
 
 export interface Diagnostic extends Place {
   severity: "error" | "warning";

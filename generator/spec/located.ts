@@ -1,7 +1,6 @@
 import path from "node:path";
 import { getOwn, isObject } from "toolwright/internal/compiler";
-import type { Place } from "./diagnostics.js";
-import type { SourceFile } from "./source-file.js";
+import type { Place, SourceFile } from "./source-file.js";
 
 export type Step = string | number;
 

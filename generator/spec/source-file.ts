@@ -2,9 +2,19 @@ import fs from "node:fs";
 import path from "node:path";
 import { errorCode, errorMessage, toPosix } from "toolwright/internal/compiler";
 import { noteInput } from "../shared/inputs.js";
-import type { Place } from "./diagnostics.js";
 
 export const MAX_FILE_BYTES = 16 * 1024 * 1024;
+
+/** A place in a file. Lines and columns count from 1. */
+export interface Place {
+  /** Relative to the project, with forward slashes. */
+  file: string;
+  line: number;
+  column: number;
+  length: number;
+  /** The text of the line, if the file has any. */
+  source?: string;
+}
 
 /** A file's text with LF line ends, however it was saved. */
 export class SourceFile {

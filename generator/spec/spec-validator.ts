@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { compileFunction } from "node:vm";
 import type { ValidateFunction } from "ajv/dist/2020.js";
 import type { SchemaObject } from "toolwright/internal/compiler";
-import { loadAjv } from "../model/ajv.js";
+import { loadAjv } from "../shared/ajv.js";
 import { PackagePart } from "../shared/package-parts.js";
 import { readPackageFile } from "../shared/package-root.js";
 

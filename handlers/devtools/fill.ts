@@ -30,7 +30,7 @@ export async function fill(tab: Tab, selector: string, given: string, patience: 
         if (wanted) throw new ToolError(`"${selector}" takes ${wanted}.`, { code: "bad-value" });
         return;
       }
-      await type(element, text);
+      await type(tab, element, text);
       isKept = (await element.run(finishTyping, text).catch(ignoreLostDocument)) ?? true;
     };
   });
@@ -56,8 +56,7 @@ function focusField(tab: Tab, selector: string, patience: Patience): Promise<{ f
   });
 }
 
-async function type(field: Handle, text: string): Promise<void> {
-  const { tab } = field.frame;
+async function type(tab: Tab, field: Handle, text: string): Promise<void> {
   await field.run(selectContents);
   if (text === "") return sendChord(tab, parseChord("Delete"));
   const isLong = text.split("\n").length > MOST_TYPED_LINES;

@@ -3,7 +3,6 @@ import { ToolError } from "toolwright/runtime";
 import { type Channel, isRefusal } from "./connection.js";
 import type { PageElement } from "./in-page/dom.js";
 import { type Evaluation, type RemoteObject, resultOf } from "./remote-object.js";
-import type { Tab } from "./tab.js";
 import { within } from "./waiting.js";
 
 const ANSWER_MS = 20_000;
@@ -14,13 +13,19 @@ type ElementScript<Args extends unknown[], Result> = (element: PageElement, ...a
 /** A script's arguments on our side, where a handle stands for an element. */
 type Sent<Args extends unknown[]> = { [Index in keyof Args]: Args[Index] extends PageElement ? Handle : Args[Index] };
 
+/** What a frame needs of its tab. */
+interface FrameHost {
+  throwIfBlocked(): void;
+  remoteChannel(frameId: string): Promise<Channel | undefined>;
+}
+
 export function unresponsive(cause: string): ToolError {
   return new ToolError(`The page does not answer. ${cause} Navigate the tab, or close it.`, { code: "unresponsive" });
 }
 
 export class Frame {
   constructor(
-    readonly tab: Tab,
+    private readonly tab: FrameHost,
     readonly channel: Channel,
     readonly id: string,
     /** The element that holds this frame. */

@@ -39,14 +39,14 @@ export async function snapshot(tab: Tab, selector: string | undefined, patience:
   const entries = selector
     ? await withElement(tab, selector, { ...patience, mustShow: false }, async ({ frame, objectId }) => {
         const { node } = await frame.send<{ node: { backendNodeId: number } }>("DOM.describeNode", { objectId });
-        return readFrame(frame, node.backendNodeId);
+        return readFrame(tab, frame, node.backendNodeId);
       })
-    : await readFrame(tab.main);
+    : await readFrame(tab, tab.main);
   const { url, title } = await tab.info();
   return [`page ${JSON.stringify(title)} ${url}`, ...entries.flatMap((entry) => linesOf(entry, ""))].join("\n");
 }
 
-async function readFrame(frame: Frame, rootId?: number): Promise<Entry[]> {
+async function readFrame(tab: Tab, frame: Frame, rootId?: number): Promise<Entry[]> {
   const { nodes } = await frame.send<{ nodes: AxNode[] }>("Accessibility.getFullAXTree", { frameId: frame.id });
   const byId = new Map(nodes.map((node) => [node.nodeId, node]));
 
@@ -57,7 +57,7 @@ async function readFrame(frame: Frame, rootId?: number): Promise<Entry[]> {
     const editable = propertyOf(node, "editable");
     const isField = editable !== undefined && propertyOf(node, "focusable") === true;
     const readChildren = async (): Promise<Entry[]> => {
-      if (role.startsWith("Iframe") && backendNodeId) return readChildFrame(frame, backendNodeId);
+      if (role.startsWith("Iframe") && backendNodeId) return readChildFrame(tab, frame, backendNodeId);
       // A field's text is its value.
       return isField ? [] : (await Promise.all((node.childIds ?? []).map((id) => read(byId.get(id))))).flat();
     };
@@ -65,7 +65,7 @@ async function readFrame(frame: Frame, rootId?: number): Promise<Entry[]> {
     const isControl = role === "generic" && propertyOf(node, "focusable") === true;
     if (node.ignored || (!name && !isControl && WRAPPER_ROLES.test(role))) return readChildren();
     if (role === "StaticText" && !name) return [];
-    const reference = backendNodeId ? frame.tab.references.nameOf({ frame, backendNodeId }) : undefined;
+    const reference = backendNodeId ? tab.references.nameOf({ frame, backendNodeId }) : undefined;
     const shownRole = role === "StaticText" ? "text" : isField && isControl ? "editable" : role.toLowerCase();
     return [folded({ role: shownRole, name, details: detailsOf(node), reference, children: await readChildren() })];
   };
@@ -83,10 +83,10 @@ async function wrapperOf(frame: Frame, backendNodeId: number, byId: Map<string, 
   return { nodeId: "", ignored: true, childIds: topmost(node) };
 }
 
-async function readChildFrame(parent: Frame, backendNodeId: number): Promise<Entry[]> {
+async function readChildFrame(tab: Tab, parent: Frame, backendNodeId: number): Promise<Entry[]> {
   try {
     const frame = await parent.child({ backendNodeId });
-    return frame ? await readFrame(frame) : [];
+    return frame ? await readFrame(tab, frame) : [];
   } catch (error) {
     // Advertisements come and go, and one that went must not cost the whole snapshot.
     const isGone = isRefusal(error) || (error as { code?: string }).code === "tab-closed";

@@ -1,7 +1,7 @@
 import { result } from "toolwright/runtime";
 import type { FsWriteFileHandler } from "../../generated/types.js";
 import { isLispFile } from "../lisp/source/extensions.js";
-import { advance } from "./read-characters.js";
+import { advance } from "../shared/characters.js";
 
 const writeFile: FsWriteFileHandler = async (input, { workspace, groups }) => {
   const { path: file, content } = input;

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { ToolError } from "toolwright/runtime";
+import { advance } from "../shared/characters.js";
 
 export interface Page {
   text: string;
@@ -42,11 +43,4 @@ export async function readCharacters(
   }
   decode();
   return page;
-}
-
-/** Moves over at most `most` characters. One outside the basic plane takes two of a string's units. */
-export function advance(text: string, start: number, most: number): { end: number; count: number } {
-  let [end, count] = [start, 0];
-  for (; count < most && end < text.length; count++) end += text.codePointAt(end)! > 0xffff ? 2 : 1;
-  return { end, count };
 }

@@ -1,7 +1,7 @@
 import { Lines } from "toolwright/parsers/lisp";
 import { result, ToolError } from "toolwright/runtime";
 import type { LispCheckParensHandler, LispCheckParensOutput } from "../../generated/types.js";
-import { advance } from "../files/read-characters.js";
+import { advance } from "../shared/characters.js";
 import { diagnose } from "./source/diagnosis.js";
 import { readSource } from "./source/source-file.js";
 import { isGiven } from "./source/text.js";

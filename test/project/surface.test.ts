@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { COMMANDS } from "../../generator/cli/commands/index.js";
+import { COMMANDS } from "../../generator/cli/commands.js";
 import { CODES } from "../../generator/spec/diagnostics.js";
 import { SERVER_FLAGS } from "../../runtime/shell/flags.js";
 import { MCP_COMMANDS } from "../../runtime/shell/commands/completion.js";

@@ -1,6 +1,6 @@
 // Small helpers for the text of results.
 import type { Node } from "toolwright/parsers/lisp";
-import { advance } from "../../files/read-characters.js";
+import { advance } from "../../shared/characters.js";
 
 export function characterCount(text: string): number {
   return advance(text, 0, Infinity).count;

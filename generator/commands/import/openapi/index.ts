@@ -15,7 +15,8 @@ import { listOperations, type Operation, orNote } from "./operations.js";
 import { type Project, readProject } from "./project.js";
 import { SchemaWriter } from "./schemas.js";
 import { SettingsWriter } from "./settings.js";
-import { type Writers, writeTool } from "./tool.js";
+import { writeTool } from "./tool.js";
+import type { Writers } from "./writers.js";
 
 /** Of a server's name and a tool's together. Hosts join the two, and stop at 64 characters with their own additions. */
 const LONGEST_JOINED_NAME = 57;

@@ -1,6 +1,7 @@
 // A description's operations, in OpenAPI 3's terms.
 import { isObject, type JsonObject } from "toolwright/internal/compiler";
 import { type ApiDocument, Inexpressible, listOf, objectOf, textOf } from "./document.js";
+import type { ApiParameter, Messages } from "./messages.js";
 import type { Notes } from "./notes.js";
 import { fromSwagger } from "./swagger.js";
 
@@ -15,22 +16,6 @@ export interface Operation {
   tags: string[];
   written: JsonObject;
   pathItem: JsonObject;
-}
-
-export interface ApiParameter {
-  name: string;
-  place: string;
-  written: JsonObject;
-  /** The reference that it was reached by, if operations share it. */
-  reference?: unknown;
-}
-
-/** What an operation sends and gets. */
-export interface Messages {
-  parameters: ApiParameter[];
-  body?: JsonObject;
-  /** The `content` of each reply that means success. */
-  replies: JsonObject[];
 }
 
 export function listOperations(document: ApiDocument, notes: Notes): Operation[] {

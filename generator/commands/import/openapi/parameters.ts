@@ -3,10 +3,11 @@ import { isObject, type JsonObject, setOwn, Slot } from "toolwright/internal/com
 import { CONNECTION_HEADERS, HEADER_NAME, HEADER_STYLES, PAIR_STYLES } from "../../../model/http.js";
 import { Inexpressible, listOf, objectOf, textOf } from "./document.js";
 import { descriptionOf, typesOf } from "./keywords.js";
-import type { ApiParameter, Operation } from "./operations.js";
+import type { ApiParameter } from "./messages.js";
+import type { Operation } from "./operations.js";
 import { type Arguments, isJsonType, parameterSpec, type RequestSpec, styleOptions } from "./request.js";
 import { asMapping, tidy, type TypeSpec } from "./schemas.js";
-import type { Writers } from "./tool.js";
+import type { Writers } from "./writers.js";
 
 interface Place {
   key: "path" | "query" | "headers" | "cookies";

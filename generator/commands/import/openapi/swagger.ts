@@ -1,7 +1,7 @@
 // Swagger 2's parameters and servers, as OpenAPI 3 has them.
 import type { JsonObject } from "toolwright/internal/compiler";
 import { listOf, textOf } from "./document.js";
-import type { ApiParameter, Messages } from "./operations.js";
+import type { ApiParameter, Messages } from "./messages.js";
 
 const STYLES = new Map<unknown, string>([
   ["ssv", "spaceDelimited"],

@@ -1,29 +1,19 @@
 // One operation as a tool.
 import { isObject, type JsonObject, jsonEqual } from "toolwright/internal/compiler";
 import { chooseBody, writeBody } from "./body.js";
-import { type ApiDocument, objectOf, textOf } from "./document.js";
+import { objectOf, textOf } from "./document.js";
 import { asSentence } from "./keywords.js";
-import type { Notes } from "./notes.js";
 import { messagesOf, type Operation } from "./operations.js";
 import { writeParameters } from "./parameters.js";
 import { Arguments, isJsonType, type RequestSpec } from "./request.js";
 import type { SchemaWriter } from "./schemas.js";
-import type { SettingsWriter } from "./settings.js";
+import type { Writers } from "./writers.js";
 
 /** Some hosts refuse a longer one. */
 const LONGEST_DESCRIPTION = 1000;
 /** A POST may do anything, so its name decides. */
 const DESTROYS =
   /(^|_)(delete|remove|cancel|revoke|reset|replace|update|set|merge|close|purge|drop|wipe|truncate|erase|kill|clear|destroy|disable|stop|terminate|transfer|rename)(_|$)/;
-
-export interface Writers {
-  document: ApiDocument;
-  notes: Notes;
-  settings: SettingsWriter;
-  inputs: SchemaWriter;
-  /** Absent unless replies are to be declared. */
-  outputs?: SchemaWriter;
-}
 
 export function writeTool(writers: Writers, operation: Operation, name: string): JsonObject {
   const { document, inputs, settings } = writers;

@@ -1,4 +1,4 @@
-import { type Command, print } from "../../commands/command.js";
+import { type Command, print } from "../command.js";
 
 export const INIT: Command = {
   name: "init",
@@ -6,7 +6,7 @@ export const INIT: Command = {
   help: "Write a working project. Existing files are kept",
   flags: [],
   async run({ dir, words: [folder] }) {
-    const { init, isModulePackage } = await import("../../commands/init/init.js");
+    const { init, isModulePackage } = await import("./init.js");
     const created = init(dir, folder);
     const next = `Next: ${folder ? `cd ${folder}, then ` : ""}toolwright generate`;
     print([...created.map((file) => `Created ${file}`), created.length > 0 ? next : "Nothing is missing."]);

@@ -1,6 +1,6 @@
 import { counted, type Flag, UsageError } from "toolwright/internal/compiler";
-import type { McpImport } from "../../commands/import/mcp.js";
-import { type Command, type Invocation, print, report } from "../../commands/command.js";
+import type { McpImport } from "./mcp.js";
+import { type Command, type Invocation, print, report } from "../command.js";
 
 const MCP_FLAGS: readonly Flag[] = [
   { name: "url", value: "URL", help: "mcp: a server on HTTP" },
@@ -44,7 +44,7 @@ export const IMPORT: Command = {
 
 async function importServer(invocation: Invocation): Promise<boolean> {
   const request = mcpImportOf(invocation);
-  const { file, count, variables } = await (await import("../../commands/import/mcp.js")).importMcp(request);
+  const { file, count, variables } = await (await import("./mcp.js")).importMcp(request);
   print([
     `Created ${file} with ${counted(count, "tool")}`,
     ...variables.map((name) => `The server will need the variable ${name}.`),
@@ -59,7 +59,7 @@ async function importApi({ dir, words: [, file], flags, rest }: Invocation): Pro
   // A tag may hold a space.
   const list = (name: string): string[] =>
     (flags.get(name) ?? []).flatMap((text) => text.split(",")).map((each) => each.trim());
-  const { importOpenApi } = await import("../../commands/import/openapi/index.js");
+  const { importOpenApi } = await import("./openapi/index.js");
   const { folder, toolCount, groupCount, settings, notes } = await importOpenApi({
     projectDir: dir,
     file,

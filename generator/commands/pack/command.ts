@@ -1,5 +1,5 @@
 import { UsageError } from "toolwright/internal/compiler";
-import { type Command, contents, print, report } from "../../commands/command.js";
+import { type Command, contents, print, report } from "../command.js";
 
 export const PACK: Command = {
   name: "pack",
@@ -9,7 +9,7 @@ export const PACK: Command = {
     const out = flags.get("out")?.at(-1);
     if (out !== undefined && !out.endsWith(".mcpb"))
       throw new UsageError(`--out names a file that ends in .mcpb, and "${out}" does not.`);
-    const outcome = await (await import("../../commands/pack/index.js")).pack(dir, out);
+    const outcome = await (await import("./index.js")).pack(dir, out);
     report(outcome, " Nothing was written.");
     if (!outcome.bundle) return false;
     const { file, bytes, native } = outcome.bundle;

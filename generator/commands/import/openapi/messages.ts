@@ -1,0 +1,17 @@
+import type { JsonObject } from "toolwright/internal/compiler";
+
+export interface ApiParameter {
+  name: string;
+  place: string;
+  written: JsonObject;
+  /** The reference that it was reached by, if operations share it. */
+  reference?: unknown;
+}
+
+/** What an operation sends and gets. */
+export interface Messages {
+  parameters: ApiParameter[];
+  body?: JsonObject;
+  /** The `content` of each reply that means success. */
+  replies: JsonObject[];
+}

@@ -1,0 +1,21 @@
+import { type Command, print, report } from "../command.js";
+
+export const TEST: Command = {
+  name: "test",
+  words: ["[tool|group]"],
+  takesRest: true,
+  help: "Run the examples, each on a new server. Its flags may follow --",
+  flags: [{ name: "open-world", help: "Also run the examples of tools that reach outside" }],
+  async run({ dir, words: [only], flags, rest }) {
+    const { buildForExamples, runExamples } = await import("./run.js");
+    const built = await buildForExamples(dir);
+    report(built, " No example was run.");
+    if (!built.model) return false;
+    return runExamples(
+      built.model,
+      built.dist,
+      { only, isOpenWorld: flags.has("open-world"), serverFlags: rest },
+      print,
+    );
+  },
+};

@@ -1,0 +1,16 @@
+import { createRequire } from "node:module";
+
+type AjvLibrary = typeof import("ajv/dist/2020.js") & {
+  standalone: typeof import("ajv/dist/standalone/index.js").default;
+};
+
+let library: AjvLibrary | undefined;
+
+/** It is slow to load, and a run that finds its validators made already has no need of it. */
+export function loadAjv(): AjvLibrary {
+  const require = createRequire(import.meta.url);
+  return (library ??= {
+    ...require("ajv/dist/2020.js"),
+    standalone: require("ajv/dist/standalone/index.js"),
+  }) as AjvLibrary;
+}
