@@ -13,7 +13,7 @@ import {
   toPosix,
 } from "toolwright/internal/compiler";
 import type { CommandSpec } from "../spec/format.js";
-import type { Located } from "../spec/located.js";
+import type { Located, Mapping } from "../spec/located.js";
 import { shownPath } from "../spec/source-file.js";
 import { fieldNamesOf, fieldOf, fieldsMarked } from "./contracts.js";
 import { readMatch } from "./command-match.js";
@@ -65,7 +65,7 @@ class CommandReader {
 
   plan(written: Located): CommandPlan {
     const { input, output, hints } = this.tool;
-    const spec = written as Located<CommandSpec>;
+    const spec = written as Located<Mapping<CommandSpec>>;
     const list = (Array.isArray(written.value) ? written : written.at("run")).items() as Located[];
     const run = list.map((element) => this.#element(element));
     if (list[0]) this.#checkProgram(run[0]!, list[0]);

@@ -1,7 +1,7 @@
 // What tools, resources and prompts share.
 import type { JsonObject } from "toolwright/internal/compiler";
-import type { EntrySpec, IconSpec } from "../spec/format.js";
-import type { Located } from "../spec/located.js";
+import type { IconsSpec, PromptSpec, ResourceSpec, ToolSpec } from "../spec/format.js";
+import type { Item, Located } from "../spec/located.js";
 import { embedFile, readNamedFile } from "./embedded.js";
 import { pascalCase } from "./identifiers.js";
 import type { AnyEntry } from "./model.js";
@@ -11,6 +11,8 @@ import { type Build, byName, type Declared, sourceOf } from "./scope.js";
 export const DEFAULT_TIMEOUT_SECONDS = 50;
 
 const TYPE_ENDINGS = ["Input", "Arguments", "Output", "OutputWithDefaults", "Handler", "Completer"];
+
+type EntrySpec = Pick<ToolSpec, Exclude<keyof (ToolSpec | ResourceSpec | PromptSpec), "input" | "timeout">>;
 
 export type EntryBasics = Pick<
   AnyEntry,
@@ -79,7 +81,7 @@ export function readBasics(
   };
 }
 
-function readIcon(build: Build, icon: Located<IconSpec>): JsonObject {
+function readIcon(build: Build, icon: Located<Item<IconsSpec>>): JsonObject {
   const source = icon.get("src");
   if (!source || /^(https:\/\/|data:)/.test(source.value)) return { ...icon.value };
   if (/^[a-z][a-z0-9+.-]+:/i.test(source.value)) {

@@ -8,8 +8,8 @@ import {
   type Style,
   type TextTemplate,
 } from "toolwright/internal/compiler";
-import type { HttpSpec, ParameterSpec } from "../spec/format.js";
-import type { Located } from "../spec/located.js";
+import type { HttpSpec, ParametersSpec } from "../spec/format.js";
+import type { Located, Mapping } from "../spec/located.js";
 import type { Signature } from "./command.js";
 import { fieldNamesOf, fieldsMarked, shapesOf } from "./contracts.js";
 import { readUrl } from "./http-url.js";
@@ -79,7 +79,7 @@ function readParameter(
   files: readonly string[],
 ): Parameter {
   const isLong = isObject(written.value) && !isLiteral(written.value);
-  const { style, explode, contentType } = (isLong ? written.value : {}) as ParameterSpec;
+  const { style, explode, contentType } = (isLong ? written.value : {}) as Mapping<ParametersSpec[string]>;
   const source = isLong ? written.at("value") : written;
   if (!written.isBroken && (source.value === undefined || (isLong && written.at("literal").value !== undefined)))
     diagnostics.error(written.key, "missing-key", 'This is text, { literal: "..." }, or a mapping with "value".');

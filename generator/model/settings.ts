@@ -1,13 +1,14 @@
 import { didYouMean, fillDefaults, SERVER_FLAGS, Slot } from "toolwright/internal/compiler";
 import type { Diagnostics } from "../spec/diagnostics.js";
-import type { SettingSpec, TypeSpec } from "../spec/format.js";
+import type { SettingSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
+import { ownKeysOf } from "../spec/structure.js";
 import { contractOf } from "./contracts.js";
 import type { Setting } from "./model.js";
 import { byName, type Declared, declarations, type Scope } from "./scope.js";
 import { TypeReader } from "./shorthand.js";
 
-const OWN_KEYS = ["env", "flag", "secret", "group"];
+const OWN_KEYS = ownKeysOf("setting");
 
 const RESERVED_VARIABLES = /^MCP_(TOKEN|STATE_KEY|REDIS_URL)$/i;
 const RESERVED_FLAGS = new Set(SERVER_FLAGS.filter((flag) => !flag.yields).map((flag) => flag.name));
@@ -40,7 +41,7 @@ export function readSettings(scopes: readonly Scope[]): Setting[] {
 }
 
 /** A fixed setting is no longer one that an operator can give. */
-function fix({ scope, ownName }: Declared<TypeSpec>, { contract, secret }: Setting, value: Located): [] {
+function fix({ scope, ownName }: Declared<SettingSpec>, { contract, secret }: Setting, value: Located): [] {
   const { diagnostics, validation } = scope.build;
   const [fault] = validation.faults(contract.checked, value.value);
   if (secret)
@@ -50,9 +51,8 @@ function fix({ scope, ownName }: Declared<TypeSpec>, { contract, secret }: Setti
   return [];
 }
 
-function readSetting({ name, ownName, node, scope }: Declared<TypeSpec>): Setting {
+function readSetting({ name, ownName, node, scope }: Declared<SettingSpec>): Setting {
   const { build } = scope;
-  const spec = node as Located<SettingSpec>;
   const contract = contractOf(build, new TypeReader(scope, "a setting").type(node, OWN_KEYS), "input", node);
   const slot = Slot.of(contract.resolved);
   const setting = {
@@ -61,10 +61,10 @@ function readSetting({ name, ownName, node, scope }: Declared<TypeSpec>): Settin
     contract,
     default: slot.default,
     required: node.step === ownName && slot.default === undefined,
-    env: prefixed(scope.specs.prefix.toUpperCase(), "_", spec.get("env")?.value),
-    flag: prefixed(scope.specs.prefix.toLowerCase(), "-", spec.get("flag")?.value),
-    secret: spec.get("secret")?.value ?? false,
-    group: build.findGroup(spec.get("group"), scope)?.name,
+    env: prefixed(scope.specs.prefix.toUpperCase(), "_", node.get("env")?.value),
+    flag: prefixed(scope.specs.prefix.toLowerCase(), "-", node.get("flag")?.value),
+    secret: node.get("secret")?.value ?? false,
+    group: build.findGroup(node.get("group"), scope)?.name,
   };
   if (RESERVED_VARIABLES.test(setting.env ?? ""))
     build.diagnostics.error(

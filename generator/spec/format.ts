@@ -1,186 +1,282 @@
-// A spec document once it has passed spec.schema.json. Every key is optional, since one with an error is dropped.
-import type { Hint, JsonObject, Styled } from "toolwright/internal/compiler";
+// Made from spec.schema.json by `npm run spec-types`. Do not edit.
+// A spec once it has passed that schema. Every key is optional, since one with an error is dropped.
+import type { JsonObject } from "toolwright/internal/compiler";
 
-export type TypeSpec = string | boolean | null | JsonObject;
-export type FieldsSpec = Record<string, TypeSpec>;
-
-export interface SpecDocument {
+export type SpecDocument = {
+  format?: 1;
   server?: ServerSpec;
-  include?: (string | IncludeSpec)[];
-  groups?: Record<string, GroupSpec>;
-  schemas?: Record<string, TypeSpec>;
-  config?: Record<string, TypeSpec>;
-  workers?: Record<string, WorkerSpec>;
-  upstreams?: Record<string, UpstreamSpec>;
-  tools?: Record<string, ToolSpec>;
-  resources?: Record<string, ResourceSpec>;
-  prompts?: Record<string, PromptSpec>;
-}
+  include?: (
+    | string
+    | {
+        from?: string;
+        prefix?: string;
+        tools?: string[];
+        config?: JsonObject;
+      }
+  )[];
+  groups?: { [name: string]: GroupSpec };
+  schemas?: { [name: string]: TypeSpec };
+  config?: { [name: string]: SettingSpec };
+  workers?: { [name: string]: WorkerSpec };
+  upstreams?: { [name: string]: UpstreamSpec };
+  tools?: { [name: string]: ToolSpec };
+  resources?: { [name: string]: ResourceSpec };
+  prompts?: { [name: string]: PromptSpec };
+};
 
-export interface ServerSpec {
+export type ServerSpec = {
   name?: string;
   version?: string;
   title?: string;
   instructions?: string;
-  setup?: string;
+  setup?: CodeSpec;
   external?: string[];
   arguments?: "repair" | "strict";
   static?: string;
   lint?: LintSpec;
-}
+};
 
-export type LintSpec = Record<string, "off">;
-
-export interface GroupSpec {
+export type GroupSpec = {
   description?: string;
   enabled?: boolean;
-  enabledBy?: string;
   instructions?: string;
   requires?: string[];
   stateful?: boolean;
   handlers?: string;
+  setup?: CodeSpec;
+  enabledBy?: string;
   budget?: number;
-  setup?: string;
-}
+};
 
-export interface SettingSpec {
-  env?: string;
-  flag?: string;
-  secret?: boolean;
-  group?: string;
-}
-
-export interface WorkerSpec {
+export type WorkerSpec = {
   command?: string[];
-  env?: Record<string, string>;
+  env?: { [name: string]: string };
   files?: string;
-  setup?: string;
+  setup?: CodeSpec;
   group?: string;
   spares?: number;
   max?: number;
   idle?: number;
   shared?: boolean;
-  breaker?: { crashes?: number; seconds?: number };
+  breaker?: {
+    crashes?: number;
+    seconds?: number;
+  };
   afterLoss?: string;
-}
+};
 
-export interface IncludeSpec {
-  from?: string;
-  prefix?: string;
-  tools?: string[];
-  config?: JsonObject;
-}
-
-export interface UpstreamSpec {
-  command?: string[];
-  env?: Record<string, string>;
-  url?: string;
-  headers?: Record<string, string>;
-}
-
-export interface IconSpec {
-  src?: string;
-  mimeType?: string;
-  sizes?: string[];
-  theme?: string;
-}
-
-/** What tools, resources and prompts share. */
-export interface EntrySpec {
+export type ToolSpec = {
   description?: string;
   title?: string;
   group?: string;
-  icons?: IconSpec[];
+  icons?: IconsSpec;
   meta?: JsonObject;
-  scopes?: string[];
-  handler?: string;
-}
-
-export interface ExampleSpec {
-  description?: string;
-  files?: Record<string, string>;
-  input?: JsonObject;
-  output?: unknown;
-  text?: string;
-  error?: string;
-}
-
-/** A string, or `{ literal }`. */
-type TextSpec = string | JsonObject;
-
-export interface CommandSpec {
-  run?: unknown[];
-  platforms?: Record<string, unknown[] | CommandSpec>;
-  match?: string;
-  parse?: "text" | "lines" | "json";
-  exitCodes?: number[];
-  stdin?: unknown;
-  env?: Record<string, TextSpec>;
-  cwd?: TextSpec;
-  maxBytes?: number;
-}
-
-export interface ParameterSpec extends Styled {
-  contentType?: string;
-}
-
-export interface HttpSpec {
-  method?: string;
-  url?: string;
-  path?: Record<string, Styled & { name?: string }>;
-  query?: JsonObject;
-  headers?: JsonObject;
-  cookies?: JsonObject;
-  basicAuth?: { user?: TextSpec; password?: TextSpec };
-  body?: unknown;
-  form?: JsonObject;
-  multipart?: JsonObject;
-  text?: TextSpec;
-  file?: string;
-  pick?: string;
-  errors?: Record<string, TextSpec>;
-  maxBytes?: number;
-}
-
-export interface ToolSpec extends EntrySpec {
-  hints?: Hint[];
-  command?: unknown[] | CommandSpec;
-  http?: HttpSpec;
-  worker?: string;
-  upstream?: string;
-  with?: JsonObject;
-  cli?: string;
-  app?: string | { resource?: string; visibility?: string[] };
-  isolate?: boolean | { memory?: number };
-  input?: FieldsSpec | string;
-  output?: FieldsSpec | string;
+  hints?: ("read-only" | "additive" | "destructive" | "idempotent" | "open-world" | "long-running" | "hidden")[];
+  input?: FieldsOrTypeSpec;
+  output?: FieldsOrTypeSpec;
   inputSchema?: JsonObject;
   outputSchema?: JsonObject;
-  timeout?: number | { field?: string };
+  handler?: CodeSpec;
+  worker?: string;
+  isolate?:
+    | boolean
+    | {
+        memory?: number;
+      };
+  timeout?:
+    | number
+    | {
+        field?: string;
+      };
   deprecated?: boolean | string;
   examples?: ExampleSpec[];
   outputFile?: boolean;
   opensSession?: boolean;
-  aliases?: string[];
-  task?: { required?: boolean; start?: "auto" | "manual" };
+  cli?: string;
+  app?:
+    | string
+    | {
+        resource?: string;
+        visibility?: ("model" | "app")[];
+      };
+  upstream?: string;
+  with?: JsonObject;
   lint?: LintSpec;
-}
+  aliases?: string[];
+  command?: CommandSpec;
+  http?: HttpSpec;
+  scopes?: ScopesSpec;
+  task?: {
+    required?: boolean;
+    start?: "auto" | "manual";
+  };
+};
 
-export interface ResourceSpec extends EntrySpec {
+export type ExampleSpec = {
+  description?: string;
+  input?: JsonObject;
+  output?: unknown;
+  text?: string;
+  error?: string;
+  files?: { [name: string]: string };
+};
+
+export type ResourceSpec = {
   uri?: string;
-  app?: { border?: boolean; displayMode?: string; csp?: JsonObject; permissions?: string[]; domain?: string };
+  description?: string;
+  title?: string;
+  group?: string;
+  icons?: IconsSpec;
+  meta?: JsonObject;
   mimeType?: string;
   text?: string;
   file?: string;
+  handler?: CodeSpec;
   input?: FieldsSpec;
-  complete?: string;
+  complete?: CodeSpec;
   timeout?: number;
-}
+  app?: {
+    border?: boolean;
+    displayMode?: "inline" | "fullscreen" | "pip";
+    csp?: {
+      connectDomains?: string[];
+      resourceDomains?: string[];
+      frameDomains?: string[];
+      baseUriDomains?: string[];
+    };
+    permissions?: ("camera" | "microphone" | "geolocation" | "clipboardWrite")[];
+    domain?: string;
+  };
+  scopes?: ScopesSpec;
+};
 
-export interface PromptSpec extends EntrySpec {
-  input?: FieldsSpec | string;
+export type PromptSpec = {
+  description?: string;
+  title?: string;
+  group?: string;
+  icons?: IconsSpec;
+  meta?: JsonObject;
+  input?: FieldsOrTypeSpec;
   template?: string;
   file?: string;
-  complete?: string;
+  handler?: CodeSpec;
+  complete?: CodeSpec;
   timeout?: number;
-}
+  scopes?: ScopesSpec;
+};
+
+export type IconsSpec = {
+  src?: string;
+  mimeType?: string;
+  sizes?: string[];
+  theme?: "light" | "dark";
+}[];
+
+export type CodeSpec = string;
+
+export type FieldsSpec = { [name: string]: TypeSpec };
+
+export type FieldsOrTypeSpec = { [name: string]: TypeSpec } | string;
+
+export type TypeSpec = string | JsonObject | boolean | null;
+
+export type SettingSpec =
+  | string
+  | (JsonObject & {
+      env?: string;
+      flag?: string;
+      secret?: boolean;
+      group?: string;
+    })
+  | boolean
+  | null;
+
+export type UpstreamSpec = {
+  command?: string[];
+  env?: { [name: string]: string };
+  url?: string;
+  headers?: { [name: string]: string };
+};
+
+export type LintSpec = { [name: string]: "off" };
+
+export type TextSpec =
+  | string
+  | {
+      literal?: unknown;
+      join?: TextSpec[];
+    };
+
+export type ElementSpec =
+  | string
+  | ElementSpec[]
+  | {
+      literal?: unknown;
+      if?: string;
+      is?: string;
+      then?: ElementSpec;
+      else?: ElementSpec;
+      join?: TextSpec[];
+    }
+  | null;
+
+export type CommandSpec =
+  | ElementSpec[]
+  | {
+      run?: ElementSpec[];
+      platforms?: {
+        linux?: CommandSpec;
+        macos?: CommandSpec;
+        windows?: CommandSpec;
+        other?: CommandSpec;
+      };
+      match?: string;
+      parse?: "text" | "lines" | "json";
+      exitCodes?: number[];
+      stdin?: unknown;
+      env?: { [name: string]: TextSpec };
+      cwd?: TextSpec;
+      maxBytes?: number;
+    };
+
+export type ParametersSpec = {
+  [name: string]:
+    | string
+    | unknown[]
+    | {
+        literal?: unknown;
+        value?: unknown;
+        style?: "form" | "simple" | "deepObject" | "spaceDelimited" | "pipeDelimited" | "tabDelimited" | "json";
+        explode?: boolean;
+        contentType?: string;
+      };
+};
+
+export type HttpSpec = {
+  method?: string;
+  url?: string;
+  path?: {
+    [name: string]: {
+      style?: "simple" | "label" | "matrix" | "spaceDelimited" | "pipeDelimited" | "tabDelimited" | "json";
+      explode?: boolean;
+      name?: string;
+    };
+  };
+  query?: ParametersSpec;
+  headers?: ParametersSpec;
+  cookies?: ParametersSpec;
+  basicAuth?: {
+    user?: TextSpec;
+    password?: TextSpec;
+  };
+  body?: unknown;
+  form?: ParametersSpec;
+  multipart?: ParametersSpec;
+  text?: TextSpec;
+  file?: string;
+  errors?: { [name: string]: TextSpec };
+  pick?: string;
+  maxBytes?: number;
+};
+
+export type ScopesSpec = string[];

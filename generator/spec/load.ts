@@ -2,12 +2,14 @@ import path from "node:path";
 import { didYouMean, isInside, isObject } from "toolwright/internal/compiler";
 import type { Cache } from "../shared/cache.js";
 import { type Diagnostics, startOf } from "./diagnostics.js";
-import type { IncludeSpec, SpecDocument } from "./format.js";
+import type { SpecDocument } from "./format.js";
 import { findPart, type IncludeTarget, resolveInclude, SPEC_EXTENSION } from "./includes.js";
-import type { Located } from "./located.js";
+import type { Item, Located, Mapping } from "./located.js";
 import { FileProblem, isFolder, listFiles, readSource, shownPath } from "./source-file.js";
 import { checkStructure } from "./structure.js";
 import { readYaml } from "./yaml.js";
+
+type IncludeSpec = Item<SpecDocument["include"]>;
 
 /** The project's own specs, or those of one include. Each has its own named schemas. */
 export interface SpecPackage extends IncludeTarget {
@@ -71,8 +73,8 @@ class Loader {
     return { packages, isComplete: this.#isComplete };
   }
 
-  #include(written: Located<string | IncludeSpec>, outerPrefix: string): void {
-    const options = written as Located<IncludeSpec>;
+  #include(written: Located<IncludeSpec>, outerPrefix: string): void {
+    const options = written as Located<Mapping<IncludeSpec>>;
     const from = typeof written.value === "string" ? (written as Located<string>) : options.get("from");
     const target = from && resolveInclude(from, this.diagnostics);
     if (!from || !target) {

@@ -15,7 +15,9 @@ export interface Origin {
 
 type Member<T, Key> = T extends readonly unknown[] ? never : Key extends keyof T ? T[Key] : never;
 type Keys<T> = T extends readonly unknown[] | string | number | boolean ? never : keyof T & string;
-type Item<T> = T extends readonly (infer Element)[] ? Element : never;
+export type Item<T> = T extends readonly (infer Element)[] ? Element : never;
+/** The long form of a value that also has a short one. */
+export type Mapping<T> = Exclude<T, string | number | boolean | null | readonly unknown[]>;
 
 /** A value of a spec that knows where it was written. */
 export class Located<T = unknown> {

@@ -28,6 +28,11 @@ export function keysOf(definition: string): string[] {
   return knownKeys(resolveReference(`#/$defs/${definition}`, SPEC_SCHEMA) as SchemaObject);
 }
 
+/** Those that it adds to the definition that it extends. */
+export function ownKeysOf(definition: string): string[] {
+  return Object.keys((resolveReference(`#/$defs/${definition}`, SPEC_SCHEMA) as SchemaObject).properties ?? {});
+}
+
 function knownKeys(schema: SchemaObject): string[] {
   const base = resolveReference(schema.$ref, SPEC_SCHEMA);
   return [...Object.keys(schema.properties ?? {}), ...(isObject(base) ? knownKeys(base) : [])];
