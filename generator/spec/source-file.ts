@@ -1,5 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
+import iconv from "iconv-lite";
 import { errorCode, errorMessage, toPosix } from "toolwright/internal/compiler";
 import { noteInput } from "../shared/inputs.js";
 
@@ -74,17 +76,11 @@ export function readBytes(file: string): Buffer {
 /** Throws a `FileProblem`. */
 export function readSource(projectDir: string, file: string): SourceFile {
   const bytes = readBytes(file);
-  const startsWith = (first: number, second: number): boolean => bytes[0] === first && bytes[1] === second;
-  // With no byte order mark, UTF-16 shows in the zero byte of the first character.
-  const isBigEndian = startsWith(0xfe, 0xff) || bytes[0] === 0;
-  const isLittleEndian = startsWith(0xff, 0xfe) || bytes[1] === 0;
-  const encoding = isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8";
-  let text: string;
-  try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
+  // Any encoding may be the default, though the types list only two.
+  const text = iconv.decode(bytes, "utf-16", { defaultEncoding: "utf-8" as never });
+  // The library never fails. What is no text comes out with replacement characters, or as a binary file, with zeros.
+  if (!isUtf8(bytes) && (bytes.includes(0) ? /[\0\p{Cs}]/u : /\uFFFD/).test(text))
     throw new FileProblem("bad-file", "is neither UTF-8 nor UTF-16. Save it as UTF-8.");
-  }
   return new SourceFile(file, shownPath(projectDir, file), text.replace(/\r\n?/g, "\n"));
 }
 

@@ -1,4 +1,5 @@
 // A host's list of servers as data, in whichever syntax it is written.
+import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { ToolError } from "toolwright/runtime";
@@ -8,8 +9,10 @@ export type Syntax = "json" | "toml" | "yaml" | "edn";
 export async function readConfig(file: string): Promise<{ syntax: Syntax; data: unknown }> {
   try {
     const bytes = await fs.promises.readFile(file);
-    const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    // The library never fails, and a token with a replaced character would be wrong unseen.
+    if (!isUtf8(bytes) && !bytes.includes(0)) throw new Error("it is neither UTF-8 nor UTF-16. Save it as UTF-8.");
+    // Any encoding may be the default, though the types list only two.
+    const text = (await import("iconv-lite")).default.decode(bytes, "utf-16", { defaultEncoding: "utf-8" as never });
     const extension = path.extname(file).toLowerCase();
     const syntax = ({ ".toml": "toml", ".yaml": "yaml", ".yml": "yaml", ".edn": "edn" } as const)[extension] ?? "json";
     return { syntax, data: await PARSERS[syntax](text) };

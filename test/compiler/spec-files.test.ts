@@ -23,6 +23,9 @@ test("every way of saving a spec gives the same catalog", async () => {
     { "specs/a.yaml": utf16(`\ufeff${SPEC}`) },
     { "specs/a.yaml": utf16(`\ufeff${SPEC}`).swap16() },
     { "specs/a.yaml": utf16(SPEC) },
+    { "specs/a.yaml": utf16(SPEC).swap16() },
+    { "specs/a.yaml": `# \ufffd\n${SPEC}` },
+    { "specs/a.yaml": utf16(`\ufeff# \ufffd\n${SPEC}`) },
     { "specs/a.yaml": `%YAML 1.1\n---\nformat: 1\n---\n${SPEC}...\n---\n` },
     {
       "specs/a.yaml": anchored
@@ -61,6 +64,7 @@ test.for([
   ["a file over 16 MiB", `#${"x".repeat(16 * 1024 * 1024)}`, "too-large"],
   ["deep nesting", `schemas: { A: { enum: ${"[".repeat(300)}${"]".repeat(300)} } }`, "too-large"],
   ["nesting past the parser's stack", `schemas: ${"[".repeat(50_000)}${"]".repeat(50_000)}`, "too-large"],
+  ["a binary file", Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"), "bad-file"],
   ["Latin-1", Buffer.from("# é\n", "latin1"), "bad-file"],
 ])("%s is refused", async ([, content, code]) => {
   expect((await check(makeFolder({ "specs/a.yaml": content }))).diagnostics).toMatchObject([

@@ -92,3 +92,11 @@ test.for([
   expect(error.message).toMatch(message);
   expect(error.message).not.toContain('"private');
 });
+
+test("a file saved as UTF-16 is read, and one in Latin-1 is refused", async () => {
+  const text = '{"mcpServers": {"a": {"command": "café"}}}';
+  const marked = () => Buffer.from(`\ufeff${text}`, "utf16le");
+  for (const bytes of [marked(), marked().swap16()])
+    expect((await load("a.json", bytes)).servers[0].target().command).toEqual(["café"]);
+  await expect(load("a.json", Buffer.from(text, "latin1"))).rejects.toThrow(/a\.json.*Save it as UTF-8/);
+});
