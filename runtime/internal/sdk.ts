@@ -1,6 +1,7 @@
 // Adds generated tools to a server of the official SDK. Only the shapes used here are named, so that the SDK is no
 // dependency of this package.
-import { looseObject } from "zod";
+// Before Zod 4.1.13, each copy has its own registry. So package.json takes any Zod that the SDK does, to share its copy.
+import { globalRegistry, looseObject } from "zod/v4";
 import { describeNeed, ANONYMOUS, type Caller, declaresCapability, type Question } from "../core/caller.js";
 import { Cancellation } from "../core/cancellation.js";
 import { callTool } from "../core/tools.js";
@@ -79,11 +80,15 @@ function addTools(server: SdkServer, engine: Engine, listing: Listing): void {
   }
 }
 
+/** By their JSON. Zod 3.25 never forgets a schema that has metadata, and there may be a server for each request. */
+const passThroughs = new Map<string, unknown>();
+
 /** The SDK takes only Zod. This schema lets all through to the pipeline, and is listed as the spec has it. */
 function passThrough(published: JsonObject): unknown {
-  const schema = looseObject({});
-  schema._zod.toJSONSchema = () => structuredClone(published);
-  return schema;
+  const json = JSON.stringify(published);
+  const metadata = { properties: undefined, additionalProperties: undefined, ...published };
+  if (!passThroughs.has(json)) passThroughs.set(json, looseObject({}).register(globalRegistry, metadata));
+  return passThroughs.get(json);
 }
 
 function callerOf(

@@ -89,6 +89,8 @@ test("generated/sdk.ts adds the tools beside an McpServer's own, through the sam
   const { tools } = await (await connect(sampler.server, { args: ["--deny", "open-world"] })).request("tools/list");
   expect(own.name).toBe("own");
   expect(added).toMatchObject(tools);
+  const withoutDialect = (listed) => listed.map(({ inputSchema }) => ({ ...inputSchema, $schema: undefined }));
+  expect(withoutDialect(added)).toEqual(withoutDialect(tools));
   expect(textOf(await client.callTool({ name: "own" }))).toBe("mine");
   expect((await client.callTool({ name: "echo", arguments: { loud: "true" } })).structuredContent).toEqual({
     page: 1,
