@@ -14,7 +14,7 @@ export interface Cost {
   budget?: number;
 }
 
-const DEAREST_NAMED = 3;
+const COSTLIEST_SHOWN = 3;
 
 const tokensOf = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 
@@ -31,7 +31,7 @@ export function weighGroups(model: Model, diagnostics: Diagnostics): Cost[] {
     const tools = weighed.filter((tool) => tool.group === group);
     const tokens = tools.reduce((sum, tool) => sum + tool.tokens, tokensOf((group ?? model.server).instructions ?? ""));
     if (group?.budget !== undefined && tokens > group.budget) {
-      const dearest = tools.toSorted((a, b) => b.tokens - a.tokens).slice(0, DEAREST_NAMED);
+      const dearest = tools.toSorted((a, b) => b.tokens - a.tokens).slice(0, COSTLIEST_SHOWN);
       const advice = dearest.length > 0 ? ` Its largest tools: ${quoted(dearest.map(({ name }) => name))}.` : "";
       const message = `The group "${group.name}" costs about ${tokens} tokens, and its budget is ${group.budget}.${advice}`;
       diagnostics.error(group.at.at("budget"), "over-budget", message);

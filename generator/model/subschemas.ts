@@ -61,10 +61,10 @@ export function hasOneType(schema: SchemaObject): boolean {
   );
 }
 
-type Visit<T> = (subschema: SchemaObject, keyword: string, name: string) => T;
+type Visitor<T> = (subschema: SchemaObject, keyword: string, name: string) => T;
 
 /** Replaces each schema object directly inside. Whatever holds no change is shared, not copied. */
-export function mapSubschemas(schema: SchemaObject, replace: Visit<Schema>): SchemaObject {
+export function mapSubschemas(schema: SchemaObject, replace: Visitor<Schema>): SchemaObject {
   return mapMembers(schema, (value, keyword) => {
     const nesting = NESTING.get(keyword);
     if (!nesting) return value;
@@ -84,11 +84,11 @@ function mapMembers(object: SchemaObject, replace: (member: unknown, name: strin
   return copy ?? object;
 }
 
-export function eachSubschema(schema: SchemaObject, visit: Visit<unknown>): void {
+export function eachSubschema(schema: SchemaObject, visit: Visitor<unknown>): void {
   someSubschema(schema, (subschema, keyword, name) => void visit(subschema, keyword, name));
 }
 
-function someSubschema(schema: SchemaObject, test: Visit<boolean | undefined>): boolean {
+function someSubschema(schema: SchemaObject, test: Visitor<boolean | undefined>): boolean {
   for (const keyword in schema) {
     const nesting = NESTING.get(keyword);
     if (!nesting) continue;

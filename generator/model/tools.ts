@@ -53,7 +53,7 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
     opensSession: node.value.opensSession ?? false,
     headers: findHeaders(build, contractNode(node, "input"), input),
   });
-  checkPromises(build, tool);
+  checkConsistency(build, tool);
   checkExamples(build, tool, node.get("examples")?.items() ?? []);
   // A schema with an error may be one that cannot be walked.
   if (contractNode(node, "input").isBroken || contractNode(node, "output").isBroken) {
@@ -139,7 +139,7 @@ function readTimeout(
 }
 
 /** Finds parts of a tool that contradict each other. */
-function checkPromises({ diagnostics }: Build, tool: Tool): void {
+function checkConsistency({ diagnostics }: Build, tool: Tool): void {
   const { at, input, output } = tool;
   if (tool.hints.includes("read-only") && hasPaths(input, "write")) {
     const fields: Located[] = at

@@ -28,7 +28,9 @@ export class Cache {
   /** A file that is damaged, or that another compiler wrote, counts as empty. */
   constructor(private readonly projectDir: string) {
     const [, seal, code = ""] = readOrEmpty(path.join(projectDir, CACHE_FILE)).split("\n");
-    this.#earlier = new Map(seal === sealOf(code) ? (JSON.parse(code.slice(EXPORT.length)) as [string, string][]) : []);
+    this.#earlier = new Map(
+      seal === checksumLine(code) ? (JSON.parse(code.slice(EXPORT.length)) as [string, string][]) : [],
+    );
   }
 
   get(key: string): string | undefined {
@@ -61,11 +63,11 @@ export class Cache {
   get file(): OutputFile {
     // The order in which texts were kept depends on which were found.
     const code = EXPORT + JSON.stringify([...this.#used].toSorted(([a], [b]) => (a < b ? -1 : 1)));
-    return { path: CACHE_FILE, text: `// ${notice()}\n${sealOf(code)}\n${code}\n` };
+    return { path: CACHE_FILE, text: `// ${notice()}\n${checksumLine(code)}\n${code}\n` };
   }
 }
 
-function sealOf(code: string): string {
+function checksumLine(code: string): string {
   return `// ${contentHash(hashOfCompiler() + code)}`;
 }
 

@@ -18,7 +18,7 @@ import {
 
 const MAX_DEPTH = 200;
 /** The search for a likely cause takes quadratic time, so it reads only this many characters on each side. */
-const NEAR_A_FAULT = 200;
+const FAULT_CONTEXT_CHARACTERS = 200;
 const BYTES_PER_NODE = 32;
 /** Schemas often bound a number by a 64-bit limit, where the nearest double does as well. */
 const MAY_ROUND = /^(exclusiveM|m)(in|ax)imum$/;
@@ -60,7 +60,7 @@ function parseDocuments(
       return new Located(new Converter(tree, root, diagnostics, budget).document(), root.origin);
     });
   } catch (error) {
-    if (error instanceof Refusal) diagnostics.error(error.place, "too-large", error.message);
+    if (error instanceof LimitExceeded) diagnostics.error(error.place, "too-large", error.message);
     else if (error instanceof RangeError)
       diagnostics.error(file.placeAt(0), "too-large", "This file is nested too deeply.");
     else throw error;
@@ -69,8 +69,9 @@ function parseDocuments(
 }
 
 function describeFault({ code, message }: YAMLError, { source: line = "", column }: Place): string {
-  const source = line.slice(Math.max(0, column - NEAR_A_FAULT), column + NEAR_A_FAULT);
+  const source = line.slice(Math.max(0, column - FAULT_CONTEXT_CHARACTERS), column + FAULT_CONTEXT_CHARACTERS);
   const stated = `${message.replace(/\.$/, "")}.`;
+  if (/(^\s*|[:-])\u00a0/.test(source)) return `${stated} This line has a no-break space. Use a plain one.`;
   const placeholder = /[^\s,[]*\{\+?[A-Za-z_][\w.-]*\}[^\s,\]]*/.exec(source.replace(/"[^"]*"|'[^']*'/g, ""))?.[0];
   if (placeholder) return `YAML reads a placeholder's braces as a mapping. Put the text in quotes: "${placeholder}".`;
   if (/[{[].*\w\[\]/.test(source)) return `${stated} Inside { } or [ ], put a type such as "string[]" in quotes.`;
@@ -82,7 +83,7 @@ function describeFault({ code, message }: YAMLError, { source: line = "", column
     : stated;
 }
 
-class Refusal extends Error {
+class LimitExceeded extends Error {
   constructor(
     readonly place: Place,
     message: string,
@@ -110,12 +111,12 @@ class Converter {
 
   #convert(node: ParsedNode): unknown {
     if (this.#steps.length > MAX_DEPTH)
-      throw new Refusal(this.#place(node), `This is nested more than ${MAX_DEPTH} deep.`);
+      throw new LimitExceeded(this.#place(node), `This is nested more than ${MAX_DEPTH} deep.`);
     if (this.#aliases.length > 0) {
       this.budget.bytes -= BYTES_PER_NODE + (isScalar(node) ? node.source.length : 0);
       const outermost = this.#aliases[0] as Alias.Parsed;
       if (this.budget.bytes < 0)
-        throw new Refusal(this.#place(outermost), "This file's aliases expand to more than 16 MiB.");
+        throw new LimitExceeded(this.#place(outermost), "This file's aliases expand to more than 16 MiB.");
     }
     if (isAlias(node)) return this.#expand(node);
     if (isMap(node)) return this.#mapping(node.items, node.flow === true);

@@ -82,3 +82,8 @@ test("named schemas that double at each level are not inlined without end", asyn
   });
   expect(JSON.parse(read(dir, "generated/catalog.json")).tools[0].inputSchema.$defs).toBeDefined();
 });
+
+test("a no-break space after a key is named as the cause", async () => {
+  const { diagnostics } = await check(makeFolder({ "specs/a.yaml": SPEC.replace("hints: ", "hints:\u00a0") }));
+  expect(diagnostics[0]).toMatchObject({ line: 6, message: expect.stringContaining("no-break space") });
+});

@@ -15,7 +15,7 @@ import { branchesOf, eachSubschema, propertiesOf, requiredOf } from "../../model
 export class Undecided extends Error {}
 
 /** Schemas that all hold at one place. With none, any value does. */
-export interface Spot {
+export interface Position {
   root: SchemaObject;
   schemas: readonly Schema[];
 }
@@ -61,7 +61,7 @@ export function allowsValue(node: SchemaObject, value: unknown): boolean {
   return (!("const" in node) || isIt(node.const)) && (!Array.isArray(node.enum) || node.enum.some(isIt));
 }
 
-export function alternativesOf({ root, schemas }: Spot): Alternative[] {
+export function alternativesOf({ root, schemas }: Position): Alternative[] {
   return conjunctions(schemas, root, []).flatMap((nodes): Alternative[] => {
     const isAllowed = (kind: Kind): boolean => nodes.every((node) => allowsKind(node, kind));
     const literals = (values: readonly unknown[]): Alternative[] =>
@@ -117,12 +117,12 @@ export function statedFor(node: SchemaObject, name: string): Schema[] {
   return stated.length > 0 ? stated : present([node.additionalProperties]);
 }
 
-export function fieldOf({ root, nodes }: Alternative, name: string): Spot {
+export function fieldOf({ root, nodes }: Alternative, name: string): Position {
   return { root, schemas: nodes.flatMap((node) => [...statedFor(node, name), ...unevaluated(node, root, name)]) };
 }
 
 /** Any field that no `properties` of the alternative lists, and that none of `patterns` matches. */
-export function otherFieldsOf({ root, nodes }: Alternative, patterns: readonly string[]): Spot {
+export function otherFieldsOf({ root, nodes }: Alternative, patterns: readonly string[]): Position {
   const bounding = nodes.filter((node) => patternsOf(node).every(([pattern]) => patterns.includes(pattern)));
   return {
     root,
@@ -154,12 +154,12 @@ export function statedAt(node: SchemaObject, index: number): Schema[] {
   return present([tupleOf(node)[index] ?? (Array.isArray(node.items) ? node.additionalItems : node.items)]);
 }
 
-export function itemOf({ root, nodes }: Alternative, index: number): Spot {
+export function itemOf({ root, nodes }: Alternative, index: number): Position {
   return { root, schemas: nodes.flatMap((node) => statedAt(node, index)) };
 }
 
 /** Each index that has a schema of its own, and one more that stands for all the rest. */
-export function telling(nodes: readonly SchemaObject[]): { index: number; step: string }[] {
+export function distinctIndexes(nodes: readonly SchemaObject[]): { index: number; step: string }[] {
   const length = Math.max(0, ...nodes.map((node) => tupleOf(node).length));
   return Array.from({ length: length + 1 }, (_, index) => ({ index, step: index < length ? `[${index}]` : "[]" }));
 }

@@ -9,8 +9,8 @@ import {
   listedFields,
   patternsOf,
   present,
-  type Spot,
-  telling,
+  type Position,
+  distinctIndexes,
 } from "./alternatives.js";
 import { SchemaNames } from "./inclusion.js";
 import { areSame } from "./sameness.js";
@@ -21,7 +21,7 @@ export type FieldChange = { path: string } & (
 );
 
 /** A place, with the guard that it inherits from the list around it. */
-interface Side extends Spot {
+interface GuardedPosition extends Position {
   guard?: string;
 }
 
@@ -30,7 +30,7 @@ export function fieldChanges(older: SchemaObject, newer: SchemaObject): FieldCha
   const changes: FieldChange[] = [];
   const names = new SchemaNames();
   const met = new Set<string>();
-  const walk = (path: string, before: Side, after: Side): void => {
+  const walk = (path: string, before: GuardedPosition, after: GuardedPosition): void => {
     const pair = [before, after].map(({ schemas, guard }) => `${names.of(schemas)}:${guard}`).join(" ");
     if (met.has(pair) || (before.guard === after.guard && areSame(before.schemas, older, after.schemas, newer))) return;
     met.add(pair);
@@ -39,12 +39,12 @@ export function fieldChanges(older: SchemaObject, newer: SchemaObject): FieldCha
     if (news.length > 0 && olds.length > 0 && !jsonEqual(oldDefault, newDefault))
       changes.push({ path, kind: "default", before: shown(oldDefault), after: shown(newDefault) });
     for (const old of olds) {
-      const partners = partnersOf(old, olds, news);
+      const partners = counterpartsOf(old, olds, news);
       if (old.kind === "object") walkFields(path, old, partners);
       for (const partner of partners) {
         const [was, is] = [guardOf(old, before), guardOf(partner, after)];
         if (old.kind === "string" && was !== is) changes.push({ path, kind: "guard", before: was, after: is });
-        for (const { index, step } of old.kind === "array" ? telling([...old.nodes, ...partner.nodes]) : [])
+        for (const { index, step } of old.kind === "array" ? distinctIndexes([...old.nodes, ...partner.nodes]) : [])
           walk(path + step, { ...itemOf(old, index), guard: was }, { ...itemOf(partner, index), guard: is });
       }
     }
@@ -67,7 +67,7 @@ export function fieldChanges(older: SchemaObject, newer: SchemaObject): FieldCha
 }
 
 /** The cases that a value of an old one may fall under now. One that is unchanged stands alone. */
-function partnersOf(old: Alternative, olds: readonly Alternative[], news: readonly Alternative[]): Alternative[] {
+function counterpartsOf(old: Alternative, olds: readonly Alternative[], news: readonly Alternative[]): Alternative[] {
   const objects = [olds, news].map((side) => side.filter(({ kind }) => kind === "object"));
   if (old.kind === "object" && objects.every(({ length }) => length === 1)) return objects[1]!;
   const possible = news.filter((each) => !areDisjoint(old, each));
@@ -80,13 +80,13 @@ function partnersOf(old: Alternative, olds: readonly Alternative[], news: readon
 }
 
 /** The schemas of the fields that have no name of their own: those of one pattern, or with none, the rest. */
-function unlistedOf({ root, nodes }: Alternative, pattern: string | undefined): Spot {
+function unlistedOf({ root, nodes }: Alternative, pattern: string | undefined): Position {
   const alike = pattern === undefined ? [] : present(nodes.map((node) => getOwn(node.patternProperties, pattern)));
   const rest = present(nodes.map((node) => node.additionalProperties ?? node.unevaluatedProperties));
   return { root, schemas: alike.length > 0 ? alike : rest };
 }
 
-function guardOf({ nodes }: Alternative, { guard }: Side): string | undefined {
+function guardOf({ nodes }: Alternative, { guard }: GuardedPosition): string | undefined {
   return ["write", "read"].find((access) => access === guard || nodes.some((node) => node[PATH_KEYWORD] === access));
 }
 

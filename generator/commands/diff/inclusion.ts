@@ -16,10 +16,10 @@ import {
   patternsOf,
   present,
   requires,
-  type Spot,
+  type Position,
   statedAt,
   statedFor,
-  telling,
+  distinctIndexes,
   Undecided,
 } from "./alternatives.js";
 import { brokenBounds } from "./bounds.js";
@@ -66,7 +66,7 @@ export class SchemaNames {
 
 /** Empty if every value of `narrow` is valid under `wide`. Throws `Undecided`. */
 export function gapsBetween(narrow: SchemaObject, wide: SchemaObject): Gap[] {
-  return new Inclusion(wide).ofSpot({ root: narrow, schemas: [narrow] }, wide);
+  return new Inclusion(wide).ofPosition({ root: narrow, schemas: [narrow] }, wide);
 }
 
 class Inclusion {
@@ -78,7 +78,7 @@ class Inclusion {
 
   constructor(private readonly wideRoot: SchemaObject) {}
 
-  ofSpot(narrow: Spot, wide: Schema): Gap[] {
+  ofPosition(narrow: Position, wide: Schema): Gap[] {
     const pair = `${this.#names.of(narrow.schemas)}<${this.#names.of([wide])}`;
     if (wide === true || this.#assumed.has(pair)) return [];
     if (this.#refuted.has(pair)) return this.#refuted.get(pair)!;
@@ -134,18 +134,20 @@ class Inclusion {
       const schemas = stated.length > 0 || evaluated.has(name) ? stated : leftover;
       return under(
         `.${name}`,
-        schemas.flatMap((schema) => this.ofSpot(fieldOf(narrow, name), schema)),
+        schemas.flatMap((schema) => this.ofPosition(fieldOf(narrow, name), schema)),
       );
     };
     const ofPattern = ([pattern, schema]: [string, Schema]): Gap[] => {
       const alike = present(nodes.map((node) => getOwn(node.patternProperties, pattern)));
-      return this.ofSpot(alike.length > 0 ? { root, schemas: alike } : otherFieldsOf(narrow, []), schema);
+      return this.ofPosition(alike.length > 0 ? { root, schemas: alike } : otherFieldsOf(narrow, []), schema);
     };
     const others = otherFieldsOf(
       narrow,
       patternsOf(wide).map(([pattern]) => pattern),
     );
-    const ofOthers = present([wide.additionalProperties, ...leftover]).flatMap((schema) => this.ofSpot(others, schema));
+    const ofOthers = present([wide.additionalProperties, ...leftover]).flatMap((schema) =>
+      this.ofPosition(others, schema),
+    );
     return [
       ...requiredOf(wide).flatMap((name) => (requires(narrow, name) ? [] : under(`.${name}`, [gap("required")]))),
       ...[...new Set([...listedFields(narrow), ...Object.keys(propertiesOf(wide))])].flatMap(ofField),
@@ -160,10 +162,10 @@ class Inclusion {
   }
 
   #itemGaps(narrow: Alternative, wide: SchemaObject): Gap[] {
-    return telling([...narrow.nodes, wide]).flatMap(({ index, step }) =>
+    return distinctIndexes([...narrow.nodes, wide]).flatMap(({ index, step }) =>
       under(
         step,
-        statedAt(wide, index).flatMap((schema) => this.ofSpot(itemOf(narrow, index), schema)),
+        statedAt(wide, index).flatMap((schema) => this.ofPosition(itemOf(narrow, index), schema)),
       ),
     );
   }

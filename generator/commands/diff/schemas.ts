@@ -44,7 +44,7 @@ export function guardChanges(name: string, older: SchemaObject, newer: SchemaObj
       return noted("unsafe", `${name}${path} ${after ? 'is now only "path: read"' : `lost "path: ${before}"`}.`);
     return noted("breaking", `${name}${path} is now "path: ${after}", which refuses some paths.`);
   };
-  return inDoubt(`${name}'s path guards`, () => fieldChanges(older, newer).flatMap(describe));
+  return breakingIfUndecided(`${name}'s path guards`, () => fieldChanges(older, newer).flatMap(describe));
 }
 
 function compare(
@@ -59,7 +59,7 @@ function compare(
   // An extension keyword may hold the target of a reference.
   const isWording = (keyword: string): boolean => isAnnotation(keyword) && !keyword.startsWith("x-");
   if (jsonEqual(without(older, isWording), without(newer, isWording))) return reworded;
-  return inDoubt(name, () => {
+  return breakingIfUndecided(name, () => {
     if ([older, newer].some(rebasesReferences)) throw new Undecided("it has a nested $id or a $dynamicRef");
     if (areSame(older, older, newer, newer)) return reworded;
     const fields = fieldChanges(older, newer);
@@ -106,7 +106,7 @@ function rebasesReferences({ $id: _id, ...root }: SchemaObject): boolean {
 }
 
 /** A schema from a file may be too deep or malformed, which settles nothing either. */
-function inDoubt(name: string, decide: () => Change[]): Change[] {
+function breakingIfUndecided(name: string, decide: () => Change[]): Change[] {
   try {
     return decide();
   } catch (error) {

@@ -13,7 +13,7 @@ import { Names, pascalCase } from "../../model/identifiers.js";
 import { writeAll } from "../../output/write.js";
 import { readSource } from "../../spec/source-file.js";
 import { fieldMapOf } from "./shorthand-of.js";
-import { checkImportName, specText, tryOut } from "./write-spec.js";
+import { checkImportName, specText, trialCompile } from "./write-spec.js";
 
 export interface McpImport {
   projectDir: string;
@@ -57,7 +57,7 @@ export async function importMcp({
       ]),
     );
   // The shorthand is stricter, so a tool that it would refuse keeps its schemas as they are.
-  const { model } = tryOut({ tools: entries(new Set()) });
+  const { model } = trialCompile({ tools: entries(new Set()) });
   const refused = model.tools
     .filter(({ at }) => at.at("input").isBroken || at.at("output").isBroken)
     .map((tool) => tool.name);

@@ -29,7 +29,7 @@ export function specText(spec: JsonObject): string {
 }
 
 /** What the compiler makes of a spec by itself. */
-export function tryOut(spec: JsonObject): { model: Model; diagnostics: Diagnostics } {
+export function trialCompile(spec: JsonObject): { model: Model; diagnostics: Diagnostics } {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-import-"));
   try {
     fs.mkdirSync(path.join(dir, "specs"));

@@ -15,7 +15,7 @@ export interface Packages {
   problems: string[];
 }
 
-interface Placed {
+interface PackageLocation {
   name: string;
   folder: string;
   /** The packages in whose node_modules it lies, and then itself. */
@@ -30,8 +30,8 @@ const pathOf = (trail: readonly string[]): string => trail.map((name) => `node_m
 export function collectPackages(projectDir: string, external: readonly string[]): Packages {
   const packages: Packages = { files: new Map(), native: [], problems: [] };
   const folders = new Map<string, string>();
-  const queue: Placed[] = [];
-  const need = (name: string, by: Placed, isOptional: boolean): void => {
+  const queue: PackageLocation[] = [];
+  const need = (name: string, by: PackageLocation, isOptional: boolean): void => {
     const folder = findPackage(name, by.folder);
     if (!folder) {
       const problem = `"${name}" is not installed, and ${by.name} needs it. Install it, so that the bundle can hold it.`;

@@ -12,7 +12,7 @@ export interface CallResult {
 }
 
 /** `log` is what the server wrote on stderr. */
-export type Called = { log: string[] } & ({ result: CallResult } | { fault: string });
+export type CallOutcome = { log: string[] } & ({ result: CallResult } | { fault: string });
 
 /** For a tool with no deadline of its own. */
 const LONGEST_SECONDS = 600;
@@ -22,12 +22,12 @@ const LOG_CHARACTERS = 20_000;
 /** They would make one person's run differ from another's, or mix it into a real log. */
 const OPERATOR_VARIABLES = /^MCP_(ENABLE_TOOL_GROUPS|PROJECT_ROOT|LOG_FILE)$/;
 
-export async function callAlone(
+export async function callOnNewServer(
   command: readonly string[],
   workspace: string,
   tool: Tool,
   input: JsonObject,
-): Promise<Called> {
+): Promise<CallOutcome> {
   const transport = new StdioClientTransport({
     command: process.execPath,
     args: [...command, "--stdio", `--groups=${tool.group?.name ?? ""}`, `--workspace=${workspace}`],

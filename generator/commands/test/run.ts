@@ -9,7 +9,7 @@ import type { Model, Tool } from "../../model/model.js";
 import type { OutputFile } from "../../shared/files.js";
 import { writeAll } from "../../output/write.js";
 import type { ExampleSpec } from "../../spec/format.js";
-import { callAlone } from "./call.js";
+import { callOnNewServer } from "./call.js";
 import { judge } from "./judge.js";
 
 export interface Selection {
@@ -81,7 +81,7 @@ function runExample(command: readonly string[], tool: Tool, example: ExampleSpec
       workspace,
       Object.entries(example.files ?? {}).map(([file, text]) => ({ path: file, text })),
     );
-    const called = await callAlone(command, workspace, tool, example.input ?? {});
+    const called = await callOnNewServer(command, workspace, tool, example.input ?? {});
     const faults = "fault" in called ? called.fault.split("\n") : judge(tool, example, called.result);
     const log = called.log.map((line) => `  ${line}`);
     return faults.length > 0 && log.length > 0 ? [...faults, "the server's log", ...log] : faults;

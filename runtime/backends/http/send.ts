@@ -11,8 +11,8 @@ const FIRST_WAIT_MS = 200;
 /** For a tool with no deadline. */
 const LONGEST_WAIT_MS = 300_000;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
-const PASSING_ERRORS = /^(ECONNRESET|ECONNREFUSED|EPIPE|ETIMEDOUT|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)$/;
+const TRANSIENT_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
+const TRANSIENT_ERRORS = /^(ECONNRESET|ECONNREFUSED|EPIPE|ETIMEDOUT|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)$/;
 /** The headers that may go to another origin. */
 const PUBLIC_HEADERS = new Set(["user-agent", "accept", "accept-language", "content-type"]);
 
@@ -35,12 +35,14 @@ export async function send(sender: Sender, plan: Rules, request: HttpRequest): P
     signal.throwIfAborted();
     if (isToolError(outcome)) throw outcome;
     const hasFailed = outcome instanceof Error;
-    const mayPass = hasFailed ? PASSING_ERRORS.test(errorCode(outcome) ?? "") : PASSING_STATUSES.has(outcome.status);
+    const isTransient = hasFailed
+      ? TRANSIENT_ERRORS.test(errorCode(outcome) ?? "")
+      : TRANSIENT_STATUSES.has(outcome.status);
     const backOff = FIRST_WAIT_MS * 2 ** retries * (0.75 + Math.random() / 2);
     const wait = Math.max(backOff, hasFailed ? 0 : (retryAfterSeconds(outcome) ?? 0) * 1000);
     // A wait that ends past the deadline would only trade this failure for a timeout.
     const hasTime = wait < (sender.deadline?.remainingMs ?? LONGEST_WAIT_MS);
-    if (plan.mayRetry && mayPass && retries < MAX_RETRIES && hasTime) await sleep(wait, undefined, { signal });
+    if (plan.mayRetry && isTransient && retries < MAX_RETRIES && hasTime) await sleep(wait, undefined, { signal });
     else if (hasFailed) throw unreachable(request, outcome, plan.mayRetry);
     else return outcome;
   }

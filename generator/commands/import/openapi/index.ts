@@ -7,7 +7,7 @@ import { byName } from "../../../model/scope.js";
 import type { OutputFile } from "../../../shared/files.js";
 import { writeAll } from "../../../output/write.js";
 import type { Located } from "../../../spec/located.js";
-import { checkImportName, specText, tryOut } from "../write-spec.js";
+import { checkImportName, specText, trialCompile } from "../write-spec.js";
 import { ApiDocument, listOf, objectOf, textOf } from "./document.js";
 import { apiName, toolName, wordsOf } from "./names.js";
 import { Notes } from "./notes.js";
@@ -142,7 +142,7 @@ function dropWhatFails(
   notes: Notes,
 ): void {
   const tools = Object.fromEntries(drafts.map(({ name, spec }) => [name, spec]));
-  const { model, diagnostics } = tryOut({ ...shared, tools });
+  const { model, diagnostics } = trialCompile({ ...shared, tools });
   const faults = diagnostics.all.filter(({ severity }) => severity === "error");
   const causeAt = (at: Located): string => faults.find(({ line }) => line >= at.key.place.line)?.message ?? "";
   const broken = model.definitions.ownedBy(undefined).filter(({ at }) => at.isBroken);

@@ -4,7 +4,7 @@ import { FORMATS } from "../../../model/validation.js";
 import { listOf, textOf } from "./document.js";
 
 /** These say how a value is stored or shown, and every value passes them. */
-const IDLE_FORMATS = new Set(["int32", "int64", "float", "double", "password", "binary"]);
+const ANNOTATION_FORMATS = new Set(["int32", "int64", "float", "double", "password", "binary"]);
 const COUNTS = { string: "Length", array: "Items", object: "Properties" };
 
 /** The types that a schema states or implies. Empty if any will do. */
@@ -82,7 +82,7 @@ export function descriptionOf(schema: JsonObject): string | undefined {
   const { format, pattern } = schema;
   const remarks = [
     schema.default !== undefined && schema.default !== null && `Default: ${preview(schema.default, 200)}.`,
-    typeof format === "string" && !IDLE_FORMATS.has(format) && !isCheckedFormat(format) && `Format: ${format}.`,
+    typeof format === "string" && !ANNOTATION_FORMATS.has(format) && !isCheckedFormat(format) && `Format: ${format}.`,
     typeof pattern === "string" && !compiles(pattern) && `Pattern: ${pattern}`,
   ].filter(Boolean);
   const own = textOf(schema.description);
@@ -94,7 +94,7 @@ export function asSentence(text: string): string {
 }
 
 function isCheckedFormat(format: unknown): boolean {
-  return typeof format === "string" && FORMATS.includes(format) && !IDLE_FORMATS.has(format);
+  return typeof format === "string" && FORMATS.includes(format) && !ANNOTATION_FORMATS.has(format);
 }
 
 function compiles(pattern: string): boolean {

@@ -1,7 +1,7 @@
 // Names that every host accepts.
 import { contentHash } from "../../../shared/files.js";
 
-const FILLERS = new Set(["a", "an", "the", "for", "of", "in", "to", "by", "from", "on", "with", "using"]);
+const STOP_WORDS = new Set(["a", "an", "the", "for", "of", "in", "to", "by", "from", "on", "with", "using"]);
 const SYMBOLS: Record<string, string> = { "<=": "lte", ">=": "gte", "!=": "ne", "<": "lt", ">": "gt", "!": "not" };
 const LONGEST_ARGUMENT = 60;
 
@@ -18,7 +18,7 @@ export function toolName(text: string, longest: number): string {
   const words = wordsOf(text);
   if (!/^[a-z]/.test(words[0] ?? "")) words.unshift("call");
   const whole = words.join("_");
-  const brief = words.filter((word, index) => index === 0 || !FILLERS.has(word)).join("_");
+  const brief = words.filter((word, index) => index === 0 || !STOP_WORDS.has(word)).join("_");
   const fitting = [whole, brief].find((name) => name.length <= longest);
   return fitting ?? `${brief.slice(0, longest - 5).replace(/_$/, "")}_${contentHash(whole).slice(0, 4)}`;
 }
