@@ -9,20 +9,32 @@ import { generate, ROOT } from "./measure.mjs";
 
 const [PROJECT, PEERS] = ["project", "peers"].map((name) => path.join(ROOT, "test/bench", name));
 const OLDER = "2025-06-18";
+const OTHER = "The other checkout";
 
-/** The same two tools, and 998 more like the larger. */
-function generateLarge(scratch) {
+const server = (args, revision = STATELESS) => ({ args, revision, tools: 2 });
+
+/** The same two tools, and as many more like the larger as make up the count. */
+function ownServer(checkout, count, scratch) {
+  const dir = fs.mkdtempSync(path.join(scratch, "project-"));
   const { order } = parse(fs.readFileSync(path.join(PROJECT, "specs/tools.yaml"), "utf8")).tools;
   const variant = (index) => ({
     ...order,
     handler: "../handlers/order.ts",
     input: { ...order.input, id: { type: "integer", maximum: 1e6 + index } },
   });
-  const tools = Object.fromEntries(Array.from({ length: 998 }, (_, index) => [`order_${index}`, variant(index)]));
+  const more = Array.from({ length: count - 2 }, (_, index) => [`order_${index}`, variant(index)]);
   for (const folder of ["specs", "handlers"])
-    fs.cpSync(path.join(PROJECT, folder), path.join(scratch, folder), { recursive: true });
-  fs.writeFileSync(path.join(scratch, "specs/more.yaml"), JSON.stringify({ tools }));
-  return generate(scratch);
+    fs.cpSync(path.join(PROJECT, folder), path.join(dir, folder), { recursive: true });
+  fs.writeFileSync(path.join(dir, "specs/more.yaml"), JSON.stringify({ tools: Object.fromEntries(more) }));
+  return { ...server([generate(dir, checkout)]), tools: count };
+}
+
+function ownServers(name, checkout, scratch) {
+  return {
+    [name]: ownServer(checkout, 2, scratch),
+    [`${name}, 1,000 tools`]: ownServer(checkout, 1000, scratch),
+    [`${name}, the bundled server`]: { ...server([path.join(checkout, "dist/server.js")]), tools: 20, onlyLists: true },
+  };
 }
 
 /** As one CommonJS file, which is how Node starts soonest. */
@@ -39,19 +51,15 @@ function bundled(name, scratch) {
   return outfile;
 }
 
-export function prepareContenders(scratch) {
+function peers(scratch) {
   if (!fs.existsSync(path.join(PEERS, "node_modules")))
     execSync("npm install --ignore-scripts --no-package-lock --no-audit --no-fund", {
       cwd: PEERS,
       stdio: ["ignore", 2, 2],
     });
-  const server = (args, revision = STATELESS) => ({ args, revision, tools: 2 });
   const peer = (name, revision) => server([path.join(PEERS, `${name}.mjs`)], revision);
-  const own = server([generate(PROJECT)]);
   const floor = bundled("floor", scratch);
   return {
-    Toolwright: own,
-    "Toolwright, 1,000 tools": { ...server([generateLarge(scratch)]), tools: 1000 },
     Floor: server([floor]),
     "Floor without the checks": server([floor, "--unchecked"]),
     "@modelcontextprotocol/sdk": peer("sdk-1", OLDER),
@@ -60,5 +68,19 @@ export function prepareContenders(scratch) {
     fastmcp: peer("fastmcp", OLDER),
     tmcp: peer("tmcp"),
     "mcp-lite": { ...peer("mcp-lite", OLDER), isHttpOnly: true },
+  };
+}
+
+/** `base` names the one whose calls per second the others are measured against. */
+export function prepareContenders(scratch) {
+  const { BENCH_AGAINST: other, BENCH_PEERS } = process.env;
+  const hasPeers = BENCH_PEERS !== "0";
+  return {
+    base: hasPeers ? "Floor" : other ? OTHER : "Toolwright",
+    servers: {
+      ...ownServers("Toolwright", ROOT, scratch),
+      ...(other && ownServers(OTHER, path.resolve(other), scratch)),
+      ...(hasPeers && peers(scratch)),
+    },
   };
 }

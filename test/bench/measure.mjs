@@ -10,9 +10,10 @@ export const BUNDLED_SERVER = path.join(ROOT, "dist/server.js");
 /** Extra certificates add about 140 ms to the start of every Node process, which would flatter each ratio. */
 export const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
 
-export function generate(projectDir) {
+/** `checkout` has the compiler, already built. */
+export function generate(projectDir, checkout = ROOT) {
   const { status, stderr } = spawnSync(process.execPath, [
-    path.join(ROOT, "build/generator/cli/main.js"),
+    path.join(checkout, "build/generator/cli/main.js"),
     "generate",
     "--dir",
     projectDir,
@@ -65,7 +66,7 @@ export function report(title, unit, figures, base) {
   for (const [name, value] of Object.entries(figures)) {
     const shown = value.toLocaleString("en", { maximumSignificantDigits: 3 });
     console.log(
-      `  ${name.padEnd(38)}${shown.padStart(9)} ${unit.padEnd(8)}${(value / figures[base]).toFixed(2).padStart(7)} x`,
+      `  ${name.padEnd(42)}${shown.padStart(9)} ${unit.padEnd(8)}${(value / figures[base]).toFixed(2).padStart(7)} x`,
     );
   }
 }

@@ -5,8 +5,8 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { prepareContenders } from "./contenders.mjs";
-import { overHttp, overStdio, portOf, STATELESS } from "./drivers.mjs";
-import { BUNDLED_SERVER, interleave, report, timeToExit, withProcess } from "./measure.mjs";
+import { overHttp, overStdio, portOf } from "./drivers.mjs";
+import { interleave, report, timeToExit, withProcess } from "./measure.mjs";
 
 const WARM_UP_MS = 3000;
 // A shared machine's speed drifts within seconds, so servers take many short turns.
@@ -100,17 +100,18 @@ function throughputs([next, ...others], transport, turns = {}) {
 export default async function run() {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-bench-"));
   process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
-  const all = Object.entries(prepareContenders(scratch));
+  const { servers: contenders, base } = prepareContenders(scratch);
+  const listing = Object.entries(contenders).filter(([, server]) => !server.isHttpOnly);
+  const all = Object.entries(contenders).filter(([, server]) => !server.onlyLists);
   const withStdio = all.filter(([, server]) => !server.isHttpOnly);
   const each = (servers, measure) => Object.fromEntries(servers.map(([name, server]) => [name, () => measure(server)]));
   const starts = await interleave(31, {
     [NODE]: () => timeToExit(process.execPath, ["-e", "0"]),
-    "Toolwright, the bundled server": () => timeToFirstList({ args: [BUNDLED_SERVER], revision: STATELESS, tools: 20 }),
-    ...each(withStdio, timeToFirstList),
+    ...each(listing, timeToFirstList),
   });
   report("Start to first tools/list", "ms", starts, NODE);
   const memory = await interleave(3, { "An idle Node": idleMemory, ...each(withStdio, memoryAfterCall) });
   report("Resident memory after the first call", "MB", memory, "An idle Node");
-  report("Calls on stdio, 64 in flight", "calls/s", await throughputs(withStdio, onStdio), "Floor");
-  report("Calls on HTTP, 32 connections", "calls/s", await throughputs(all, onHttp), "Floor");
+  report("Calls on stdio, 64 in flight", "calls/s", await throughputs(withStdio, onStdio), base);
+  report("Calls on HTTP, 32 connections", "calls/s", await throughputs(all, onHttp), base);
 }
