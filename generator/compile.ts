@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Message } from "esbuild";
 import { checkCode, describe, findMissingCode } from "./bundle/check-code.js";
-import { CHUNKS_DIR } from "./bundle/code-chunks.js";
+import { CHUNKS_DIR } from "./bundle/chunks.js";
 import { isBuildFailure, placeOfMessage } from "./bundle/esbuild.js";
 import { buildServer } from "./bundle/server.js";
 import { emitDocs } from "./emit/docs.js";
@@ -117,9 +117,8 @@ export async function generate(dir: string): Promise<Outcome> {
   }
   const stubs = emitStubs(model.projectDir, missing);
   const reuse = reuseFrom(cache, model);
-  let docs: OutputFile | undefined;
-  const meanwhile = (): void => void (docs = renderDocs(model, diagnostics, reuse));
-  const built = await orFaults(buildServer(model, { stubs, cache, reuse, meanwhile }));
+  const built = await orFaults(buildServer(model, { stubs, cache, reuse }));
+  const docs = renderDocs(model, diagnostics, reuse);
   // Code that has been bundled is known to be sound, so the check runs only to explain a failure.
   if (Array.isArray(built) || !built.hasEveryExport) await checkCode(model, diagnostics);
   if (Array.isArray(built)) reportFaults(model, built, diagnostics);

@@ -1,5 +1,5 @@
 // The last step of building the package.
-import { bundledRuntime } from "./bundle/startup.js";
+import { bundledRuntime } from "./bundle/runtime.js";
 import { validatorSupport } from "./bundle/validator-support.js";
 import { siteAssets } from "./bundle/site-assets.js";
 import { specValidators } from "./spec/spec-validator.js";

@@ -2,7 +2,6 @@
 import type * as toolwright from "toolwright/internal/server";
 import { prebuilt } from "../prebuilt/index.mjs";
 import type { Config, Services, Workers } from "../types.js";
-import { validators } from "../validators/index.mjs";
 
 export type ClSpecDrivenDevelopmentPromptInput = object;
 
@@ -16,6 +15,6 @@ export default {
   description: "How to change Common Lisp code against its cl-spec contracts and properties.",
   input: { type: "object", properties: {}, additionalProperties: false },
   timeout: 50,
-  validators: validators("prompts/cl-spec-driven-development"),
+  validators: () => import("../validators/validate-prompts-cl-spec-driven-development.mjs" as string),
   handler: prebuilt("prompts/cl-spec-driven-development"),
 } satisfies toolwright.PromptModule<ClSpecDrivenDevelopmentPromptHandler>;

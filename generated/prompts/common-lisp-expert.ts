@@ -2,7 +2,6 @@
 import type * as toolwright from "toolwright/internal/server";
 import { prebuilt } from "../prebuilt/index.mjs";
 import type { Config, Services, Workers } from "../types.js";
-import { validators } from "../validators/index.mjs";
 
 export type CommonLispExpertPromptInput = object;
 
@@ -16,6 +15,6 @@ export default {
   description: "How to write idiomatic Common Lisp, and the traps to avoid.",
   input: { type: "object", properties: {}, additionalProperties: false },
   timeout: 50,
-  validators: validators("prompts/common-lisp-expert"),
+  validators: () => import("../validators/validate-prompts-common-lisp-expert.mjs" as string),
   handler: prebuilt("prompts/common-lisp-expert"),
 } satisfies toolwright.PromptModule<CommonLispExpertPromptHandler>;

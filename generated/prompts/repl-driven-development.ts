@@ -2,7 +2,6 @@
 import type * as toolwright from "toolwright/internal/server";
 import { prebuilt } from "../prebuilt/index.mjs";
 import type { Config, Services, Workers } from "../types.js";
-import { validators } from "../validators/index.mjs";
 
 export type ReplDrivenDevelopmentPromptInput = object;
 
@@ -16,6 +15,6 @@ export default {
   description: "How to explore, edit and test a Common Lisp project with these tools.",
   input: { type: "object", properties: {}, additionalProperties: false },
   timeout: 50,
-  validators: validators("prompts/repl-driven-development"),
+  validators: () => import("../validators/validate-prompts-repl-driven-development.mjs" as string),
   handler: prebuilt("prompts/repl-driven-development"),
 } satisfies toolwright.PromptModule<ReplDrivenDevelopmentPromptHandler>;

@@ -2,7 +2,6 @@
 import { http } from "toolwright/internal/http";
 import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
-import { validators } from "../validators/index.mjs";
 
 export interface ComfyuiModelsInput {
   /**
@@ -40,7 +39,7 @@ export default {
   output: { type: "array", items: { type: "string" } },
   wrapsOutput: true,
   timeout: 50,
-  validators: validators("tools/comfyui_models"),
+  validators: () => import("../validators/validate-tools-comfyui_models.mjs" as string),
   handler: async () => http({
     method: "GET",
     origin: [{ setting: "comfyUrl" }],

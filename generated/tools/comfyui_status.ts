@@ -2,7 +2,6 @@
 import { http } from "toolwright/internal/http";
 import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
-import { validators } from "../validators/index.mjs";
 
 export type ComfyuiStatusInput = object;
 
@@ -16,7 +15,7 @@ export type ComfyuiStatusHandler = toolwright.ToolHandler<
 export default {
   input: { type: "object", properties: {}, additionalProperties: false },
   timeout: 50,
-  validators: validators("tools/comfyui_status"),
+  validators: () => import("../validators/validate-tools-comfyui_status.mjs" as string),
   handler: async () => http({
     method: "GET",
     origin: [{ setting: "comfyUrl" }],

@@ -2,7 +2,6 @@
 import { http } from "toolwright/internal/http";
 import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
-import { validators } from "../validators/index.mjs";
 
 export interface ComfyuiSubmitWorkflowInput {
   /** A graph in ComfyUI's API format, which maps node ids to {class_type, inputs}. A link is ["node id", output index]. The editor's own format, with a list of nodes, does not work. */
@@ -35,7 +34,7 @@ export default {
     additionalProperties: false,
   },
   timeout: 50,
-  validators: validators("tools/comfyui_submit_workflow"),
+  validators: () => import("../validators/validate-tools-comfyui_submit_workflow.mjs" as string),
   handler: async () => http({
     method: "POST",
     origin: [{ setting: "comfyUrl" }],

@@ -2,7 +2,6 @@
 import { http } from "toolwright/internal/http";
 import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
-import { validators } from "../validators/index.mjs";
 
 export interface ComfyuiUploadImageInput {
   /** The picture, a file of the workspace. */
@@ -35,7 +34,7 @@ export default {
     additionalProperties: false,
   },
   timeout: 50,
-  validators: validators("tools/comfyui_upload_image"),
+  validators: () => import("../validators/validate-tools-comfyui_upload_image.mjs" as string),
   handler: async () => http({
     method: "POST",
     origin: [{ setting: "comfyUrl" }],

@@ -2,7 +2,6 @@
 import { command } from "toolwright/internal/command";
 import type * as toolwright from "toolwright/internal/server";
 import type { Config, DesktopServices, Workers } from "../types.js";
-import { validators } from "../validators/index.mjs";
 
 export type DesktopScreenSizeInput = object;
 
@@ -27,7 +26,7 @@ export default {
     additionalProperties: false,
   },
   timeout: 50,
-  validators: validators("tools/desktop_screen_size"),
+  validators: () => import("../validators/validate-tools-desktop_screen_size.mjs" as string),
   setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],
   handler: () => command({
     platforms: {

@@ -2,7 +2,6 @@
 import { command } from "toolwright/internal/command";
 import type * as toolwright from "toolwright/internal/server";
 import type { Config, DesktopServices, Workers } from "../types.js";
-import { validators } from "../validators/index.mjs";
 
 export interface DesktopScrollInput {
   /** Down shows what is further down. */
@@ -48,7 +47,7 @@ export default {
   },
   hasDefaults: true,
   timeout: 50,
-  validators: validators("tools/desktop_scroll"),
+  validators: () => import("../validators/validate-tools-desktop_scroll.mjs" as string),
   setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],
   handler: () => command({
     platforms: {

@@ -1,20 +1,18 @@
 // What every run of the bundler shares.
 import fs from "node:fs";
 import path from "node:path";
-import { setImmediate } from "node:timers/promises";
-import {
-  build,
-  type BuildFailure,
-  type BuildOptions,
-  type BuildResult,
-  type Message,
-  type OnLoadResult,
-  type OnResolveArgs,
-  type OnResolveResult,
-  type Plugin,
+import type {
+  BuildFailure,
+  BuildOptions,
+  Message,
+  OnLoadResult,
+  OnResolveArgs,
+  OnResolveResult,
+  Plugin,
 } from "esbuild";
+import { notice } from "../shared/files.js";
 import { inputPlugins } from "../shared/inputs.js";
-import { PACKAGE_ROOT } from "../shared/package-root.js";
+import { PACKAGE_ROOT, readPackageFile } from "../shared/package-root.js";
 import type { Place } from "../spec/diagnostics.js";
 import { shownPath } from "../spec/source-file.js";
 
@@ -28,13 +26,14 @@ export interface Bundling {
   external: readonly string[];
   /** What stands for handlers that are missing or broken. */
   standIns?: VirtualFiles;
-  /** It is called only if something imports from `generated/`. */
-  generated?: () => Promise<VirtualFiles>;
+  generated?: VirtualFiles;
+  /** The real path of each file of code that the specs name. */
+  codeFiles?: ReadonlyMap<string, string>;
 }
 
 export const OWN_PACKAGE: Bundling = { projectDir: PACKAGE_ROOT, external: [] };
 
-type Options = BuildOptions & { write: false; metafile: true };
+export type Options = BuildOptions & { write: false; metafile: true };
 
 export function baseOptions(bundling: Bundling, plugins: readonly Plugin[] = []): Options {
   const { projectDir, external } = bundling;
@@ -48,36 +47,55 @@ export function baseOptions(bundling: Bundling, plugins: readonly Plugin[] = [])
     metafile: true,
     logLevel: "silent",
     external: [...external],
-    alias: OWN_RUNTIME,
+    // Generated code must meet the runtime of the compiler that wrote it, whatever else is installed.
+    alias: Object.fromEntries(runtimeEntries().map(([specifier, file]) => [specifier, path.join(PACKAGE_ROOT, file)])),
     plugins: [...inputPlugins(), ...plugins, virtualFiles(bundling)],
   };
 }
 
-/** The bundler is another process, so `work` can be done while it runs. */
-export async function buildDuring(options: Options, work: () => Promise<unknown>): Promise<BuildResult<Options>> {
-  let building: Promise<BuildResult<Options>> | undefined;
-  await new Promise<void>((begun, failed) => {
-    const start: Plugin = { name: "start", setup: (bundler) => bundler.onStart(begun) };
-    building = build({ ...options, plugins: [...options.plugins!, start] });
-    building.catch(failed);
+/** Gives bundled CommonJS packages what they expect. */
+export const ESM_OPTIONS = {
+  banner: {
+    js: `// ${notice()}
+import { createRequire as __createRequire } from "node:module";
+const require = __createRequire(import.meta.url);`,
+  },
+  define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
+} satisfies BuildOptions;
+
+/** Each module that this package exports, with its source's path in the package. */
+export function runtimeEntries(): [specifier: string, source: string][] {
+  const { exports } = JSON.parse(readPackageFile("package.json")) as { exports: Record<string, string> };
+  return Object.entries(exports).flatMap(([entry, built]) => {
+    if (!built.startsWith("./build/")) return [];
+    const source = built.replace("/build/", "/").replace(/\.js$/, ".ts");
+    const names = source.includes("*")
+      ? fs.readdirSync(path.join(PACKAGE_ROOT, path.dirname(source))).toSorted()
+      : [".ts"];
+    return names
+      .flatMap((name) => /^([\w-]*)\.ts$/.exec(name)?.[1] ?? [])
+      .map((stem): [string, string] => [`toolwright${entry.slice(1).replace("*", stem)}`, source.replace("*", stem)]);
   });
-  // The bundler waits for the plugin's answer, which is sent in this turn.
-  await setImmediate();
-  await work();
-  return building!;
 }
 
-/** Generated code must meet the runtime of the compiler that wrote it, whatever else is installed. */
-const OWN_RUNTIME = Object.fromEntries(
-  Object.entries({
-    runtime: "index.ts",
-    testing: "testing.ts",
-    http: "http.ts",
-    upstream: "upstream.ts",
-    internal: "internal",
-    parsers: "parsers",
-  }).map(([entry, file]) => [`toolwright/${entry}`, path.join(RUNTIME_DIR, file)]),
-);
+/** Puts other code in the place of the imports that `codeFor` knows. What that code imports is left to run time. */
+export function replacing(
+  name: string,
+  filter: RegExp,
+  codeFor: (specifier: string, from: OnResolveArgs) => string | undefined,
+): Plugin {
+  return {
+    name,
+    setup(bundler) {
+      bundler.onResolve({ filter: /./, namespace: name }, (wanted) => ({ path: wanted.path, external: true }));
+      bundler.onResolve({ filter }, (wanted) => {
+        const code = codeFor(wanted.path, wanted);
+        return code === undefined ? undefined : { path: wanted.path, namespace: name, pluginData: code };
+      });
+      bundler.onLoad({ filter: /./, namespace: name }, ({ pluginData }) => ({ contents: pluginData as string }));
+    },
+  };
+}
 
 /** The files that a relative import may mean. */
 export function sourcesOf(folder: string, specifier: string): string[] {
@@ -86,26 +104,21 @@ export function sourcesOf(folder: string, specifier: string): string[] {
 }
 
 /** The bundler waits for each call of a plugin, so the filters pass as little as they can. */
-function virtualFiles({ projectDir, standIns, generated }: Bundling): Plugin {
-  const namespace = "unwritten";
-  const resolve = async ({
-    path: specifier,
-    resolveDir,
-    namespace: from,
-  }: OnResolveArgs): Promise<OnResolveResult | undefined> => {
+function virtualFiles({ projectDir, standIns, generated, codeFiles }: Bundling): Plugin {
+  const namespace = "generated";
+  const resolve = ({ path: specifier, resolveDir, namespace: from }: OnResolveArgs): OnResolveResult | undefined => {
     const sources = sourcesOf(resolveDir, specifier);
     // A starting point gives the same chunk now as once it is written.
     const standIn = sources.find((file) => standIns?.has(file));
     if (standIn) return { path: standIn };
-    const files = await generated?.();
-    const unwritten = sources.find((file) => files?.has(file));
+    const unwritten = sources.find((file) => generated?.has(file));
     if (unwritten) return { path: shownPath(projectDir, unwritten), namespace };
-    // esbuild resolves nothing from a folder that is not on disk yet.
-    const written = from === namespace ? sources.find((file) => fs.existsSync(file)) : undefined;
-    return written === undefined ? undefined : { path: written };
+    // esbuild resolves nothing from a folder that is not on disk yet, and would prefer a stale `a.js` to `a.ts`.
+    const code = from === namespace ? sources.find((file) => codeFiles?.has(file)) : undefined;
+    return code === undefined ? undefined : { path: codeFiles!.get(code) };
   };
-  const load = async (file: string): Promise<OnLoadResult> => ({
-    contents: standIns?.get(file) ?? (await generated!()).get(file)!,
+  const load = (file: string): OnLoadResult => ({
+    contents: standIns?.get(file) ?? generated!.get(file)!,
     loader: /\.[cm]?tsx?$/.test(file) ? "ts" : "js",
     resolveDir: path.dirname(file),
   });

@@ -3,14 +3,14 @@ import path from "node:path";
 import { emitCode } from "../emit/index.js";
 import { emitPrebuilt, tablesOf } from "../emit/prebuilt.js";
 import type { Reuse } from "../emit/reuse.js";
-import { emitValidators } from "../emit/validators.js";
+import { planValidators } from "../emit/validators.js";
 import type { Model } from "../model/model.js";
 import type { Cache } from "../shared/cache.js";
 import type { OutputFile } from "../shared/files.js";
-import { siteAssets } from "./site-assets.js";
-import { bundleCode } from "./code-chunks.js";
-import { assembleDist } from "./dist.js";
+import { CHUNKS_DIR } from "./chunks.js";
+import { bundleDist } from "./dist.js";
 import type { VirtualFiles } from "./esbuild.js";
+import { siteAssets } from "./site-assets.js";
 import { validatorSupport } from "./validator-support.js";
 
 interface Options {
@@ -18,8 +18,6 @@ interface Options {
   stubs?: readonly OutputFile[];
   cache?: Cache;
   reuse?: Reuse;
-  /** More work for the time that the bundler takes. */
-  meanwhile?: () => void;
 }
 
 export interface BuiltServer {
@@ -29,34 +27,25 @@ export interface BuiltServer {
 }
 
 /** Throws the bundler's failure. */
-export async function buildServer(
-  model: Model,
-  { stubs = [], cache, reuse, meanwhile }: Options = {},
-): Promise<BuiltServer> {
+export async function buildServer(model: Model, { stubs = [], cache, reuse }: Options = {}): Promise<BuiltServer> {
   const { projectDir } = model;
   const [support, assets] = await Promise.all([validatorSupport.get(), siteAssets.get()]);
   const byPath = (files: readonly OutputFile[]): VirtualFiles =>
     new Map(files.map((file) => [path.join(projectDir, file.path), file.text]));
-  const emit = once(async () => {
-    const compiling = emitValidators(model, { support, cache });
-    const tables = tablesOf(model, assets);
-    const others = [...emitPrebuilt(model, tables), ...emitCode(model, reuse)];
-    meanwhile?.();
-    const validators = await compiling;
-    return { validators, tables, generated: [...validators.files, ...others] };
-  });
+  using validators = planValidators(model, { support, cache });
+  const tables = tablesOf(model, assets);
+  const generated = [...validators.shared, ...emitPrebuilt(model, tables), ...emitCode(model, reuse)];
   const bundling = {
     projectDir,
     external: model.server.external,
     standIns: byPath(stubs),
-    generated: once(async () => byPath((await emit()).generated)),
+    generated: byPath(generated),
   };
-  const code = await bundleCode(model, bundling, emit);
-  const { generated, ...parts } = await emit();
-  return { generated, dist: await assembleDist(model, { ...parts, code }), hasEveryExport: code.hasEveryExport };
-}
-
-function once<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => (made ??= make());
+  const dist = await bundleDist(model, bundling, { tables, validatorChunks: validators.chunkNames });
+  const { files, chunks } = await validators.finish();
+  return {
+    generated: [...files, ...generated],
+    dist: [...Array.from(chunks, ([name, text]) => ({ path: `${CHUNKS_DIR}/${name}`, text })), ...dist.files],
+    hasEveryExport: dist.hasEveryExport,
+  };
 }

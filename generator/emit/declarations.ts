@@ -5,7 +5,6 @@ import { codeFile, RUNTIME_TYPES } from "./code.js";
 export function emitDeclarations(): OutputFile[] {
   const defaultOf = (type: string): string => `declare const value: ${type};\nexport default value;`;
   const declarations = {
-    "validators/index": "export function validators(entry: string): toolwright.Lazy<toolwright.Validators>;",
     "validators/settings": defaultOf("toolwright.Validator"),
     "prebuilt/index": "export function prebuilt<Loaded>(name: string): () => Promise<Loaded>;",
     "prebuilt/listing": defaultOf("toolwright.Listing"),

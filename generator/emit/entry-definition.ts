@@ -1,19 +1,10 @@
-// What the runtime needs to call one tool, resource or prompt. It is TypeScript in generated/, and JavaScript in dist/.
+// What the runtime needs to call one tool, resource or prompt.
 import path from "node:path";
-import type { SchemaObject } from "toolwright/internal/compiler";
 import { hasPaths } from "../model/contracts.js";
 import type { AnyEntry, Code, Model, Tool } from "../model/model.js";
 import { literal, Raw } from "./code.js";
-import { homeOf, loaderOf, prebuilt } from "./loaders.js";
-
-/** All that differs between the two. */
-export interface Dialect {
-  hasTypes: boolean;
-  /** What stands for a specifier that is written as from the entry's module in generated/. */
-  link: (specifier: string) => string;
-  schema(schema: SchemaObject): unknown;
-  validators: Raw;
-}
+import { homeOf, loaderOf, machineCode, prebuilt } from "./loaders.js";
+import { validatorName } from "./validators.js";
 
 export interface EntryDefinition {
   /** Of the runtime's backends. */
@@ -26,20 +17,19 @@ export interface EntryDefinition {
   isolate: string | undefined;
 }
 
-export function defineEntry(model: Model, entry: AnyEntry, dialect: Dialect): EntryDefinition {
+export function defineEntry(model: Model, entry: AnyEntry): EntryDefinition {
   const { kind, backend } = entry;
-  const load = (code: Code): Raw => loaderOf(model, code, dialect.link);
-  const output = kind === "tool" && entry.output ? dialect.schema(entry.output.checked) : undefined;
+  const load = (code: Code): Raw => loaderOf(model, code);
+  const output = kind === "tool" ? entry.output?.checked : undefined;
   const setups =
     entry.setups.length > 0 ? entry.setups.map((code) => ({ owner: code.owner, load: load(code) })) : undefined;
-  const satisfying = ({ code }: Raw): Raw =>
-    new Raw(dialect.hasTypes ? `(${code}) satisfies () => Promise<${entry.identifier}Handler>` : code);
+  const satisfying = ({ code }: Raw): Raw => new Raw(`(${code}) satisfies () => Promise<${entry.identifier}Handler>`);
   const isolate = isIsolated(backend) && { output, setups, handler: satisfying(load(backend.code)) };
   const definition = {
     description: kind === "prompt" ? entry.description : undefined,
     mimeType: kind === "resource" ? entry.mimeType : undefined,
     meta: kind === "resource" && entry.ui ? { ui: entry.ui } : undefined,
-    input: dialect.schema(entry.input.checked),
+    input: entry.input.checked,
     hasDefaults: model.definitions.hasDefaults(entry.input.declared) || undefined,
     hasPaths: hasPaths(entry.input) || undefined,
     ...(kind === "tool" && {
@@ -48,16 +38,16 @@ export function defineEntry(model: Model, entry: AnyEntry, dialect: Dialect): En
       outputFile: entry.outputFile || undefined,
     }),
     timeout: entry.timeout,
-    validators: dialect.validators,
+    validators: machineCode(`validators/${validatorName(entry)}`),
     owner: entry.owner,
     setups: isolate ? undefined : setups,
-    handler: handlerOf(entry, load, dialect),
+    handler: handlerOf(entry, load),
     complete: kind !== "tool" && entry.complete ? load(entry.complete) : undefined,
   };
   const statements = (isOfRuntime: boolean): string[] =>
     importsOf(entry)
       .filter(([, from]) => from.startsWith("toolwright/") === isOfRuntime)
-      .map(([names, from]) => `import ${names} from ${literal(dialect.link(from))};`);
+      .map(([names, from]) => `import ${names} from ${literal(from)};`);
   return {
     backendImports: statements(true),
     ownImports: statements(false),
@@ -67,7 +57,7 @@ export function defineEntry(model: Model, entry: AnyEntry, dialect: Dialect): En
 }
 
 /** The static imports of an entry's module. */
-export function importsOf(entry: AnyEntry): [names: string, from: string][] {
+function importsOf(entry: AnyEntry): [names: string, from: string][] {
   const { backend } = entry;
   const code = [backend.kind === "code" && backend.code, entry.kind !== "tool" && entry.complete, ...entry.setups];
   const imports: [string, string][] = [];
@@ -89,7 +79,7 @@ function isIsolated(backend: AnyEntry["backend"]): backend is { kind: "code"; co
   return backend.kind === "code" && backend.isolatedMemoryMb !== undefined;
 }
 
-function handlerOf(entry: AnyEntry, load: (code: Code) => Raw, { hasTypes }: Dialect): Raw {
+function handlerOf(entry: AnyEntry, load: (code: Code) => Raw): Raw {
   const { backend, slug, owner } = entry;
   switch (backend.kind) {
     case "code":
@@ -106,10 +96,10 @@ function handlerOf(entry: AnyEntry, load: (code: Code) => Raw, { hasTypes }: Dia
     case "worker": {
       // An include's workers are not in this project's types.
       const ctx =
-        owner === undefined || !hasTypes
+        owner === undefined
           ? "ctx"
           : `(ctx as unknown as toolwright.Context<unknown, unknown, ${literal(backend.worker)}>)`;
-      const call = `${ctx}.workers[${literal(backend.worker)}].call${hasTypes ? "<never>" : ""}`;
+      const call = `${ctx}.workers[${literal(backend.worker)}].call<never>`;
       return new Raw(`async () => (input, ctx) => ${call}(${literal(backend.method)}, input)`);
     }
     case "upstream": {

@@ -1,6 +1,6 @@
 // The module of one tool, resource or prompt: its types, then what the runtime needs to call it.
 import type { AnyEntry, Model, Tool } from "../model/model.js";
-import { codeText, docComment, literal, namedImport, Raw, RUNTIME_TYPES } from "./code.js";
+import { codeText, docComment, namedImport, RUNTIME_TYPES } from "./code.js";
 import { contextOf } from "./context-types.js";
 import { defineEntry } from "./entry-definition.js";
 import { TypePrinter } from "./type-printer.js";
@@ -22,18 +22,12 @@ export function entryModule(model: Model, entry: AnyEntry): string {
       : []),
   ];
 
-  const { backendImports, ownImports, value, isolate } = defineEntry(model, entry, {
-    hasTypes: true,
-    link: (specifier) => specifier,
-    schema: (schema) => schema,
-    validators: new Raw(`validators(${literal(entry.slug)})`),
-  });
+  const { backendImports, ownImports, value, isolate } = defineEntry(model, entry);
   const imports = [
     ...backendImports,
     RUNTIME_TYPES,
     ...ownImports,
     namedImport([...context.names, ...printer.sharedNames], "../types.js"),
-    'import { validators } from "../validators/index.mjs";',
   ];
   const exported = `export default ${value} satisfies toolwright.${MODULE_TYPES[kind]}<${identifier}Handler>;`;
   const entryPoint = isolate

@@ -5,7 +5,7 @@ import { emitClient } from "./client-module.js";
 import { emitDeclarations } from "./declarations.js";
 import { entryModule } from "./entry-module.js";
 import { AFRESH } from "./reuse.js";
-import { emitSdk, emitServer } from "./server-module.js";
+import { emitEntries, emitSdk, emitServer } from "./server-module.js";
 import { emitTypes } from "./types-module.js";
 import { emitUpstreamModule, emitWorkerModule } from "./worker-module.js";
 
@@ -19,6 +19,7 @@ export function emitCode(model: Model, reuse = AFRESH): OutputFile[] {
     ...model.workers.map((worker) => emitWorkerModule(model, worker)),
     ...model.upstreams.map(emitUpstreamModule),
     emitTypes(model),
+    emitEntries(model),
     emitServer(model),
     emitSdk(),
     emitClient(model, reuse),

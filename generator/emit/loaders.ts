@@ -4,7 +4,12 @@ import type { Code, Model } from "../model/model.js";
 import { literal, Raw, specifier } from "./code.js";
 
 /** The modules of resources, prompts and workers lie as deep. */
-export const ENTRY_FOLDER = "generated/tools";
+const ENTRY_FOLDER = "generated/tools";
+
+/** The cast spares the module a declaration file. Bundlers drop it, and so still see the import. */
+export function machineCode(file: string): Raw {
+  return new Raw(`() => import(${literal(`../${file}`)} as string)`);
+}
 
 export function prebuilt(name: string): Raw {
   return new Raw(`prebuilt(${literal(name)})`);
@@ -15,11 +20,8 @@ export function homeOf(slug: string): { home: Raw; projectUrl: Raw } {
   return { home: prebuilt(slug), projectUrl: new Raw('new URL("../..", import.meta.url)') };
 }
 
-export function specifierOf({ projectDir }: Model, { file }: Code): string {
-  return specifier(path.join(projectDir, ENTRY_FOLDER), file);
-}
-
-export function loaderOf(model: Model, code: Code, link = (written: string): string => written): Raw {
+export function loaderOf({ projectDir }: Model, code: Code): Raw {
   if (!code.isTyped) return prebuilt(code.role);
-  return new Raw(`async () => (await import(${literal(link(specifierOf(model, code)))})).${code.exportName}`);
+  const from = specifier(path.join(projectDir, ENTRY_FOLDER), code.file);
+  return new Raw(`async () => (await import(${literal(from)})).${code.exportName}`);
 }

@@ -1,31 +1,21 @@
-import type { AnyEntry, Model, Worker } from "../model/model.js";
+import { type AnyEntry, entriesOf, type Model, type Worker } from "../model/model.js";
 import type { OutputFile } from "../shared/files.js";
-import { codeFile, literal, Raw } from "./code.js";
+import { codeFile, literal, Raw, RUNTIME_TYPES } from "./code.js";
 import type { Tables } from "./prebuilt.js";
 
 const CONFIG_TYPE = 'import type { Config } from "./types.js";';
 
-/** How the definition reaches the rest of the server, which differs between generated/ and dist/. */
-export interface ServerLinks {
-  /** Gives each row a `load` in place of its slug. */
-  entries: (rows: readonly { slug: string }[]) => unknown;
-  prebuilt: (name: keyof Tables | "static") => Raw;
-  validateSettings: Raw;
-}
-
-const IN_GENERATED: ServerLinks = {
-  entries: (rows) => rows.map(({ slug, ...row }) => ({ ...row, load: new Raw(`() => import("./${slug}.js")`) })),
-  prebuilt: (name) => new Raw(`() => import("./prebuilt/${name}.mjs")`),
-  validateSettings: new Raw("validateSettings"),
-};
-
 /** What the server knows at its start. */
-export function defineServer(model: Model, links: ServerLinks): object {
-  const registration = (entry: AnyEntry | Worker, details: object): { slug: string } => {
-    const { name, group, slug } = entry;
+function defineServer(model: Model): object {
+  const registration = (entry: AnyEntry | Worker, details?: object): object => {
     const scopes = "scopes" in entry ? entry.scopes : undefined;
-    return { name, group: group?.name, scopes, ...details, slug } as { slug: string };
+    return { name: entry.name, group: entry.group?.name, scopes, ...details };
   };
+  const loadable = (kind: string, rows: readonly object[]): unknown =>
+    rows.length === 0
+      ? []
+      : new Raw(`withLoaders(async () => (await import("./entries.js")).${kind}, ${literal(rows)})`);
+  const prebuilt = (name: keyof Tables | "static"): Raw => new Raw(`() => import("./prebuilt/${name}.mjs")`);
   const { name, version, title, instructions, strictArguments, staticFiles } = model.server;
   return {
     name,
@@ -48,8 +38,9 @@ export function defineServer(model: Model, links: ServerLinks): object {
       required: required || undefined,
       secret: secret || undefined,
     })),
-    validateSettings: links.validateSettings,
-    tools: links.entries(
+    validateSettings: new Raw("validateSettings"),
+    tools: loadable(
+      "tools",
       model.tools.map((tool) =>
         registration(tool, {
           hints: tool.hints,
@@ -61,21 +52,48 @@ export function defineServer(model: Model, links: ServerLinks): object {
         }),
       ),
     ),
-    resources: links.entries(
+    resources: loadable(
+      "resources",
       model.resources.map((resource) => registration(resource, { uri: resource.uri, isApp: resource.ui && true })),
     ),
-    prompts: links.entries(model.prompts.map((prompt) => registration(prompt, {}))),
+    prompts: loadable(
+      "prompts",
+      model.prompts.map((prompt) => registration(prompt)),
+    ),
     workers:
       model.workers.length > 0
-        ? links.entries(model.workers.map((worker) => registration(worker, { owner: worker.owner })))
+        ? model.workers.map((worker) => registration(worker, { owner: worker.owner, load: loaderOf(worker) }))
         : undefined,
     includes: Object.keys(model.includes).length > 0 ? model.includes : undefined,
-    listing: links.prebuilt("listing"),
-    commands: links.prebuilt("commands"),
-    catalog: links.prebuilt("catalog"),
-    siteAssets: links.prebuilt("site"),
-    staticFiles: staticFiles && links.prebuilt("static"),
+    listing: prebuilt("listing"),
+    commands: prebuilt("commands"),
+    catalog: prebuilt("catalog"),
+    siteAssets: prebuilt("site"),
+    staticFiles: staticFiles && prebuilt("static"),
   };
+}
+
+function loaderOf({ slug }: AnyEntry | Worker): Raw {
+  return new Raw(`() => import("./${slug}.js")`);
+}
+
+/** `generated/entries.ts`. It is apart, since a function for each of a thousand entries would slow the start. */
+export function emitEntries({ tools, resources, prompts }: Model): OutputFile {
+  // With no declared type, TypeScript would compare each entry's module with every other's.
+  const table = (kind: string, type: string, entries: readonly AnyEntry[]): string =>
+    `export const ${kind}: toolwright.Loaders<toolwright.${type}> = ${literal(
+      Object.fromEntries(entries.map((entry) => [entry.name, loaderOf(entry)])),
+    )};`;
+  return codeFile(
+    "generated/entries.ts",
+    undefined,
+    [RUNTIME_TYPES],
+    [
+      table("tools", "ToolModule", tools),
+      table("resources", "ResourceModule", resources),
+      table("prompts", "PromptModule", prompts),
+    ],
+  );
 }
 
 /** `generated/server.ts`. */
@@ -84,13 +102,14 @@ export function emitServer(model: Model): OutputFile {
     "generated/server.ts",
     undefined,
     [
-      'import { type Server, type ServerDefinition, type ServerOptions, serve } from "toolwright/internal/server";',
+      'import type { Server, ServerDefinition, ServerOptions } from "toolwright/internal/server";',
+      `import { serve${entriesOf(model).length > 0 ? ", withLoaders" : ""} } from "toolwright/internal/server";`,
       CONFIG_TYPE,
       'import validateSettings from "./validators/settings.mjs";',
     ],
     [
       "export type { Server, ServerOptions };",
-      `/** @internal */\nexport const definition: ServerDefinition = ${literal(defineServer(model, IN_GENERATED))};`,
+      `/** @internal */\nexport const definition: ServerDefinition = ${literal(defineServer(model))};`,
       `/** A server to embed in a program. It listens nowhere until it is started. */
 export function createServer(options?: ServerOptions<Config>): Server {
   return serve(definition, options);

@@ -1,5 +1,5 @@
-// The second thread of `validatorCode`.
+// The second thread of `startCompiling`.
 import { parentPort, workerData } from "node:worker_threads";
-import { compileShare, type Pile } from "./validator-code.js";
+import { compileShare, type WorkQueue } from "./validator-code.js";
 
-parentPort!.postMessage(compileShare(workerData as Pile));
+parentPort!.postMessage(compileShare(workerData as WorkQueue));

@@ -1,13 +1,14 @@
-// Ajv's standalone code: a file for each entry, named by its schemas, so that an unchanged one is not compiled again.
+// Ajv's standalone code: a module for each entry, which is not compiled again while its schemas stay the same.
 import type { SchemaObject } from "toolwright/internal/compiler";
+import { standaloneCode } from "../model/ajv.js";
 import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
 import type { Cache } from "../shared/cache.js";
 import { contentHash, notice, type OutputFile } from "../shared/files.js";
-import { validatorCode } from "./validator-code.js";
+import { startCompiling } from "./validator-code.js";
 
 export const VALIDATORS_DIR = "generated/validators";
 
-/** In entries. A small build does not repay the start of a thread. */
+/** In entries to compile. A small build does not repay the start of a thread. */
 const LEAST_FOR_THREAD = 300;
 
 export interface ValidatorSources {
@@ -16,70 +17,69 @@ export interface ValidatorSources {
   cache?: Cache;
 }
 
-export interface Validators {
-  files: OutputFile[];
-  /** Those that a server loads at first use, by name. */
-  chunks: Map<string, string>;
-  nameOf: Map<AnyEntry, string>;
-  /** An expression that needs nothing else. */
-  ofSettings: string;
+export interface Validators extends Disposable {
+  /** The settings' validator, and the helpers of all. */
+  shared: OutputFile[];
+  /** From the name of each entry's module to a name that its schemas decide. */
+  chunkNames: Map<string, string>;
+  /** The entries' modules, and the same texts by their chunks' names. */
+  finish(): Promise<{ files: OutputFile[]; chunks: Map<string, string> }>;
 }
 
-/** In a large project the work goes on in another thread, while the caller emits the rest. */
-export async function emitValidators(model: Model, { support, cache }: ValidatorSources): Promise<Validators> {
+export function validatorName({ slug }: AnyEntry): string {
+  return `validate-${slug.replace("/", "-")}.mjs`;
+}
+
+/** In a large project the work begins on another thread, while the caller emits and bundles the rest. */
+export function planValidators(model: Model, { support, cache }: ValidatorSources): Validators {
   const supportName = `support-${contentHash(support)}.mjs`;
+  const supportText = `// ${notice()}\nexport default ${support};\n`;
   const moduleOf = (value: string): string => {
-    const imports = needsSupport(value) ? `import require from "./${supportName}";\n` : "";
+    const imports = value.includes('require("') ? `import require from "./${supportName}";\n` : "";
     return `// ${notice()}\n${imports}export default ${value};\n`;
   };
 
-  const nameOf = new Map<AnyEntry, string>();
-  const schemasByName = new Map<string, SchemaObject[]>();
+  const chunkNames = new Map<string, string>();
+  const chunks = new Map([[supportName, supportText]]);
+  const missing = new Map<string, SchemaObject[]>();
   for (const entry of entriesOf(model)) {
     const schemas = [entry.input.checked, ...(entry.kind === "tool" && entry.output ? [entry.output.checked] : [])];
-    const name = `validate-${contentHash(JSON.stringify([supportName, schemas]))}.mjs`;
-    nameOf.set(entry, name);
-    schemasByName.set(name, schemas);
+    const chunk = `validate-${contentHash(JSON.stringify([supportName, schemas]))}.mjs`;
+    chunkNames.set(validatorName(entry), chunk);
+    if (chunks.has(chunk) || missing.has(chunk)) continue;
+    const earlier = cache?.takeFile(chunk, pathOf(validatorName(entry)));
+    if (earlier === undefined) missing.set(chunk, schemas);
+    else chunks.set(chunk, earlier);
   }
-  const earlier = new Map(Array.from(schemasByName.keys(), (name) => [name, cache?.takeFile(pathOf(name))]));
-  const missing = [...schemasByName].flatMap(([name, schemas]) => (earlier.get(name) === undefined ? schemas : []));
-  const wanted = [...missing, settingsSchema(model)];
-  const codes = await validatorCode(wanted, nameOf.size >= LEAST_FOR_THREAD);
-  const expressions = codes.map((code) => `((module) => {${code}\nreturn module.exports; })({})`);
-  const settings = expressions.pop()!;
-
-  const chunks = new Map([[supportName, `// ${notice()}\nexport default ${support};\n`]]);
-  let next = 0;
-  for (const [name, schemas] of schemasByName) {
-    let text = earlier.get(name);
-    if (text === undefined) {
-      const members = schemas.map((_, index) => `${index === 0 ? "input" : "output"}: ${expressions[next++]},\n`);
-      text = moduleOf(`{\n${members.join("")}}`);
-      cache?.keepFile(pathOf(name), text);
-    }
-    chunks.set(name, text);
-  }
-  const loaders = Array.from(nameOf, ([{ slug }, name]) => `  ${JSON.stringify(slug)}: () => import("./${name}"),\n`);
-  const texts = new Map(chunks)
-    .set(
-      "index.mjs",
-      `// ${notice()}\nconst loaders = {\n${loaders.join("")}};\nexport const validators = (entry) => loaders[entry];\n`,
-    )
-    .set("settings.mjs", moduleOf(settings));
+  const settings = moduleOf(expressionOf(standaloneCode(settingsSchema(model))));
+  const compilation = startCompiling([...missing.values()].flat(), missing.size >= LEAST_FOR_THREAD);
   return {
-    files: Array.from(texts, ([name, text]) => ({ path: pathOf(name), text })),
-    chunks,
-    nameOf,
-    ofSettings: needsSupport(settings) ? `((require) => ${settings})(${support})` : settings,
+    ...compilation,
+    shared: [
+      { path: pathOf(supportName), text: supportText },
+      { path: pathOf("settings.mjs"), text: settings },
+    ],
+    chunkNames,
+    async finish() {
+      const expressions = (await compilation.finish()).map(expressionOf);
+      let next = 0;
+      for (const [chunk, schemas] of missing) {
+        const members = schemas.map((_, index) => `${index === 0 ? "input" : "output"}: ${expressions[next++]},\n`);
+        chunks.set(chunk, moduleOf(`{\n${members.join("")}}`));
+        cache?.keepFile(chunk, chunks.get(chunk)!);
+      }
+      const files = Array.from(chunkNames, ([name, chunk]) => ({ path: pathOf(name), text: chunks.get(chunk)! }));
+      return { files, chunks };
+    },
   };
+}
+
+function expressionOf(code: string): string {
+  return `((module) => {${code}\nreturn module.exports; })({})`;
 }
 
 function pathOf(name: string): string {
   return `${VALIDATORS_DIR}/${name}`;
-}
-
-function needsSupport(code: string): boolean {
-  return code.includes('require("');
 }
 
 function settingsSchema({ settings }: Model): SchemaObject {

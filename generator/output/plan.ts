@@ -8,7 +8,8 @@ import { MARKER, type OutputFile } from "../shared/files.js";
 const MARKED = new RegExp(`^(?:.*\\r?\\n)?.{0,20}${MARKER} from `);
 
 /** Only the compiler gives such names, so these files are its own even if damage has cost them their notice. */
-const OWN_BY_NAME = /^(dist\/chunks|generated\/(validators|prebuilt))\/(.+-([\da-f]{16}|[\dA-Z]{8})\.\w+|cache\.mjs)$/;
+const OWN_BY_NAME =
+  /^(dist\/chunks|generated\/(validators|prebuilt))\/(.+-([\da-f]{16}|[\dA-Z]{8})\.\w+|(cache|validate-.+)\.mjs)$/;
 
 export interface Plan {
   toWrite: OutputFile[];

@@ -47,17 +47,17 @@ export class Cache {
     return this.keep(key, this.get(key) ?? make());
   }
 
-  /** For an output file whose path is named by all that it is made from: the one on disk, if it is unharmed. */
-  takeFile(file: string): string | undefined {
-    const known = this.get(file);
+  /** For a text that is an output file too: the one on disk, if it is what was kept under the key. */
+  takeFile(key: string, file: string): string | undefined {
+    const known = this.get(key);
     const earlier = known && readOrEmpty(path.join(this.projectDir, file));
     if (earlier === undefined || contentHash(earlier) !== known) return undefined;
-    this.keep(file, known);
+    this.keep(key, known);
     return earlier;
   }
 
-  keepFile(file: string, text: string): void {
-    this.keep(file, contentHash(text));
+  keepFile(key: string, text: string): void {
+    this.keep(key, contentHash(text));
   }
 
   get file(): OutputFile {

@@ -25,6 +25,7 @@ export type {
   Validators,
   WorkerModule,
 } from "../contract/definition.js";
+export { type Loaders, withLoaders } from "../contract/loaders.js";
 export type { Validator } from "../contract/schema/types.js";
 export type { Server, ServerOptions };
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { validatorCode } from "../../generator/emit/validator-code.js";
+import { startCompiling } from "../../generator/emit/validator-code.js";
 import { standaloneCode } from "../../generator/model/ajv.js";
 
 vi.mock("../../generator/model/ajv.js", { spy: true });
@@ -7,6 +7,11 @@ vi.mock("../../generator/model/ajv.js", { spy: true });
 const schemas = Array.from({ length: 400 }, (_, index) => ({
   properties: { [`field${index}`]: { type: "string", pattern: `^${index}`, format: "date" } },
 }));
+
+async function validatorCode(all, usesThread) {
+  using compilation = startCompiling(all, usesThread);
+  return await compilation.finish();
+}
 
 test("a second thread shares the work, and the code is the same", async () => {
   const alone = await validatorCode(schemas, false);

@@ -13,7 +13,7 @@ import { analyse } from "../../../generator/compile.js";
 import { emitDocs } from "../../../generator/emit/docs.js";
 import { validatorSupport } from "../../../generator/bundle/validator-support.js";
 import { emitCode } from "../../../generator/emit/index.js";
-import { emitValidators } from "../../../generator/emit/validators.js";
+import { planValidators, validatorName } from "../../../generator/emit/validators.js";
 import { emitStubs } from "../../../generator/emit/stubs.js";
 import { importOpenApi } from "../../../generator/commands/import/openapi/index.js";
 import { weighGroups } from "../../../generator/lint/costs.js";
@@ -52,11 +52,12 @@ async function compile(dir, chance) {
   if (errors.length > 0) return errors;
   inTime(() => [lintTheRest(model, diagnostics), weighGroups(model, diagnostics), emitDocs(model, DOCS_TEMPLATE)]);
   const support = await validatorSupport.get();
-  const { chunks, nameOf } = await inTime(() => emitValidators(model, { support }));
+  using planned = inTime(() => planValidators(model, { support }));
+  const { chunks } = await inTime(() => planned.finish());
   const code = inTime(() => [...emitCode(model), ...emitStubs(model.projectDir, missing)]);
   for (const entry of entriesOf(model)) {
     const [input, output] = [entry.input.checked, entry.output?.checked];
-    const validators = evaluate(chunks, nameOf.get(entry));
+    const validators = evaluate(chunks, planned.chunkNames.get(validatorName(entry)));
     inTime(() => {
       for (const value of chance.some(30, 30, () => jsonValue(chance))) {
         if (validators.input(value)) fillDefaults(Slot.of(input), value);
@@ -77,7 +78,7 @@ async function compile(dir, chance) {
 
 /** A mutated spec may well name a handler that cannot be bundled. */
 function unlessOurs(error) {
-  if (!isBuildFailure(error) || error.errors.some(({ location }) => location?.file.startsWith("unwritten:")))
+  if (!isBuildFailure(error) || error.errors.some(({ location }) => location?.file.startsWith("generated:")))
     throw error;
   return { dist: [] };
 }

@@ -2,7 +2,6 @@
 import type * as toolwright from "toolwright/internal/server";
 import { prebuilt } from "../prebuilt/index.mjs";
 import type { Color, Config, Services } from "../types.js";
-import { validators } from "../validators/index.mjs";
 
 export interface SumUpPromptInput {
   color?: Color;
@@ -22,6 +21,6 @@ export default {
     additionalProperties: false,
   },
   timeout: 50,
-  validators: validators("prompts/sum-up"),
+  validators: () => import("../validators/validate-prompts-sum-up.mjs" as string),
   handler: prebuilt("prompts/sum-up"),
 } satisfies toolwright.PromptModule<SumUpPromptHandler>;

@@ -1,0 +1,90 @@
+// Bundles the whole runtime once, for every project. It is CommonJS, which spares a start Node's ES module loader.
+import { transform } from "esbuild";
+import { notice } from "../shared/files.js";
+import { PackagePart } from "../shared/package-parts.js";
+import { type Chunk, splitModules } from "./chunks.js";
+import { baseOptions, OWN_PACKAGE, runtimeEntries } from "./esbuild.js";
+
+const STARTUP_ENTRY = "toolwright/internal/server";
+/** No server needs it, and what it exports would weigh on the start. */
+const COMPILER_ENTRY = "toolwright/internal/compiler";
+
+export interface BundledRuntime {
+  chunks: Chunk[];
+  /** By the specifier that imports each. */
+  entries: Record<string, { chunk: string; exports: string[] }>;
+}
+
+/** esbuild reads TypeScript and packages, but splits only to ES modules, and finely. Rollup regroups those. */
+export const bundledRuntime = new PackagePart("runtime", async (): Promise<BundledRuntime> => {
+  const sources = runtimeEntries().filter(([specifier]) => specifier !== COMPILER_ENTRY);
+  const modules = await splitModules({
+    ...baseOptions(OWN_PACKAGE),
+    entryPoints: sources.map(([, source]) => source),
+    tsconfigRaw: {},
+    // A package's UMD build hides its imports from the bundler.
+    mainFields: ["module", "main"],
+  });
+  const texts = new Map(modules.map(({ name, text }) => [`./${name}`, text]));
+  const entries = new Map(
+    sources.map(([specifier, source]) => [specifier, modules.find((each) => `./${each.source}` === source)!]),
+  );
+  const idOf = (specifier: string): string => `./${entries.get(specifier)!.name}`;
+  const { rollup } = await import("rollup");
+  const bundle = await rollup({
+    input: Array.from(entries.keys(), idOf),
+    external: (id) => !texts.has(id),
+    makeAbsoluteExternalsRelative: false,
+    preserveEntrySignatures: "allow-extension",
+    treeshake: false,
+    logLevel: "silent",
+    plugins: [
+      {
+        name: "modules",
+        resolveId: (id) => id,
+        load: (id) => texts.get(id),
+        renderChunk: (code, { moduleIds }) => minify(code, moduleIds.includes(idOf(STARTUP_ENTRY))),
+      },
+    ],
+  });
+  const fileNames = ({ name }: { name: string }): string => `${name.replace(/-[\dA-Z]{8}$/, "")}-[hash:16].cjs`;
+  const { output } = await bundle.generate({
+    format: "cjs",
+    // All that a start needs is one file.
+    manualChunks: { startup: [idOf(STARTUP_ENTRY)] },
+    dynamicImportInCjs: false,
+    exports: "named",
+    hoistTransitiveImports: false,
+    hashCharacters: "hex",
+    entryFileNames: fileNames,
+    chunkFileNames: fileNames,
+  });
+  const chunks = output.filter((file) => file.type === "chunk");
+  return {
+    chunks: chunks.map((chunk) => ({
+      name: chunk.fileName,
+      text: chunk.code,
+      imports: [...chunk.imports, ...chunk.dynamicImports],
+    })),
+    entries: Object.fromEntries(
+      Array.from(entries, ([specifier, { exports }]) => [
+        specifier,
+        { chunk: chunks.find((chunk) => chunk.facadeModuleId === idOf(specifier))!.fileName, exports },
+      ]),
+    ),
+  };
+});
+
+async function minify(code: string, isStartup: boolean): Promise<string> {
+  const minified = await transform(code, {
+    format: "cjs",
+    target: "node20",
+    minifyWhitespace: true,
+    minifySyntax: true,
+    // Elsewhere, readable stack traces are worth more than the time.
+    minifyIdentifiers: isStartup,
+    lineLimit: 200,
+    banner: `// ${notice()}`,
+  });
+  return minified.code;
+}

@@ -1,0 +1,40 @@
+// Stores the modules of generated/prebuilt/ that hold only data as data, which Node reads sooner than code.
+import path from "node:path";
+import type { Plugin } from "esbuild";
+import type { Tables } from "../emit/prebuilt.js";
+import { contentHash } from "../shared/files.js";
+import { replacing } from "./esbuild.js";
+
+interface StoredTables {
+  chunks: { name: string; text: string }[];
+  /** `toChunks` leads from the bundled file to the chunks. */
+  link(toChunks: string): Plugin;
+}
+
+export function storeTables(tables: Tables): StoredTables {
+  const chunks = new Map(
+    Object.entries(tables).map(([table, json]) => {
+      const [text, extension] = table === "listing" ? [asLines(json), "jsonl"] : [json, "json"];
+      return [`${table}.mjs`, { name: `${table}-${contentHash(text)}.${extension}`, text }];
+    }),
+  );
+  const reader = (file: string): string =>
+    file.endsWith(".json")
+      ? `export default require("${file}");`
+      : `const [rest, ...tools] = require("node:fs").readFileSync(__dirname + "/${file}", "latin1").split("\\n");
+export default { ...JSON.parse(rest), tools };`;
+  const link = (toChunks: string): Plugin =>
+    replacing("tables", /^\.\/prebuilt\//, (specifier, { namespace }) => {
+      const chunk = namespace === "generated" ? chunks.get(path.posix.basename(specifier)) : undefined;
+      return chunk && reader(toChunks + chunk.name);
+    });
+  return { chunks: [...chunks.values()], link };
+}
+
+/** A line of ASCII for each tool, sent as it is, after one for all else. So a start neither decodes nor parses them. */
+function asLines(listing: string): string {
+  const { tools, ...rest } = JSON.parse(listing) as { tools: string[] };
+  return [JSON.stringify(rest), ...tools]
+    .join("\n")
+    .replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

@@ -1,0 +1,68 @@
+// dist/ is a bundle of generated/, and behaves as those modules do in Node.
+import path from "node:path";
+import { expect, test } from "vitest";
+import { BUNDLED_SERVER, build, makeFolder, snapshot, writeFiles } from "../support/project.js";
+import { connect, textOf } from "../support/wire.js";
+
+const SPEC = { "specs/a.yaml": "tools:\n  a: { description: A tool., hints: [read-only] }" };
+const answerOf = async ({ server }) => textOf(await (await connect(server)).call("a"));
+
+test("dist/ has one copy of the runtime, which handlers share", async () => {
+  const { dir, server } = await build({
+    "specs/a.yaml": `include: [toolwright/files, toolwright/gateway]
+tools:
+  a: { description: A tool., hints: [read-only] }
+  b: { description: A tool., hints: [read-only], isolate: true, handler: ../handlers/a.ts }
+  c: { description: A tool., hints: [read-only], command: [node, --version] }`,
+    "handlers/a.ts": `import { ToolError } from "toolwright/runtime";
+export default (_: object, ctx: any) => ctx.workspace.readText("absent").catch((error: unknown) => error instanceof ToolError);`,
+  });
+  const copies = Object.values(snapshot(path.join(dir, "dist"))).filter((text) => /name\s*=\s*"ToolError"/.test(text));
+  expect(copies).toHaveLength(1);
+  const wire = await connect(server, { args: ["--workspace", makeFolder()] });
+  expect([textOf(await wire.call("a")), textOf(await wire.call("b"))]).toEqual(["true", "true"]);
+});
+
+test("import() of a CommonJS package or file gives its named exports, as in Node", async () => {
+  const built = await build({
+    ...SPEC,
+    "node_modules/old/index.js": "exports.parse = () => 'package';",
+    "handlers/near.cjs": "exports.parse = () => 'file';",
+    "handlers/a.ts": `import shared from "old";
+export default async () => {
+  const [old, near] = [await import("old"), await import("./near.cjs")];
+  return [old.parse(), near.parse(), old.default === shared].join();
+};`,
+  });
+  expect(await answerOf(built)).toBe("package,file,true");
+});
+
+test.for([
+  ["c.edn", '{:servers {:one {:command "node"}}}'],
+  ["c.yaml", "mcpServers:\n  one: { command: node }"],
+])("the bundled server reads the gateway config %s", async ([name, text]) => {
+  const config = path.join(makeFolder({ [name]: text }), name);
+  const wire = await connect(BUNDLED_SERVER, { args: ["--gateway-config", config] });
+  expect(textOf(await wire.call("mcp__servers"))).toContain("one");
+});
+
+test("a handler has top-level await, import.meta.url and its project's tsconfig.json", async () => {
+  const built = await build({
+    ...SPEC,
+    "tsconfig.json": '{ "compilerOptions": { "experimentalDecorators": true, "paths": { "@/*": ["./lib/*"] } } }',
+    "lib/word.ts": "export const word = await Promise.resolve('awaited');",
+    "handlers/a.ts": `import { word } from "@/word.js";
+let count = 0;
+const mark = (...args: unknown[]) => void (count = args.length);
+class Marked { @mark method() {} }
+export default () => [word, new URL(import.meta.url).protocol, Marked.name && count].join();`,
+  });
+  // Only the older kind of decorator gets three arguments.
+  expect(await answerOf(built)).toBe("awaited,file:,3");
+});
+
+test("the handler is the file that the spec names, even beside an old compiled copy", async () => {
+  const { dir } = await build({ ...SPEC, "handlers/a.ts": "export default () => 'source';" });
+  writeFiles(dir, { "handlers/a.js": "export default () => 'stale';" });
+  expect(await answerOf(await build(dir))).toBe("source");
+});
