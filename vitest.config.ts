@@ -15,6 +15,7 @@ export default defineConfig({
   },
   test: {
     include: ["test/**/*.test.ts"],
+    exclude: ["**/node_modules/**", "test/released/*/projects/**"],
     globalSetup: "test/support/scratch.ts",
     // Most tests start real processes, and CI machines have few cores.
     maxWorkers: Math.max(2, os.availableParallelism() - 1),

@@ -1,12 +1,16 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
+import url from "node:url";
 import { formatDiagnostic } from "../../generator/commands/report.js";
 import { generate } from "../../generator/compile.js";
 import { PACKAGE_ROOT } from "../../generator/shared/package-root.js";
 
 export const ROOT = PACKAGE_ROOT;
 export const BUNDLED_SERVER = path.join(ROOT, "dist/server.js");
+/** Node's flags for running TypeScript in the same process, so that signals reach it. */
+export const TSX = ["--import", url.pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href];
 
 /** A temporary folder that holds the given files. */
 export function makeFolder(files = {}, prefix = "folder-") {
@@ -51,10 +55,10 @@ export async function build(project) {
   return { dir, diagnostics, server: path.join(dir, "dist/server.js") };
 }
 
-/** Runs a Node program to its end. */
+/** Runs a Node program to its end. It may be a list, with Node's own flags first. */
 export function run(program, args = [], options = {}) {
   const env = { ...process.env, ...options.env };
-  return spawnSync(process.execPath, [program, ...args], { encoding: "utf8", timeout: 100_000, ...options, env });
+  return spawnSync(process.execPath, [program, args].flat(), { encoding: "utf8", timeout: 100_000, ...options, env });
 }
 
 export function toolwright(args, options) {
@@ -63,7 +67,11 @@ export function toolwright(args, options) {
 
 /** Makes packages of this repository, and toolwright itself, look installed in a project. */
 export function install(dir, names = []) {
-  for (const name of ["toolwright", "@types/node", ...names]) {
+  linkPackages(dir, ["toolwright", "@types/node", ...names]);
+}
+
+export function linkPackages(dir, names) {
+  for (const name of names) {
     const link = path.join(dir, "node_modules", name);
     fs.mkdirSync(path.dirname(link), { recursive: true });
     const target = name === "toolwright" ? ROOT : path.join(ROOT, "node_modules", name);
@@ -83,8 +91,11 @@ export function typeErrors(dir, packages = []) {
     "package.json": '{ "type": "module" }',
     "tsconfig.json": JSON.stringify({ compilerOptions, exclude: ["dist", "node_modules"] }),
   });
-  const { stdout, stderr } = run(path.join(ROOT, "node_modules/typescript/bin/tsc"), ["--pretty", "false"], {
-    cwd: dir,
-  });
+  return tsc(dir);
+}
+
+/** What `tsc` says of a folder, by its own tsconfig.json. */
+export function tsc(cwd) {
+  const { stdout, stderr } = run(path.join(ROOT, "node_modules/typescript/bin/tsc"), ["--pretty", "false"], { cwd });
   return stdout + stderr;
 }

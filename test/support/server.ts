@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { onTestFinished } from "vitest";
 
-/** Starts a generated server. `close` ends it. */
+/** Starts a generated server, given as its file or as a list with Node's own flags first. `close` ends it. */
 export function spawnServer(server, args = [], { env, cwd, node = process.execPath } = {}) {
-  const child = spawn(node, [server, ...args], { env: { ...process.env, ...env }, cwd });
+  const child = spawn(node, [server, args].flat(), { env: { ...process.env, ...env }, cwd });
   const running = {
     child,
     stderr: "",

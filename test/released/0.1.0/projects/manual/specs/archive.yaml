@@ -1,0 +1,6 @@
+tools:
+  archive:
+    description: Archive old notes.
+    hints: [additive]
+    output:
+      days: integer

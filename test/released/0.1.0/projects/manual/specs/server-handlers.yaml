@@ -1,0 +1,2 @@
+server:
+  setup: ../setup.ts

@@ -1,0 +1,5 @@
+server:
+  name: mover
+  lint:
+    # It is always served with --compat gemini.
+    const-value: off
