@@ -1,7 +1,7 @@
 // Helpers for unit tests of handlers, as `toolwright/testing`.
 import { ANONYMOUS } from "./core/caller.js";
-import type { Context } from "./core/context.js";
-import type { FormFields } from "./core/forms.js";
+import type { Context } from "./backends/context.js";
+import type { FormFields } from "./core/pipeline/forms.js";
 import type { Worker } from "./pool/workers.js";
 import { ToolError } from "./contract/errors.js";
 import { SessionState } from "./core/session.js";

@@ -1,26 +1,4 @@
 // Connections to other MCP servers, as `toolwright/upstream`.
-import type { ReadOnlyContext } from "./core/context.js";
-import type { UpstreamTarget } from "./backends/upstream/connect.js";
-import { Upstream } from "./backends/upstream/upstream.js";
-
 export type { UpstreamTarget } from "./backends/upstream/connect.js";
+export { findUpstream, upstreamFor } from "./backends/upstream/of-session.js";
 export type { Upstream, UpstreamResult, UpstreamTool } from "./backends/upstream/upstream.js";
-
-/** The session's connection under a key. It is made lazily, and ends with the session. */
-export function upstreamFor(
-  ctx: Pick<ReadOnlyContext, "session" | "spawn">,
-  key: string,
-  name: string,
-  target: () => UpstreamTarget,
-): Upstream {
-  const known = findUpstream(ctx, key);
-  if (known) return known;
-  const upstream = new Upstream(name, target(), ctx.spawn);
-  ctx.session.set(`toolwright.upstream.${key}`, upstream);
-  ctx.session.onEnd(() => upstream.close());
-  return upstream;
-}
-
-export function findUpstream({ session }: Pick<ReadOnlyContext, "session">, key: string): Upstream | undefined {
-  return session.get(`toolwright.upstream.${key}`);
-}

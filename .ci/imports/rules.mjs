@@ -6,40 +6,39 @@ const GENERATOR = ["cli", "commands", "compile", "output", "bundle", "emit", "li
 const RUNTIME = [
   "server|shell|internal|index|testing|http|upstream",
   "features|backends|transports",
-  "protocol|pool|sandbox|parsers",
+  "protocol|pool|sandbox|parsers|system",
   "core",
   "contract",
 ];
-const RUNTIME_SEVERITY = "warn";
 
 /** Folders, or single modules, by name. */
 const within = (root, names) => `^${root}/(${names.join("|")})(/|\\.ts$)`;
-const forbid = (name, from, to, severity = "error") => ({ name, severity, from, to });
+const forbid = (name, from, to) => ({ name, severity: "error", from, to });
 
 /** A folder that is in no layer can be imported by none. */
-const layered = (root, layers, severity) =>
+const layered = (root, layers) =>
   layers.map((layer, index) =>
     forbid(
       `${root}-layers`,
       { path: within(root, [layer]) },
       { path: `^${root}/`, pathNot: within(root, layers.slice(index)) },
-      severity,
     ),
   );
 
-const acyclic = (path, severity) => [
-  forbid("no-file-circle", { path }, { circular: true }, severity),
-  { ...forbid("no-folder-circle", { path }, { circular: true }, severity), scope: "folder" },
+/** Within a folder, types may refer to each other, and a module may load one lazily that knows its types. */
+const acyclic = (path) => [
+  forbid("no-file-circle", { path }, { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } }),
+  { ...forbid("no-folder-circle", { path }, { circular: true }), scope: "folder" },
 ];
 
 /** All that is no npm package and no module of Node's. */
 const OWN = "^(generator|runtime|handlers|generated|build|dist|docs|specs|test|toolwright)/";
 
-/** An import of types counts like any other. */
+/** Between folders, an import of types counts like any other. */
 export const LAYERS = {
   roots: ["generator", "runtime", "handlers"],
   forbidden: [
-    ...acyclic("^(generator|handlers)/"),
+    ...acyclic("^(generator|runtime|handlers)/"),
     ...layered("generator", GENERATOR),
     forbid(
       "generator-uses-internal",
@@ -52,15 +51,9 @@ export const LAYERS = {
       { path: OWN, pathNot: "^(handlers/|generated/types\\.ts$|toolwright/(runtime|http|upstream|parsers/[\\w-]+)$)" },
     ),
 
-    ...acyclic("^runtime/", RUNTIME_SEVERITY),
-    ...layered("runtime", RUNTIME, RUNTIME_SEVERITY),
-    forbid("runtime-stands-alone", { path: "^runtime/" }, { path: OWN, pathNot: "^runtime/" }, RUNTIME_SEVERITY),
-    forbid(
-      "core-is-portable",
-      { path: within("runtime", ["contract", "core", "protocol"]) },
-      { pathNot: "^runtime/" },
-      RUNTIME_SEVERITY,
-    ),
+    ...layered("runtime", RUNTIME),
+    forbid("runtime-stands-alone", { path: "^runtime/" }, { path: OWN, pathNot: "^runtime/" }),
+    forbid("core-is-portable", { path: within("runtime", ["contract", "core", "protocol"]) }, { pathNot: "^runtime/" }),
   ],
   options: { tsPreCompilationDeps: true },
 };
@@ -73,7 +66,6 @@ export const START_UP = {
       "no-package-at-start-up",
       { path: "^runtime/(index|server|internal/server|shell/main)\\.ts$" },
       { pathNot: `^(runtime/|node:|(${builtinModules.join("|")})$)`, reachable: true },
-      RUNTIME_SEVERITY,
     ),
   ],
   options: { tsPreCompilationDeps: false, exclude: { dynamic: true } },

@@ -62,10 +62,9 @@ function importsOf(entry: AnyEntry): [names: string, from: string][] {
   const code = [backend.kind === "code" && backend.code, entry.kind !== "tool" && entry.complete, ...entry.setups];
   const imports: [string, string][] = [];
   if (isIsolated(backend)) imports.push(["{ isolated, isolateEntry }", "toolwright/internal/isolate"]);
-  if (backend.kind === "command" || backend.kind === "http")
-    imports.push([`{ ${backend.kind} }`, `toolwright/internal/${backend.kind}`]);
-  if (backend.kind === "upstream")
-    imports.push(["{ forward }", "toolwright/internal/upstream"], ["upstream", `../${backend.slug}.js`]);
+  if (["command", "http", "upstream", "worker"].includes(backend.kind))
+    imports.push([`{ ${backend.kind} }`, "toolwright/internal/backends"]);
+  if (backend.kind === "upstream") imports.push(["server", `../${backend.slug}.js`]);
   const usesPrebuilt =
     code.some((each) => each && !each.isTyped) ||
     backend.kind === "file" ||
@@ -80,38 +79,30 @@ function isIsolated(backend: AnyEntry["backend"]): backend is { kind: "code"; co
 }
 
 function handlerOf(entry: AnyEntry, load: (code: Code) => Raw): Raw {
-  const { backend, slug, owner } = entry;
+  const { backend, slug } = entry;
   switch (backend.kind) {
     case "code":
       if (backend.isolatedMemoryMb === undefined) return load(backend.code);
+      return new Raw(`isolated(import.meta.url, ${literal(path.basename(slug))}, ${backend.isolatedMemoryMb})`);
+    case "command":
       return new Raw(
-        `async () => isolated(import.meta.url, ${literal(path.basename(slug))}, ${backend.isolatedMemoryMb})`,
+        `command(${literal({ plans: backend.plan, where: backend.folder === undefined ? undefined : homeOf(slug) })})`,
       );
-    case "command": {
-      const home = backend.folder === undefined ? [] : [homeOf(slug)];
-      return new Raw(`() => command(${[backend.plan, ...home].map(literal).join(", ")})`);
-    }
     case "http":
-      return new Raw(`async () => http(${literal(backend.plan)})`);
-    case "worker": {
-      // An include's workers are not in this project's types.
-      const ctx =
-        owner === undefined
-          ? "ctx"
-          : `(ctx as unknown as toolwright.Context<unknown, unknown, ${literal(backend.worker)}>)`;
-      const call = `${ctx}.workers[${literal(backend.worker)}].call<never>`;
-      return new Raw(`async () => (input, ctx) => ${call}(${literal(backend.method)}, input)`);
-    }
+      return new Raw(`http(${literal(backend.plan)})`);
+    case "worker":
+      return new Raw(`worker(${literal({ pool: backend.worker, method: backend.method })})`);
     case "upstream": {
       const { output, wrapsOutput } = entry as Tool;
       const usedFields = backend.usedFields.length > 0 ? backend.usedFields : undefined;
       const forwarding = {
+        server: new Raw("server"),
         tool: backend.tool,
         with: backend.with,
         usedFields,
         output: output && (wrapsOutput ? "wrapped" : "object"),
       };
-      return new Raw(`() => forward(upstream, ${literal(forwarding)})`);
+      return new Raw(`upstream( ${literal(forwarding)})`);
     }
     case "text":
       return new Raw(`async () => () => ${literal(backend.text)}`);

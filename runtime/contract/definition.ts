@@ -1,4 +1,5 @@
 // The contract between generated code and the runtime.
+import type { JsonObject } from "./json.js";
 import type { Schema, Validator } from "./schema/types.js";
 
 export const HINTS = [
@@ -18,6 +19,14 @@ export function isSafeToRepeat(hints: readonly Hint[]): boolean {
 
 export function isHidden({ hints }: { hints?: readonly Hint[] }): boolean {
   return hints?.includes("hidden") === true;
+}
+
+/** A tool as `tools/list` shows it. */
+export interface ListedTool extends JsonObject {
+  name: string;
+  description: string;
+  inputSchema: JsonObject & { properties?: Record<string, JsonObject> };
+  outputSchema?: JsonObject;
 }
 
 /** A module that is loaded at first use. */
@@ -79,12 +88,18 @@ export interface Entry<Module> {
   load: Lazy<Module>;
 }
 
+/** An argument that HTTP clients repeat in the header `Mcp-Param-NAME`. */
+export interface MirroredArgument {
+  name: string;
+  path: readonly string[];
+}
+
 export interface ToolEntry extends Entry<ToolModule> {
   hints: readonly Hint[];
-  /** Arguments that HTTP clients mirror in `Mcp-Param-*` headers. */
-  headers?: readonly { name: string; path: readonly string[] }[];
+  headers?: readonly MirroredArgument[];
   opensSession?: boolean;
-  usesWorker?: boolean;
+  /** Its backend keeps state in this process. */
+  keepsState?: boolean;
   aliases?: readonly string[];
   task?: { required?: boolean; start?: "auto" | "manual" };
 }
@@ -218,7 +233,8 @@ export interface Callable<Handler extends AnyHandler = AnyHandler> {
   /** The include that it comes from, whose workers and settings it gets. */
   owner?: string;
   validators: Lazy<Validators>;
-  handler: () => Promise<Handler>;
+  /** A backend of the runtime's is given the `BackendParts`. */
+  handler: (parts: never) => Promise<Handler>;
 }
 
 export interface ToolModule<Handler extends AnyHandler = AnyHandler> extends Callable<Handler> {

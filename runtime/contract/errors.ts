@@ -72,15 +72,15 @@ export function isUsageError(value: unknown): value is UsageError {
   return hasBrand(value, USAGE_ERROR);
 }
 
-/** A call ended without failing: it was cancelled, or it waits for a round trip. Named as `fetch` names it. */
+/** A call ended without failing. Named as `fetch` names it. */
 export class Interruption extends Error {
   override readonly name = "AbortError";
   readonly [INTERRUPTION] = true;
 
-  /** `isPause` means that the client is expected to repeat the call. */
+  /** The client is expected to repeat a `paused` call, and a `moved` one goes on in another process. */
   constructor(
     message: string,
-    readonly isPause = false,
+    readonly kind: "cancelled" | "paused" | "moved" = "cancelled",
   ) {
     super(message);
   }

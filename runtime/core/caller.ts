@@ -1,6 +1,6 @@
 import type { JsonObject } from "../contract/json.js";
 import type { SessionState } from "./session.js";
-import type { Root } from "../sandbox/roots.js";
+
 import type { Cancellation } from "./cancellation.js";
 
 export const LOG_LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"] as const;
@@ -40,12 +40,10 @@ export interface Caller {
   /** The connection's own session. A stateless call has none. */
   readonly session: SessionState | undefined;
   readonly cancellation: Cancellation;
-  /** The root of last resort, for a caller that needs no asking. */
-  readonly root?: Root;
-  /** Present if the call may become a task. With `mayMove` no handler has run, and it may end here to run elsewhere. */
-  readonly startTask?: (mayMove: boolean) => Promise<void>;
-  readonly taskId?: string;
-  readonly isHandedOver?: boolean;
+  /** The folder that a caller on this machine works in. */
+  readonly folder?: string;
+  /** What a log line about the call should say of it. */
+  readonly logFields?: JsonObject;
   supports(capability: Capability): boolean;
   /** Resolves with the client's raw result. */
   ask(question: Question): Promise<unknown>;

@@ -1,10 +1,8 @@
 import { ANONYMOUS, type Principal } from "./caller.js";
 import {
-  type Entry,
   type GroupEntry,
   HINTS,
   isHidden,
-  type Listing,
   type PromptEntry,
   type ResourceEntry,
   type ServerDefinition,
@@ -12,14 +10,10 @@ import {
 } from "../contract/definition.js";
 import { RpcCode, RpcError, UsageError } from "../contract/errors.js";
 import { preview } from "../contract/json.js";
-import { COMPAT_PROFILES, type ServerOptions, splitList } from "./options.js";
+import { type Environment, splitList } from "../contract/flags.js";
+import type { CoreOptions } from "./options.js";
 import { mayUse } from "./scopes.js";
 import { didYouMean } from "../contract/suggest.js";
-
-export type ListName = "tools" | "resources" | "resourceTemplates" | "prompts";
-
-/** A list is kept for each set of scopes that callers hold, up to this many. */
-const MAX_KEPT_LISTS = 64;
 
 /** What this server serves, after groups, `--read-only` and `--deny`. Only a caller's scopes narrow it further. */
 export class Catalog {
@@ -30,10 +24,9 @@ export class Catalog {
   /** Every scope that something served needs. */
   readonly scopes: readonly string[];
   readonly #definition: ServerDefinition;
-  readonly #options: ServerOptions;
-  readonly #lists = new Map<string, string>();
+  readonly #options: CoreOptions;
 
-  constructor(definition: ServerDefinition, options: ServerOptions, env: Readonly<Record<string, string | undefined>>) {
+  constructor(definition: ServerDefinition, options: CoreOptions, env: Environment) {
     this.#definition = definition;
     this.#options = options;
     const isGiven = (name: string | undefined): boolean =>
@@ -51,23 +44,17 @@ export class Catalog {
       throw new UsageError(`"${unknownHint}" is not a hint. The hints are: ${HINTS.join(", ")}.`);
     }
     for (const tool of definition.tools) if (this.#whyOff(tool) === undefined) this.tools.set(tool.name, tool);
-    this.resources = definition.resources.filter((resource) => this.#isInServedGroup(resource));
-    this.prompts = definition.prompts.filter((prompt) => this.#isInServedGroup(prompt));
+    this.resources = definition.resources.filter((resource) => this.isInServedGroup(resource));
+    this.prompts = definition.prompts.filter((prompt) => this.isInServedGroup(prompt));
     const scopes = new Set<string>();
     for (const entries of [this.tools.values(), this.resources, this.prompts])
       for (const entry of entries) if (entry.scopes) for (const scope of entry.scopes) scopes.add(scope);
     this.scopes = [...scopes];
-    if (options.compat !== undefined && !COMPAT_PROFILES.includes(options.compat))
-      throw new UsageError(`--compat is one of ${COMPAT_PROFILES.join(", ")}, not "${options.compat}".`);
   }
 
   /** Whoever can start the process has all of its rights anyway. */
   get localPrincipal(): Principal {
     return this.scopes.length === 0 ? ANONYMOUS : { ...ANONYMOUS, scopes: this.scopes };
-  }
-
-  get hasTasks(): boolean {
-    return [...this.tools.values()].some((tool) => tool.hints.includes("long-running") && !isHidden(tool));
   }
 
   /** A served tool, by its name or an earlier one. */
@@ -113,9 +100,9 @@ export class Catalog {
     return entry.group !== undefined && this.groups.get(entry.group)?.stateful === true;
   }
 
-  /** Its calls may use state that no other replica has. */
+  /** Its calls may use state that no other process has. */
   isTiedToProcess(tool: ToolEntry): boolean {
-    return this.isStateful(tool) || tool.usesWorker === true;
+    return this.isStateful(tool) || tool.keepsState === true;
   }
 
   /** The tools that give out session handles. */
@@ -123,44 +110,19 @@ export class Catalog {
     return [...this.tools.values()].filter((tool) => tool.opensSession && !isHidden(tool)).map((tool) => tool.name);
   }
 
-  /** A list as JSON text, joined from what the compiler serialised. */
-  async list(name: ListName, principal: Principal): Promise<string> {
-    const key = [name, ...this.scopes.filter((scope) => principal.scopes.includes(scope))].join(" ");
-    let json = this.#lists.get(key);
-    if (json === undefined) {
-      let entries = this.listed(name, (await this.#definition.listing()).default, principal);
-      if (name === "tools" && (this.#options.compat || this.#options.redis))
-        entries = (await import("../features/compat/adapt.js")).adaptTools(
-          entries,
-          this,
-          this.#definition,
-          this.#options,
-        );
-      json = `[${entries.join(",")}]`;
-      if (this.#lists.size >= MAX_KEPT_LISTS) this.#lists.clear();
-      this.#lists.set(key, json);
-    }
-    return json;
+  get requiresSession(): boolean {
+    return this.#options.requireSession === true;
   }
 
-  listed(name: ListName, listing: Listing, principal: Principal): string[] {
-    const { tools, resources, prompts } = this.#definition;
-    const isShown = (entry: Entry<unknown>): boolean => this.#isInServedGroup(entry) && mayUse(principal, entry);
-    if (name === "prompts") return listing.prompts.filter((_, i) => isShown(prompts[i]!));
-    if (name !== "tools") {
-      const wanted = (entry: ResourceEntry): boolean => entry.uri.includes("{") === (name === "resourceTemplates");
-      return listing.resources.filter((_, i) => wanted(resources[i]!) && isShown(resources[i]!));
-    }
-    const variants = new Map(this.#options.readOnly ? Object.entries(listing.readOnlyTools) : []);
-    const listed: string[] = [];
-    tools.forEach((tool, i) => {
-      if (this.tools.has(tool.name) && !isHidden(tool) && mayUse(principal, tool))
-        listed.push(variants.get(tool.name) ?? listing.tools[i]!);
-    });
-    return listed;
+  checkSessionsCanOpen(): void {
+    const stateful = [...this.tools.values()].find((tool) => this.isStateful(tool));
+    if (!stateful || this.sessionOpeners.length > 0) return;
+    throw new UsageError(
+      `With --require-session, "${stateful.name}" needs a session handle, but no served tool has opensSession.`,
+    );
   }
 
-  #isInServedGroup({ group }: Entry<unknown>): boolean {
+  isInServedGroup({ group }: { group?: string }): boolean {
     return group === undefined || this.groups.has(group);
   }
 
@@ -168,7 +130,7 @@ export class Catalog {
     if (this.#options.readOnly && !tool.hints.includes("read-only")) return "this server runs with --read-only.";
     const denied = this.#options.deny?.find((hint) => tool.hints.includes(hint));
     if (denied) return `this server runs with --deny ${denied}.`;
-    if (this.#isInServedGroup(tool)) return undefined;
+    if (this.isInServedGroup(tool)) return undefined;
     return `its group "${tool.group}" is not served. Start the server with MCP_ENABLE_TOOL_GROUPS=${tool.group}.`;
   }
 }

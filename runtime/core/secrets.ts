@@ -3,22 +3,8 @@ import { isObject, setOwn } from "../contract/json.js";
 const MASK = "[secret]";
 const SHORTEST_TELLING_PART = 4;
 
-/** Members of a message whose text is the protocol's own, or base64. */
-const STRUCTURAL = new Set([
-  "jsonrpc",
-  "id",
-  "method",
-  "type",
-  "mimeType",
-  "role",
-  "level",
-  "blob",
-  "progressToken",
-  "time",
-  "event",
-  "reference",
-  "cacheScope",
-]);
+/** Members whose text is the protocol's own or the log's, or base64. */
+const STRUCTURAL = new Set(["type", "mimeType", "role", "level", "blob", "time", "event", "reference"]);
 /** Members that hold a handler's own data, in which names may be secrets too. */
 const PAYLOAD = new Set(["structuredContent", "data"]);
 
@@ -26,14 +12,20 @@ const PAYLOAD = new Set(["structuredContent", "data"]);
 export class Secrets {
   /** A shorter secret is likely to turn up inside ordinary text, which is then masked too. */
   static readonly SHORTEST_DISTINCT = 8;
-  #spellings: string[];
+  #spellings: string[] = [];
+  readonly #extensions: Secrets[] = [];
 
-  constructor(inherited?: Secrets) {
-    this.#spellings = inherited ? inherited.#spellings : [];
+  /** A set that has all of this one's values, those added later too, and its own beside them. */
+  extend(): Secrets {
+    const extension = new Secrets();
+    extension.#spellings = this.#spellings;
+    this.#extensions.push(extension);
+    return extension;
   }
 
   add(secret: string): void {
     if (secret === "") return;
+    for (const extension of this.#extensions) extension.add(secret);
     // A secret also turns up inside URLs, and inside JSON that is itself held in a string.
     const spellings = [secret, escapeForJson(secret), encodeURIComponent(Buffer.from(secret).toString())];
     this.#spellings = [...new Set([...this.#spellings, ...spellings])].toSorted((a, b) => b.length - a.length);
@@ -60,11 +52,12 @@ export class Secrets {
     return masked;
   }
 
-  /** A message or log record as JSON text, masked so that its structure stays valid. */
-  stringify(value: unknown): string {
+  /** A result or log record, masked so that its structure stays valid. It is copied only if it holds a secret. */
+  redact<Value extends object>(value: Value): Value {
+    if (this.#spellings.length === 0) return value;
     const json = JSON.stringify(value);
-    if (!this.#spellings.some((secret) => json.includes(escapeForJson(secret)))) return json;
-    return JSON.stringify(this.#maskWithin(JSON.parse(json), false));
+    if (!this.#spellings.some((secret) => json.includes(escapeForJson(secret)))) return value;
+    return this.#maskWithin(JSON.parse(json), false) as Value;
   }
 
   /** Whether `data` looks like a masked copy of a file, which would destroy the secret if it were written back. */

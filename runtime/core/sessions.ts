@@ -1,6 +1,6 @@
 import { RpcCode, RpcError } from "../contract/errors.js";
 import type { Log } from "./log.js";
-import type { Limits } from "./options.js";
+import type { CoreLimits } from "./options.js";
 import { SessionState } from "./session.js";
 
 const LONGEST_SWEEP_INTERVAL_MS = 60_000;
@@ -14,13 +14,13 @@ export class Sessions {
   /** Each live session, with its key if it has one. */
   readonly #live = new Map<SessionState, string | undefined>();
   readonly #ending = new Set<Promise<void>>();
-  /** Names the replica, if there are several. */
+  /** Starts each token, so that a proxy can tell which of several processes made it. */
   tokenPrefix = "";
   #opened = 0;
   #sweeper: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly limits: Limits,
+    private readonly limits: CoreLimits,
     private readonly log: Log,
   ) {}
 

@@ -4,18 +4,55 @@ import { Slot } from "../contract/schema/shape.js";
 import { fillDefaults } from "../contract/schema/walk.js";
 import type { ServerDefinition, SettingEntry } from "../contract/definition.js";
 import { UsageError } from "../contract/errors.js";
+import type { Environment } from "../contract/flags.js";
 import { getOwn, type JsonObject } from "../contract/json.js";
-import type { Secrets } from "./secrets.js";
+import { Secrets } from "./secrets.js";
 import { didYouMean } from "../contract/suggest.js";
 
 interface SettingSources {
   given: JsonObject;
-  env: Readonly<Record<string, string | undefined>>;
-  isGroupOn: (group: string) => boolean;
+  env: Environment;
+  /** Those that are served. */
+  groups: readonly string[];
+}
+
+/** The settings and the served groups. An include's code sees its own, by the names that it gave them. */
+export class Settings {
+  readonly #config: JsonObject;
+  readonly #groups: readonly string[];
+
+  constructor(
+    private readonly definition: ServerDefinition,
+    sources: SettingSources,
+    secrets: Secrets,
+  ) {
+    this.#config = resolveSettings(definition, sources, secrets);
+    this.#groups = sources.groups;
+  }
+
+  get shortSecrets(): string[] {
+    const isShort = (value: unknown): boolean => typeof value === "string" && value.length < Secrets.SHORTEST_DISTINCT;
+    return this.definition.settings.flatMap(({ name, secret }) => (secret && isShort(this.#config[name]) ? name : []));
+  }
+
+  configFor(owner: string | undefined): JsonObject {
+    const include = owner === undefined ? undefined : this.definition.includes?.[owner];
+    if (!include) return this.#config;
+    const own = Object.entries(this.#config).filter(([name]) => name.startsWith(include.prefix));
+    return {
+      ...Object.fromEntries(own.map(([name, value]) => [name.slice(include.prefix.length), value])),
+      ...include.fixed,
+    };
+  }
+
+  groupsFor(owner: string | undefined): string[] {
+    const prefix = (owner === undefined ? undefined : this.definition.includes?.[owner]?.prefix) ?? "";
+    return this.#groups.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
+  }
 }
 
 /** Each setting from what was given, else its variable, else its default. */
-export function resolveSettings(definition: ServerDefinition, sources: SettingSources, secrets: Secrets): JsonObject {
+function resolveSettings(definition: ServerDefinition, sources: SettingSources, secrets: Secrets): JsonObject {
   const names = definition.settings.map((setting) => setting.name);
   const problems = Object.keys(sources.given)
     .filter((name) => !names.includes(name))
@@ -24,7 +61,7 @@ export function resolveSettings(definition: ServerDefinition, sources: SettingSo
   for (const setting of definition.settings) {
     const supplied = suppliedValue(setting, sources);
     if (supplied === undefined) {
-      const isNeeded = setting.required && (setting.group === undefined || sources.isGroupOn(setting.group));
+      const isNeeded = setting.required && (setting.group === undefined || sources.groups.includes(setting.group));
       if (isNeeded) problems.push(`The setting "${setting.name}" is required. ${howToSet(setting)}`);
       if (setting.default !== undefined) config[setting.name] = setting.default;
       continue;

@@ -30,7 +30,7 @@ export {
   setOwn,
 } from "../contract/json.js";
 export { nestsDeeperThan } from "../contract/json-depth.js";
-export { DEFAULT_LIMITS, type Limits, LONGEST_TIMER_MS } from "../core/options.js";
+export { DEFAULT_LIMITS, type CoreLimits, LONGEST_TIMER_MS } from "../core/options.js";
 export { didYouMean, nearest } from "../contract/suggest.js";
 export { errorReply, parseMessage, tooLarge } from "../protocol/messages.js";
 export { META, metaOf, namesStatelessRevision } from "../protocol/revisions.js";
@@ -55,7 +55,7 @@ export { siteFiles } from "../features/site/files.js";
 export type { SiteCatalog } from "../features/site/site.js";
 export { summaryOf } from "../features/site/summary.js";
 export { readBody } from "../transports/http/body.js";
-export { sendJson } from "../transports/http/respond.js";
+
 export { LineReader, TOO_LONG } from "../parsers/line-reader.js";
 export { type Address, listen } from "../transports/listener.js";
 export { listTools } from "../backends/upstream/list-tools.js";

@@ -4,13 +4,16 @@
 import { globalRegistry, looseObject } from "zod/v4";
 import { describeNeed, ANONYMOUS, type Caller, declaresCapability, type Question } from "../core/caller.js";
 import { Cancellation } from "../core/cancellation.js";
-import { callTool } from "../core/tools.js";
-import type { Listing, ServerDefinition } from "../contract/definition.js";
-import { Engine } from "../core/engine.js";
+import type { Catalog } from "../core/catalog.js";
+import type { ListedTool, Listing, ServerDefinition } from "../contract/definition.js";
+import type { ToolResult } from "../contract/content.js";
 import { Interruption, ToolError } from "../contract/errors.js";
 import type { JsonObject } from "../contract/json.js";
-import { LONGEST_TIMER_MS, type ServerOptions } from "../core/options.js";
+import { LONGEST_TIMER_MS } from "../core/options.js";
 import type { SessionState } from "../core/session.js";
+import { adaptTools } from "../features/compat/adapt.js";
+import { resolveCall, searchTools } from "../features/search/search.js";
+import { type Assembly, assemble, type ServerOptions } from "../server.js";
 
 /** `McpServer` from `@modelcontextprotocol/sdk`. */
 export interface SdkServer {
@@ -35,47 +38,71 @@ interface SdkRequest {
   sendRequest(request: object, resultSchema: unknown, options: object): Promise<unknown>;
 }
 
-interface ListedTool extends JsonObject {
-  name: string;
-  inputSchema: JsonObject;
-  outputSchema?: JsonObject;
-}
+/** These concern a transport, which here is the SDK's. */
+const NOT_APPLIED = [
+  "token",
+  "auth",
+  "allowHosts",
+  "allowOrigins",
+  "rateLimit",
+  "metrics",
+  "docs",
+  "redis",
+  "replica",
+] as const;
 
 export function registerTools(
   server: SdkServer,
   definition: ServerDefinition,
   listing: Listing,
-  options?: ServerOptions,
+  options: ServerOptions = {},
 ): Registration {
-  const engine = new Engine(definition, options);
-  const addTo = (each: SdkServer): void => addTools(each, engine, listing);
+  const assembly = assemble(definition, options);
+  const { catalog, lists, log } = assembly;
+  const ignored = NOT_APPLIED.filter((name) => options[name]);
+  if (ignored.length > 0)
+    log.write("warn", "sdk.options-ignored", {
+      options: ignored,
+      message: "The SDK's own transport serves these tools.",
+    });
+  // Registering cannot wait, so the list is made here from modules that are loaded already.
+  const own = lists.entries("tools", listing, catalog.localPrincipal).map((json) => JSON.parse(json) as ListedTool);
+  const adapted = options.compat ? adaptTools(own, options.compat, definition) : own;
+  const listed = options.search ? searchTools(catalog, options.compat) : adapted;
+  const call: CallByName = async (name, given, caller) => {
+    const step = options.search
+      ? await resolveCall(assembly, caller.principal, name, given)
+      : { tool: catalog.tool(name), given };
+    return "tool" in step ? (await assembly.calls()).tool(step.tool, step.given, caller) : step;
+  };
+  const addTo = (each: SdkServer): void => addTools(each, assembly, listed, call);
   addTo(server);
-  return { addTo, close: () => engine.close() };
+  return { addTo, close: () => assembly.lifecycle.close() };
 }
 
-function addTools(server: SdkServer, engine: Engine, listing: Listing): void {
-  const session = engine.sessions.forConnection(ANONYMOUS.id);
+type CallByName = (name: string, given: JsonObject, caller: Caller) => Promise<ToolResult>;
+
+function addTools(
+  server: SdkServer,
+  { sessions, catalog }: Pick<Assembly, "sessions" | "catalog">,
+  listed: readonly ListedTool[],
+  call: CallByName,
+): void {
+  const session = sessions.forConnection(ANONYMOUS.id);
   const { onclose } = server.server;
   server.server.onclose = () => {
-    void engine.sessions.end(session);
+    void sessions.end(session);
     onclose?.();
   };
-  for (const json of engine.catalog.listed("tools", listing, engine.catalog.localPrincipal)) {
-    const { name, inputSchema, outputSchema, ...details } = JSON.parse(json) as ListedTool;
+  for (const { name, inputSchema, outputSchema, ...details } of listed) {
     const config = {
       ...details,
       inputSchema: passThrough(inputSchema),
       outputSchema: outputSchema && passThrough(outputSchema),
     };
-    const callback = async (given: unknown, request: SdkRequest): Promise<unknown> => {
-      const result = await callTool(
-        engine,
-        engine.catalog.tool(name),
-        given,
-        callerOf(server, request, session, engine),
-      );
-      return JSON.parse(engine.secrets.stringify(result));
-    };
+    // A transport in memory would otherwise hand the handler's own objects to the client.
+    const callback = async (given: JsonObject, request: SdkRequest): Promise<unknown> =>
+      JSON.parse(JSON.stringify(await call(name, given, callerOf(server, request, session, catalog))));
     server.registerTool(name, config as never, callback as never);
   }
 }
@@ -91,12 +118,7 @@ function passThrough(published: JsonObject): unknown {
   return passThroughs.get(json);
 }
 
-function callerOf(
-  { server }: SdkServer,
-  request: SdkRequest,
-  session: SessionState,
-  { secrets, catalog }: Engine,
-): Caller {
+function callerOf({ server }: SdkServer, request: SdkRequest, session: SessionState, catalog: Catalog): Caller {
   const { signal, authInfo, _meta } = request;
   const cancellation = new Cancellation();
   const cancel = (): void => cancellation.cancel(new Interruption("The client cancelled."));
@@ -118,12 +140,12 @@ function callerOf(
     supports,
     async ask(question: Question) {
       if (!supports(question.capability)) throw new ToolError(describeNeed(question), { code: "cannot-ask" });
-      const sent = JSON.parse(secrets.stringify({ method: question.method, params: question.params })) as object;
+      const sent = JSON.parse(JSON.stringify({ method: question.method, params: question.params })) as object;
       return request.sendRequest(sent, looseObject({}), { signal: cancellation.signal, timeout: LONGEST_TIMER_MS });
     },
     progress(progress, total, message) {
       if (_meta?.progressToken === undefined) return;
-      const params = { progressToken: _meta.progressToken, progress, total, message: message && secrets.mask(message) };
+      const params = { progressToken: _meta.progressToken, progress, total, message };
       request.sendNotification({ method: "notifications/progress", params }).catch(cancel);
     },
     // The other server may not have declared logging, so messages go with the result.

@@ -1,14 +1,13 @@
 // What generated code stands on. It changes with the compiler, and is no public API.
 import type { Result } from "../contract/content.js";
-import type { CompletionRequest } from "../core/completion.js";
-import type { PromptBody } from "../core/prompts.js";
-import type { ResourceBody } from "../core/resources.js";
+import type { CompletionRequest } from "../core/pipeline/completion.js";
+import type { PromptBody } from "../core/pipeline/prompts.js";
+import type { ResourceBody } from "../core/pipeline/resources.js";
 import type { ServerDefinition } from "../contract/definition.js";
-import { Engine } from "../core/engine.js";
-import type { ServerOptions } from "../core/options.js";
-import { Host, type Server } from "../transports/server.js";
+import { assemble, hostOf, type ServerOptions } from "../server.js";
+import type { Server } from "../transports/host.js";
 
-export type { Context, ReadOnlyContext } from "../core/context.js";
+export type { Context, ReadOnlyContext } from "../backends/context.js";
 export { main } from "../shell/main.js";
 export type {
   AnyHandler,
@@ -42,5 +41,5 @@ export type Completer<Input, Ctx> = Handler<
 export type ServicesOf<Made extends (config: never) => unknown> = Awaited<ReturnType<Made>>;
 
 export function serve(definition: ServerDefinition, options?: ServerOptions): Server {
-  return new Host(new Engine(definition, options));
+  return hostOf(assemble(definition, options), options);
 }

@@ -2,10 +2,10 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { PackedFiles } from "../contract/definition.js";
-import type { Engine } from "../core/engine.js";
+import type { Environment } from "../contract/flags.js";
 
 /** The user's cache, or if that cannot be written, a private temporary folder. */
-export function cacheRoot({ env }: Engine): string {
+export function cacheRoot(env: Environment): string {
   const usual = { win32: env.LOCALAPPDATA, darwin: path.join(os.homedir(), "Library/Caches") }[
     process.platform as string
   ];

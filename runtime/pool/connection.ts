@@ -1,6 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import type { Duplex, Readable, Writable } from "node:stream";
-import type { Engine } from "../core/engine.js";
+import type { Core } from "../core/core.js";
 import { isObject, type JsonObject } from "../contract/json.js";
 import { nestsDeeperThan } from "../contract/json-depth.js";
 import { LineReader, TOO_LONG } from "../parsers/line-reader.js";
@@ -30,7 +30,7 @@ export class WorkerConnection {
   #hasCrashed = false;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly core: Pick<Core, "limits" | "log">,
     private readonly peer: ChildProcess | Duplex,
     private readonly logged: JsonObject,
     private readonly events: ConnectionEvents,
@@ -83,7 +83,7 @@ export class WorkerConnection {
   }
 
   #read(input: Readable): void {
-    const { maxMessageBytes } = this.engine.limits;
+    const { maxMessageBytes } = this.core.limits;
     const reader = new LineReader(maxMessageBytes);
     input.on("data", (chunk: Buffer) => {
       reader.push(chunk);
@@ -95,7 +95,7 @@ export class WorkerConnection {
   }
 
   #take(line: string): void {
-    const { limits, log } = this.engine;
+    const { limits, log } = this.core;
     if (nestsDeeperThan(line, limits.maxJsonDepth))
       return this.#settle({ unreadable: `nested more than ${limits.maxJsonDepth} deep` });
     let message: unknown;
@@ -115,11 +115,11 @@ export class WorkerConnection {
   #noticeEnd(): void {
     if (!this.isUsable) return;
     this.#hasCrashed = true;
-    this.engine.log.write("error", "worker.crashed", { ...this.logged, pid: this.pid });
+    this.core.log.write("error", "worker.crashed", { ...this.logged, pid: this.pid });
   }
 
   async #endOfProcess(child: ChildProcess): Promise<string> {
-    const { log } = this.engine;
+    const { log } = this.core;
     const stderr = tailOf(child.stderr);
     if (log.isDebugging)
       child.stderr!.on("data", (text) => log.write("debug", "worker.stderr", { ...this.logged, text }));

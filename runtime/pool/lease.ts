@@ -1,4 +1,4 @@
-import type { Call } from "../core/call.js";
+import type { Call } from "../core/pipeline/call.js";
 import { LOG_LEVELS } from "../core/caller.js";
 import type { KillOutcome, WorkerPlan } from "./workers.js";
 import type { WorkerRules } from "../contract/definition.js";
@@ -219,7 +219,7 @@ class QueuedRequest {
           isToolError(reason)
             ? failure(
                 "timeout",
-                `${call.name} timed out while the worker was busy with an earlier call.`,
+                `${call.entry.name} timed out while the worker was busy with an earlier call.`,
                 "not-executed",
               )
             : reason,

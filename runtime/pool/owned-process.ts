@@ -2,7 +2,7 @@
 import childProcess, { type ChildProcess, type SpawnOptions } from "node:child_process";
 import fs from "node:fs";
 import type { Socket } from "node:net";
-import type { Engine } from "../core/engine.js";
+import type { Core } from "../core/core.js";
 import { errorCode, ToolError } from "../contract/errors.js";
 import { killTrees } from "./kill-trees.js";
 
@@ -14,7 +14,7 @@ const START_FAULTS = new Map<string | undefined, string>([
   ["E2BIG", "cannot be given arguments this long"],
 ]);
 
-type Parent = Pick<Engine, "env"> & { definition: Pick<Engine["definition"], "settings"> };
+type Parent = Pick<Core, "env"> & { definition: Pick<Core["definition"], "settings"> };
 
 export interface OwnedOptions extends Pick<SpawnOptions, "cwd" | "stdio" | "serialization"> {
   /** Added to the server's own variables, which come without its token and secrets. Undefined removes one. */
@@ -60,12 +60,12 @@ class Watchdog {
 
 /** Starts a program, with no shell. Its `kill()` ends its whole tree, and so does its own end. */
 export function spawnStarted(
-  engine: Parent,
+  parent: Parent,
   command: readonly string[],
   options?: OwnedOptions,
 ): Promise<ChildProcess> {
   return new Promise<ChildProcess>((resolve, reject) => {
-    const child = spawnOwned(engine, command, options);
+    const child = spawnOwned(parent, command, options);
     child.once("spawn", () => resolve(child)).on("error", reject);
   }).catch((cause: unknown) => {
     const problem = START_FAULTS.get(errorCode(cause)) ?? `cannot be started (${errorCode(cause)})`;
@@ -74,14 +74,14 @@ export function spawnStarted(
 }
 
 function spawnOwned(
-  engine: Parent,
+  parent: Parent,
   [program = "", ...args]: readonly string[],
   options: OwnedOptions = {},
 ): ChildProcess {
   const holder = globalThis as { [WATCHDOG]?: Watchdog };
   const watchdog = (holder[WATCHDOG] ??= new Watchdog());
   const mark = `${watchdog.mark}${++watchdog.started}.`;
-  const env = { ...publicEnvironment(engine), ...options.env, [MARK_VARIABLE]: mark };
+  const env = { ...publicEnvironment(parent), ...options.env, [MARK_VARIABLE]: mark };
   const child = childProcess.spawn(program, args, {
     ...options,
     env,

@@ -1,6 +1,6 @@
-import type { Call } from "../core/call.js";
-import type { KillOutcome, PoolStatus, WorkerLaunch, WorkerStatus } from "./workers.js";
-import type { Engine } from "../core/engine.js";
+import type { Call } from "../core/pipeline/call.js";
+import type { KillOutcome, PoolParts, PoolStatus, WorkerLaunch, WorkerStatus } from "./workers.js";
+
 import { errorMessage } from "../contract/errors.js";
 import type { SessionState } from "../core/session.js";
 import { PooledWorker } from "./pooled-worker.js";
@@ -13,7 +13,7 @@ export class Pool {
   #made = 0;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly parts: PoolParts,
     private readonly name: string,
     private readonly rules: PoolRules,
     private readonly launch: () => WorkerLaunch | Promise<WorkerLaunch>,
@@ -48,10 +48,10 @@ export class Pool {
   /** A spare that dies is not replaced until a worker is next taken, so that a broken command does not loop. */
   warm(): void {
     const max = this.rules.shared ? 1 : this.rules.max;
-    while (!this.engine.isClosed && this.#liveSpares().length < this.rules.spares && this.#size < max) {
+    while (!this.parts.lifecycle.isClosing && this.#liveSpares().length < this.rules.spares && this.#size < max) {
       const spare = this.#make();
       spare.ready.catch((error: unknown) =>
-        this.engine.log.write("debug", "worker.spare-failed", { pool: this.name, error: errorMessage(error) }),
+        this.parts.log.write("debug", "worker.spare-failed", { pool: this.name, error: errorMessage(error) }),
       );
       this.#spares.push(spare);
     }
@@ -74,7 +74,7 @@ export class Pool {
   }
 
   #make(): PooledWorker {
-    return new PooledWorker(this.engine, this.name, ++this.#made, this.launch, this.rules.onStatus);
+    return new PooledWorker(this.parts, this.name, ++this.#made, this.launch, this.rules.onStatus);
   }
 
   #leaseOf(session: SessionState): Lease {
@@ -94,7 +94,7 @@ export class Pool {
   }
 
   #take(): PooledWorker {
-    if (this.engine.isClosed) throw failure("worker-lost", "The server is shutting down.", "not-executed");
+    if (this.parts.lifecycle.isClosing) throw failure("worker-lost", "The server is shutting down.", "not-executed");
     const spare = this.#liveSpares().shift();
     if (!spare && this.#size >= this.rules.max) {
       throw failure(

@@ -1,5 +1,5 @@
-import type { WorkerLaunch, WorkerPlan } from "./workers.js";
-import type { Engine } from "../core/engine.js";
+import type { PoolParts, WorkerLaunch, WorkerPlan } from "./workers.js";
+
 import { ToolError } from "../contract/errors.js";
 import type { JsonObject } from "../contract/json.js";
 import { WorkerConnection } from "./connection.js";
@@ -16,7 +16,7 @@ export class PooledWorker {
   #isStopped = false;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly parts: PoolParts,
     readonly poolName: string,
     readonly id: number,
     launch: () => WorkerLaunch | Promise<WorkerLaunch>,
@@ -45,14 +45,12 @@ export class PooledWorker {
   }
 
   async #start(launch: () => WorkerLaunch | Promise<WorkerLaunch>): Promise<WorkerConnection> {
-    const { engine } = this;
+    const { parts } = this;
     const plan = await launch();
     const peer =
-      "stream" in plan
-        ? plan.stream
-        : await spawnStarted(engine, plan.command, { env: plan.env, cwd: engine.root?.path });
+      "stream" in plan ? plan.stream : await spawnStarted(parts, plan.command, { env: plan.env, cwd: parts.cwd });
     this.connection = new WorkerConnection(
-      engine,
+      parts,
       peer,
       { pool: this.poolName, worker: this.id },
       {

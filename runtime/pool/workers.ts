@@ -1,11 +1,11 @@
-// `ctx.workers`. The pool itself is loaded at first use.
+// `ctx.workers` and `ctx.spawn`. The pool itself is loaded at first use.
 import type { ChildProcess } from "node:child_process";
 import type { Duplex } from "node:stream";
-import type { WorkerEntry } from "../contract/definition.js";
-import type { Engine } from "../core/engine.js";
+import type { WorkerEntry, WorkerModule } from "../contract/definition.js";
+import type { Core } from "../core/core.js";
 import type { OwnedOptions } from "./owned-process.js";
-import type { Pool } from "./pool.js";
-import type { Call } from "../core/call.js";
+import type { CallPlugin } from "../core/pipeline/plugin.js";
+import type { Call } from "../core/pipeline/call.js";
 
 /** One pool, as the calling session sees it. */
 export interface Worker {
@@ -82,31 +82,40 @@ export type Spawn = (
 /** Spares start after the client's first requests have been answered. */
 const WARM_UP_DELAY_MS = 100;
 
-function poolOf(engine: Engine, entry: WorkerEntry): Promise<Pool> {
-  return engine.load(entry, async (module) => (await import("./index.js")).createPool(engine, entry, module));
+export interface PoolParts extends Pick<Core, "definition" | "env" | "settings" | "limits" | "log" | "lifecycle"> {
+  /** Where workers start. */
+  cwd: string | undefined;
 }
 
-export function workersOf(call: Call, owner: string | undefined): Record<string, Worker> {
-  const entries = (call.engine.definition.workers ?? []).filter((entry) => entry.owner === owner);
-  const handle = (entry: WorkerEntry): Worker => ({
-    call: async (method, params) => (await poolOf(call.engine, entry)).call(call, method, params) as Promise<never>,
-    kill: async (options) => (await poolOf(call.engine, entry)).kill(call.session, options?.replace === true),
-    status: async () => (await poolOf(call.engine, entry)).status(call.session),
-  });
-  return Object.fromEntries(entries.map((entry) => [entry.name, handle(entry)]));
-}
-
-export function spawnerOf(engine: Engine): Spawn {
-  return async (command, options) => (await import("./index.js")).spawnStarted(engine, command, options);
-}
-
-export function warmWorkers(engine: Engine): void {
-  const served = engine.definition.workers?.filter(
-    ({ group }) => group === undefined || engine.catalog.groups.has(group),
+export function workerPools(
+  core: Omit<PoolParts, "cwd"> & Pick<Core, "modules" | "catalog">,
+  cwd: string | undefined,
+): CallPlugin & { warm: () => void } {
+  const entries = core.definition.workers ?? [];
+  const poolOf = core.modules.loader(async (module: WorkerModule, entry: WorkerEntry) =>
+    (await import("./index.js")).createPool({ ...core, cwd }, entry, module),
   );
-  const warm = (entry: WorkerEntry): void => {
-    if (!engine.isClosed)
-      poolOf(engine, entry).catch((error: unknown) => engine.log.failure("worker.setup-failed", error));
+  const handle = (call: Call, entry: WorkerEntry): Worker => ({
+    call: async (method, params) => (await poolOf(entry)).call(call, method, params) as Promise<never>,
+    kill: async (options) => (await poolOf(entry)).kill(call.session, options?.replace === true),
+    status: async () => (await poolOf(entry)).status(call.session),
+  });
+  const spawn: Spawn = async (command, options) => (await import("./index.js")).spawnStarted(core, command, options);
+  const warmOne = (entry: WorkerEntry): void => {
+    if (!core.lifecycle.isClosing)
+      poolOf(entry).catch((error: unknown) => core.log.failure("worker.setup-failed", error));
   };
-  if (served?.length) setTimeout(() => served.forEach(warm), WARM_UP_DELAY_MS).unref();
+  return {
+    context: () => ({
+      workers: (call) =>
+        Object.fromEntries(
+          entries.flatMap((entry) => (entry.owner === call.owner ? [[entry.name, handle(call, entry)]] : [])),
+        ),
+      spawn: () => spawn,
+    }),
+    warm() {
+      const served = entries.filter((entry) => core.catalog.isInServedGroup(entry));
+      if (served.length > 0) setTimeout(() => served.forEach(warmOne), WARM_UP_DELAY_MS).unref();
+    },
+  };
 }

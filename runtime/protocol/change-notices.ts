@@ -1,4 +1,4 @@
-import type { Engine } from "../core/engine.js";
+import type { Core } from "../core/core.js";
 import type { Channel } from "./messages.js";
 
 const RETRY_MS = 250;
@@ -6,15 +6,20 @@ const RETRY_MS = 250;
 /** Tells one subscriber of changes. While it cannot be reached, each URI waits once, however often it changes. */
 export class ChangeNotices {
   readonly #waiting = new Set<string>();
+  readonly #stopListening: () => void;
   #retry: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly engine: Engine,
-    private readonly uris: ReadonlySet<string>,
+    changes: Core["changes"],
+    uris: ReadonlySet<string>,
     private readonly channel: () => Channel | undefined,
     private readonly meta?: object,
   ) {
-    engine.changeListeners.add(this.#onChange);
+    this.#stopListening = changes.on(({ uri }) => {
+      if (!uris.has(uri)) return;
+      this.#waiting.add(uri);
+      this.flush();
+    });
   }
 
   flush(): void {
@@ -31,12 +36,6 @@ export class ChangeNotices {
 
   stop(): void {
     clearTimeout(this.#retry);
-    this.engine.changeListeners.delete(this.#onChange);
+    this.#stopListening();
   }
-
-  readonly #onChange = (uri: string): void => {
-    if (!this.uris.has(uri)) return;
-    this.#waiting.add(uri);
-    this.flush();
-  };
 }

@@ -15,7 +15,7 @@ export class ClientRequests {
   #sent = 0;
   #isClosed = false;
 
-  /** Replicas that serve one session need ids that differ. */
+  /** Processes that serve one session need ids that differ. */
   constructor(private readonly prefix: string) {}
 
   get size(): number {
@@ -27,7 +27,7 @@ export class ClientRequests {
     const id = `${this.prefix}server-${++this.#sent}`;
     return new Promise((resolve, reject) => {
       this.#pending.set(id, { exchange, resolve, reject });
-      exchange.channel?.send(exchange.engine.secrets.stringify({ jsonrpc: "2.0", id, method, params }));
+      exchange.channel?.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
     });
   }
 

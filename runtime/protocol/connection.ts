@@ -58,7 +58,7 @@ export class Connection {
 
   get clientRequests(): ClientRequests {
     if (!this.#clientRequests) {
-      this.#clientRequests = new ClientRequests(this.dispatcher.engine.sessions.tokenPrefix);
+      this.#clientRequests = new ClientRequests(this.dispatcher.parts.sessions.tokenPrefix);
       if (this.#hasInputEnded) this.#clientRequests.close();
     }
     return this.#clientRequests;
@@ -85,13 +85,13 @@ export class Connection {
 
   subscribe(uri: string): void {
     this.subscriptions.add(uri);
-    this.#notices ??= new ChangeNotices(this.dispatcher.engine, this.subscriptions, () => this.#channel);
+    this.#notices ??= new ChangeNotices(this.dispatcher.parts.changes, this.subscriptions, () => this.#channel);
   }
 
   /** Answers one message as it came off a stream. */
   receive(data: Uint8Array | string): Promise<Reply | undefined> | Reply {
     try {
-      return this.handle(parseMessage(data, this.dispatcher.engine.limits), this.#channel);
+      return this.handle(parseMessage(data, this.dispatcher.parts.limits), this.#channel);
     } catch (error) {
       return this.refuse(undefined, error as RpcError);
     }
@@ -139,7 +139,7 @@ export class Connection {
       cancellation.cancel(new Interruption("The client is gone."));
     this.endInput();
     this.#notices?.stop();
-    if (this.session) void this.dispatcher.engine.sessions.end(this.session);
+    if (this.session) void this.dispatcher.parts.sessions.end(this.session);
   }
 
   async #serve(request: Request, channel: Channel | undefined, principal: Principal): Promise<Reply | undefined> {
@@ -167,7 +167,7 @@ export class Connection {
     if (this.#exchanges.has(request.id))
       throw new RpcError(RpcCode.invalidRequest, "A request with this id is under way.");
     // Transports stop reading at the limit, but must read on while requests wait for the client.
-    if (this.#exchanges.size >= 2 * this.dispatcher.engine.limits.maxRequests) {
+    if (this.#exchanges.size >= 2 * this.dispatcher.parts.limits.maxRequests) {
       throw new RpcError(RpcCode.busy, "Too many requests are under way on this connection (--max-requests).");
     }
     const meta = request.params._meta;
@@ -190,7 +190,7 @@ export class Connection {
   }
 
   #batchFault(batch: readonly unknown[]): string | undefined {
-    const { maxRequests } = this.dispatcher.engine.limits;
+    const { maxRequests } = this.dispatcher.parts.limits;
     if (this.revision !== UNNAMED_REVISION || batch.some((member) => namesStatelessRevision(metaOf(member)))) {
       return `Batches exist only in revision ${UNNAMED_REVISION}.`;
     }
@@ -200,17 +200,11 @@ export class Connection {
   }
 
   #toRpcError(error: unknown, { method }: Request): RpcError {
-    const { log, secrets } = this.dispatcher.engine;
-    if (!isRpcError(error)) {
-      const reference = log.failure("request.failed", error, { method });
-      return new RpcError(
-        RpcCode.internal,
-        `The request failed. The server's log has the cause under the reference ${reference}.`,
-      );
-    }
-    const { data } = JSON.parse(secrets.stringify({ data: error.data })) as { data?: unknown };
-    return Object.assign(new RpcError(error.code, secrets.mask(error.message), data), {
-      neededScopes: error.neededScopes,
-    });
+    if (isRpcError(error)) return error;
+    const reference = this.dispatcher.parts.log.failure("request.failed", error, { method });
+    return new RpcError(
+      RpcCode.internal,
+      `The request failed. The server's log has the cause under the reference ${reference}.`,
+    );
   }
 }

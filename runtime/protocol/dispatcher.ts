@@ -1,55 +1,74 @@
-import type { Principal } from "../core/caller.js";
-import type { Engine } from "../core/engine.js";
 import type { JsonObject } from "../contract/json.js";
+import type { Principal } from "../core/caller.js";
+import type { Calls } from "../core/pipeline/calls.js";
+import type { Core } from "../core/core.js";
+import type { Lists } from "../core/lists.js";
 import type { SessionState } from "../core/session.js";
-import type { Tasks } from "../features/tasks/tasks.js";
 import { Connection } from "./connection.js";
+import type { Method, Opening, ProtocolPlugin } from "./plugin.js";
 import { META } from "./revisions.js";
 
-type Calls = typeof import("./calls.js");
+/** What the protocol uses of a server. */
+export interface ProtocolParts
+  extends Pick<Core, "definition" | "env" | "catalog" | "limits" | "log" | "sessions" | "changes"> {
+  readonly lists: Lists;
+  readonly calls: () => Promise<Calls>;
+  readonly plugins: readonly ProtocolPlugin[];
+}
 
-/** The protocol's face of an engine. Transports get their connections here. */
+const runOwnMethod: Method = (exchange, params) => exchange.runOwnMethod(params);
+
+/** The protocol's face of a server. Transports get their connections here. */
 export class Dispatcher {
   readonly connections = new Set<Connection>();
   readonly serverInfo: JsonObject;
   /** The members that close each complete result under 2026-07-28, serialised once. */
   readonly completeMembers: string;
-  readonly spentNonces = new Map<string, number>();
+  /** Callers need credentials, so nothing may be cached for all of them. */
+  readonly isAuthenticated: boolean;
   isStopping = false;
+  readonly #methods = new Map<string, Method>();
   #requests = 0;
   #onDrained: (() => void) | undefined;
   #draining: Promise<void> | undefined;
-  #stateKey: string | undefined;
   #calls: Calls | undefined;
-  #tasks: Promise<Tasks> | undefined;
 
-  constructor(readonly engine: Engine) {
-    const { name, title, version } = engine.definition;
+  constructor(readonly parts: ProtocolParts) {
+    const { name, title, version } = parts.definition;
     this.serverInfo = { name, title, version };
     const members = { resultType: "complete", _meta: { [META.serverInfo]: this.serverInfo } };
     this.completeMembers = JSON.stringify(members).slice(1, -1);
+    this.isAuthenticated = parts.plugins.some((plugin) => plugin.authenticates);
+    parts.log.conceal(parts.env.MCP_STATE_KEY);
+    for (const [method, stage] of parts.plugins.toReversed().flatMap(({ methods = {} }) => Object.entries(methods))) {
+      const next = this.method(method);
+      this.#methods.set(method, (exchange, params) => stage(exchange, params, next));
+    }
   }
 
-  /** Signs request state. Unless it is given or shared, it lasts as long as the process. */
-  async stateKey(): Promise<string> {
-    const known = this.engine.env.MCP_STATE_KEY || (await this.engine.replicas?.stateKey());
-    return known ?? (this.#stateKey ??= Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString("hex"));
+  /** With the plug-ins' stages around it. */
+  method(name: string): Method {
+    return this.#methods.get(name) ?? runOwnMethod;
   }
 
   withCalls<T>(use: (calls: Calls) => Promise<T>): Promise<T> {
-    return this.#calls ? use(this.#calls) : import("./calls.js").then((calls) => use((this.#calls = calls)));
+    return this.#calls ? use(this.#calls) : this.parts.calls().then((calls) => use((this.#calls = calls)));
   }
 
-  tasks(): Promise<Tasks> {
-    return (this.#tasks ??= this.withCalls(
-      async ({ callTool }) => new (await import("../features/tasks/tasks.js")).Tasks(this.engine, callTool),
-    ));
+  /** A transport calls this before it takes clients. It throws if a plug-in objects. */
+  open(opening: Opening): void {
+    for (const plugin of this.parts.plugins) plugin.opening?.(opening);
   }
 
   connect(principal: Principal, session: SessionState | undefined): Connection {
     const connection = new Connection(this, principal, session);
     this.connections.add(connection);
     return connection;
+  }
+
+  /** A client whose session lasts as long as its connection. */
+  connectStream(principal: Principal): Connection {
+    return this.connect(principal, this.parts.sessions.forConnection(principal.id));
   }
 
   requestBegan(): void {
@@ -67,17 +86,17 @@ export class Dispatcher {
 
   async #drain(): Promise<void> {
     this.isStopping = true;
-    void this.#tasks?.then((tasks) => tasks.leaveQueue());
+    for (const { background } of this.parts.plugins) background?.stop();
     for (const connection of this.connections) connection.endInput();
     if (this.#requests > 0) await new Promise<void>((resolve) => (this.#onDrained = resolve));
-    if (this.#tasks) await (await this.#tasks).drain();
+    for (const { background } of this.parts.plugins) await background?.drain();
     // The last replies are still on their way to the transports.
     await new Promise((resolve) => setImmediate(resolve));
   }
 
   /** Cancels all that is under way. */
   closeConnections(): void {
-    void this.#tasks?.then((tasks) => tasks.abandonAll());
+    for (const { background } of this.parts.plugins) background?.abandon();
     for (const connection of this.connections) connection.close();
   }
 }

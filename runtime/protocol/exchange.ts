@@ -7,21 +7,20 @@ import {
   type Question,
 } from "../core/caller.js";
 import { Cancellation } from "../core/cancellation.js";
-import type { Engine } from "../core/engine.js";
+import type { Awaitable } from "../contract/lazy.js";
 import { isObject, type JsonObject } from "../contract/json.js";
 import type { SessionState } from "../core/session.js";
 import type { Connection } from "./connection.js";
+import type { Dispatcher } from "./dispatcher.js";
 import { type Channel, isRequestId, type Request } from "./messages.js";
 
-export const IS_TASK = Symbol.for("toolwright.isTask");
-
 /** A result, or the members of one that are JSON text already. */
-export type Outcome = (JsonObject & { [IS_TASK]?: true }) | string;
+export type Outcome = JsonObject | string;
 
 /** One request from its arrival to its reply. Each kind of revision has a subclass, which holds all that differs. */
 export abstract class Exchange implements Caller {
   readonly cancellation = new Cancellation();
-  readonly engine: Engine;
+  readonly dispatcher: Dispatcher;
   abstract readonly revision: string;
   abstract readonly session: SessionState | undefined;
   /** The least level that the client wants sent, or undefined if it has not asked for messages. */
@@ -34,7 +33,7 @@ export abstract class Exchange implements Caller {
     /** A session outlasts its tokens, so each request brings its own scopes. */
     readonly principal: Principal,
   ) {
-    this.engine = connection.dispatcher.engine;
+    this.dispatcher = connection.dispatcher;
   }
 
   abstract supports(capability: Capability): boolean;
@@ -42,9 +41,11 @@ export abstract class Exchange implements Caller {
   /** Runs the request's method, and gives its result as JSON text. */
   abstract answer(): Promise<string>;
 
-  get allowsTasks(): boolean {
-    return false;
-  }
+  /** The method as the protocol itself has it under this revision. */
+  abstract runOwnMethod(params: JsonObject): Awaitable<Outcome>;
+
+  /** Whether the client has declared an extension for this request. */
+  abstract hasExtension(name: string): boolean;
 
   progress(progress: number, total: number | undefined, message: string | undefined): void {
     const meta = this.request.params._meta;
@@ -64,6 +65,6 @@ export abstract class Exchange implements Caller {
   }
 
   notify(method: string, params: JsonObject): void {
-    this.channel?.send(this.engine.secrets.stringify({ jsonrpc: "2.0", method, params }));
+    this.channel?.send(JSON.stringify({ jsonrpc: "2.0", method, params }));
   }
 }

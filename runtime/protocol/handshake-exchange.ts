@@ -1,11 +1,11 @@
 import { describeNeed, type Capability, declaresCapability, type LogLevel, type Question } from "../core/caller.js";
-import { isToolError, RpcCode, RpcError, ToolError } from "../contract/errors.js";
+import { RpcCode, RpcError, ToolError } from "../contract/errors.js";
 import type { JsonObject } from "../contract/json.js";
 import type { SessionState } from "../core/session.js";
-import { pathOfUri, sessionRoot } from "../sandbox/roots.js";
+import type { Awaitable } from "../contract/lazy.js";
 import { capabilitiesOf, offers } from "./capabilities.js";
 import { Exchange, type Outcome } from "./exchange.js";
-import { invalidParams, objectParam, stringParam } from "./messages.js";
+import { objectParam, stringParam } from "./messages.js";
 import { logLevelOf, runSharedMethod } from "./methods.js";
 import { HANDSHAKE_REVISIONS } from "./revisions.js";
 
@@ -35,15 +35,17 @@ export class HandshakeExchange extends Exchange {
     return connection.roots;
   }
 
-  async answer(): Promise<string> {
-    const outcome = await (this.#runOwnMethod() ?? runSharedMethod(this));
-    if (typeof outcome === "string") return `{${outcome}}`;
-    return this.request.method === "initialize" ? JSON.stringify(outcome) : this.engine.secrets.stringify(outcome);
+  hasExtension(): boolean {
+    return false;
   }
 
-  #runOwnMethod(): Outcome | Promise<Outcome> | undefined {
-    const { method, params } = this.request;
-    switch (method) {
+  async answer(): Promise<string> {
+    const outcome = await this.dispatcher.method(this.request.method)(this, this.request.params);
+    return typeof outcome === "string" ? `{${outcome}}` : JSON.stringify(outcome);
+  }
+
+  runOwnMethod(params: JsonObject): Awaitable<Outcome> {
+    switch (this.request.method) {
       case "initialize":
         return this.#initialize(params);
       case "ping":
@@ -52,40 +54,30 @@ export class HandshakeExchange extends Exchange {
         this.connection.logLevel = logLevelOf(params.level);
         return {};
       case "resources/subscribe":
-        if (!offers(this.engine, "resources")) return undefined;
-        return this.connection.dispatcher.withCalls(({ subscribe }) => subscribe(this, params));
+        if (!offers(this.dispatcher.parts.catalog, "resources")) return runSharedMethod(this, params);
+        return import("./subscriptions.js").then(({ subscribe }) => subscribe(this, params));
       case "resources/unsubscribe":
         this.connection.subscriptions.delete(stringParam(params, "uri"));
         return {};
       default:
-        return undefined;
+        return runSharedMethod(this, params);
     }
   }
 
   #initialize(params: JsonObject): Outcome {
-    const { connection, engine } = this;
+    const { connection } = this;
+    const { catalog } = this.dispatcher.parts;
     if (connection.capabilities) throw new RpcError(RpcCode.invalidRequest, "This connection is initialized already.");
     const capabilities = objectParam(params, "capabilities") ?? {};
     const requested = params.protocolVersion === undefined ? "" : stringParam(params, "protocolVersion");
-    this.#adoptRoot(params);
+
     connection.capabilities = capabilities;
     connection.revision = HANDSHAKE_REVISIONS.includes(requested) ? requested : HANDSHAKE_REVISIONS[0]!;
     return {
       protocolVersion: connection.revision,
-      capabilities: capabilitiesOf(engine),
-      serverInfo: connection.dispatcher.serverInfo,
-      instructions: engine.catalog.instructions,
+      capabilities: capabilitiesOf(catalog),
+      serverInfo: this.dispatcher.serverInfo,
+      instructions: catalog.instructions,
     };
-  }
-
-  #adoptRoot(params: JsonObject): void {
-    if (!params.rootPath && !params.rootUri) return;
-    const folder = params.rootPath ? stringParam(params, "rootPath") : pathOfUri(stringParam(params, "rootUri"));
-    if (folder === undefined) throw invalidParams('"rootUri" must be a local file: URI.');
-    try {
-      if (this.session) this.session.root = sessionRoot(folder, this.engine.root);
-    } catch (error) {
-      throw isToolError(error) ? invalidParams(error.message) : error;
-    }
   }
 }

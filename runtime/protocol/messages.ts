@@ -2,7 +2,7 @@
 import { errorMessage, RpcCode, RpcError } from "../contract/errors.js";
 import { isObject, type JsonObject } from "../contract/json.js";
 import { nestsDeeperThan } from "../contract/json-depth.js";
-import type { Limits } from "../core/options.js";
+import type { CoreLimits } from "../core/options.js";
 
 export type RequestId = string | number;
 
@@ -27,7 +27,7 @@ export interface Channel {
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-export function parseMessage(data: Uint8Array | string, limits: Limits): unknown {
+export function parseMessage(data: Uint8Array | string, limits: CoreLimits): unknown {
   let text: string;
   try {
     text = typeof data === "string" ? data : utf8.decode(data);
@@ -47,7 +47,7 @@ export function parseMessage(data: Uint8Array | string, limits: Limits): unknown
   }
 }
 
-export function tooLarge(limits: Limits): RpcError {
+export function tooLarge(limits: CoreLimits): RpcError {
   const message = `The message is larger than ${limits.maxMessageBytes} bytes (--max-message-bytes).`;
   return new RpcError(RpcCode.invalidRequest, message);
 }
@@ -99,4 +99,17 @@ export function objectParam(params: JsonObject, name: string): JsonObject | unde
   const value = params[name];
   if (value === undefined || isObject(value)) return value;
   throw invalidParams(`The parameter "${name}" must be an object.`);
+}
+
+export function inputResponsesOf(params: JsonObject): JsonObject {
+  const responses = objectParam(params, "inputResponses") ?? {};
+  if (Object.values(responses).every(isObject)) return responses;
+  throw invalidParams('Each member of "inputResponses" must be a result object.');
+}
+
+/** A list in the filter of `subscriptions/listen`. */
+export function textsInFilter(filter: JsonObject, name: string): string[] {
+  const list = filter[name] ?? [];
+  if (Array.isArray(list) && list.every((item) => typeof item === "string")) return list;
+  throw invalidParams(`"notifications.${name}" must be a list of strings.`);
 }

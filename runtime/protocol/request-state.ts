@@ -1,23 +1,26 @@
-import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import { isObject } from "../contract/json.js";
 import { invalidParams } from "./messages.js";
+import type { RequestStateStore } from "./plugin.js";
 
 /** Long enough for a person to come back to a form. */
 export const LIFETIME_MS = 30 * 60_000;
 
 /** State that a client carries and cannot alter. `binding` ties it to one caller and one request. */
-export function sealState(state: unknown, binding: string, key: string): string {
+export async function sealState(state: unknown, binding: string, key: string): Promise<string> {
   const payload = Buffer.from(JSON.stringify({ expires: Date.now() + LIFETIME_MS, state })).toString("base64url");
-  return `${payload}.${sign(payload, binding, key)}`;
+  const signature = await crypto.subtle.sign("HMAC", await importKey(key), Buffer.from(`${binding}.${payload}`));
+  return `${payload}.${Buffer.from(signature).toString("base64url")}`;
 }
 
-export function openState<State>(sealed: unknown, binding: string, key: string): State {
-  const [payload = ""] = typeof sealed === "string" ? sealed.split(".", 1) : [];
-  const expected = Buffer.from(`${payload}.${sign(payload, binding, key)}`);
-  const given = Buffer.from(typeof sealed === "string" ? sealed : "");
-  if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
+export async function openState<State>(sealed: unknown, binding: string, key: string): Promise<State> {
+  const [payload = "", written = ""] = typeof sealed === "string" ? sealed.split(".", 2) : [];
+  const signature = Buffer.from(written, "base64url");
+  // Decoding skips what is not base64, so only encoding again shows that nothing was added.
+  const isIntact =
+    sealed === `${payload}.${signature.toString("base64url")}` &&
+    (await crypto.subtle.verify("HMAC", await importKey(key), signature, Buffer.from(`${binding}.${payload}`)));
+  if (!isIntact)
     throw invalidParams('"requestState" was altered, or belongs to another request or server. Call again without it.');
-  }
   const { expires, state } = JSON.parse(Buffer.from(payload, "base64url").toString()) as {
     expires: number;
     state: State;
@@ -26,22 +29,34 @@ export function openState<State>(sealed: unknown, binding: string, key: string):
   return state;
 }
 
-/** False if the nonce has been spent. `spent` holds each for as long as its state could be valid. */
-export function spend(spent: Map<string, number>, nonce: string): boolean {
-  for (const [old, expires] of spent) {
-    if (expires > Date.now()) break;
-    spent.delete(old);
-  }
-  return !spent.has(nonce) && spent.set(nonce, Date.now() + LIFETIME_MS).has(nonce);
-}
-
 /** The same for equal JSON values, whatever the order of their keys. */
-export function digest(value: unknown): string {
+export async function digest(value: unknown): Promise<string> {
   const sorted = (_key: string, member: unknown): unknown =>
     isObject(member) ? Object.fromEntries(Object.entries(member).toSorted(([a], [b]) => (a < b ? -1 : 1))) : member;
-  return createHash("sha256").update(JSON.stringify(value, sorted)).digest("base64url");
+  return Buffer.from(await crypto.subtle.digest("SHA-256", Buffer.from(JSON.stringify(value, sorted)))).toString(
+    "base64url",
+  );
 }
 
-function sign(payload: string, binding: string, key: string): string {
-  return createHmac("sha256", key).update(`${binding}.${payload}`).digest("base64url");
+/** For a server that runs alone. Its key lasts as long as the process. */
+export class MemoryStateStore implements RequestStateStore {
+  readonly #key = Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString("hex");
+  /** Each nonce, for as long as its state could be valid. */
+  readonly #spent = new Map<string, number>();
+
+  async key(): Promise<string> {
+    return this.#key;
+  }
+
+  async spend(nonce: string, lifetimeMs: number): Promise<boolean> {
+    for (const [old, expires] of this.#spent) {
+      if (expires > Date.now()) break;
+      this.#spent.delete(old);
+    }
+    return !this.#spent.has(nonce) && this.#spent.set(nonce, Date.now() + lifetimeMs).has(nonce);
+  }
+}
+
+function importKey(key: string): ReturnType<typeof crypto.subtle.importKey> {
+  return crypto.subtle.importKey("raw", Buffer.from(key), { name: "HMAC", hash: "SHA-256" }, false, ["sign", "verify"]);
 }

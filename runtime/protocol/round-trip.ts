@@ -2,8 +2,10 @@ import { type Question, UNNAMED_QUESTION } from "../core/caller.js";
 import { Interruption } from "../contract/errors.js";
 import type { JsonObject } from "../contract/json.js";
 import type { Exchange } from "./exchange.js";
-import { digest, LIFETIME_MS, openState, sealState, spend } from "./request-state.js";
-import { inputResponsesOf } from "./task-methods.js";
+import type { Dispatcher } from "./dispatcher.js";
+import { inputResponsesOf } from "./messages.js";
+import type { RequestStateStore } from "./plugin.js";
+import { digest, LIFETIME_MS, MemoryStateStore, openState, sealState } from "./request-state.js";
 
 interface State {
   /** Set if a confirmation was asked for, since consent is good for one run only. */
@@ -19,18 +21,20 @@ interface State {
  */
 export class RoundTrip {
   readonly #exchange: Exchange;
-  readonly #seal: (state: State) => string;
+  readonly #seal: (state: State) => Promise<string>;
   readonly #asked: Map<string, string>;
   readonly #answers: Map<string, unknown>;
   readonly #isReplayed: boolean;
   #hasConfirmation = false;
   readonly #used = new Map<string, unknown>();
   readonly #open = new Map<string, Question>();
-  readonly #pause = new Interruption("The call waits for the client's answer.", true);
+  readonly #pause = new Interruption("The call waits for the client's answer.", "paused");
+  /** Digests are made in the order of the questions. */
+  #lastDigest: Promise<unknown> = Promise.resolve();
 
   private constructor(
     exchange: Exchange,
-    seal: (state: State) => string,
+    seal: (state: State) => Promise<string>,
     state: State | undefined,
     isReplayed: boolean,
   ) {
@@ -43,20 +47,20 @@ export class RoundTrip {
 
   static async open(exchange: Exchange): Promise<RoundTrip> {
     const { method, params } = exchange.request;
-    const { dispatcher } = exchange.connection;
-    const binding = digest([exchange.principal.id, method, params.name ?? params.uri, params.arguments ?? {}]);
-    const key = await dispatcher.stateKey();
-    const state = params.requestState === undefined ? undefined : openState<State>(params.requestState, binding, key);
-    const nonce = state?.nonce;
-    const isFresh =
-      nonce === undefined ||
-      ((await exchange.engine.replicas?.spend(nonce, LIFETIME_MS)) ?? spend(dispatcher.spentNonces, nonce));
+    const store = storeOf(exchange.dispatcher);
+    const binding = await digest([exchange.principal.id, method, params.name ?? params.uri, params.arguments ?? {}]);
+    const key = exchange.dispatcher.parts.env.MCP_STATE_KEY || (await store.key());
+    const state =
+      params.requestState === undefined ? undefined : await openState<State>(params.requestState, binding, key);
+    const isFresh = state?.nonce === undefined || (await store.spend(state.nonce, LIFETIME_MS));
     return new RoundTrip(exchange, (next) => sealState(next, binding, key), state, !isFresh);
   }
 
-  ask(question: Question): Promise<unknown> {
+  async ask(question: Question): Promise<unknown> {
     const { key, method, params } = question;
-    const fingerprint = digest([method, params]);
+    const digesting = this.#lastDigest.then(() => digest([method, params]));
+    this.#lastDigest = digesting;
+    const fingerprint = await digesting;
     const asked = this.#asked.get(key);
     // Consent holds only for the very question that this server put. A question known by its place alone may be another one now.
     const isTrusted = question.isConfirmation
@@ -66,16 +70,24 @@ export class RoundTrip {
     this.#asked.set(key, fingerprint);
     if (isTrusted && this.#answers.has(key)) {
       this.#used.set(key, this.#answers.get(key));
-      return Promise.resolve(this.#answers.get(key));
+      return this.#answers.get(key);
     }
-    // Waiting a turn lets questions that are awaited together share the trip.
-    if (this.#open.size === 0) setImmediate(() => this.#exchange.cancellation.cancel(this.#pause));
+    if (this.#open.size === 0) void this.#pauseSoon();
     this.#open.set(key, question);
     return new Promise(() => {});
   }
 
+  /** Waiting until a turn has brought no new question lets those that are awaited together share the trip. */
+  async #pauseSoon(): Promise<void> {
+    for (let seen: unknown; seen !== this.#lastDigest; ) {
+      await (seen = this.#lastDigest).catch(() => {});
+      await new Promise((resolve) => setImmediate(resolve));
+    }
+    this.#exchange.cancellation.cancel(this.#pause);
+  }
+
   /** The `input_required` result, if `error` is this round trip ending the run. */
-  resultOf(error: unknown): JsonObject | undefined {
+  async resultOf(error: unknown): Promise<JsonObject | undefined> {
     if (error !== this.#pause) return undefined;
     const state: State = {
       nonce: this.#hasConfirmation ? crypto.randomUUID() : undefined,
@@ -86,7 +98,14 @@ export class RoundTrip {
       inputRequests: Object.fromEntries(
         Array.from(this.#open, ([key, { method, params }]) => [key, { method, params }]),
       ),
-      requestState: this.#seal(state),
+      requestState: await this.#seal(state),
     };
   }
+}
+
+const ownStores = new WeakMap<Dispatcher, RequestStateStore>();
+
+function storeOf(dispatcher: Dispatcher): RequestStateStore {
+  if (!ownStores.has(dispatcher)) ownStores.set(dispatcher, new MemoryStateStore());
+  return dispatcher.parts.plugins.map((plugin) => plugin.requestState?.()).find(Boolean) ?? ownStores.get(dispatcher)!;
 }

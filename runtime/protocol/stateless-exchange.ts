@@ -11,12 +11,12 @@ import { isRpcError, RpcCode, RpcError, ToolError } from "../contract/errors.js"
 import { getOwn, isObject, type JsonObject } from "../contract/json.js";
 import { capabilitiesOf } from "./capabilities.js";
 import type { Connection } from "./connection.js";
-import { Exchange, IS_TASK, type Outcome } from "./exchange.js";
+import { Exchange, type Outcome } from "./exchange.js";
 import { type Channel, invalidParams, type Request } from "./messages.js";
 import { logLevelOf, runSharedMethod } from "./methods.js";
 import { META, STATELESS_REVISION, SUPPORTED_REVISIONS } from "./revisions.js";
 import type { RoundTrip } from "./round-trip.js";
-import { runTaskMethod, TASK_METHODS, TASKS_EXTENSION } from "./task-methods.js";
+import type { Awaitable } from "../contract/lazy.js";
 
 const MAY_ASK = new Set(["tools/call", "prompts/get", "resources/read"]);
 
@@ -45,8 +45,8 @@ export class StatelessExchange extends Exchange {
     this.logLevel = meta[META.logLevel] === undefined ? undefined : logLevelOf(meta[META.logLevel]);
   }
 
-  override get allowsTasks(): boolean {
-    return isObject(getOwn(this.#capabilities.extensions, TASKS_EXTENSION));
+  hasExtension(name: string): boolean {
+    return isObject(getOwn(this.#capabilities.extensions, name));
   }
 
   supports(capability: Capability): boolean {
@@ -68,57 +68,52 @@ export class StatelessExchange extends Exchange {
     // Forged state is refused before the handler runs.
     if (isRetry && MAY_ASK.has(method)) await this.#loadRoundTrip();
     try {
-      return this.#complete(await this.#run());
+      return this.#complete(await this.dispatcher.method(method)(this, params));
     } catch (error) {
-      const inputRequired = (await this.#roundTrip)?.resultOf(error);
+      const inputRequired = await (await this.#roundTrip)?.resultOf(error);
       if (inputRequired) return this.#serialise(inputRequired, "input_required");
       const isNotFound = isRpcError(error) && error.code === RpcCode.resourceNotFound;
       throw isNotFound ? new RpcError(RpcCode.invalidParams, error.message, error.data) : error;
     }
   }
 
-  #run(): Promise<Outcome> | Outcome {
+  runOwnMethod(params: JsonObject): Awaitable<Outcome> {
     if (this.request.method === "subscriptions/listen")
-      return this.connection.dispatcher.withCalls(({ listen }) => listen(this));
-    const { engine } = this;
-    if (TASK_METHODS.has(this.request.method) && engine.catalog.hasTasks) return runTaskMethod(this);
-    if (this.request.method !== "server/discover") return runSharedMethod(this);
-    const { instructions } = engine.catalog;
+      return import("./subscriptions.js").then(({ listen }) => listen(this, params));
+    if (this.request.method !== "server/discover") return runSharedMethod(this, params);
+    const { catalog, plugins } = this.dispatcher.parts;
     return JSON.stringify({
       supportedVersions: SUPPORTED_REVISIONS,
-      capabilities: capabilitiesOf(engine, engine.catalog.hasTasks ? [TASKS_EXTENSION] : []),
-      instructions,
+      capabilities: capabilitiesOf(
+        catalog,
+        plugins.flatMap(({ extensions = [] }) => extensions),
+      ),
+      instructions: catalog.instructions,
     }).slice(1, -1);
   }
 
   #complete(outcome: Outcome): string {
     if (typeof outcome === "string") {
-      const cacheScope =
-        this.engine.token === undefined && !this.engine.options.auth && this.principal.id === ANONYMOUS.id
-          ? "public"
-          : "private";
-      return `{${outcome},"ttlMs":${LIST_TTL_MS},"cacheScope":"${cacheScope}",${this.connection.dispatcher.completeMembers}}`;
+      const cacheScope = !this.dispatcher.isAuthenticated && this.principal.id === ANONYMOUS.id ? "public" : "private";
+      return `{${outcome},"ttlMs":${LIST_TTL_MS},"cacheScope":"${cacheScope}",${this.dispatcher.completeMembers}}`;
     }
-    if (outcome[IS_TASK]) return this.#serialise(outcome, "task");
+    if (typeof outcome.resultType === "string") return this.#serialise(outcome, outcome.resultType);
     // A handler's answer may differ by caller and by the moment.
     const cacheHints = this.request.method === "resources/read" && { ttlMs: 0, cacheScope: "private" };
     return this.#serialise(cacheHints ? { ...outcome, ...cacheHints } : outcome, "complete");
   }
 
   #serialise(result: JsonObject, resultType: string): string {
-    const { dispatcher } = this.connection;
-    const { secrets } = this.engine;
+    const { dispatcher } = this;
     if (resultType === "complete" && result._meta === undefined) {
-      const json = secrets.stringify(result);
+      const json = JSON.stringify(result);
       return `${json.slice(0, -1)}${json.length > 2 ? "," : ""}${dispatcher.completeMembers}}`;
     }
-    const { _meta, requestState, ...maskable } = result;
-    const masked = JSON.parse(secrets.stringify({ ...maskable, _meta })) as { _meta?: JsonObject };
-    const meta = { ...masked._meta, [META.serverInfo]: dispatcher.serverInfo };
-    return JSON.stringify({ ...masked, requestState, resultType, _meta: meta });
+    const _meta = { ...(result._meta as JsonObject | undefined), [META.serverInfo]: dispatcher.serverInfo };
+    return JSON.stringify({ ...result, resultType, _meta });
   }
 
-  /** Signing needs `node:crypto`, which is slow to load and which most calls never need. */
+  /** Most calls ask nothing. */
   #loadRoundTrip(): Promise<RoundTrip> {
     return (this.#roundTrip ??= import("./round-trip.js").then(({ RoundTrip }) => RoundTrip.open(this)));
   }

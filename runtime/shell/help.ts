@@ -1,6 +1,6 @@
 import type { ServerDefinition, SettingEntry } from "../contract/definition.js";
 import type { Flag } from "./flags.js";
-import { CLIENT_NAMES } from "./install/clients.js";
+import { CLIENT_NAMES } from "../system/clients.js";
 
 export type Row = readonly [term: string, meaning: string];
 

@@ -1,6 +1,6 @@
 import type { ServerDefinition } from "../contract/definition.js";
 import { errorMessage, isUsageError, UsageError } from "../contract/errors.js";
-import { DEFAULT_HOST, DEFAULT_PORTS } from "../transports/server.js";
+import { DEFAULT_HOST, DEFAULT_PORTS } from "../transports/host.js";
 import { type CommandLine, flagsFor, parseCommandLine } from "./flags.js";
 import { portNumber } from "./options.js";
 import { serve } from "./serve.js";

@@ -1,55 +1,33 @@
 import type { Hint, ServerDefinition } from "../contract/definition.js";
 import { UsageError } from "../contract/errors.js";
-import { type Compat, type Limits, type ServerOptions, splitList } from "../core/options.js";
-import type { StartOptions } from "../transports/server.js";
+import { type GivenFlags, splitList } from "../contract/flags.js";
+import { FEATURE_FLAGS, type ServerOptions } from "../server.js";
+import type { StartOptions } from "../transports/host.js";
 import { type CommandLine, SERVER_FLAGS } from "./flags.js";
 
-const LIMIT_FLAGS: Record<keyof Limits, string> = {
-  maxMessageBytes: "max-message-bytes",
-  maxJsonDepth: "max-json-depth",
-  maxRequests: "max-requests",
-  maxSessions: "max-sessions",
-  sessionIdleSeconds: "session-idle",
-  maxTasks: "max-tasks",
-  taskTtlSeconds: "task-ttl",
-};
-
 export function serverOptions(line: CommandLine, definition: ServerDefinition): ServerOptions {
-  const { flags } = line;
-  const list = (name: string): string[] | undefined => flags.get(name)?.flatMap(splitList);
-  const last = (name: string): string | undefined => flags.get(name)?.at(-1);
-  const [issuer, audience] = [last("auth-issuer"), last("auth-audience")];
-  if ((issuer === undefined) !== (audience === undefined))
-    throw new UsageError("--auth-issuer and --auth-audience go together, or a token for any other server would do.");
-  if (flags.has("replica") && !flags.has("redis") && !process.env.MCP_REDIS_URL)
-    throw new UsageError("--replica goes with --redis.");
-  const limits: Partial<Limits> = {};
-  for (const [limit, flag] of Object.entries(LIMIT_FLAGS)) {
-    const text = last(flag);
-    if (text !== undefined) limits[limit as keyof Limits] = wholeNumber(`--${flag}`, text, 1, Number.MAX_SAFE_INTEGER);
-  }
-  return {
-    groups: list("groups"),
-    readOnly: flags.has("read-only"),
-    deny: list("deny") as Hint[] | undefined,
-    docs: flags.has("docs"),
-    confirm: flags.has("confirm"),
-    config: givenSettings(line, definition),
-    workspace: last("workspace"),
-    requireSession: flags.has("require-session"),
-    token: last("token"),
-    compat: last("compat") as Compat | undefined,
-    search: flags.has("search"),
-    auth: issuer === undefined ? undefined : { issuer, audience: audience! },
-    allowHosts: list("allow-host"),
-    rateLimit: rateLimitOf(last("rate-limit")),
-    metrics: flags.has("metrics"),
-    redis: last("redis") ?? ((flags.has("http") && process.env.MCP_REDIS_URL) || undefined),
-    replica: last("replica"),
-    allowOrigins: list("allow-origin"),
-    allowUnauthenticated: flags.has("allow-unauthenticated"),
-    limits,
+  const given: GivenFlags = {
+    has: (name) => line.flags.has(name),
+    last: (name) => line.flags.get(name)?.at(-1),
+    list: (name) => line.flags.get(name)?.flatMap(splitList),
   };
+  const limits = SERVER_FLAGS.flatMap(({ name, limit }) =>
+    limit && given.has(name)
+      ? [[limit, wholeNumber(`--${name}`, given.last(name)!, 1, Number.MAX_SAFE_INTEGER)] as const]
+      : [],
+  );
+  const options: ServerOptions = {
+    groups: given.list("groups"),
+    readOnly: given.has("read-only"),
+    deny: given.list("deny") as Hint[] | undefined,
+    config: givenSettings(line, definition),
+    requireSession: given.has("require-session"),
+    allowHosts: given.list("allow-host"),
+    allowOrigins: given.list("allow-origin"),
+    limits: Object.fromEntries(limits),
+  };
+  for (const feature of FEATURE_FLAGS) Object.assign(options, feature.read?.(given, process.env));
+  return options;
 }
 
 export function startOptions({ flags }: CommandLine): StartOptions {
@@ -67,22 +45,8 @@ export function startOptions({ flags }: CommandLine): StartOptions {
   return { transport, host, port: portNumber("--port", flags.get("port")?.at(-1)) };
 }
 
-/** The server's name in a host's list. Letters, digits and hyphens suit every host. */
-export function entryName({ name }: { name: string }): string {
-  return name.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "") || "server";
-}
-
 export function portNumber(source: string, text: string | undefined): number | undefined {
   return text === undefined ? undefined : wholeNumber(source, text, 0, 65_535);
-}
-
-function rateLimitOf(text: string | undefined): ServerOptions["rateLimit"] {
-  if (text === undefined) return undefined;
-  if (text === "off" || text === "0") return false;
-  const [, count, unit = "m"] = /^([1-9]\d*)(?:\/(s|m|min|h))?$/.exec(text) ?? [];
-  if (!count)
-    throw new UsageError(`--rate-limit takes requests a minute, or such as 20/s or 5000/h, or off, not "${text}".`);
-  return { requests: Number(count), seconds: { s: 1, h: 3600 }[unit] ?? 60 };
 }
 
 function wholeNumber(source: string, text: string, least: number, most: number): number {

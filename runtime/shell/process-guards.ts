@@ -1,5 +1,6 @@
 import { isInterruption, isToolError } from "../contract/errors.js";
 import type { Log } from "../core/log.js";
+import { stderr as realStderr } from "../system/log-output.js";
 
 /** A clean-up that hangs must not keep a process that its host or its user has left. */
 export const CLEAN_UP_LIMIT_MS = 5000;
@@ -16,7 +17,7 @@ export function guardProcess(log: Log): void {
   process.on("uncaughtException", (error) => log.failure("handler.uncaught-exception", error));
 
   const { stderr, stdout } = process;
-  log.writeStderr = stderr.write.bind(stderr);
+  realStderr.write = stderr.write.bind(stderr);
   // With no reader left, logging that failure would fail again.
   stderr.on("error", () => {});
   const write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {

@@ -1,9 +1,11 @@
 import type { ServerDefinition } from "../contract/definition.js";
-import { Engine } from "../core/engine.js";
+
 import { UsageError } from "../contract/errors.js";
-import { Host } from "../transports/server.js";
+import { assemble, hostOf } from "../server.js";
+import { entryName } from "../system/clients.js";
+import { stderr } from "../system/log-output.js";
 import type { CommandLine } from "./flags.js";
-import { entryName, serverOptions, startOptions } from "./options.js";
+import { serverOptions, startOptions } from "./options.js";
 import { CLEAN_UP_LIMIT_MS, guardProcess } from "./process-guards.js";
 
 /** Serves until the input ends or a signal comes, and resolves when all is cleaned up. */
@@ -14,9 +16,9 @@ export async function serve(definition: ServerDefinition, line: CommandLine): Pr
   const options = serverOptions(line, definition);
   const wantsNewToken = (options.token ?? process.env.MCP_TOKEN) === "generate";
   if (wantsNewToken) options.token = crypto.randomUUID().replaceAll("-", "");
-  const engine = new Engine(definition, options);
-  engine.beforeHandlers.push(() => guardProcess(engine.log));
-  const host = new Host(engine);
+  const assembly = assemble(definition, options);
+  assembly.modules.before(() => guardProcess(assembly.log));
+  const host = hostOf(assembly, options);
   const listener = await host.listen(start);
 
   const signalled = new Promise<void>((resolve) => {
@@ -27,7 +29,8 @@ export async function serve(definition: ServerDefinition, line: CommandLine): Pr
     };
     for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, onSignal);
   });
-  if (start.transport !== "stdio") announce(engine, listener.url, wantsNewToken);
+  if (start.transport !== "stdio")
+    announce(definition, listener.url, options.token ?? (process.env.MCP_TOKEN || undefined), wantsNewToken);
   // With its only client gone, nobody can ask for the result of a task.
   await Promise.race([signalled, listener.ended?.then(() => host.dispatcher.closeConnections()) ?? signalled]);
 
@@ -36,12 +39,12 @@ export async function serve(definition: ServerDefinition, line: CommandLine): Pr
   await Promise.race([stopped, new Promise((resolve) => setTimeout(resolve, CLEAN_UP_LIMIT_MS))]);
 }
 
-function announce({ definition, token, log }: Engine, url: string, showsToken: boolean): void {
+function announce(definition: ServerDefinition, url: string, token: string | undefined, showsToken: boolean): void {
   const lines = [`${definition.name} is listening on ${url}`];
   if (showsToken) lines.push(`Token: ${token}`);
   if (url.startsWith("http")) {
     const header = token === undefined ? "" : ' --header "Authorization: Bearer TOKEN"';
     lines.push(`Add it to a client: claude mcp add --transport http ${entryName(definition)} ${url}${header}`);
   }
-  log.writeStderr(`${lines.join("\n")}\n`);
+  stderr.write(`${lines.join("\n")}\n`);
 }

@@ -1,6 +1,6 @@
 import type { AddressInfo, Server } from "node:net";
-import type { Engine } from "../core/engine.js";
-import { errorCode, errorMessage, UsageError } from "../contract/errors.js";
+
+import { errorCode, errorMessage } from "../contract/errors.js";
 
 export interface Address {
   host: string;
@@ -21,10 +21,6 @@ export interface Listener {
 
 /** A client that does not read its last reply is not waited for longer than this. */
 const CLOSE_GRACE_MS = 2000;
-
-export function isLoopback(host: string): boolean {
-  return /^(localhost|(::ffff:)?127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
-}
 
 export function withinGrace(work: Promise<unknown>): Promise<void> {
   return new Promise((resolve) => {
@@ -48,16 +44,4 @@ export function listen(server: Server, { host, port }: Address): Promise<string>
       resolve(`${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`);
     });
   });
-}
-
-export function refuseOpenDoor(host: string, isAllowed: boolean, remedy: string): void {
-  if (isLoopback(host) || isAllowed) return;
-  throw new UsageError(`Listening on ${host} would let anyone who reaches it run every tool. ${remedy}`);
-}
-
-export function refuseUncheckedScopes({ catalog }: Engine, remedy: string): void {
-  const scoped = [...catalog.tools.values(), ...catalog.resources, ...catalog.prompts].find((entry) => entry.scopes);
-  if (!scoped) return;
-  const problem = `"${scoped.name}" has scopes, and this server has no way to check them.`;
-  throw new UsageError(`${problem} ${remedy}, or leave its group out with --groups.`);
 }

@@ -1,14 +1,14 @@
+import type { Modules } from "../core/modules.js";
 import type { Dispatcher } from "../protocol/dispatcher.js";
 import { type Listener, withinGrace } from "./listener.js";
 import { StreamTransport } from "./stream.js";
 
-export function serveStdio(dispatcher: Dispatcher): Listener {
-  const { engine } = dispatcher;
+export function serveStdio(dispatcher: Dispatcher, modules: Modules): Listener {
+  dispatcher.open({ transport: "stdio" });
   const { stdin, stdout } = process;
   const write = stdout.write.bind(stdout);
-  engine.beforeHandlers.push(async () => (await import("./stray-output.js")).keepOffStdout());
-  const principal = engine.catalog.localPrincipal;
-  const connection = dispatcher.connect(principal, engine.sessions.forConnection(principal.id));
+  modules.before(async () => (await import("./stray-output.js")).keepOffStdout());
+  const connection = dispatcher.connectStream(dispatcher.parts.catalog.localPrincipal);
   const transport = new StreamTransport(connection, { input: stdin, output: stdout, write });
   return {
     url: "stdio:",

@@ -1,12 +1,11 @@
 import type { Readable, Writable } from "node:stream";
 import type { RpcError } from "../contract/errors.js";
 import { escapeSeparators } from "../contract/json.js";
+import { MAX_UNSENT_BYTES } from "../protocol/backlog.js";
 import type { Connection } from "../protocol/connection.js";
 import { type Channel, type Reply, tooLarge } from "../protocol/messages.js";
 import { LineReader, TOO_LONG } from "../parsers/line-reader.js";
 
-/** Output that may wait for the client before the server stops reading from it. */
-export const MAX_UNSENT_BYTES = 1024 * 1024;
 /** Replies are gathered into one write up to this size. Larger writes leave the client idle meanwhile. */
 const BATCH_CHARACTERS = 4 * 1024;
 /** A long run of messages is taken this many at a time, so that the client has replies to work on meanwhile. */
@@ -42,7 +41,7 @@ export class StreamTransport implements Channel {
   constructor(connection: Connection, streams: Streams) {
     this.#connection = connection;
     this.#streams = streams;
-    this.#reader = new LineReader(connection.dispatcher.engine.limits.maxMessageBytes);
+    this.#reader = new LineReader(connection.dispatcher.parts.limits.maxMessageBytes);
     this.finished = new Promise((resolve) => (this.#finish = resolve));
     connection.setChannel(this);
     const { input, output } = streams;
@@ -90,7 +89,7 @@ export class StreamTransport implements Channel {
   }
 
   get #isFull(): boolean {
-    const { maxRequests, maxMessageBytes } = this.#connection.dispatcher.engine.limits;
+    const { maxRequests, maxMessageBytes } = this.#connection.dispatcher.parts.limits;
     const waiting = this.#connection.waitingCount;
     // Requests that wait for the client can end only if reading goes on.
     if (waiting > 0 && this.#requests <= waiting) return this.isCongested;
@@ -133,7 +132,7 @@ export class StreamTransport implements Channel {
   #take(line: Buffer | typeof TOO_LONG): void {
     const connection = this.#connection;
     if (line === TOO_LONG)
-      return this.send(connection.refuse(undefined, tooLarge(connection.dispatcher.engine.limits)).json);
+      return this.send(connection.refuse(undefined, tooLarge(connection.dispatcher.parts.limits)).json);
     const bytes = line.length;
     this.#requests++;
     this.#requestBytes += bytes;

@@ -1,35 +1,27 @@
 import net from "node:net";
 import { ANONYMOUS } from "../core/caller.js";
-import { isRpcError, UsageError } from "../contract/errors.js";
+import { isRpcError } from "../contract/errors.js";
 import type { Dispatcher } from "../protocol/dispatcher.js";
 import { errorReply } from "../protocol/messages.js";
-import { Backlog, crowdedOut } from "./backlog.js";
-import { type Address, type Listener, listen, refuseOpenDoor, refuseUncheckedScopes, withinGrace } from "./listener.js";
+import { Backlog, crowdedOut } from "../protocol/backlog.js";
+import { type Address, type Listener, listen, withinGrace } from "./listener.js";
 import { type Streams, StreamTransport } from "./stream.js";
 
 /** A request line starts with a method in capitals. No JSON does. */
 const STARTS_AS_HTTP = /^[A-Z]/;
 
 export async function serveTcp(dispatcher: Dispatcher, address: Address): Promise<Listener> {
-  const { engine } = dispatcher;
-  refuseUncheckedScopes(engine, "TCP cannot check a token. Use --http with --auth-issuer");
-  engine.isAudited = true;
-  if ((engine.token !== undefined || engine.options.auth) && !engine.options.allowUnauthenticated) {
-    throw new UsageError(
-      "TCP cannot check a token. Use --http, or pass --allow-unauthenticated to serve TCP without it.",
-    );
-  }
-  const remedy = "TCP has no authentication: use --http with --token, or pass --allow-unauthenticated.";
-  refuseOpenDoor(address.host, engine.options.allowUnauthenticated === true, remedy);
+  dispatcher.open({ transport: "tcp", host: address.host });
+  const { limits, sessions } = dispatcher.parts;
 
   const sockets = new Set<net.Socket>();
   const transports = new Set<StreamTransport>();
-  const [unfinished, unsent] = [Backlog.ofInput(engine.limits), Backlog.ofOutput(engine.limits)];
+  const [unfinished, unsent] = [Backlog.ofInput(limits), Backlog.ofOutput(limits)];
   /** Those that have not sent one whole message, oldest first. */
   const unheard = new Set<StreamTransport>();
   const serve = (socket: net.Socket): void => {
-    if (engine.sessions.size >= engine.limits.maxSessions) closeOldest(unheard);
-    const connection = dispatcher.connect(ANONYMOUS, engine.sessions.forConnection(ANONYMOUS.id));
+    if (sessions.size >= limits.maxSessions) closeOldest(unheard);
+    const connection = dispatcher.connectStream(ANONYMOUS);
     const dropLine = (): void => transport.dropUnfinished(crowdedOut());
     const transport = new StreamTransport(connection, {
       input: socket,

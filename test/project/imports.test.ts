@@ -22,7 +22,7 @@ const FORBIDDEN = {
   "generator/spec/up.ts": [typeFrom("../compile.js"), "generator-layers"],
   "generator/spec/public.ts": ['import "toolwright/runtime";', "generator-uses-internal"],
   "generator/spec/direct.ts": ['import "../../runtime/core/plain.js";', "generator-uses-internal"],
-  "generator/model/a.ts": [typeFrom("./b.js"), "no-file-circle"],
+  "generator/model/a.ts": ['import "./b.js";', "no-file-circle"],
   "handlers/a/internal.ts": ['import "toolwright/internal/server";', "handlers-use-public-entries"],
   "handlers/a/direct.ts": [typeFrom("../../runtime/core/plain.js"), "handlers-use-public-entries"],
   "runtime/core/up.ts": ['await import("../pool/eager.js");', "runtime-layers"],
@@ -47,7 +47,7 @@ test("every rule can fail", () => {
   const { status, stdout } = check({
     ...ALLOWED,
     ...Object.fromEntries(Object.entries(FORBIDDEN).map(([file, [text]]) => [file, text])),
-    "generator/model/b.ts": typeFrom("./a.js"),
+    "generator/model/b.ts": 'import "./a.js";',
     // A circle of folders, though of no files.
     "runtime/features/x/one.ts": typeFrom("../y/two.js"),
     "runtime/features/x/two.ts": TYPE,

@@ -6,7 +6,7 @@ import { COMMANDS } from "../../generator/cli/commands.js";
 import { CODES } from "../../generator/spec/diagnostics.js";
 import { SERVER_FLAGS } from "../../runtime/shell/flags.js";
 import { MCP_COMMANDS } from "../../runtime/shell/commands/completion.js";
-import { COMPAT_PROFILES } from "../../runtime/core/options.js";
+import { COMPAT_PROFILES } from "../../runtime/features/compat/profiles.js";
 import { searchTools } from "../../runtime/features/search/search.js";
 import { read, ROOT, toolwright } from "../support/project.js";
 
@@ -31,10 +31,15 @@ function namesExportedBy(file) {
 }
 
 function membersOf(name) {
-  const [body] = matches(RUNTIME, new RegExp(`^export (?:interface|class) ${name}\\b.*?\\{\\n(.*?)^\\}`, "gms"));
-  return matches(body, /^ {2}(?:readonly |async |get |override |static )*(?!constructor)(\w+)(?=[?:(<]| =)/gm).map(
-    (member) => `${name}.${member}`,
+  const [, heading, body] = new RegExp(`^export (?:interface|class) ${name}\\b(.*?)\\{(\\}|\\n.*?^\\})`, "ms").exec(
+    RUNTIME,
   );
+  const own = matches(body, /^ {2}(?:readonly |async |get |override |static )*(?!constructor)(\w+)(?=[?:(<]| =)/gm);
+  // A type that is listed by itself is not listed again under those that extend it.
+  const bases = matches(heading.replace(/<[^{]*?>+/g, "").split("extends")[1] ?? "", /(\w+)/g).filter(
+    (base) => !["Error", "Pick", ...TYPES_WITH_MEMBERS].includes(base),
+  );
+  return [...own, ...bases.flatMap(membersOf)];
 }
 
 function keysIn(schema, place) {
@@ -58,12 +63,15 @@ test("the public surface is the recorded one", async () => {
       entry,
       ...(file.endsWith(".js") ? namesExportedBy(file).map((name) => `${entry} ${name}`) : []),
     ]),
-    member: TYPES_WITH_MEMBERS.flatMap(membersOf),
-    search: JSON.parse(searchTools({ options: {} })).flatMap(({ name, inputSchema }) =>
+    member: TYPES_WITH_MEMBERS.flatMap((name) => membersOf(name).map((member) => `${name}.${member}`)),
+    search: searchTools({}).flatMap(({ name, inputSchema }) =>
       Object.keys(inputSchema.properties).map((field) => `${name} ${field}`),
     ),
     compat: COMPAT_PROFILES,
-    metric: matches(RUNTIME, /\b(?:metric|gauge)\("(\w+)"/g),
+    metric: [
+      ...matches(RUNTIME, /\b(?:metric|gauge)\("(\w+)"/g),
+      ...matches(RUNTIME, /probes: \{ (\w+):/g).map((name) => `${name}_up`),
+    ],
     meta: matches(RUNTIME + read(ROOT, "generator/model/tool-listing.ts"), /"(toolwright\/(?!pattern)\w+)":/g),
     compiler: [
       ...COMMANDS,
@@ -76,7 +84,7 @@ test("the public surface is the recorded one", async () => {
     server: [...SERVER_FLAGS.map(flagOf), ...MCP_COMMANDS.map((name) => `mcp ${name}`)],
     variable: matches(RUNTIME, /\benv\.((?:LISP_)?MCP_\w+)/g),
     route: matches(RUNTIME, /(?:=== |_PATH = )"(\/(?!dev\/)[\w./-]+)"/g),
-    error: matches(RUNTIME, /\bcode(?::| =) "([a-z-]+)"/g),
+    error: matches(RUNTIME, /(?:\bcode(?::| =| \?\?) |(?<![.\w])failure\(|^ +E[A-Z_]+: \[)"([a-z-]+)"/gm),
     spec: Object.entries({ spec: schema, ...schema.$defs }).flatMap(([name, each]) => keysIn(each, name)),
   };
   const lines = Object.entries(surface).flatMap(([kind, names]) =>

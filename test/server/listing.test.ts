@@ -1,7 +1,7 @@
 // `--compat`, `--search` and aliases.
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { beforeAll, expect, test } from "vitest";
-import { simplifyInput } from "../../runtime/features/compat/compat.js";
+import { simplifyInput } from "../../runtime/features/compat/simplify.js";
 import { build, makeFolder, read, ROOT, run } from "../support/project.js";
 import { connect, errorCodeOf, STATELESS, TAKES_TASKS, textOf } from "../support/wire.js";
 

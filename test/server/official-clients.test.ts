@@ -100,3 +100,23 @@ test("generated/sdk.ts adds the tools beside an McpServer's own, through the sam
   expect(textOf(await client.callTool({ name: "add", arguments: { a: 1 } }))).toContain("b: missing");
   expect(textOf(await client.callTool({ name: "interview" }))).toBe("Ada is 36.");
 });
+
+test.each([
+  [{ compat: "gemini" }, ["--compat", "gemini"]],
+  [{ compat: "openai" }, ["--compat", "openai"]],
+  [{ search: true }, ["--search"]],
+])("generated/sdk.ts applies %o as the flag does", async (options, args) => {
+  const server = new McpServer(INFO);
+  forThisTest((await generated("sdk.ts")).register(server, options));
+  const client = oldClient();
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  await Promise.all([server.connect(far), client.connect(near)]);
+
+  const schemas = ({ tools }) => tools.map(({ name, inputSchema }) => ({ name, ...inputSchema, $schema: undefined }));
+  expect(schemas(await client.listTools())).toEqual(
+    schemas(await (await connect(sampler.server, { args })).request("tools/list")),
+  );
+  const call = { name: "echo", arguments: { loud: true } };
+  const result = await client.callTool(options.search ? { name: "call_read_only_tool", arguments: call } : call);
+  expect(result.structuredContent).toEqual({ page: 1, loud: true });
+});

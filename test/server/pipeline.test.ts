@@ -1,5 +1,6 @@
 import path from "node:path";
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
+import { mockApi } from "../support/mock-api.js";
 import { build, makeFolder, read, typeErrors } from "../support/project.js";
 import { connect, errorCodeOf, textOf } from "../support/wire.js";
 import { useSampler } from "./sampler.js";
@@ -137,4 +138,55 @@ test("services are made once, at the first call, and a group adds its own", asyn
   expect(results.map(textOf)).toEqual(["17", "17"]);
   await wire.server.close();
   expect(wire.server.stderr.match(/services \w+/g)).toEqual(["services made", "services closed"]);
+});
+
+describe("a handler that passes things on", () => {
+  const SPEC = `
+config:
+  password: { type: string, env: TEST_PASSWORD, secret: true }
+  api: string
+tools:
+  spread: { description: Copies ctx., hints: [additive] }
+  fetch: { description: Signs in., hints: [read-only], http: { url: "{config.api}", basicAuth: { user: desk, password: "{config.password}" } } }
+  crash: { description: Throws., hints: [read-only], input: { text: string } }
+`;
+  const SPREAD = `
+export default async (_input, ctx) => {
+  const { signal, ...rest } = ctx;
+  const copy = { ...ctx, extra: 1 };
+  await copy.workspace.writeFile("made.txt", copy.principal.id);
+  copy.session.set("seen", true);
+  return { names: Object.keys(rest).toSorted(), isSame: signal === copy.signal, seen: ctx.session.get("seen") };
+};`;
+  let project;
+  beforeAll(async () => {
+    project = await build({
+      "specs/tools.yaml": SPEC,
+      "handlers/spread.ts": SPREAD,
+      "handlers/crash.ts": "export default ({ text }) => { throw new Error(text); };",
+    });
+  });
+  const start = (api, folder) =>
+    connect(project.server, {
+      args: ["--set", `api=${api}`, "--workspace", folder],
+      env: { TEST_PASSWORD: "correct-horse" },
+    });
+
+  test("loses no member of ctx by spreading it", async () => {
+    const folder = makeFolder();
+    const result = await (await start("unused", folder)).call("spread");
+    const names =
+      "ask changed config confirm groups log principal progress roots sample services session spawn startTask workers workspace";
+    expect(JSON.parse(textOf(result))).toEqual({ names: names.split(" "), isSame: true, seen: true });
+    expect(read(folder, "made.txt")).toBe("anonymous");
+  });
+
+  test("cannot log a secret that came to be after the start", async () => {
+    const wire = await start((await mockApi()).url, makeFolder());
+    const encoded = btoa("desk:correct-horse");
+    await wire.call("fetch");
+    await wire.call("crash", { text: `Sent Basic ${encoded}` });
+    await expect.poll(() => wire.server.stderr).toContain("Sent Basic [secret]");
+    expect(wire.server.stderr).not.toContain(encoded);
+  });
 });

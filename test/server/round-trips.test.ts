@@ -25,11 +25,11 @@ describe("request state", () => {
     expect((await wipe("a crumb", { inputResponses, requestState })).result.resultType).toBe("input_required");
   });
 
-  test("expires", () => {
-    const sealed = sealState("kept", "binding", "key");
-    expect(openState(sealed, "binding", "key")).toBe("kept");
+  test("expires", async () => {
+    const sealed = await sealState("kept", "binding", "key");
+    expect(await openState(sealed, "binding", "key")).toBe("kept");
     vi.setSystemTime(Date.now() + 31 * 60_000);
-    expect(() => openState(sealed, "binding", "key")).toThrow("expired");
+    await expect(openState(sealed, "binding", "key")).rejects.toThrow("expired");
   });
 
   test("is not needed for ask", async () => {

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import http from "node:http";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { Engine } from "../../runtime/core/engine.js";
+import { assemble } from "../../runtime/server.js";
 import { Dispatcher } from "../../runtime/protocol/dispatcher.js";
-import { createHandler } from "../../runtime/transports/http/index.js";
+import { nodeHandler } from "../../runtime/transports/http/index.js";
 import { run } from "../support/project.js";
 import { forThisTest } from "../support/server.js";
 import { connect, STATELESS } from "../support/wire.js";
@@ -61,9 +61,9 @@ test("a caller past its rate is told when to come back, and a batch counts each 
 
 test("beyond loopback there is a rate limit by default", async () => {
   const { definition } = await import(path.join(service.dir, "generated/server.ts"));
-  const dispatcher = new Dispatcher(new Engine(definition));
+  const dispatcher = new Dispatcher(assemble(definition, { allowUnauthenticated: true }));
   // The handler is told where it listens, so the socket itself can stay on loopback.
-  const server = forThisTest(http.createServer(await createHandler(dispatcher, false)).listen(0, "127.0.0.1"));
+  const server = forThisTest(http.createServer(await nodeHandler(dispatcher, {}, "0.0.0.0")).listen(0, "127.0.0.1"));
   await once(server, "listening");
   const url = `http://127.0.0.1:${server.address().port}`;
   let admitted = 0;

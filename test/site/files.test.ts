@@ -4,10 +4,13 @@ import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { Engine } from "../../runtime/core/engine.js";
+import { serveSite } from "../../runtime/features/site/serve.js";
+import { Backlog } from "../../runtime/protocol/backlog.js";
+import { assemble } from "../../runtime/server.js";
+import { NodeRequest, NodeResponse } from "../../runtime/transports/http/adapter.js";
 import { commandOf } from "../../runtime/features/site/facts.js";
 import { siteFiles } from "../../runtime/features/site/files.js";
-import { serveSite } from "../../runtime/features/site/serve.js";
+
 import { build, makeFolder, ROOT, read, run, snapshot, toolwright, writeFiles } from "../support/project.js";
 import { forThisTest, listen } from "../support/server.js";
 import { MARKUP, makeShop } from "./shop.js";
@@ -97,10 +100,15 @@ test("a caller sees only the entries that its scopes allow, at the address that 
     scopes: scopesOf[tool.name],
     hints: [...tool.hints, "long-running"],
   }));
-  const engine = new Engine({ ...definition, catalog: async () => ({ default: { ...catalog, tools } }) });
+  const core = assemble({ ...definition, catalog: async () => ({ default: { ...catalog, tools } }) });
+  const principal = { id: "reader", scopes: ["shop:read"], claims: {} };
   const server = http.createServer((request, response) => {
     request.originalUrl = `/mounted${request.url}`;
-    void serveSite(engine, request.url, request, response, ({ scopes }) => !scopes?.includes("shop:write"));
+    void serveSite(
+      core,
+      Object.assign(new NodeRequest(request), { principal }),
+      new NodeResponse(response, Backlog.ofOutput(core.limits)),
+    );
   });
   await once(forThisTest(server).listen(0, "127.0.0.1"), "listening");
   const origin = `http://127.0.0.1:${server.address().port}`;

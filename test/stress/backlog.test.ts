@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Backlog } from "../../runtime/transports/backlog.js";
+import { Backlog } from "../../runtime/protocol/backlog.js";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

@@ -27,9 +27,9 @@ const field = fc.constantFrom({ field: "a" }, { field: "b" });
 const styled = (...styles) =>
   fc.record({ style: fc.constantFrom(...styles), explode: fc.boolean() }, { requiredKeys: [] });
 
-const call = { secrets: new Secrets(), engine: { definition: { name: "test", version: "1" } } };
+const parts = { secrets: new Secrets(), definition: { name: "test", version: "1" } };
 const request = (plan, given) =>
-  requestOf(call, { method: "POST", origin: ["http://127.0.0.1:1/api"], ...plan }, { input: given, config: {} });
+  requestOf(parts, { method: "POST", origin: ["http://127.0.0.1:1/api"], ...plan }, { input: given, config: {} });
 const wordsOf = (elements, given) => new ArgumentList("", []).add(elements, { input: given, config: {} }).words;
 
 /** Each sample is either refused by name, or passes `judge`. Both must happen. */

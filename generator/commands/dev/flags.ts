@@ -2,7 +2,7 @@
 import {
   type Address,
   DEFAULT_LIMITS,
-  type Limits,
+  type CoreLimits,
   parseCommandLine,
   SERVER_FLAGS,
   startOptions,
@@ -19,7 +19,7 @@ export interface DevFlags {
   /** Absent on stdio. */
   address?: Address;
   token?: string;
-  limits: Limits;
+  limits: CoreLimits;
   forServer: string[];
   forEmptyServer: string[];
 }

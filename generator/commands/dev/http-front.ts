@@ -11,7 +11,6 @@ import {
   listen,
   readBody,
   RpcCode,
-  sendJson,
   tooLarge,
 } from "toolwright/internal/compiler";
 import type { Launch } from "./child.js";
@@ -162,6 +161,10 @@ export class HttpFront implements Transport<HttpLink> {
     if (shown.every((member, index) => member === members[index])) return json;
     return JSON.stringify(Array.isArray(message) ? shown : shown[0]);
   }
+}
+
+function sendJson(response: ServerResponse, status: number, json: string): void {
+  response.writeHead(status, { "content-type": "application/json" }).end(json);
 }
 
 function fail(response: ServerResponse, id: unknown, cause: unknown): void {

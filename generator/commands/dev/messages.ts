@@ -3,7 +3,7 @@ import {
   getOwn,
   isObject,
   type JsonObject,
-  type Limits,
+  type CoreLimits,
   META,
   metaOf,
   namesStatelessRevision,
@@ -25,7 +25,7 @@ const OPTIONAL_LISTS = new Map<unknown, string>([
 ]);
 
 /** Undefined for what a server would refuse unread. That is passed on as it is, for the server to refuse. */
-export function tryParse(data: Uint8Array, limits: Limits): unknown {
+export function tryParse(data: Uint8Array, limits: CoreLimits): unknown {
   try {
     return parseMessage(data, limits);
   } catch {

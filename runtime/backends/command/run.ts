@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import type { Call } from "../../core/call.js";
+import type { BackendParts } from "../../core/pipeline/invoke.js";
+import type { Call } from "../../core/pipeline/call.js";
 import { type OwnedOptions, spawnStarted, tailOf } from "../../pool/owned-process.js";
 import { BoundedOutput } from "../bounded-output.js";
 
@@ -25,12 +26,16 @@ export interface Finished {
   endOfStderr: string;
 }
 
-export async function runProgram(call: Call, launch: Launch): Promise<Finished> {
+export async function runProgram(
+  parts: Pick<BackendParts, "definition" | "env">,
+  call: Call,
+  launch: Launch,
+): Promise<Finished> {
   const { words, cwd, env, stdin } = launch;
   const { cancellation } = call.caller;
   call.throwIfEnded();
   const stdio: OwnedOptions["stdio"] = [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe"];
-  const child = await spawnStarted(call.engine, words, { cwd, env, stdio });
+  const child = await spawnStarted(parts, words, { cwd, env, stdio });
   const closed = once(child, "close") as Promise<[number | null, string | null]>;
   const withdraw = cancellation.whenCancelled(() => terminate(child));
   if (cancellation.reason) terminate(child);

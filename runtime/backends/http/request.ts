@@ -1,4 +1,5 @@
-import type { Call } from "../../core/call.js";
+import type { BackendParts } from "../../core/pipeline/invoke.js";
+import type { ReadOnlyWorkspace } from "../../sandbox/workspace.js";
 import { fillText, fillValue, isAbsent, refuseValue, type Values } from "../../contract/placeholders.js";
 import { bodyOf } from "./body.js";
 import { namesOf, pairsOf } from "./parameters.js";
@@ -14,7 +15,12 @@ export interface HttpRequest {
   body?: Buffer | undefined;
 }
 
-export async function requestOf(call: Call, plan: HttpPlan, values: Values): Promise<HttpRequest> {
+export async function requestOf(
+  { definition, secrets }: Pick<BackendParts, "definition" | "secrets">,
+  plan: HttpPlan,
+  values: Values,
+  workspace: ReadOnlyWorkspace,
+): Promise<HttpRequest> {
   const url = urlOf(plan, values);
   const stated = headersOf(plan, values);
   const user = plan.basicAuth && fillText(plan.basicAuth.user, values);
@@ -22,11 +28,11 @@ export async function requestOf(call: Call, plan: HttpPlan, values: Values): Pro
     if (user.includes(":")) refuseValue(plan.basicAuth!.user, 'is a user name, which cannot hold ":".');
     const pair = `${user}:${fillText(plan.basicAuth!.password, values) ?? ""}`;
     const encoded = Buffer.from(pair).toString("base64");
-    if (call.secrets.mask(pair) !== pair && !hasFields(plan.basicAuth!)) call.secrets.add(encoded);
+    if (secrets.mask(pair) !== pair && !hasFields(plan.basicAuth!)) secrets.add(encoded);
     stated.authorization ??= `Basic ${encoded}`;
   }
-  const body = await bodyOf(plan, values, call.workspace);
-  const { name, version } = call.engine.definition;
+  const body = await bodyOf(plan, values, workspace);
+  const { name, version } = definition;
   // Some APIs refuse a request with no User-Agent.
   const headers: HttpRequest["headers"] = { "user-agent": `${name}/${version}`.replace(/[^!-~]+/g, "-"), ...stated };
   if (body) headers["content-type"] ??= body.type;

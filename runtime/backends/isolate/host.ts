@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { Worker as Thread } from "node:worker_threads";
 import { asResult } from "../../contract/content.js";
-import type { Context } from "../../core/context.js";
+import type { Context } from "../context.js";
 import type { AnyHandler, SetupEntry } from "../../contract/definition.js";
 import { Interruption, isInterruption } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
@@ -13,6 +13,7 @@ import { Slot } from "../../contract/schema/shape.js";
 import type { Schema } from "../../contract/schema/types.js";
 import { project } from "../../contract/schema/walk.js";
 import type { IsolatedCall, IsolatedOutcome } from "./index.js";
+import { openLogOutput } from "../../system/log-output.js";
 import { Channel } from "./channel.js";
 
 /** What Node itself needs, beside the handler's share. */
@@ -27,7 +28,7 @@ export interface IsolatedModule {
 
 export function host(module: IsolatedModule, memoryMb: number): void {
   watchMemory(memoryMb + OVERHEAD_MB);
-  const log = new Log({}, new Secrets());
+  const log = new Log({}, new Secrets(), openLogOutput);
   process.on(
     "unhandledRejection",
     (reason) => isInterruption(reason) || log.failure("handler.unhandled-rejection", reason),

@@ -1,8 +1,9 @@
 // `isolate: true`, in the server: runs a handler in a pooled Node process, and serves its `ctx` from here.
 import type { ChildProcess } from "node:child_process";
 import { result } from "../../contract/content.js";
-import { type Context, callOf } from "../../core/context.js";
-import type { Engine } from "../../core/engine.js";
+import { callOf } from "../../core/pipeline/context.js";
+import type { Context } from "../context.js";
+import type { BackendParts } from "../../core/pipeline/invoke.js";
 import { ToolError } from "../../contract/errors.js";
 import { describeExit, spawnStarted, tailOf } from "../../pool/owned-process.js";
 import { Channel } from "./channel.js";
@@ -41,17 +42,15 @@ export function isolated(
   moduleUrl: string,
   slug: string,
   memoryMb: number,
-): (input: unknown, ctx: object) => Promise<never> {
-  const pools = new WeakMap<Engine, IsolatePool>();
-  return (input, ctx) => {
-    const { engine } = callOf(ctx);
+): (parts: BackendParts) => Promise<(input: unknown, ctx: object) => Promise<never>> {
+  return async (parts) => {
     if (!decodeURIComponent(moduleUrl).split("/").at(-1)!.startsWith(slug)) {
       throw new Error(
         "An isolated tool needs its module as a file of its own. Run dist/server.js, or do not bundle generated/.",
       );
     }
-    if (!pools.has(engine)) pools.set(engine, new IsolatePool(engine, moduleUrl, memoryMb));
-    return pools.get(engine)!.run(input, ctx as Context<unknown, unknown, string>) as Promise<never>;
+    const pool = new IsolatePool(parts, moduleUrl, memoryMb);
+    return (input, ctx) => pool.run(input, ctx as Context<unknown, unknown, string>) as Promise<never>;
   };
 }
 
@@ -63,11 +62,11 @@ class IsolatePool {
   #calls = 0;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly parts: BackendParts,
     private readonly moduleUrl: string,
     private readonly memoryMb: number,
   ) {
-    engine.closers.push(() => Promise.all(Array.from(this.#all, (isolate) => this.#retire(isolate))));
+    parts.lifecycle.onClose(() => Promise.all(Array.from(this.#all, (isolate) => this.#retire(isolate))));
   }
 
   async run(input: unknown, ctx: Context<unknown, unknown, string>): Promise<unknown> {
@@ -118,20 +117,20 @@ class IsolatePool {
   }
 
   async #start(): Promise<Isolate> {
-    const { engine, memoryMb } = this;
+    const { parts, memoryMb } = this;
     const loaders = process.execArgv.filter((flag, i, all) =>
       [flag, all[i - 1]].some((each) => /^--(import|require|loader)/.test(each ?? "")),
     );
     const boot = `import(process.argv[1]).then((module) => module.isolate(${memoryMb}))`;
     const command = [process.execPath, ...loaders, `--max-old-space-size=${memoryMb}`, "-e", boot, this.moduleUrl];
-    const child = await spawnStarted(engine, command, {
+    const child = await spawnStarted(parts, command, {
       stdio: ["ignore", "pipe", "pipe", "ipc"],
       serialization: "advanced",
     });
     const isolate = { child, channel: new Channel(child), holds: 0 };
     const stderr = tailOf(child.stderr, 8000);
     for (const stream of [child.stdout!, child.stderr!])
-      stream.setEncoding("utf8").on("data", (text: string) => engine.log.printed(text));
+      stream.setEncoding("utf8").on("data", (text: string) => parts.log.printed(text));
     this.#all.add(isolate);
     child.once("exit", () => this.#forget(isolate));
     child.once("close", (code, signal) => {

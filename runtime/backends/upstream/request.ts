@@ -1,4 +1,4 @@
-import type { Call } from "../../core/call.js";
+import type { Call } from "../../core/pipeline/call.js";
 import { describeNeed } from "../../core/caller.js";
 import { isInterruption } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
@@ -39,7 +39,7 @@ export class UpstreamRequest {
     } finally {
       const { reason } = call.caller.cancellation;
       this.call = undefined;
-      if (isInterruption(reason) && reason.isPause)
+      if (isInterruption(reason) && reason.kind === "paused")
         this.#expiry = setTimeout(() => this.#cancel(reason), MAX_PAUSE_MS).unref();
       else if (reason) this.#cancel(reason);
     }
@@ -65,7 +65,8 @@ export class UpstreamRequest {
       : Promise.reject(new Error(describeNeed(question)));
     asking.then(
       (answer) => this.#open.delete(open) && open.resolve(answer),
-      (error: unknown) => !(isInterruption(error) && error.isPause) && this.#open.delete(open) && open.reject(error),
+      (error: unknown) =>
+        !(isInterruption(error) && error.kind === "paused") && this.#open.delete(open) && open.reject(error),
     );
   }
 

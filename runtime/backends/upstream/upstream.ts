@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Content } from "../../contract/content.js";
-import { callOf } from "../../core/context.js";
+import { callOf } from "../../core/pipeline/context.js";
 import type { Spawn } from "../../pool/workers.js";
 import { ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
@@ -70,7 +70,7 @@ export class Upstream {
   /** Progress, questions and cancellation pass between that server and the caller behind `ctx`. */
   async call(ctx: object, tool: string, args: JsonObject, timeoutSeconds?: number): Promise<UpstreamResult> {
     const call = callOf(ctx);
-    if (timeoutSeconds !== undefined && !call.deadline) call.startDeadline({ timeout: timeoutSeconds }, {});
+    if (timeoutSeconds !== undefined && !call.deadline) call.startDeadline(timeoutSeconds);
     const connection = await this.#connect();
     const isKnown = (tools: readonly UpstreamTool[] | undefined): boolean =>
       tools?.some(({ name }) => name === tool) === true;
@@ -88,7 +88,7 @@ export class Upstream {
       (request) => request.key === key && !request.call && !request.abort.signal.aborted,
     );
     const request = paused ?? this.#send(connection, new UpstreamRequest(key), tool, args);
-    return this.#masked((await request.resultFor(call)) as UpstreamResult);
+    return this.#secrets.redact((await request.resultFor(call)) as UpstreamResult);
   }
 
   /** Stops its whole process tree. Resolves with whether there was anything to stop. */
@@ -132,7 +132,7 @@ export class Upstream {
       ? client.listTools(undefined, { cacheMode: "refresh" })
       : Promise.resolve({ tools: [] });
     const { tools } = await listing.catch((error: unknown) => this.#lost(connection, error));
-    this.#tools = this.#masked({ tools }).tools;
+    this.#tools = this.#secrets.redact({ tools }).tools;
     if (this.#attempt && this.toolCount !== tools.length) {
       this.toolCount = tools.length;
       this.onChange();
@@ -163,7 +163,7 @@ export class Upstream {
     const events = {
       // On stdio the older revisions do not say which call a question belongs to.
       asked: (method: string, params: JsonObject) =>
-        (this.#caller.getStore() ?? [...this.#requests].at(-1))?.ask(method, this.#masked(params)) ??
+        (this.#caller.getStore() ?? [...this.#requests].at(-1))?.ask(method, this.#secrets.redact(params)) ??
         Promise.reject(new Error("No call is under way.")),
       toolsChanged: () => void this.#attempt?.connection.then((connection) => this.#list(connection)).catch(() => {}),
     };
@@ -198,10 +198,6 @@ export class Upstream {
 
   #failure(message: string): ToolError {
     return new ToolError(this.#secrets.mask(message), { code: "upstream-failed" });
-  }
-
-  #masked<T>(value: T): T {
-    return JSON.parse(this.#secrets.stringify(value)) as T;
   }
 }
 

@@ -1,32 +1,27 @@
-// Changes to the list of tools that depend on how a server was started.
-import type { Catalog } from "../../core/catalog.js";
-import type { ServerDefinition } from "../../contract/definition.js";
-import type { JsonObject } from "../../contract/json.js";
-import type { ServerOptions } from "../../core/options.js";
-import { simplifyInput, simplifyOutput } from "./compat.js";
-
-export interface ListedTool extends JsonObject {
-  name: string;
-  description: string;
-  inputSchema: JsonObject & { properties?: Record<string, JsonObject> };
-  outputSchema?: JsonObject;
-}
+import type { ListedTool, ServerDefinition, ToolModule } from "../../contract/definition.js";
+import { Slot } from "../../contract/schema/shape.js";
+import { withoutOptionalNulls } from "../../contract/schema/walk.js";
+import type { Stage } from "../../core/pipeline/stage.js";
+import type { Compat } from "./profiles.js";
+import { simplifyInput, simplifyOutput } from "./simplify.js";
 
 export function adaptTools(
-  entries: readonly string[],
-  catalog: Catalog,
-  { strictArguments }: ServerDefinition,
-  { compat, redis }: ServerOptions,
-): string[] {
-  return entries.map((json) => {
-    const tool = JSON.parse(json) as ListedTool;
-    // Clients then repeat the handle as Mcp-Param-Session, where a proxy can see it.
-    if (redis && catalog.isStateful(catalog.tools.get(tool.name)!))
-      tool.inputSchema.properties!.session!["x-mcp-header"] = "Session";
-    if (compat) {
-      tool.inputSchema = simplifyInput(tool.inputSchema, compat, !strictArguments);
-      tool.outputSchema &&= simplifyOutput(tool.outputSchema);
-    }
-    return JSON.stringify(tool);
-  });
+  tools: readonly ListedTool[],
+  profile: Compat,
+  { strictArguments }: Pick<ServerDefinition, "strictArguments">,
+): ListedTool[] {
+  return tools.map((tool) => ({
+    ...tool,
+    inputSchema: simplifyInput(tool.inputSchema, profile, !strictArguments),
+    outputSchema: tool.outputSchema && simplifyOutput(tool.outputSchema),
+  }));
+}
+
+/** The schemas for OpenAI require every field, so a model sends null for one that it leaves out. */
+export function dropOptionalNulls(module: ToolModule): Stage {
+  const slot = Slot.of(module.input);
+  return (call, next) => {
+    call.input = withoutOptionalNulls(slot, call.input);
+    return next(call);
+  };
 }

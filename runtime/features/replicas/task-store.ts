@@ -18,15 +18,14 @@ export class SharedTaskStore implements TaskStore {
   constructor(
     private readonly link: Link,
     readonly queue: JobQueue,
-    private readonly maxTasks: number,
   ) {
     link.on("task", (id: string) => this.#watchers.tell(id));
     link.on("reconnected", () => this.#watchers.tellAll());
   }
 
-  async create(task: Task): Promise<void> {
+  async create(task: Task, maxTasks: number): Promise<void> {
     const key = this.link.key("task", task.id);
-    if ((await this.queue.length()) >= this.maxTasks) throw tooManyTasks(this.maxTasks);
+    if ((await this.queue.length()) >= maxTasks) throw tooManyTasks(maxTasks);
     await this.link.use((client) => client.set(key, JSON.stringify(task)));
     // A job may arrive although its command failed, so from here on the task is accepted.
     await this.queue.ensure(task);

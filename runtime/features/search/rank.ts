@@ -1,4 +1,4 @@
-import type { ListedTool } from "../compat/adapt.js";
+import type { ListedTool } from "../../contract/definition.js";
 
 const MAX_QUERY_WORDS = 30;
 

@@ -1,15 +1,15 @@
-// `--search`: three fixed tools in place of a large catalogue.
 import type { Principal } from "../../core/caller.js";
 import { plainText, type ToolResult } from "../../contract/content.js";
-import { errorResult } from "../../core/tool-result.js";
-import type { ToolEntry } from "../../contract/definition.js";
-import type { Engine } from "../../core/engine.js";
+import { errorResult } from "../../core/pipeline/tool-result.js";
+import type { ListedTool, ToolEntry } from "../../contract/definition.js";
+import type { Catalog } from "../../core/catalog.js";
+import type { Lists } from "../../core/lists.js";
 import { isRpcError, isToolError, RpcCode, RpcError, ToolError } from "../../contract/errors.js";
 import { isObject, type JsonObject, preview } from "../../contract/json.js";
 import { authorise } from "../../core/scopes.js";
 import { didYouMean } from "../../contract/suggest.js";
-import type { ListedTool } from "../compat/adapt.js";
-import { simplifyInput } from "../compat/compat.js";
+import type { Compat } from "../compat/profiles.js";
+import { simplifyInput } from "../compat/simplify.js";
 import { rank } from "./rank.js";
 
 const [FIND, CALL_READ_ONLY, CALL] = ["find_tools", "call_read_only_tool", "call_tool"];
@@ -31,7 +31,7 @@ const CALL_FIELDS = {
   arguments: { type: "object", description: "Its arguments, as its inputSchema describes them." },
 };
 
-export function searchTools({ options }: Engine): string {
+export function searchTools({ isReadOnly: hasOnlyReads }: Pick<Catalog, "isReadOnly">, compat?: Compat): ListedTool[] {
   const tool = (name: string, description: string, properties: object, isReadOnly: boolean): ListedTool => {
     const schema = {
       type: "object",
@@ -42,7 +42,7 @@ export function searchTools({ options }: Engine): string {
     return {
       name,
       description,
-      inputSchema: options.compat ? simplifyInput(schema, options.compat, true) : (schema as JsonObject),
+      inputSchema: compat ? simplifyInput(schema, compat, true) : (schema as JsonObject),
       annotations: {
         readOnlyHint: isReadOnly,
         destructiveHint: !isReadOnly,
@@ -51,7 +51,7 @@ export function searchTools({ options }: Engine): string {
       },
     };
   };
-  return JSON.stringify([
+  return [
     tool(
       FIND,
       "Find this server's tools, each with its arguments and the way to call it. With no arguments, list its groups.",
@@ -59,20 +59,20 @@ export function searchTools({ options }: Engine): string {
       true,
     ),
     tool(CALL_READ_ONLY, `Call a tool that changes nothing. Find it with ${FIND} first.`, CALL_FIELDS, true),
-    ...(options.readOnly
+    ...(hasOnlyReads
       ? []
       : [tool(CALL, `Call a tool that may change things. Find it with ${FIND} first.`, CALL_FIELDS, false)]),
-  ]);
+  ];
 }
 
 /** The result of a search or of a mistake, or else the real call to make. */
 export async function resolveCall(
-  engine: Engine,
+  { catalog, lists }: { catalog: Catalog; lists: Lists },
   principal: Principal,
   name: string,
   given: JsonObject,
 ): Promise<ToolResult | { tool: ToolEntry; given: unknown }> {
-  if (name !== FIND && name !== CALL_READ_ONLY && (name !== CALL || engine.options.readOnly))
+  if (name !== FIND && name !== CALL_READ_ONLY && (name !== CALL || catalog.isReadOnly))
     throw new RpcError(
       RpcCode.invalidParams,
       `Unknown tool ${preview(name)}. This server's tools are found with ${FIND}.`,
@@ -81,9 +81,9 @@ export async function resolveCall(
     const stray = Object.keys(given).find((key) => !Object.hasOwn(name === FIND ? FIND_FIELDS : CALL_FIELDS, key));
     if (stray)
       refuse(`${name} has no argument ${preview(stray)}.${name === FIND ? "" : ` A tool's own go under "arguments".`}`);
-    const listed = parseOnce(await engine.catalog.list("tools", principal));
-    if (name !== FIND) return unwrap(engine, principal, name, given, listed);
-    return { content: [plainText(JSON.stringify(find(engine, listed.filter(isForModel), given)))] };
+    const listed = parseOnce(await lists.json("tools", principal));
+    if (name !== FIND) return unwrap(catalog, principal, name, given, listed);
+    return { content: [plainText(JSON.stringify(find(catalog, listed.filter(isForModel), given)))] };
   } catch (error) {
     // The model chose the name, so the model is told.
     if (isRpcError(error) && !error.neededScopes)
@@ -94,7 +94,7 @@ export async function resolveCall(
 }
 
 function unwrap(
-  { catalog }: Engine,
+  catalog: Catalog,
   principal: Principal,
   through: string,
   call: JsonObject,
@@ -119,7 +119,7 @@ function unwrap(
   return { tool, given };
 }
 
-function find({ catalog }: Engine, listed: readonly ListedTool[], given: JsonObject): JsonObject {
+function find(catalog: Catalog, listed: readonly ListedTool[], given: JsonObject): JsonObject {
   const [query, group, limit] = [textOf(given, "query"), textOf(given, "group"), Number(given.limit ?? DEFAULT_LIMIT)];
   if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) refuse(`"limit" must be from 1 to ${MAX_LIMIT}.`);
   const tools = listed.map((tool) => ({ ...tool, group: catalog.tools.get(tool.name)!.group }));

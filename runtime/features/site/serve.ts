@@ -1,13 +1,16 @@
 // The docs site at /docs, cut down to what this server serves.
-import type { IncomingMessage, ServerResponse } from "node:http";
+
 import { isHidden } from "../../contract/definition.js";
-import type { Engine } from "../../core/engine.js";
-import { refuse } from "../../transports/http/respond.js";
+import type { Principal } from "../../core/caller.js";
+import type { Core } from "../../core/core.js";
+import { mayUse } from "../../core/scopes.js";
+import type { HttpRequest, HttpResponse } from "../../protocol/http/types.js";
+import { refuse } from "../../protocol/http/respond.js";
 import { siteFiles } from "./files.js";
 import { contentPolicy } from "./layout.js";
 import type { CatalogEntry, CatalogTool, Serving, SiteCatalog } from "./site.js";
 
-type Allows = (entry: { scopes?: readonly string[] }) => boolean;
+import { isReading, refuseMethod } from "./static-files.js";
 
 const MEDIA_TYPES = new Map([
   ["html", "text/html"],
@@ -15,53 +18,52 @@ const MEDIA_TYPES = new Map([
   ["js", "text/javascript"],
 ]);
 
-/** `allows` leaves out the entries that this caller may not use. */
 export async function serveSite(
-  engine: Engine,
-  path: string,
-  request: IncomingMessage,
-  response: ServerResponse,
-  allows: Allows = () => true,
-): Promise<unknown> {
-  if (request.method !== "GET" && request.method !== "HEAD") {
-    response.setHeader("allow", "GET, HEAD");
-    return refuse(response, 405, "This is a page. MCP is served at /mcp.");
-  }
+  core: Pick<Core, "definition" | "catalog" | "env">,
+  request: HttpRequest,
+  response: HttpResponse,
+): Promise<void> {
+  const { path, principal } = request;
+  if (!isReading(request)) return refuseMethod(response);
   // Links are relative, this one too, so that the site works wherever a proxy or a framework mounts it.
-  if (path === "/docs") return response.writeHead(308, { location: "docs/" }).end();
+  if (path === "/docs") return response.send(308, { location: "docs/" });
   const serving: Serving = {
-    url: endpointOf(request, path),
+    url: endpointOf(request),
     needsToken: request.headers.authorization !== undefined,
-    hasForms: engine.env.TOOLWRIGHT_DEV === "1",
+    hasForms: core.env.TOOLWRIGHT_DEV === "1",
   };
-  const [catalog, assets] = await Promise.all([servedCatalog(engine, allows), engine.definition.siteAssets()]);
+  const [catalog, assets] = await Promise.all([servedCatalog(core, principal), core.definition.siteAssets()]);
   const name = path.slice("/docs/".length) || "index.html";
   const body = siteFiles(catalog, assets.default, serving).get(name)?.();
   if (body === undefined) return refuse(response, 404, "This server has no such page. Its manual starts at /docs/.");
-  response.writeHead(200, {
+  const headers = {
     "content-type": `${MEDIA_TYPES.get(name.split(".").at(-1)!) ?? "text/plain"}; charset=utf-8`,
-    "content-length": Buffer.byteLength(body),
+
     "content-security-policy": `${contentPolicy({ serving })}; frame-ancestors 'none'`,
     "cache-control": "private, no-cache",
     "referrer-policy": "same-origin",
     "x-content-type-options": "nosniff",
-  });
-  return response.end(body);
+  };
+  response.send(200, headers, body);
 }
 
 /** The address of /mcp as this reader reaches it. */
-function endpointOf(request: IncomingMessage & { originalUrl?: string }, path: string): string {
-  const { host = "", "x-forwarded-proto": forwarded } = request.headers;
-  const scheme = forwarded === "https" || "encrypted" in request.socket ? "https" : "http";
-  const [whole = ""] = (request.originalUrl ?? path).split("?", 1);
+function endpointOf({ headers, isSecure, path, originalPath: whole }: HttpRequest): string {
+  const { host = "", "x-forwarded-proto": forwarded } = headers;
+  const scheme = forwarded === "https" || isSecure ? "https" : "http";
+
   const place = host + (whole.endsWith(path) ? whole.slice(0, -path.length) : "");
   return `${scheme}://${/^[\w.:[\]/~%-]+$/.test(place) ? place : "HOST"}/mcp`;
 }
 
-async function servedCatalog({ definition, catalog }: Engine, allows: Allows): Promise<SiteCatalog> {
+async function servedCatalog(
+  { definition, catalog }: Pick<Core, "definition" | "catalog">,
+  principal: Principal,
+): Promise<SiteCatalog> {
   const whole = (await definition.catalog()).default as SiteCatalog;
-  const isOn = ({ group }: { group?: string }): boolean => group === undefined || catalog.groups.has(group);
-  const isShown = (entry: CatalogEntry): boolean => isOn(entry) && !isHidden(entry) && allows(entry);
+
+  const isShown = (entry: CatalogEntry): boolean =>
+    catalog.isInServedGroup(entry) && !isHidden(entry) && mayUse(principal, entry);
   const variants = new Map(
     catalog.isReadOnly ? Object.entries((await definition.listing()).default.readOnlyTools) : [],
   );

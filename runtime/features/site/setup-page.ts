@@ -1,6 +1,6 @@
 // How to add the server to a client, and how to configure it.
-import { CLIENTS } from "../../shell/install/clients.js";
-import { entryName } from "../../shell/options.js";
+import { CLIENTS, entryName } from "../../system/clients.js";
+
 import { quoted } from "../../contract/quoting.js";
 import { Slot } from "../../contract/schema/shape.js";
 import { PROGRAM } from "./facts.js";

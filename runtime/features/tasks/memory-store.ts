@@ -11,10 +11,8 @@ export class MemoryStore implements TaskStore {
   readonly #tasks = new Map<string, { task: Task; timer?: NodeJS.Timeout | undefined }>();
   readonly #watchers = new Watchers();
 
-  constructor(private readonly maxTasks: number) {}
-
-  async create(task: Task): Promise<void> {
-    if (this.#tasks.size >= this.maxTasks) throw tooManyTasks(this.maxTasks);
+  async create(task: Task, maxTasks: number): Promise<void> {
+    if (this.#tasks.size >= maxTasks) throw tooManyTasks(maxTasks);
     this.#tasks.set(task.id, { task });
   }
 

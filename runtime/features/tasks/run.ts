@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describeNeed, type Question } from "../../core/caller.js";
 import type { Cancellation } from "../../core/cancellation.js";
 import { type ToolResult, UNEXPECTED } from "../../contract/content.js";
-import type { Engine } from "../../core/engine.js";
+import type { Log } from "../../core/log.js";
 import { Interruption, isInterruption, isRpcError, RpcCode, ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
 import { LONGEST_TIMER_MS } from "../../core/options.js";
@@ -11,10 +11,6 @@ import { type Change, type Ending, ended, fingerprintOf, isWaiting, type Task, t
 
 const PROGRESS_INTERVAL_MS = 200;
 const RETRY_MS = 250;
-
-export interface Keeper extends Pick<TaskStore, "get" | "update" | "watch"> {
-  engine: Engine;
-}
 
 export class TaskRun {
   /** Those who wait for an answer, by the question's own key and its fingerprint. */
@@ -27,12 +23,13 @@ export class TaskRun {
   onQuestion: (() => void) | undefined;
 
   constructor(
-    private readonly keeper: Keeper,
+    private readonly store: Pick<TaskStore, "get" | "update" | "watch">,
+    private readonly log: Log,
     /** As it was when this attempt began. */
     readonly task: Task,
     private readonly cancellation: Cancellation,
   ) {
-    this.#stopWatching = keeper.watch(task.id, () => void this.#catchUp());
+    this.#stopWatching = store.watch(task.id, () => void this.#catchUp());
     // It may have been cancelled before the watch began.
     void this.#catchUp();
   }
@@ -42,10 +39,10 @@ export class TaskRun {
   }
 
   async ask(question: Question): Promise<unknown> {
-    const { key, method, capability } = question;
+    const { key, method, params, capability } = question;
     if (!this.task.call!.capabilities.includes(capability))
       throw new ToolError(describeNeed(question), { code: "cannot-ask" });
-    const params = this.#masked(question.params);
+
     const fingerprint = fingerprintOf({ method, params });
     const earlier = this.task.answers.find((each) => each.key === key && each.question === fingerprint);
     if (earlier) return earlier.answer;
@@ -66,8 +63,8 @@ export class TaskRun {
     this.#latestProgress = message && count ? `${message} (${count})` : (message ?? count ?? String(done));
     this.#progressTimer ??= setTimeout(() => {
       this.#progressTimer = undefined;
-      const statusMessage = this.keeper.engine.secrets.mask(this.#latestProgress!);
-      this.keeper
+      const statusMessage = this.#latestProgress;
+      this.store
         .update(
           this.task.id,
           this.#ifMine((task) => ({ ...task, statusMessage })),
@@ -96,30 +93,23 @@ export class TaskRun {
   }
 
   #endingOf(result: ToolResult): Ending {
-    const masked = this.#masked(result);
-    if (!result[UNEXPECTED]) return { status: "completed", result: { ...masked, resultType: "complete" } };
+    if (!result[UNEXPECTED]) return { status: "completed", result: { ...snapshot(result), resultType: "complete" } };
     return {
       status: "failed",
-      error: { code: RpcCode.internal, message: this.keeper.engine.secrets.mask(result[UNEXPECTED]) },
+      error: { code: RpcCode.internal, message: result[UNEXPECTED] },
     };
   }
 
   #failureOf(error: unknown): Ending {
-    const { log } = this.keeper.engine;
     if (isRpcError(error))
-      return { status: "failed", error: this.#masked({ code: error.code, message: error.message, data: error.data }) };
-    const message = `The task failed. The server's log has the cause under the reference ${log.failure("task.failed", error)}.`;
+      return { status: "failed", error: snapshot({ code: error.code, message: error.message, data: error.data }) };
+    const message = `The task failed. The server's log has the cause under the reference ${this.log.failure("task.failed", error)}.`;
     return { status: "failed", error: { code: RpcCode.internal, message } };
-  }
-
-  /** What is stored has no secret in it. */
-  #masked<Value extends object>(value: Value): Value & JsonObject {
-    return JSON.parse(this.keeper.engine.secrets.stringify(value)) as Value & JsonObject;
   }
 
   async #catchUp(): Promise<void> {
     // A store that cannot be reached tells its watchers when it is back.
-    const task = await this.keeper.get(this.task.id).catch(() => null);
+    const task = await this.store.get(this.task.id).catch(() => null);
     if (task === null) return;
     if (!task || !this.#isMine(task)) return this.cancellation.cancel(new Interruption("The task is over."));
     for (const { key, question, answer } of task.answers) {
@@ -136,7 +126,7 @@ export class TaskRun {
   async #write(change: Change): Promise<boolean> {
     while (!this.#isAbandoned) {
       try {
-        await this.keeper.update(this.task.id, this.#ifMine(change));
+        await this.store.update(this.task.id, this.#ifMine(change));
         return true;
       } catch {
         await sleep(RETRY_MS);
@@ -152,4 +142,9 @@ export class TaskRun {
   #isMine(task: Task): boolean {
     return !task.ending && task.attempts === this.task.attempts;
   }
+}
+
+/** The handler may still change its own objects. This also throws for what no store could keep. */
+function snapshot<Value extends object>(value: Value): Value & JsonObject {
+  return JSON.parse(JSON.stringify(value)) as Value & JsonObject;
 }

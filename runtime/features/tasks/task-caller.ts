@@ -9,8 +9,8 @@ export class TaskCaller implements Caller {
   /** What the request was asked and has answered. */
   readonly answered: [Question, unknown][] = [];
   run: TaskRun | undefined;
-  isHandedOver = false;
-  startTask: Caller["startTask"];
+  /** Absent for a task from the queue. With `mayMove` no handler has run, and it may end here to run elsewhere. */
+  startTask: ((mayMove: boolean) => Promise<void>) | undefined;
   /** From here on the request's end, when its reply has gone, is not the call's. */
   readonly detach: () => void;
 
@@ -23,8 +23,8 @@ export class TaskCaller implements Caller {
     this.detach = request?.cancellation.whenCancelled((reason) => this.cancellation.cancel(reason)) ?? (() => {});
   }
 
-  get taskId(): string | undefined {
-    return this.run?.task.id;
+  get logFields(): Caller["logFields"] {
+    return { task: this.run?.task.id };
   }
 
   supports(capability: Capability): boolean {

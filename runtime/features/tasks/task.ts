@@ -2,6 +2,13 @@
 import type { Capability, Principal } from "../../core/caller.js";
 import type { JsonObject } from "../../contract/json.js";
 
+export interface TaskLimits {
+  /** Tasks in memory, or with Redis, in the queue. */
+  maxTasks: number;
+  /** How long a task is kept once it has ended, or waits for an answer. */
+  taskTtlSeconds: number;
+}
+
 export type Ending =
   | { status: "completed"; result: JsonObject }
   | { status: "failed"; error: { code: number; message: string; data?: unknown } }
@@ -42,7 +49,8 @@ export interface Task {
 export type Change = (task: Task) => Task | undefined;
 
 export interface TaskStore {
-  create(task: Task): Promise<void>;
+  /** Refuses if it has `maxTasks` already. */
+  create(task: Task, maxTasks: number): Promise<void>;
   get(id: string): Promise<Task | undefined>;
   /** Resolves with the task as it then is. */
   update(id: string, change: Change): Promise<Task | undefined>;

@@ -1,16 +1,25 @@
-// Calls that outlast their request. A server loads this at its first task, or at its start if it has replicas.
+// A server loads this at its first task, or at its start if it has replicas.
 import type { Caller, Capability, Principal } from "../../core/caller.js";
 import type { ToolResult } from "../../contract/content.js";
-import { readFormAnswer } from "../../core/forms.js";
-import type { callTool } from "../../core/tools.js";
+import { readFormAnswer } from "../../core/pipeline/forms.js";
+import type { CallTool } from "../../core/pipeline/tools.js";
 import { isSafeToRepeat, type ToolEntry } from "../../contract/definition.js";
-import type { Engine } from "../../core/engine.js";
+import type { Core } from "../../core/core.js";
 import { errorMessage, Interruption, RpcCode, RpcError } from "../../contract/errors.js";
 import { getOwn, type JsonObject } from "../../contract/json.js";
 import { authorise, mayUse } from "../../core/scopes.js";
 import { MemoryStore } from "./memory-store.js";
-import { type Keeper, TaskRun } from "./run.js";
-import { type Change, describeTask, ended, fingerprintOf, isWaiting, type Task, type TaskStore } from "./task.js";
+import { TaskRun } from "./run.js";
+import {
+  type Change,
+  describeTask,
+  ended,
+  fingerprintOf,
+  isWaiting,
+  type Task,
+  type TaskLimits,
+  type TaskStore,
+} from "./task.js";
 import { TaskCaller } from "./task-caller.js";
 
 const CAPABILITIES: readonly Capability[] = ["elicitation", "sampling", "roots"];
@@ -20,21 +29,20 @@ const MAX_ATTEMPTS = 5;
 const QUIET_MS = 10_000;
 const MAX_FOLLOWED = 1000;
 
-export class Tasks implements Keeper {
-  readonly #store: TaskStore;
+export class Tasks {
   readonly #runs = new Map<TaskRun, Promise<boolean>>();
   readonly #resuming = new Set<Promise<boolean>>();
   readonly #keepMs: number;
   #isStopping = false;
 
-  /** `pipeline` is the server's own copy, since this module is bundled by itself. */
   constructor(
-    readonly engine: Engine,
-    private readonly pipeline: typeof callTool,
+    private readonly core: Pick<Core, "catalog" | "log">,
+    private readonly limits: TaskLimits,
+    private readonly callTool: CallTool,
+    private readonly store: TaskStore = new MemoryStore(),
   ) {
-    this.#store = engine.replicas?.tasks ?? new MemoryStore(engine.limits.maxTasks);
-    this.#keepMs = engine.limits.taskTtlSeconds * 1000;
-    this.#store.queue?.start((id) => {
+    this.#keepMs = limits.taskTtlSeconds * 1000;
+    this.store.queue?.start((id) => {
       const resuming = this.#resume(id).finally(() => this.#resuming.delete(resuming));
       this.#resuming.add(resuming);
       return resuming;
@@ -50,33 +58,33 @@ export class Tasks implements Keeper {
     let starting: Promise<void> | undefined;
     return new Promise((resolve, reject) => {
       const start = async (mayMove: boolean): Promise<void> => {
-        const isQueued = mayMove && this.#store.queue !== undefined;
+        const isQueued = mayMove && this.store.queue !== undefined;
         const task = {
           ...this.#newTask(tool, caller),
           call,
-          ...(isQueued ? { statusMessage: "Queued." } : { attempts: 1, runner: this.#store.queue?.self }),
+          ...(isQueued ? { statusMessage: "Queued." } : { attempts: 1, runner: this.store.queue?.self }),
         };
         if (caller.cancellation.reason) throw caller.cancellation.reason;
         caller.detach();
-        await this.#store.create(task);
+        await this.store.create(task, this.limits.maxTasks);
         resolve({ task: this.describe(task) });
-        caller.isHandedOver = isQueued;
-        if (isQueued) throw new Interruption("The task has been queued.");
-        void this.#track((caller.run = new TaskRun(this, task, caller.cancellation)), work);
+
+        if (isQueued) throw new Interruption("The task has been queued.", "moved");
+        void this.#track((caller.run = new TaskRun(this, this.core.log, task, caller.cancellation)), work);
       };
       caller.startTask = (mayMove) => (starting ??= start(mayMove));
-      const work = this.pipeline(this.engine, tool, given, caller);
+      const work = this.callTool(tool, given, caller);
       work.then((result) => resolve({ result }), reject);
     });
   }
 
   get(id: string): Promise<Task | undefined> {
-    return this.#store.get(id);
+    return this.store.get(id);
   }
 
   /** Keeps a task's times true. */
   update(id: string, change: Change): Promise<Task | undefined> {
-    return this.#store.update(id, (old) => {
+    return this.store.update(id, (old) => {
       const task = old.ending ? undefined : change(old);
       const now = Date.now();
       return (
@@ -86,7 +94,7 @@ export class Tasks implements Keeper {
   }
 
   watch(id: string, listener: () => void): () => void {
-    return this.#store.watch(id, listener);
+    return this.store.watch(id, listener);
   }
 
   describe(task: Task): JsonObject {
@@ -99,7 +107,7 @@ export class Tasks implements Keeper {
     if (task?.principal.id !== principal.id)
       throw new RpcError(RpcCode.invalidParams, "This task has expired or never existed.");
     authorise(principal, { name: task.tool, scopes: task.scopes });
-    if (!task.ending && Date.now() - task.updatedAt > QUIET_MS) void this.#store.queue?.ensure(task);
+    if (!task.ending && Date.now() - task.updatedAt > QUIET_MS) void this.store.queue?.ensure(task);
     return task;
   }
 
@@ -150,7 +158,7 @@ export class Tasks implements Keeper {
 
   leaveQueue(): void {
     this.#isStopping = true;
-    this.#store.queue?.stop();
+    this.store.queue?.stop();
   }
 
   /** Resolves when no task runs here. Only work that could be harmed by stopping is waited for. */
@@ -179,12 +187,12 @@ export class Tasks implements Keeper {
       scopes: tool.scopes,
       principal,
       // The state that it works on would be gone with its replica.
-      isRepeatable: isSafeToRepeat(tool.hints) && !this.engine.catalog.isTiedToProcess(tool),
+      isRepeatable: isSafeToRepeat(tool.hints) && !this.core.catalog.isTiedToProcess(tool),
       attempts: 0,
       questions: {},
       answers: answered.map(([question, answer]) => ({
         key: question.key,
-        question: this.engine.secrets.mask(fingerprintOf(question)),
+        question: fingerprintOf(question),
         answer,
       })),
       createdAt: now,
@@ -200,14 +208,14 @@ export class Tasks implements Keeper {
 
   /** Runs a task that nobody runs, if that is safe. Resolves with whether the queue is done with it. */
   async #resume(id: string): Promise<boolean> {
-    const queue = this.#store.queue!;
+    const queue = this.store.queue!;
     const seen = await this.get(id);
     if (!seen || seen.ending) return true;
     const isHere = [...this.#runs.keys()].some((run) => run.task.id === id);
     const isOrphan =
       seen.runner === undefined || (seen.runner === queue.self ? !isHere : await queue.isGone(seen.runner));
     // During an upgrade, only some replicas may have the tool. If none takes it in time, it fails here.
-    const isForAnother = !this.engine.catalog.findTool(seen.tool) && Date.now() - seen.updatedAt < this.#keepMs;
+    const isForAnother = !this.core.catalog.findTool(seen.tool) && Date.now() - seen.updatedAt < this.#keepMs;
     if (!isOrphan || isForAnother || this.#isStopping) return false;
 
     // Only the replica whose write this is may run the handler, and it is written before the handler starts.
@@ -221,9 +229,9 @@ export class Tasks implements Keeper {
     if (!task || task.ending) return true;
     if (!isMine) return false;
     const caller = new TaskCaller(task.principal, task.call!.capabilities);
-    caller.run = new TaskRun(this, task, caller.cancellation);
+    caller.run = new TaskRun(this, this.core.log, task, caller.cancellation);
     const work = async (): Promise<ToolResult> =>
-      this.pipeline(this.engine, this.engine.catalog.tool(task.tool), task.call!.arguments, caller);
+      this.callTool(this.core.catalog.tool(task.tool), task.call!.arguments, caller);
     // A person may take an hour, so the job then makes room for others, and only watches.
     const asked = new Promise<false>((resolve) => (caller.run!.onQuestion = () => resolve(false)));
     return Promise.race([this.#track(caller.run, work()), asked]);

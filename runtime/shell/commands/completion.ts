@@ -1,6 +1,6 @@
 // What may come next on a line, for the REPL and for shells.
-import { choicesOf } from "../../core/completion.js";
-import { CLIENT_NAMES } from "../install/clients.js";
+import { choicesOf } from "../../core/pipeline/completion.js";
+import { CLIENT_NAMES } from "../../system/clients.js";
 import { fieldFor, flagOf, isSwitch, listShape, SHELL_SWITCHES } from "./arguments.js";
 import { type Commands, type Field, leadsTo, routesOf } from "./commands.js";
 

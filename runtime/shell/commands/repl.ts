@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { warmWorkers } from "../../pool/workers.js";
+
 import { cacheRoot } from "../../pool/cache.js";
 import { sections } from "../help.js";
 import { commandRows } from "./command-help.js";
@@ -24,8 +24,8 @@ export class Repl {
   readonly #historyFile: string;
 
   constructor(private readonly shell: Shell) {
-    const { engine } = shell.start();
-    this.#historyFile = path.join(cacheRoot(engine), `history-${shell.definition.name.replace(/[^\w-]/g, "-")}`);
+    const { server } = shell.start();
+    this.#historyFile = path.join(cacheRoot(server.env), `history-${shell.definition.name.replace(/[^\w-]/g, "-")}`);
     if (fs.existsSync(this.#historyFile))
       this.#history = fs
         .readFileSync(this.#historyFile, "utf8")
@@ -33,7 +33,7 @@ export class Repl {
         .filter(Boolean)
         .toReversed()
         .slice(0, MAX_HISTORY);
-    warmWorkers(engine);
+    server.warm();
   }
 
   async run(): Promise<void> {
@@ -111,7 +111,7 @@ export class Repl {
   #remember(line: string): void {
     if (line.startsWith(" ") || line === this.#history[0]) return;
     this.#history = [line, ...this.#history].slice(0, MAX_HISTORY);
-    const kept = this.shell.start().engine.secrets.mask(`${this.#history.toReversed().join("\n")}\n`);
+    const kept = this.shell.start().server.secrets.mask(`${this.#history.toReversed().join("\n")}\n`);
     try {
       fs.writeFileSync(this.#historyFile, kept, { mode: 0o600 });
     } catch {

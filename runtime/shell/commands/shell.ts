@@ -1,13 +1,11 @@
 import { type Content, RETURNED, type ToolResult } from "../../contract/content.js";
 import { readFailure } from "../../contract/failure-text.js";
-import { getPrompt } from "../../core/prompts.js";
-import { readResource } from "../../core/resources.js";
-import { callTool } from "../../core/tools.js";
+import type { Calls } from "../../core/pipeline/calls.js";
 import type { ServerDefinition } from "../../contract/definition.js";
-import { Engine } from "../../core/engine.js";
+
 import { errorMessage, isRpcError, isUsageError, RpcCode, UsageError } from "../../contract/errors.js";
 import { getOwn } from "../../contract/json.js";
-import type { ServerOptions } from "../../core/options.js";
+import { type Assembly, assemble, type ServerOptions } from "../../server.js";
 import type { SessionState } from "../../core/session.js";
 import { Slot } from "../../contract/schema/shape.js";
 import { sections } from "../help.js";
@@ -26,7 +24,7 @@ export type ExitCode = 0 | 1 | 2;
 export class Shell {
   /** What the person types before a command, for help. */
   program = "";
-  #started: { engine: Engine; session: SessionState } | undefined;
+  #started: { server: Assembly; session: SessionState } | undefined;
 
   /** `switches` are those given before the command. */
   constructor(
@@ -37,18 +35,18 @@ export class Shell {
     private readonly switches: ReadonlySet<string>,
   ) {}
 
-  /** Help needs no engine, so it works while a required setting is missing. */
-  start(): { engine: Engine; session: SessionState } {
+  /** Help needs no server, so it works while a required setting is missing. */
+  start(): { server: Assembly; session: SessionState } {
     if (!this.#started) {
-      const engine = new Engine(this.definition, { ...this.options, confirm: true });
-      engine.beforeHandlers.push(() => guardProcess(engine.log));
-      this.#started = { engine, session: engine.sessions.forConnection("anonymous") };
+      const server = assemble(this.definition, { ...this.options, confirm: true });
+      server.modules.before(() => guardProcess(server.log));
+      this.#started = { server, session: server.sessions.forConnection("anonymous") };
     }
     return this.#started;
   }
 
   async close(): Promise<void> {
-    await this.#started?.engine.close();
+    await this.#started?.server.lifecycle.close();
   }
 
   async run(words: readonly string[]): Promise<ExitCode> {
@@ -57,8 +55,7 @@ export class Shell {
       const match = this.commands.find(words);
       return match ? await this.#callTool(match, words) : this.#listUnder(words);
     } catch (error) {
-      const message = errorMessage(error);
-      this.terminal.tell(this.#started?.engine.secrets.mask(message) ?? message);
+      this.terminal.tell(errorMessage(error));
       const isBadRequest =
         isRpcError(error) &&
         error.code === RpcCode.invalidParams &&
@@ -84,20 +81,21 @@ export class Shell {
     if (this.#has(parsed, "help")) return this.#help(commandHelp(command, this.program));
     const format = this.#format(parsed);
     const given = await withInputFile(parsed);
-    const { result, data: returned } = await this.#asCaller(parsed, async (engine, caller) => {
-      const whole = await callTool(engine, command.tool, given, caller);
-      return masked(engine, { result: whole, data: whole[RETURNED] });
-    });
+    const result = await this.#asCaller(parsed, (calls, caller) => calls.tool(command.tool, given, caller));
     if (result.isError) {
       const text = result.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
       const { message, details } = readFailure(text, result._meta);
       this.terminal.tell(details?.data === undefined && format === "people" ? message : text);
       return details?.code === "invalid-arguments" ? 2 : 1;
     }
+    // Only JSON's own types are left, as a client would get them.
+    const { data: returned, ...sent } = JSON.parse(
+      JSON.stringify({ ...result, data: result[RETURNED] }),
+    ) as ToolResult & { data?: unknown };
     await print(
       this.terminal,
       format,
-      returned === undefined ? printableOf(command, result) : { data: returned },
+      returned === undefined ? printableOf(command, sent) : { data: returned },
       command.name,
     );
     return 0;
@@ -120,9 +118,7 @@ export class Shell {
     }
     if (action === "read") {
       const parsed = parseArguments([], [], rest);
-      const { contents } = await this.#asCaller(parsed, async (engine, caller) =>
-        masked(engine, await readResource(engine, name, caller)),
-      );
+      const { contents } = await this.#asCaller(parsed, (calls, caller) => calls.resource(name, caller));
       const content = contents.map((resource): Content => ({ type: "resource", resource }));
       await print(this.terminal, this.#format(parsed), { data: contents, content }, "resource");
       return 0;
@@ -133,9 +129,7 @@ export class Shell {
     if (this.#has(parsed, "help"))
       return this.#help(sections(prompts[name]!.description, [["Arguments", fieldRows(fields)]]));
     const given = await withInputFile(parsed);
-    const { messages } = await this.#asCaller(parsed, async (engine, caller) =>
-      masked(engine, await getPrompt(engine, entry, given, caller)),
-    );
+    const { messages } = await this.#asCaller(parsed, (calls, caller) => calls.prompt(entry, given, caller));
     const isDialogue = messages.some(({ role }) => role !== "user");
     const content = messages.flatMap(({ role, content: block }): Content[] =>
       isDialogue ? [{ type: "text", text: `[${role}]` }, block] : [block],
@@ -144,12 +138,12 @@ export class Shell {
     return 0;
   }
 
-  async #asCaller<T>(parsed: Parsed, work: (engine: Engine, caller: TerminalCaller) => Promise<T>): Promise<T> {
-    const { engine, session } = this.start();
-    const caller = new TerminalCaller(engine, this.terminal, session, this.#has(parsed, "yes"));
+  async #asCaller<T>(parsed: Parsed, work: (calls: Calls, caller: TerminalCaller) => Promise<T>): Promise<T> {
+    const { server, session } = this.start();
+    const caller = new TerminalCaller(server, this.terminal, session, this.#has(parsed, "yes"));
     this.terminal.onInterrupt = () => caller.interrupt();
     try {
-      return await work(engine, caller);
+      return await work(await server.calls(), caller);
     } finally {
       this.terminal.onInterrupt = undefined;
       this.terminal.clearBar();
@@ -181,8 +175,4 @@ function printableOf({ output, wrapsOutput }: Command, { structuredContent: whol
   const repeatsData =
     whole !== undefined && content.length === 1 && getOwn(content[0], "text") === JSON.stringify(whole);
   return { data: inSpecOrder(Slot.of(output ?? true), data), content: repeatsData ? undefined : content };
-}
-
-function masked<T>({ secrets }: Engine, value: T): T {
-  return JSON.parse(secrets.stringify(value)) as T;
 }

@@ -1,11 +1,11 @@
 import url from "node:url";
 import type { Caller, Capability, LogLevel, Principal, Question } from "../../core/caller.js";
 import { Cancellation } from "../../core/cancellation.js";
-import type { Engine } from "../../core/engine.js";
+import type { Core } from "../../core/core.js";
 import { Interruption, ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
 import type { SessionState } from "../../core/session.js";
-import { type Root, realFolder } from "../../sandbox/roots.js";
+import { realFolder } from "../../sandbox/roots.js";
 import { typeName } from "../../contract/schema/in-words.js";
 import { fits } from "../../contract/schema/match.js";
 import { Slot } from "../../contract/schema/shape.js";
@@ -16,22 +16,19 @@ import type { Terminal } from "./terminal.js";
 /** The person at the command line, as the far side of one call. */
 export class TerminalCaller implements Caller {
   readonly cancellation = new Cancellation();
+  readonly folder = ".";
   /** Questions that are awaited together are put one after the other. */
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly engine: Engine,
+    private readonly core: Pick<Core, "catalog" | "log">,
     private readonly terminal: Terminal,
     readonly session: SessionState,
     private readonly saysYes: boolean,
   ) {}
 
   get principal(): Principal {
-    return this.engine.catalog.localPrincipal;
-  }
-
-  get root(): Root {
-    return { path: realFolder("."), source: "cwd" };
+    return this.core.catalog.localPrincipal;
   }
 
   supports(capability: Capability): boolean {
@@ -39,12 +36,11 @@ export class TerminalCaller implements Caller {
   }
 
   progress(done: number, total: number | undefined, message: string | undefined): void {
-    this.terminal.progress(done, total, message && this.engine.secrets.mask(message));
+    this.terminal.progress(done, total, message);
   }
 
   log(level: LogLevel, message: string): boolean {
-    if (level !== "debug" || this.engine.log.isDebugging)
-      this.terminal.tell(`[${level}] ${this.engine.secrets.mask(message)}`);
+    if (level !== "debug" || this.core.log.isDebugging) this.terminal.tell(`[${level}] ${message}`);
     return true;
   }
 
@@ -53,7 +49,7 @@ export class TerminalCaller implements Caller {
   }
 
   async ask(question: Question): Promise<unknown> {
-    if (question.capability === "roots") return { roots: [{ uri: url.pathToFileURL(this.root.path).href }] };
+    if (question.capability === "roots") return { roots: [{ uri: url.pathToFileURL(realFolder(this.folder)).href }] };
     if (question.capability === "sampling")
       throw new ToolError("This tool needs a model, and the command line has none.", { code: "cannot-ask" });
     const answer = this.#turn.then(() => this.#elicit(question));
@@ -62,7 +58,7 @@ export class TerminalCaller implements Caller {
   }
 
   async #elicit({ params, isConfirmation }: Question): Promise<JsonObject> {
-    const message = this.engine.secrets.mask(params.message as string);
+    const message = params.message as string;
     const fields = fieldsOf(Slot.of(params.requestedSchema as JsonObject));
     if (this.saysYes && (isConfirmation || (!this.terminal.canAsk && !fields.some((field) => field.isRequired))))
       return { action: "accept" };

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
-import { type Backlog, crowdedOut } from "../backlog.js";
+import { Interruption } from "../../contract/errors.js";
+import { type Backlog, crowdedOut } from "../../protocol/backlog.js";
 import { CHUNK_OVERHEAD } from "../../parsers/line-reader.js";
 
 /**
@@ -29,9 +30,9 @@ export function readBody(request: IncomingMessage, maxBytes: number, backlog?: B
       if (bytes !== declared) backlog?.hold(evict, bytes + chunks.length * CHUNK_OVERHEAD);
     });
     request.on("end", () => settle(chunks?.length === 1 ? chunks[0] : chunks && Buffer.concat(chunks)));
-    request.on("error", (error) => {
+    request.on("error", () => {
       backlog?.release(evict);
-      reject(error);
+      reject(new Interruption("The client is gone."));
     });
   });
 }

@@ -1,17 +1,27 @@
 import http from "node:http";
 import type { Socket } from "node:net";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
-import { type Address, isLoopback, type Listener, listen, refuseOpenDoor, withinGrace } from "../listener.js";
+import { Backlog } from "../../protocol/backlog.js";
+import { createHandler } from "../../protocol/http/handler.js";
+import type { HttpOptions } from "../../protocol/http/types.js";
+import { type Address, type Listener, listen, withinGrace } from "../listener.js";
+import { NodeRequest, NodeResponse } from "./adapter.js";
 import { inTurn } from "./pipelining.js";
-import { createHandler } from "./routes.js";
 
-export { createHandler, type RequestHandler } from "./routes.js";
+/** There is no `host` if another program owns the socket. */
+export async function nodeHandler(
+  dispatcher: Dispatcher,
+  options: HttpOptions,
+  host?: string,
+): Promise<http.RequestListener> {
+  const handle = await createHandler(dispatcher, { transport: "http", host }, options);
+  const { limits } = dispatcher.parts;
+  const [unfinished, unsent] = [Backlog.ofInput(limits), Backlog.ofOutput(limits)];
+  return (request, response) => void handle(new NodeRequest(request, unfinished), new NodeResponse(response, unsent));
+}
 
-export async function serveHttp(dispatcher: Dispatcher, address: Address): Promise<Listener> {
-  const { token, options } = dispatcher.engine;
-  const isAllowed = token !== undefined || options.auth !== undefined || options.allowUnauthenticated === true;
-  refuseOpenDoor(address.host, isAllowed, "Pass --token or --auth-issuer, or else --allow-unauthenticated.");
-  const handler = inTurn(await createHandler(dispatcher, isLoopback(address.host)));
+export async function serveHttp(dispatcher: Dispatcher, address: Address, options: HttpOptions): Promise<Listener> {
+  const handler = inTurn(await nodeHandler(dispatcher, options, address.host));
   // Probes find a client that has vanished without a word.
   const server = http.createServer({ keepAlive: true, keepAliveInitialDelay: 60_000 }, handler);
   const sockets = new Set<Socket>();

@@ -1,5 +1,5 @@
+import type { RequestListener } from "node:http";
 import type { Socket } from "node:net";
-import type { RequestHandler } from "./routes.js";
 
 const MOST_QUEUED = 128;
 
@@ -7,7 +7,7 @@ const MOST_QUEUED = 128;
  * Serves the requests of one connection in turn. Node would run them all at once and keep their replies, and when the
  * client leaves, it tells only the first.
  */
-export function inTurn(handle: RequestHandler): RequestHandler {
+export function inTurn(handle: RequestListener): RequestListener {
   const queued = new WeakMap<Socket, number>();
   return (request, response) => {
     if (response.socket) return handle(request, response);

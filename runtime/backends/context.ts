@@ -1,0 +1,21 @@
+// `ctx` as a backend or a handler has it: the core's members, and those that plug-ins add.
+import type { CoreContext } from "../core/pipeline/context.js";
+import type { Spawn, Worker } from "../pool/workers.js";
+import type { ReadOnlyWorkspace, Workspace } from "../sandbox/workspace.js";
+
+/** The `ctx` of a read-only tool, a resource or a prompt. */
+export interface ReadOnlyContext<Config = unknown, Services = unknown, Workers extends string = never>
+  extends CoreContext<Config, Services> {
+  readonly workspace: ReadOnlyWorkspace;
+  /** The pools under `workers`, by name. */
+  readonly workers: { readonly [Name in Workers]: Worker };
+  readonly spawn: Spawn;
+  /** With `task: { start: manual }`, the call becomes a task here, if its request allows that. */
+  readonly startTask: () => Promise<void>;
+}
+
+/** The `ctx` of a tool that may change things. */
+export interface Context<Config = unknown, Services = unknown, Workers extends string = never>
+  extends ReadOnlyContext<Config, Services, Workers> {
+  readonly workspace: Workspace;
+}

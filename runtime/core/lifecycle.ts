@@ -1,0 +1,38 @@
+import type { Log } from "./log.js";
+import type { Services } from "./services.js";
+import type { Sessions } from "./sessions.js";
+
+/** The order in which a server's parts end. */
+export class Lifecycle {
+  #isClosing = false;
+  readonly #closers: (() => unknown)[] = [];
+
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly services: Services,
+    private readonly log: Log,
+  ) {}
+
+  get isClosing(): boolean {
+    return this.#isClosing;
+  }
+
+  /** Runs at shutdown, once sessions have ended. */
+  onClose(close: () => unknown): void {
+    this.#closers.push(close);
+  }
+
+  /** The first step of `close`, for a transport whose streams last as long as their sessions. */
+  endSessions(): Promise<void> {
+    this.#isClosing = true;
+    return this.sessions.endAll();
+  }
+
+  /** Call this once no call is under way. Sessions end first, since their clean-ups may use the services. */
+  async close(): Promise<void> {
+    await this.endSessions();
+    await Promise.all(this.#closers.splice(0).map((close) => close()));
+    await this.services.dispose();
+    this.log.close();
+  }
+}

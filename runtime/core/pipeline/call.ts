@@ -1,0 +1,87 @@
+import type { ToolResult } from "../../contract/content.js";
+import type { Callable, Entry } from "../../contract/definition.js";
+import type { JsonObject } from "../../contract/json.js";
+import type { Caller } from "../caller.js";
+import type { Core } from "../core.js";
+import { Deadline } from "./deadline.js";
+import { Feedback } from "./feedback.js";
+import { maskedOutlet } from "./masking.js";
+import { Questions } from "./questions.js";
+import type { SessionState } from "../session.js";
+
+/** Gets a tool's result, or nothing if the call ended without one. */
+type EndListener = (result: ToolResult | undefined) => unknown;
+
+/** One run of a tool, resource or prompt: what the stages pass along, and what its `ctx` stands on. */
+export class Call {
+  /** The arguments that the runtime adds to a tool's own, once a stage has taken them out of `input`. */
+  added: Readonly<Record<string, string | undefined>> | undefined;
+  deadline: Deadline | undefined;
+  /** The include whose code runs. */
+  owner: string | undefined;
+  #session: SessionState | undefined;
+  #questions: Questions | undefined;
+  #feedback: Feedback | undefined;
+  #endListeners: EndListener[] | undefined;
+  #isOver = false;
+
+  constructor(
+    private readonly core: Pick<Core, "sessions" | "secrets">,
+    readonly caller: Caller,
+    readonly entry: Entry<unknown>,
+    readonly mayWrite: boolean,
+    /** As it was given, and then as each stage has left it. */
+    public input: unknown,
+  ) {}
+
+  get session(): SessionState {
+    return this.#session ?? this.join(this.caller.session ?? this.core.sessions.defaultFor(this.caller.principal.id));
+  }
+
+  get questions(): Questions {
+    return (this.#questions ??= new Questions(maskedOutlet(this.caller, this.core.secrets), () => this.deadline));
+  }
+
+  get feedback(): Feedback {
+    const isOver = (): boolean => this.#isOver || this.caller.cancellation.reason !== undefined;
+    return (this.#feedback ??= new Feedback(maskedOutlet(this.caller, this.core.secrets), isOver));
+  }
+
+  get heldMessages(): readonly string[] | undefined {
+    return this.#feedback?.held;
+  }
+
+  join(session: SessionState): SessionState {
+    if (!this.#isOver) session.users++;
+    this.#session = session;
+    return session;
+  }
+
+  startDeadline(timeout: Callable["timeout"]): void {
+    let seconds =
+      typeof timeout === "object" ? ((this.input as JsonObject)[timeout.field] as number | undefined) : timeout;
+    if (typeof timeout === "object" && !(Number(seconds) > 0)) seconds = timeout.otherwise;
+    if (seconds !== undefined && !this.#isOver)
+      this.deadline = new Deadline(seconds, this.entry.name, this.caller.cancellation);
+  }
+
+  throwIfEnded(): void {
+    if (this.caller.cancellation.reason) throw this.caller.cancellation.reason;
+  }
+
+  throwIfUnconfirmed(): void {
+    this.#questions?.throwIfUnconfirmed();
+  }
+
+  /** A stage's own `finally` would wait for a handler that ignores its signal. The reply waits for the listener. */
+  onEnd(listener: EndListener): void {
+    (this.#endListeners ??= []).push(listener);
+  }
+
+  end(result?: ToolResult): Promise<unknown> | undefined {
+    this.#isOver = true;
+    this.deadline?.clear();
+    this.#session?.release();
+    return this.#endListeners && Promise.all(this.#endListeners.map((listener) => listener(result)));
+  }
+}

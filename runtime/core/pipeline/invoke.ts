@@ -1,0 +1,40 @@
+import type { AnyHandler, Callable } from "../../contract/definition.js";
+import { lazy } from "../../contract/lazy.js";
+import { Slot } from "../../contract/schema/shape.js";
+import type { MakeContext } from "./context.js";
+import type { Core } from "../core.js";
+import type { PathGuard } from "./input.js";
+import type { Loaded, Next } from "./stage.js";
+
+/** What a backend is given, beside its plan. */
+export type BackendParts = Pick<Core, "definition" | "env" | "secrets" | "log" | "lifecycle">;
+
+/** What pipelines are made of. */
+export interface PipelineParts
+  extends BackendParts,
+    Pick<Core, "catalog" | "modules" | "services" | "sessions" | "records"> {
+  guardPaths: PathGuard;
+  makeContext: MakeContext;
+}
+
+export async function prepare<Module extends Callable>(module: Module): Promise<Loaded<Module>> {
+  return { module, validators: (await module.validators()).default, input: Slot.of(module.input) };
+}
+
+/** The end of every pipeline. It runs the module's handler, or the other function of it that `load` gives. */
+export function invoke(
+  parts: PipelineParts,
+  { handler: loadHandler, setups, owner }: Callable,
+  load = (): Promise<AnyHandler> => loadHandler(parts as never),
+): Next<unknown> {
+  const handlerOnce = lazy(load);
+  return async (call) => {
+    const handler = await handlerOnce();
+    const services = setups && (await parts.services.get(setups));
+    call.throwIfEnded();
+    call.owner = owner;
+    const returned = await handler(call.input as never, parts.makeContext(call, services) as never);
+    call.throwIfUnconfirmed();
+    return returned;
+  };
+}

@@ -1,0 +1,103 @@
+// An OAuth issuer's keys, and the tokens that they sign.
+import type { JWTPayload, JWTVerifyGetKey } from "jose";
+import type { Principal } from "../../core/caller.js";
+import { errorCode, errorMessage, UsageError } from "../../contract/errors.js";
+import { isObject } from "../../contract/json.js";
+import { isLoopback } from "../../contract/loopback.js";
+
+const FETCH_TIMEOUT_MS = 5000;
+/** An unknown key is looked for at once, but no more often than this. */
+const COOLDOWN_MS = 1000;
+/** How long a key that the issuer has withdrawn is still trusted. */
+const KEYS_MAX_AGE_MS = 5 * 60_000;
+const CLOCK_TOLERANCE_SECONDS = 5;
+/** Faults of the token, as opposed to those of reaching the issuer. */
+const TOKEN_FAULTS = /^ERR_(JWT_|JWS_|JOSE_(ALG_NOT_ALLOWED|NOT_SUPPORTED)|JWKS_NO_MATCHING_KEY)/;
+
+export class Issuer {
+  #keys: Promise<JWTVerifyGetKey> | undefined;
+
+  constructor(
+    private readonly url: string,
+    private readonly audience: string,
+  ) {
+    if (!isSafeUrl(url))
+      throw new UsageError(`--auth-issuer takes an https URL, or an http one on loopback, not "${url}".`);
+    if (audience === "") throw new UsageError("--auth-audience is empty.");
+  }
+
+  /** Resolves with the caller, or with why the token is refused. Rejects if the issuer cannot be asked. */
+  async verify(token: string): Promise<Principal | string> {
+    const { jwtVerify } = await import("jose");
+    const options = {
+      issuer: this.url,
+      audience: this.audience,
+      requiredClaims: ["exp"],
+      clockTolerance: CLOCK_TOLERANCE_SECONDS,
+    };
+    const verifyWith = async (key: Parameters<typeof jwtVerify>[1]): Promise<Principal | string> =>
+      principalOf((await jwtVerify(token, key, options)).payload);
+    try {
+      return await verifyWith(async (...args) => (await this.#findKeys())(...args));
+    } catch (error) {
+      if (TOKEN_FAULTS.test(errorCode(error) ?? "")) return errorMessage(error);
+      if (errorCode(error) !== "ERR_JWKS_MULTIPLE_MATCHING_KEYS") throw error;
+      // A token that names no key may be signed by any of them.
+      for await (const key of error as AsyncIterable<never>) {
+        const verdict = await verifyWith(() => key).catch(errorMessage);
+        if (typeof verdict !== "string") return verdict;
+      }
+      return "no key of the issuer verifies it";
+    }
+  }
+
+  #findKeys(): Promise<JWTVerifyGetKey> {
+    if (!this.#keys) {
+      this.#keys = Promise.all([import("jose"), this.#discover()]).then(([{ createRemoteJWKSet }, address]) =>
+        createRemoteJWKSet(address, {
+          cooldownDuration: COOLDOWN_MS,
+          cacheMaxAge: KEYS_MAX_AGE_MS,
+          timeoutDuration: FETCH_TIMEOUT_MS,
+        }),
+      );
+      this.#keys.catch(() => setTimeout(() => (this.#keys = undefined), COOLDOWN_MS).unref());
+    }
+    return this.#keys;
+  }
+
+  /** The places of RFC 8414 and of OpenID Connect, in the order that the protocol gives. */
+  async #discover(): Promise<URL> {
+    const { origin, pathname } = new URL(this.url);
+    const path = pathname.replace(/\/$/, "");
+    const faults: string[] = [];
+    for (const place of new Set([
+      `${origin}/.well-known/oauth-authorization-server${path}`,
+      `${origin}/.well-known/openid-configuration${path}`,
+      `${origin}${path}/.well-known/openid-configuration`,
+    ])) {
+      const response = await fetch(place, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS), redirect: "manual" });
+      const metadata: unknown = await response.json().catch(() => undefined);
+      if (!response.ok || !isObject(metadata)) faults.push(`${place} has no metadata (${response.status}).`);
+      else if (metadata.issuer !== this.url)
+        faults.push(`${place} names the issuer ${JSON.stringify(metadata.issuer)}.`);
+      else if (typeof metadata.jwks_uri === "string" && isSafeUrl(metadata.jwks_uri)) return new URL(metadata.jwks_uri);
+      else faults.push(`${place} has no https jwks_uri.`);
+    }
+    throw new Error(faults.join(" "));
+  }
+}
+
+function principalOf(claims: JWTPayload): Principal | string {
+  const id = claims.sub ?? claims.client_id;
+  if (typeof id !== "string" || id === "") return 'it has no "sub" claim';
+  // Some issuers call it scp, and some send a list.
+  const scopes = [claims.scope ?? claims.scp ?? []]
+    .flat()
+    .flatMap((each) => (typeof each === "string" ? each.split(" ") : []));
+  return { id, scopes: scopes.filter(Boolean), claims };
+}
+
+function isSafeUrl(text: string): boolean {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  return url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url.hostname));
+}

@@ -1,0 +1,3 @@
+export const COMPAT_PROFILES = ["portable", "gemini", "openai"] as const;
+
+export type Compat = (typeof COMPAT_PROFILES)[number];

@@ -1,0 +1,23 @@
+import type { FlagSet } from "../../contract/flags.js";
+import type { CallPlugin } from "../../core/pipeline/plugin.js";
+import type { Stage } from "../../core/pipeline/stage.js";
+
+export interface ConfirmationOptions {
+  /** Ask the person before each destructive tool. */
+  confirm?: boolean;
+}
+
+export const confirmationFlags: FlagSet<ConfirmationOptions> = {
+  flags: [{ name: "confirm", help: "Ask the person before each destructive tool" }],
+  read: (given) => ({ confirm: given.has("confirm") }),
+};
+
+const askFirst: Stage<unknown> = async (call, next) => {
+  const question = `Run ${call.entry.name}? It may destroy data. Its arguments:\n${JSON.stringify(call.input, undefined, 2)}`;
+  await call.questions.confirm(question, "toolwright.confirm");
+  return next(call);
+};
+
+export function confirmation({ confirm }: ConfirmationOptions): CallPlugin {
+  return { stages: { handler: (tool) => confirm && tool.hints.includes("destructive") && askFirst } };
+}

@@ -1,0 +1,100 @@
+// The one place that puts a server together, and so the one that knows every feature.
+import type { ServerDefinition } from "./contract/definition.js";
+import type { FlagSet } from "./contract/flags.js";
+import { lazy } from "./contract/lazy.js";
+import type { Calls } from "./core/pipeline/calls.js";
+import { type Core, createCore } from "./core/core.js";
+import { Lists } from "./core/lists.js";
+import type { CoreOptions, CoreLimits } from "./core/options.js";
+import { audit } from "./features/audit/index.js";
+import { type AuthOptions, auth, authFlags } from "./features/auth/index.js";
+import { type CompatOptions, compat, compatFlags } from "./features/compat/index.js";
+import { type ConfirmationOptions, confirmation, confirmationFlags } from "./features/confirmation/index.js";
+import { type MetricsOptions, metrics, metricsFlags } from "./features/metrics/index.js";
+import { outputFiles } from "./features/output-files/index.js";
+import { type RateLimitOptions, rateLimit, rateLimitFlags } from "./features/rate-limit/index.js";
+import { type ReplicaOptions, replicaFlags, replicas } from "./features/replicas/index.js";
+import { type SearchOptions, search, searchFlags } from "./features/search/index.js";
+import { type SiteOptions, site, siteFlags } from "./features/site/index.js";
+import { taskFlags, tasks } from "./features/tasks/index.js";
+import type { TaskLimits } from "./features/tasks/task.js";
+import { type WorkspaceOptions, workspace, workspaceFlags } from "./features/workspace/index.js";
+import { workerPools } from "./pool/workers.js";
+import { Dispatcher } from "./protocol/dispatcher.js";
+import type { HttpOptions } from "./protocol/http/types.js";
+import type { Plugin } from "./protocol/http/plugin.js";
+import { openLogOutput } from "./system/log-output.js";
+import { Host } from "./transports/host.js";
+
+export interface Limits extends CoreLimits, TaskLimits {}
+
+/** What the operator chooses. Each has a flag; a program that embeds the server passes them itself. */
+export interface ServerOptions<Config = Record<string, unknown>>
+  extends CoreOptions<Config>,
+    HttpOptions,
+    WorkspaceOptions,
+    ConfirmationOptions,
+    CompatOptions,
+    SearchOptions,
+    SiteOptions,
+    AuthOptions,
+    RateLimitOptions,
+    MetricsOptions,
+    ReplicaOptions {
+  limits?: Partial<Limits>;
+}
+
+export const FEATURE_FLAGS: readonly FlagSet<ServerOptions>[] = [
+  workspaceFlags,
+  confirmationFlags,
+  compatFlags,
+  searchFlags,
+  siteFlags,
+  authFlags,
+  rateLimitFlags,
+  metricsFlags,
+  replicaFlags,
+  taskFlags,
+];
+
+/** A server with no front end yet. */
+export interface Assembly extends Core {
+  readonly plugins: readonly Plugin[];
+  readonly lists: Lists;
+  readonly calls: () => Promise<Calls>;
+  /** Starts spare workers, for a front end that is going to stay. */
+  readonly warm: () => void;
+}
+
+export function assemble(definition: ServerDefinition, options: ServerOptions = {}): Assembly {
+  const core = createCore(definition, options, options.env ?? process.env, openLogOutput);
+  const calls = lazy(async () => {
+    const [{ createCalls }, { guardPaths }] = await Promise.all([import("./core/pipeline/calls.js"), files.load()]);
+    return createCalls(core, plugins, guardPaths);
+  });
+  const files = workspace(core, options);
+  const pools = workerPools(core, files.root?.path);
+  const shared = replicas(core, options);
+  // Wherever two plug-ins meet, the earlier one acts first.
+  const plugins: Plugin[] = [
+    files,
+    pools,
+    audit(core),
+    auth(core, options),
+    rateLimit(options),
+    metrics(core, options, shared.probes),
+    shared,
+    outputFiles(core, files.load),
+    compat(core, options),
+    search(options),
+    confirmation(options),
+    tasks(core, options, calls, shared.taskStore),
+    site(core, options),
+  ];
+  return { ...core, plugins, lists: new Lists(core, plugins), calls, warm: pools.warm };
+}
+
+/** The protocol and its transports, around an assembly. */
+export function hostOf(assembly: Assembly, options: HttpOptions = {}): Host {
+  return new Host(new Dispatcher(assembly), assembly, options, assembly.warm);
+}
