@@ -1,8 +1,8 @@
 import type { JsonObject } from "toolwright/internal/compiler";
-import { fieldsMarked, hasPaths } from "../model/contracts.js";
-import type { Model, Tool } from "../model/model.js";
+import { hasPaths } from "../model/contracts.js";
+import type { Model } from "../model/model.js";
 import { routeText } from "../model/routes.js";
-import { ALLOW_DASH_KEYWORD } from "../model/shorthand.js";
+
 import { notice, type OutputFile } from "../shared/files.js";
 
 /** `generated/catalog.json`: the server's whole interface, for other programs to read. */
@@ -44,7 +44,7 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       outputFile: tool.outputFile || undefined,
       // Clients are not told which strings are guarded.
       guardedInput: hasPaths(tool.input) ? tool.input.checked : undefined,
-      allowDash: dashed(tool),
+      ...(tool.backend.kind === "planned" && tool.backend.catalog),
       examples: tool.examples.length > 0 ? tool.examples : undefined,
     })),
     resources: resources.map((resource) => ({
@@ -60,9 +60,4 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       checkedInput: prompt.input.checked,
     })),
   };
-}
-
-function dashed({ backend, input }: Tool): string[] | undefined {
-  const fields = backend.kind === "command" ? fieldsMarked(input, ALLOW_DASH_KEYWORD) : [];
-  return fields.length > 0 ? fields : undefined;
 }

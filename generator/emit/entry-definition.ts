@@ -1,7 +1,7 @@
 // What the runtime needs to call one tool, resource or prompt.
 import path from "node:path";
 import { hasPaths } from "../model/contracts.js";
-import type { AnyEntry, Code, Model, Tool } from "../model/model.js";
+import type { AnyEntry, Code, Model } from "../model/model.js";
 import { literal, Raw } from "./code.js";
 import { homeOf, loaderOf, machineCode, prebuilt } from "./loaders.js";
 import { validatorName } from "./validators.js";
@@ -62,14 +62,15 @@ function importsOf(entry: AnyEntry): [names: string, from: string][] {
   const code = [backend.kind === "code" && backend.code, entry.kind !== "tool" && entry.complete, ...entry.setups];
   const imports: [string, string][] = [];
   if (isIsolated(backend)) imports.push(["{ isolated, isolateEntry }", "toolwright/internal/isolate"]);
-  if (["command", "http", "upstream", "worker"].includes(backend.kind))
-    imports.push([`{ ${backend.kind} }`, "toolwright/internal/backends"]);
-  if (backend.kind === "upstream") imports.push(["server", `../${backend.slug}.js`]);
+  if (backend.kind === "planned") {
+    imports.push([`{ ${backend.name} }`, "toolwright/internal/backends"]);
+    for (const [name, slug] of Object.entries(backend.modules ?? {})) imports.push([name, `../${slug}.js`]);
+  }
   const usesPrebuilt =
     code.some((each) => each && !each.isTyped) ||
     backend.kind === "file" ||
     backend.kind === "template" ||
-    (backend.kind === "command" && backend.folder !== undefined);
+    (backend.kind === "planned" && backend.folder !== undefined);
   if (usesPrebuilt) imports.push(["{ prebuilt }", "../prebuilt/index.mjs"]);
   return imports;
 }
@@ -84,25 +85,10 @@ function handlerOf(entry: AnyEntry, load: (code: Code) => Raw): Raw {
     case "code":
       if (backend.isolatedMemoryMb === undefined) return load(backend.code);
       return new Raw(`isolated(import.meta.url, ${literal(path.basename(slug))}, ${backend.isolatedMemoryMb})`);
-    case "command":
-      return new Raw(
-        `command(${literal({ plans: backend.plan, where: backend.folder === undefined ? undefined : homeOf(slug) })})`,
-      );
-    case "http":
-      return new Raw(`http(${literal(backend.plan)})`);
-    case "worker":
-      return new Raw(`worker(${literal({ pool: backend.worker, method: backend.method })})`);
-    case "upstream": {
-      const { output, wrapsOutput } = entry as Tool;
-      const usedFields = backend.usedFields.length > 0 ? backend.usedFields : undefined;
-      const forwarding = {
-        server: new Raw("server"),
-        tool: backend.tool,
-        with: backend.with,
-        usedFields,
-        output: output && (wrapsOutput ? "wrapped" : "object"),
-      };
-      return new Raw(`upstream( ${literal(forwarding)})`);
+    case "planned": {
+      const modules = Object.keys(backend.modules ?? {}).map((name) => [name, new Raw(name)]);
+      const where = backend.folder === undefined ? undefined : homeOf(slug);
+      return new Raw(`${backend.name}(${literal({ ...Object.fromEntries(modules), ...backend.plan, where })})`);
     }
     case "text":
       return new Raw(`async () => () => ${literal(backend.text)}`);

@@ -68,14 +68,14 @@ export function emitPrebuilt(model: Model, tables: Tables): OutputFile[] {
     const relative = path.relative(path.join(model.projectDir, PREBUILT_DIR), file);
     return JSON.stringify(toPosix(relative));
   };
-  const commands = model.tools.flatMap(({ slug, backend }) =>
-    backend.kind === "command" && backend.folder ? { slug, folder: backend.folder } : [],
+  const tools = model.tools.flatMap(({ slug, backend }) =>
+    backend.kind === "planned" && backend.folder ? { slug, folder: backend.folder } : [],
   );
   const loaders = [
     ...model.code
       .filter((code) => !code.isTyped)
       .map((code) => [code.role, `exportOf(await import(${fromPrebuilt(code.file)}), "${code.exportName}")`]),
-    ...[...model.workers, ...model.upstreams, ...commands].map(({ slug, folder, ...rest }) => {
+    ...[...model.workers, ...model.upstreams, ...tools].map(({ slug, folder, ...rest }) => {
       const packed = "packed" in rest && rest.packed;
       if (!packed) return [slug, JSON.stringify(toPosix(path.relative(model.projectDir, folder)))];
       const json = JSON.stringify(packed);

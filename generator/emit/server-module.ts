@@ -46,7 +46,7 @@ function defineServer(model: Model): object {
           hints: tool.hints,
           headers: tool.headers.length > 0 ? tool.headers : undefined,
           opensSession: tool.opensSession || undefined,
-          keepsState: tool.backend.kind === "worker" || undefined,
+          keepsState: tool.backend.kind === "planned" ? tool.backend.keepsState : undefined,
           aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
           task: tool.task,
         }),

@@ -1,6 +1,6 @@
 import type { SchemaObject } from "toolwright/internal/compiler";
 import type { Located } from "../spec/located.js";
-import { HEADER_NAME } from "./http.js";
+import { HEADER_NAME } from "./backends/http.js";
 import type { Contract, Tool } from "./model.js";
 import type { Build } from "./scope.js";
 import { eachSubschema } from "./subschemas.js";

@@ -1,14 +1,10 @@
 // The resolved model. It settles names, defaults and order, so that emitters only print.
 import type {
-  CommandPlan,
   EmbeddedFile,
   Hint,
-  HttpPlan,
   JsonObject,
-  PlatformPlans,
   RoutePart,
   SchemaObject,
-  ValueTemplate,
   WorkerRules,
   WorkerText,
 } from "toolwright/internal/compiler";
@@ -126,13 +122,26 @@ export interface Contract {
   published: SchemaObject;
 }
 
+/** One of the backends in the table. */
+export interface PlannedBackend {
+  kind: "planned";
+  name: string;
+  plan: object;
+  /** Other generated modules that the plan needs, each by its member's name there. */
+  modules?: Readonly<Record<string, string>>;
+  /** The spec's folder, if the plan names a file in it. The runtime finds it by the plan's `where`. */
+  folder?: string;
+  /** Stated if an argument that is not among them has no effect. */
+  usedFields?: readonly string[];
+  /** Its calls use state that only one process has. */
+  keepsState?: boolean;
+  /** Members of the tool's entry in catalog.json. */
+  catalog?: JsonObject;
+}
+
 export type Backend =
   | { kind: "code"; code: Code; isolatedMemoryMb?: number }
-  /** It has a `folder` if it names a file beside its spec. */
-  | { kind: "command"; plan: CommandPlan | PlatformPlans; folder?: string; usedFields: string[] }
-  | { kind: "http"; plan: HttpPlan; usedFields: string[] }
-  | { kind: "worker"; worker: string; method: string }
-  | { kind: "upstream"; slug: string; tool: string; with?: ValueTemplate; usedFields: string[] }
+  | PlannedBackend
   | { kind: "text"; text: string }
   | { kind: "file"; content: EmbeddedFile }
   | { kind: "template"; precompiled: string };

@@ -4,19 +4,19 @@ import { didYouMean, HINTS, type Hint, Slot } from "toolwright/internal/compiler
 import type { ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import { toolUi, withUi } from "./apps.js";
-import { readCommandBackend, type Signature } from "./command.js";
+import type { Signature } from "./backends/backend.js";
+import { BACKENDS } from "./backends/index.js";
 import { contractNode, fieldNamesOf, fieldOf, hasPaths, readContract, readInput, typesOf } from "./contracts.js";
 import { DEFAULT_TIMEOUT_SECONDS, type EntryBasics, type Identified, readBasics } from "./entries.js";
 import { checkExamples } from "./examples.js";
 import { findHeaders } from "./headers.js";
-import { readHttpBackend } from "./http.js";
+
 import type { Backend, Code, Contract, Resource, Timeout, Tool } from "./model.js";
 import { readRoute } from "./routes.js";
 import { type Build, type Declared, defineCode, readCode } from "./scope.js";
 import { listTool } from "./tool-listing.js";
-import { readForwarding } from "./upstreams.js";
 
-const BACKEND_KEYS = ["command", "http", "worker", "upstream", "handler"];
+const BACKEND_KEYS = [...Object.keys(BACKENDS), "handler"];
 const DEFAULT_MEMORY_MB = 512;
 export const SAFETY_HINTS: readonly Hint[] = ["read-only", "additive", "destructive"];
 
@@ -29,6 +29,7 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
   const hints = readHints(build, node);
   const isObject = (contract: Contract): boolean =>
     typesOf(contract).every((types) => types?.length === 1 && types[0] === "object");
+  const wrapsOutput = output !== undefined && !isObject(output);
   // A spread with this many members after it is several times slower.
   const tool: Tool = Object.assign(basics, {
     kind: "tool" as const,
@@ -40,8 +41,8 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
     route: readRoute(scope, node, input),
     input,
     output,
-    wrapsOutput: output !== undefined && !isObject(output),
-    backend: readBackend(declared, basics, { input, output, hints }),
+    wrapsOutput,
+    backend: readBackend(declared, basics, { input, output, wrapsOutput, hints, ownName: declared.ownName }),
     timeout: readTimeout(build, node, input, hints),
     deprecated: node.value.deprecated || undefined,
     examples:
@@ -67,27 +68,20 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
 
 function readBackend(declared: Declared<ToolSpec>, basics: EntryBasics, signature: Signature): Backend {
   const { node, scope } = declared;
-  const { worker, isolate, upstream } = node.value;
+  const { isolate } = node.value;
   const [chosen, ...others] = BACKEND_KEYS.filter((key) => node.at(key).value !== undefined);
   const strays = [...others, ...(isolate && chosen && chosen !== "handler" ? ["isolate"] : [])];
   for (const key of strays)
     scope.build.diagnostics.error(node.at(key).key, "clashing-keys", `A tool with "${chosen}" has no "${key}".`);
-  if (node.value.with && upstream === undefined && !node.isBroken)
-    scope.build.diagnostics.error(node.at("with").key, "clashing-keys", '"with" goes with "upstream".');
-  if (upstream !== undefined) return readForwarding(scope, node, signature.input);
-  if (chosen === "command") return readCommandBackend(scope, node.at(chosen), signature);
-  if (chosen === "http") return readHttpBackend(scope, node.get(chosen)!, signature);
-  if (worker === undefined) {
-    const isolatedMemoryMb = isolate
-      ? ((isolate === true ? undefined : isolate.memory) ?? DEFAULT_MEMORY_MB)
-      : undefined;
-    return { kind: "code", code: handlerOf(declared, basics), isolatedMemoryMb };
+  for (const [name, { companions = [] }] of Object.entries(BACKENDS)) {
+    for (const key of node.at(name).value === undefined && !node.isBroken ? companions : [])
+      if (node.at(key).value)
+        scope.build.diagnostics.error(node.at(key).key, "clashing-keys", `"${key}" goes with "${name}".`);
   }
-  if (!scope.workers.has(worker)) {
-    const advice = didYouMean(worker, scope.workers.keys()) || ' Declare it under "workers".';
-    scope.build.unknownName(node.at("worker"), "unknown-worker", `"${worker}" is not a worker.${advice}`);
-  }
-  return { kind: "worker", worker, method: declared.ownName };
+  const backend = chosen && BACKENDS[chosen];
+  if (backend) return { kind: "planned", name: chosen, ...backend.read(scope, node, signature) };
+  const isolatedMemoryMb = isolate ? ((isolate === true ? undefined : isolate.memory) ?? DEFAULT_MEMORY_MB) : undefined;
+  return { kind: "code", code: handlerOf(declared, basics), isolatedMemoryMb };
 }
 
 function handlerOf({ name, ownName, node, scope }: Declared<ToolSpec>, { group, identifier }: EntryBasics): Code {
@@ -149,11 +143,11 @@ function checkConsistency({ diagnostics }: Build, tool: Tool): void {
     const where = fields.find((mark) => mark.value === "write") ?? contractNode(at, "input");
     diagnostics.error(where, "clashing-hints", 'A read-only tool cannot have a "path: write" field.');
   }
-  if ((tool.backend.kind === "command" || tool.backend.kind === "http") && !at.isBroken) {
+  if (tool.backend.kind === "planned" && tool.backend.usedFields && !at.isBroken) {
     const used = [...tool.backend.usedFields, typeof tool.timeout === "object" && tool.timeout.field];
     for (const name of fieldNamesOf(input).filter((each) => !used.includes(each)))
       diagnostics.warn(
-        at.at(tool.backend.kind).key,
+        at.at(tool.backend.name).key,
         "bad-placeholder",
         `The argument "${name}" has no effect, since no {${name}} stands here.`,
       );

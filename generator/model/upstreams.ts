@@ -1,11 +1,7 @@
-import { didYouMean } from "toolwright/internal/compiler";
-import type { ToolSpec } from "../spec/format.js";
-import type { Located } from "../spec/located.js";
-import { contractNode, fieldNamesOf } from "./contracts.js";
 import { checkOneOf } from "./entries.js";
 import { readCommand, readLaunchMap, readLaunchText } from "./launch.js";
-import type { Backend, Contract, Upstream } from "./model.js";
-import { PlaceholderReader } from "./placeholders.js";
+import type { Upstream } from "./model.js";
+
 import { byName, declarations, type Scope, sourceOf } from "./scope.js";
 
 /** Reads one package's `upstreams` into its scope. */
@@ -33,17 +29,4 @@ export function readUpstreams(scope: Scope): Upstream[] {
     });
   }
   return [...scope.upstreams.values()];
-}
-
-export function readForwarding(scope: Scope, node: Located<ToolSpec>, input: Contract): Backend {
-  const [, name = "", tool = ""] = /^([^/]+)\/(.+)$/s.exec(node.value.upstream!)!;
-  const upstream = scope.upstreams.get(name);
-  if (!upstream) {
-    const advice = didYouMean(name, scope.upstreams.keys()) || ' Declare it under "upstreams".';
-    scope.build.unknownName(node.at("upstream"), "unknown-upstream", `"${name}" is not an upstream.${advice}`);
-  }
-  const reader = new PlaceholderReader(scope, fieldNamesOf(input));
-  const stated =
-    node.get("with") && !contractNode(node, "input").isBroken ? reader.members(node.at("with")) : undefined;
-  return { kind: "upstream", slug: upstream?.slug ?? "", tool, with: stated, usedFields: [...reader.usedFields] };
 }

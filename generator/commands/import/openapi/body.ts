@@ -1,6 +1,6 @@
 // An operation's request body.
 import { type JsonObject, setOwn } from "toolwright/internal/compiler";
-import { PAIR_STYLES } from "../../../model/http.js";
+import { PAIR_STYLES } from "../../../model/backends/http.js";
 import { Inexpressible, objectOf, textOf } from "./document.js";
 import { isBinary, typesOf } from "./keywords.js";
 import { type Arguments, isJsonType, parameterSpec, type RequestSpec, styleOptions } from "./request.js";

@@ -1,6 +1,6 @@
 // An operation's URL, query, headers and cookies.
 import { isObject, type JsonObject, setOwn, Slot } from "toolwright/internal/compiler";
-import { CONNECTION_HEADERS, HEADER_NAME, HEADER_STYLES, PAIR_STYLES } from "../../../model/http.js";
+import { CONNECTION_HEADERS, HEADER_NAME, HEADER_STYLES, PAIR_STYLES } from "../../../model/backends/http.js";
 import { Inexpressible, listOf, objectOf, textOf } from "./document.js";
 import { descriptionOf, typesOf } from "./keywords.js";
 import type { ApiParameter } from "./messages.js";

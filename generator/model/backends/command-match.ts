@@ -1,9 +1,9 @@
 // A command's `match`, whose named groups are the fields of the result.
 import { type CommandPlan, didYouMean } from "toolwright/internal/compiler";
-import type { Located } from "../spec/located.js";
-import { fieldNamesOf, fieldOf } from "./contracts.js";
-import type { Contract } from "./model.js";
-import type { Build } from "./scope.js";
+import type { Located } from "../../spec/located.js";
+import { fieldNamesOf, fieldOf } from "../contracts.js";
+import type { Contract } from "../model.js";
+import type { Build } from "../scope.js";
 
 export function readMatch({ diagnostics }: Build, written: Located<string>, output?: Contract): CommandPlan["match"] {
   const pattern = written.value;

@@ -1,11 +1,11 @@
 // An `http.url`, split so that each placeholder is known by its place.
 import { didYouMean, type HttpPlan, type PathPart, Slot, type TextTemplate } from "toolwright/internal/compiler";
-import type { HttpSpec } from "../spec/format.js";
-import type { Located } from "../spec/located.js";
-import { fieldOf, shapesOf } from "./contracts.js";
-import type { Contract } from "./model.js";
-import { fieldsIn, PLACEHOLDER_NAME, type PlaceholderReader } from "./placeholders.js";
-import type { Build } from "./scope.js";
+import type { HttpSpec } from "../../spec/format.js";
+import type { Located } from "../../spec/located.js";
+import { fieldOf, shapesOf } from "../contracts.js";
+import type { Contract } from "../model.js";
+import { fieldsIn, PLACEHOLDER_NAME, type PlaceholderReader } from "../placeholders.js";
+import type { Build } from "../scope.js";
 
 const PLACEHOLDER = new RegExp(`\\{(\\+?${PLACEHOLDER_NAME})\\}`);
 

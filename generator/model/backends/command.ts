@@ -12,28 +12,30 @@ import {
   type TextTemplate,
   toPosix,
 } from "toolwright/internal/compiler";
-import type { CommandSpec } from "../spec/format.js";
-import type { Located, Mapping } from "../spec/located.js";
-import { shownPath } from "../spec/source-file.js";
-import { fieldNamesOf, fieldOf, fieldsMarked } from "./contracts.js";
+import type { CommandSpec } from "../../spec/format.js";
+import type { Located, Mapping } from "../../spec/located.js";
+import { shownPath } from "../../spec/source-file.js";
+import { fieldNamesOf, fieldOf, fieldsMarked } from "../contracts.js";
 import { readMatch } from "./command-match.js";
-import type { Backend, Tool } from "./model.js";
-import { fieldsIn, isJoin, isLiteral, loneField, PlaceholderReader } from "./placeholders.js";
-import type { Scope } from "./scope.js";
-import { ALLOW_DASH_KEYWORD } from "./shorthand.js";
+import type { BackendReader, Signature } from "./backend.js";
+import { fieldsIn, isJoin, isLiteral, loneField, PlaceholderReader } from "../placeholders.js";
+import type { Scope } from "../scope.js";
+import { ALLOW_DASH_KEYWORD } from "../shorthand.js";
 
-export type Signature = Pick<Tool, "input" | "output" | "hints">;
-
-export function readCommandBackend(scope: Scope, written: Located, tool: Signature): Backend {
-  const reader = new CommandReader(scope, tool, written.resolve("."));
-  const plan = written.at("platforms").value === undefined ? reader.plan(written) : reader.platformPlans(written);
-  return {
-    kind: "command",
-    plan,
-    folder: reader.usesFolder ? reader.folder : undefined,
-    usedFields: reader.usedFields,
-  };
-}
+export const command: BackendReader = {
+  read(scope, node, tool) {
+    const written: Located = node.at("command");
+    const reader = new CommandReader(scope, tool, written.resolve("."));
+    const plans = written.at("platforms").value === undefined ? reader.plan(written) : reader.platformPlans(written);
+    const allowDash = fieldsMarked(tool.input, ALLOW_DASH_KEYWORD);
+    return {
+      plan: { plans },
+      folder: reader.usesFolder ? reader.folder : undefined,
+      usedFields: reader.usedFields,
+      catalog: allowDash.length > 0 ? { allowDash } : undefined,
+    };
+  },
+};
 
 class CommandReader {
   usesFolder = false;

@@ -8,14 +8,14 @@ import {
   type Style,
   type TextTemplate,
 } from "toolwright/internal/compiler";
-import type { HttpSpec, ParametersSpec } from "../spec/format.js";
-import type { Located, Mapping } from "../spec/located.js";
-import type { Signature } from "./command.js";
-import { fieldNamesOf, fieldsMarked, shapesOf } from "./contracts.js";
+import type { HttpSpec, ParametersSpec } from "../../spec/format.js";
+import type { Located, Mapping } from "../../spec/located.js";
+import type { BackendReader, Signature } from "./backend.js";
+import { fieldNamesOf, fieldsMarked, shapesOf } from "../contracts.js";
 import { readUrl } from "./http-url.js";
-import type { Backend } from "./model.js";
-import { isLiteral, loneField, PlaceholderReader } from "./placeholders.js";
-import type { Scope } from "./scope.js";
+
+import { isLiteral, loneField, PlaceholderReader } from "../placeholders.js";
+import type { Scope } from "../scope.js";
 
 type Place = "query" | "headers" | "cookies" | "form" | "multipart";
 
@@ -26,7 +26,13 @@ export const PAIR_STYLES: readonly Style[] = ["form", "deepObject", ...LISTS];
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 export const CONNECTION_HEADERS = /^(host|content-length|transfer-encoding|connection|upgrade|expect)$/i;
 
-export function readHttpBackend(scope: Scope, spec: Located<HttpSpec>, { input, output, hints }: Signature): Backend {
+export const http: BackendReader = { read: (scope, tool, signature) => readHttp(scope, tool.get("http")!, signature) };
+
+function readHttp(
+  scope: Scope,
+  spec: Located<HttpSpec>,
+  { input, output, hints }: Signature,
+): { plan: HttpPlan; usedFields: string[] } {
   const { diagnostics } = scope.build;
   const reader = new PlaceholderReader(scope, fieldNamesOf(input));
   const files = fieldsMarked(input, PATH_KEYWORD);
@@ -67,7 +73,7 @@ export function readHttpBackend(scope: Scope, spec: Located<HttpSpec>, { input, 
     mayRetry: isSafeToRepeat(hints) || undefined,
     output: output && (isText ? "text" : "data"),
   };
-  return { kind: "http", plan, usedFields: [...reader.usedFields] };
+  return { plan, usedFields: [...reader.usedFields] };
 }
 
 function readParameter(

@@ -1,0 +1,14 @@
+import type { ToolSpec } from "../../spec/format.js";
+import type { Located } from "../../spec/located.js";
+import type { PlannedBackend, Tool } from "../model.js";
+import type { Scope } from "../scope.js";
+
+/** What is known of a tool before its backend is read. `ownName` has no prefix of an include. */
+export type Signature = Pick<Tool, "input" | "output" | "wrapsOutput" | "hints"> & { ownName: string };
+
+export interface BackendReader {
+  /** Other keys of a tool that mean something only with this backend. */
+  companions?: readonly string[];
+  /** Checks the tool's keys, and makes the plan that the runtime's backend of the same name gets. */
+  read(scope: Scope, tool: Located<ToolSpec>, signature: Signature): Omit<PlannedBackend, "kind" | "name">;
+}

@@ -1,0 +1,27 @@
+// A tool's `upstream`.
+import { didYouMean } from "toolwright/internal/compiler";
+import { contractNode, fieldNamesOf } from "../contracts.js";
+import { PlaceholderReader } from "../placeholders.js";
+import type { BackendReader } from "./backend.js";
+
+export const upstream: BackendReader = {
+  companions: ["with"],
+  read(scope, node, { input, output, wrapsOutput }) {
+    const [, name = "", tool = ""] = /^([^/]+)\/(.+)$/s.exec(node.value.upstream!)!;
+    const server = scope.upstreams.get(name);
+    if (!server) {
+      const advice = didYouMean(name, scope.upstreams.keys()) || ' Declare it under "upstreams".';
+      scope.build.unknownName(node.at("upstream"), "unknown-upstream", `"${name}" is not an upstream.${advice}`);
+    }
+    const reader = new PlaceholderReader(scope, fieldNamesOf(input));
+    const stated =
+      node.get("with") && !contractNode(node, "input").isBroken ? reader.members(node.at("with")) : undefined;
+    const plan = {
+      tool,
+      with: stated,
+      usedFields: reader.usedFields.size > 0 ? [...reader.usedFields] : undefined,
+      output: output && (wrapsOutput ? "wrapped" : "object"),
+    };
+    return { plan, modules: { server: server?.slug ?? "" } };
+  },
+};
