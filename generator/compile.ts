@@ -6,6 +6,7 @@ import { checkCode, describe, findMissingCode } from "./bundle/check-code.js";
 import { CHUNKS_DIR } from "./bundle/chunks.js";
 import { isBuildFailure, placeOfMessage } from "./bundle/esbuild.js";
 import { buildServer } from "./bundle/server.js";
+import { STANDALONE_DIR } from "./emit/declarations.js";
 import { emitDocs } from "./emit/docs.js";
 import { emitCode } from "./emit/index.js";
 import { PREBUILT_DIR } from "./emit/prebuilt.js";
@@ -35,6 +36,7 @@ const COMMITTED_DIRS = [
   "generated/prompts",
   "generated/workers",
   "generated/upstreams",
+  STANDALONE_DIR,
 ];
 
 export interface Outcome {
@@ -104,7 +106,9 @@ export function checkFresh(dir: string): Promise<Outcome> {
     ]) {
       report(file, fs.existsSync(path.join(model.projectDir, file)) ? "is out of date" : "is missing");
     }
-    for (const file of leftovers) report(file, "belongs to nothing in the specs");
+    // Git ignores the machine code.
+    for (const file of leftovers.filter((each) => !each.endsWith(".mjs")))
+      report(file, "belongs to nothing in the specs");
   });
 }
 

@@ -9,5 +9,6 @@ export type { Sample, SampleRequest } from "./core/pipeline/questions.js";
 export type { ResourceBody } from "./core/pipeline/resources.js";
 export type { Worker, WorkerSetup } from "./pool/workers.js";
 export { ToolError } from "./contract/errors.js";
+export type { PageFunction } from "./contract/page-function.js";
 export type { Session } from "./core/session.js";
 export type { ReadOnlyWorkspace, Workspace } from "./sandbox/workspace.js";

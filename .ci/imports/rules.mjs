@@ -48,11 +48,14 @@ export const LAYERS = {
     forbid(
       "handlers-use-public-entries",
       { path: "^handlers/" },
-      { path: OWN, pathNot: "^(handlers/|generated/types\\.ts$|toolwright/(runtime|http|upstream|parsers/[\\w-]+)$)" },
+      {
+        path: OWN,
+        pathNot: "^(handlers/|generated/(types\\.ts$|standalone/)|toolwright/(runtime|http|upstream|parsers/[\\w-]+)$)",
+      },
     ),
 
     ...layered("runtime", RUNTIME),
-    forbid("runtime-stands-alone", { path: "^runtime/" }, { path: OWN, pathNot: "^runtime/" }),
+    forbid("runtime-stands-alone", { path: "^runtime/" }, { path: OWN, pathNot: "^(runtime|build/standalone)/" }),
     forbid("core-is-portable", { path: within("runtime", ["contract", "core", "protocol"]) }, { pathNot: "^runtime/" }),
   ],
   options: { tsPreCompilationDeps: true },

@@ -70,9 +70,12 @@ async function probe(model: Model, functions: readonly Code[], standIns: Map<str
         {
           name: "skip-generated",
           setup: (bundler) =>
-            bundler.onResolve({ filter: /(^|\/)generated\/(types|server|sdk|client)(\.[jt]s)?$/ }, () => ({
-              external: true,
-            })),
+            bundler.onResolve(
+              { filter: /(^|\/)generated\/((types|server|sdk|client)(\.[jt]s)?|standalone\/.+)$/ },
+              () => ({
+                external: true,
+              }),
+            ),
         },
       ]),
       stdin: { contents: lines.join("\n"), sourcefile: PROBE, resolveDir: model.projectDir },

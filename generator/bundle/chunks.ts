@@ -1,7 +1,8 @@
 // Splits a program into ES modules that share their common code, and are named by their content.
+import fs from "node:fs";
 import path from "node:path";
-import { build } from "esbuild";
-import type { Options } from "./esbuild.js";
+import { build, type BuildOptions, type Plugin } from "esbuild";
+import { type Bundling, baseOptions } from "./esbuild.js";
 
 export const CHUNKS_DIR = "dist/chunks";
 
@@ -14,13 +15,17 @@ export interface Chunk {
 
 export interface ModuleChunk extends Chunk {
   /** The module that it stands for, by its path from the working folder. Shared code has none. */
-  source: string | undefined;
+  source?: string | undefined;
   exports: string[];
+  /** It is run, and never imported. */
+  isProgram?: boolean;
 }
 
-export async function splitModules(options: Options): Promise<ModuleChunk[]> {
+export async function splitModules(bundling: Bundling, options: BuildOptions): Promise<ModuleChunk[]> {
+  const programs = new Map<string, ModuleChunk>();
   const { outputFiles, metafile } = await build({
     ...options,
+    ...baseOptions(bundling, [copyPrograms(bundling, programs), ...(options.plugins ?? [])]),
     format: "esm",
     splitting: true,
     outdir: CHUNKS_DIR,
@@ -28,7 +33,7 @@ export async function splitModules(options: Options): Promise<ModuleChunk[]> {
     chunkNames: "[name]-[hash]",
     outExtension: { ".js": ".mjs" },
   });
-  return outputFiles.map((file) => {
+  const modules = outputFiles.map((file) => {
     const name = path.basename(file.path);
     const { entryPoint, imports, exports } = metafile.outputs[`${CHUNKS_DIR}/${name}`]!;
     const isCommonJs = entryPoint !== undefined && metafile.inputs[entryPoint]?.format === "cjs";
@@ -40,6 +45,22 @@ export async function splitModules(options: Options): Promise<ModuleChunk[]> {
       exports,
     };
   });
+  return [...modules, ...programs.values()];
+}
+
+/** A standalone program goes beside the module that looks for it, in place of its packed copy. */
+function copyPrograms({ generated }: Bundling, programs: Map<string, ModuleChunk>): Plugin {
+  return {
+    name: "programs",
+    setup: (bundler) =>
+      bundler.onResolve({ filter: /^\.\/[\w-]+-[\da-f]{16}\.packed\.mjs$/ }, ({ path: specifier, resolveDir }) => {
+        const name = path.posix.basename(specifier).replace(".packed", "");
+        const file = path.join(resolveDir, name);
+        const text = generated?.get(file) ?? fs.readFileSync(file, "utf8");
+        programs.set(name, { name, text, imports: [], exports: [], isProgram: true });
+        return { path: `./${name}`, external: true };
+      }),
+  };
 }
 
 /**
@@ -58,5 +79,5 @@ export function reachedFrom(names: Iterable<string>, chunks: readonly Chunk[]): 
   const byName = new Map(chunks.map((chunk) => [chunk.name, chunk]));
   const reached = new Set(names);
   for (const name of reached) for (const imported of byName.get(name)?.imports ?? []) reached.add(imported);
-  return chunks.filter(({ name }) => reached.has(name));
+  return [...byName.values()].filter(({ name }) => reached.has(name)).toSorted((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -1,6 +1,5 @@
 // Bundles generated/server.ts, and all that it imports, into dist/. The entry is CommonJS, which starts faster. All else
 // is in files that are named by their content, so that a running server never loads half of a newer build.
-import fs from "node:fs";
 import path from "node:path";
 import { build, type Plugin } from "esbuild";
 import type { Tables } from "../emit/prebuilt.js";
@@ -8,7 +7,7 @@ import type { Model } from "../model/model.js";
 import { notice, type OutputFile } from "../shared/files.js";
 import { shownPath } from "../spec/source-file.js";
 import { CHUNKS_DIR, type ModuleChunk, reachedFrom, splitModules } from "./chunks.js";
-import { type Bundling, baseOptions, ESM_OPTIONS, replacing, sourcesOf } from "./esbuild.js";
+import { type Bundling, baseOptions, ESM_OPTIONS, entryPointsOf, realPaths, replacing, sourcesOf } from "./esbuild.js";
 import { type BundledRuntime, bundledRuntime } from "./runtime.js";
 import { storeTables } from "./tables.js";
 
@@ -42,15 +41,17 @@ export async function bundleDist(model: Model, bundling: Bundling, parts: Parts)
   const runtime = await bundledRuntime.get();
   const tables = storeTables(parts.tables);
   const links = (toChunks: string): Plugin[] => [linkRuntime(runtime, toChunks), tables.link(toChunks)];
-  const codeFiles = new Map(model.code.map(({ file }) => [file, fs.existsSync(file) ? fs.realpathSync(file) : file]));
-  const modules = await splitModules({
-    ...baseOptions({ ...bundling, codeFiles }, [...links("./"), linkValidators(parts.validatorChunks)]),
-    ...ESM_OPTIONS,
-    // Only a file that the bundler finds by itself is read with its tsconfig.json and package.json.
-    entryPoints: ["./generated/server.ts", ...[...new Set(codeFiles.values())].filter((file) => fs.existsSync(file))],
-    sourcemap: "inline",
-    sourcesContent: false,
-  });
+  const codeFiles = realPaths(model.code);
+  const modules = await splitModules(
+    { ...bundling, codeFiles },
+    {
+      ...ESM_OPTIONS,
+      plugins: [...links("./"), linkMachineCode(parts.validatorChunks)],
+      entryPoints: entryPointsOf("./generated/server.ts", codeFiles),
+      sourcemap: "inline",
+      sourcesContent: false,
+    },
+  );
   const bySource = new Map(modules.map((chunk) => [chunk.source, chunk]));
   const chunkOf = (file: string): ModuleChunk | undefined => bySource.get(shownPath(model.projectDir, file));
 
@@ -84,14 +85,18 @@ function linkRuntime({ entries }: BundledRuntime, toChunks: string): Plugin {
   });
 }
 
-function linkValidators(chunks: ReadonlyMap<string, string>): Plugin {
+function linkMachineCode(validatorChunks: ReadonlyMap<string, string>): Plugin {
+  const namespace = "generated";
   return {
-    name: "validators",
-    setup: (bundler) =>
-      bundler.onResolve({ filter: /^\.\.\/validators\/validate-/, namespace: "generated" }, (wanted) => ({
-        path: `./${chunks.get(path.posix.basename(wanted.path))}`,
+    name: "machine-code",
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\.\.\/validators\/validate-/, namespace }, (wanted) => ({
+        path: `./${validatorChunks.get(path.posix.basename(wanted.path))}`,
         external: true,
-      })),
+      }));
+      // An isolated tool's module is a chunk of its own here, so its copy is never loaded.
+      bundler.onResolve({ filter: /^\.\.\/prebuilt\/isolated-/, namespace }, () => ({ external: true }));
+    },
   };
 }
 

@@ -97,6 +97,15 @@ export function replacing(
   };
 }
 
+export function realPaths(code: readonly { file: string }[]): Map<string, string> {
+  return new Map(code.map(({ file }) => [file, fs.existsSync(file) ? fs.realpathSync(file) : file]));
+}
+
+/** Only a file that the bundler finds by itself, as it does an entry point, is read with its tsconfig.json. */
+export function entryPointsOf(generated: string, codeFiles: ReadonlyMap<string, string>): string[] {
+  return [generated, ...new Set([...codeFiles.values()].filter((file) => fs.existsSync(file)))];
+}
+
 /** The files that a relative import may mean. */
 export function sourcesOf(folder: string, specifier: string): string[] {
   const file = path.resolve(folder, specifier);

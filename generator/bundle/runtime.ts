@@ -1,9 +1,10 @@
 // Bundles the whole runtime once, for every project. It is CommonJS, which spares a start Node's ES module loader.
+import path from "node:path";
 import { transform } from "esbuild";
 import { notice } from "../shared/files.js";
 import { PackagePart } from "../shared/package-parts.js";
 import { type Chunk, splitModules } from "./chunks.js";
-import { baseOptions, OWN_PACKAGE, runtimeEntries } from "./esbuild.js";
+import { OWN_PACKAGE, runtimeEntries } from "./esbuild.js";
 
 const STARTUP_ENTRY = "toolwright/internal/server";
 /** No server needs it, and what it exports would weigh on the start. */
@@ -18,14 +19,13 @@ export interface BundledRuntime {
 /** esbuild reads TypeScript and packages, but splits only to ES modules, and finely. Rollup regroups those. */
 export const bundledRuntime = new PackagePart("runtime", async (): Promise<BundledRuntime> => {
   const sources = runtimeEntries().filter(([specifier]) => specifier !== COMPILER_ENTRY);
-  const modules = await splitModules({
-    ...baseOptions(OWN_PACKAGE),
+  const modules = await splitModules(OWN_PACKAGE, {
     entryPoints: sources.map(([, source]) => source),
     tsconfigRaw: {},
     // A package's UMD build hides its imports from the bundler.
     mainFields: ["module", "main"],
   });
-  const texts = new Map(modules.map(({ name, text }) => [`./${name}`, text]));
+  const texts = new Map(modules.filter((each) => !each.isProgram).map(({ name, text }) => [`./${name}`, text]));
   const entries = new Map(
     sources.map(([specifier, source]) => [specifier, modules.find((each) => `./${each.source}` === source)!]),
   );
@@ -43,6 +43,7 @@ export const bundledRuntime = new PackagePart("runtime", async (): Promise<Bundl
         name: "modules",
         resolveId: (id) => id,
         load: (id) => texts.get(id),
+        resolveImportMeta: (name) => (name === "url" ? 'require("node:url").pathToFileURL(__filename).href' : null),
         renderChunk: (code, { moduleIds }) => minify(code, moduleIds.includes(idOf(STARTUP_ENTRY))),
       },
     ],
@@ -61,11 +62,14 @@ export const bundledRuntime = new PackagePart("runtime", async (): Promise<Bundl
   });
   const chunks = output.filter((file) => file.type === "chunk");
   return {
-    chunks: chunks.map((chunk) => ({
-      name: chunk.fileName,
-      text: chunk.code,
-      imports: [...chunk.imports, ...chunk.dynamicImports],
-    })),
+    chunks: [
+      ...chunks.map(({ fileName, code, imports, dynamicImports }) => ({
+        name: fileName,
+        text: code,
+        imports: [...imports, ...dynamicImports].map((each) => path.posix.basename(each)),
+      })),
+      ...modules.filter((each) => each.isProgram),
+    ],
     entries: Object.fromEntries(
       Array.from(entries, ([specifier, { exports }]) => [
         specifier,

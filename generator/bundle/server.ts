@@ -1,5 +1,6 @@
 // Makes all of generated/ and dist/, in memory.
 import path from "node:path";
+import { STANDALONE_DIR } from "../emit/declarations.js";
 import { emitCode } from "../emit/index.js";
 import { emitPrebuilt, tablesOf } from "../emit/prebuilt.js";
 import type { Reuse } from "../emit/reuse.js";
@@ -11,6 +12,7 @@ import { CHUNKS_DIR } from "./chunks.js";
 import { bundleDist } from "./dist.js";
 import type { VirtualFiles } from "./esbuild.js";
 import { siteAssets } from "./site-assets.js";
+import { bundleIsolated, bundleStandalone } from "./standalone.js";
 import { validatorSupport } from "./validator-support.js";
 
 interface Options {
@@ -34,17 +36,19 @@ export async function buildServer(model: Model, { stubs = [], cache, reuse }: Op
     new Map(files.map((file) => [path.join(projectDir, file.path), file.text]));
   using validators = planValidators(model, { support, cache });
   const tables = tablesOf(model, assets);
-  const generated = [...validators.shared, ...emitPrebuilt(model, tables), ...emitCode(model, reuse)];
-  const bundling = {
-    projectDir,
-    external: model.server.external,
-    standIns: byPath(stubs),
-    generated: byPath(generated),
-  };
+  const sources = { projectDir, external: model.server.external, standIns: byPath(stubs) };
+  const generated = [
+    ...validators.shared,
+    ...emitPrebuilt(model, tables),
+    ...emitCode(model, reuse),
+    ...(await bundleStandalone(sources, model.standalone, STANDALONE_DIR)),
+  ];
+  const bundling = { ...sources, generated: byPath(generated) };
   const dist = await bundleDist(model, bundling, { tables, validatorChunks: validators.chunkNames });
+  const isolated = await bundleIsolated(model, bundling);
   const { files, chunks } = await validators.finish();
   return {
-    generated: [...files, ...generated],
+    generated: [...files, ...isolated, ...generated],
     dist: [...Array.from(chunks, ([name, text]) => ({ path: `${CHUNKS_DIR}/${name}`, text })), ...dist.files],
     hasEveryExport: dist.hasEveryExport,
   };

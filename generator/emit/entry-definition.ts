@@ -75,8 +75,19 @@ function importsOf(entry: AnyEntry): [names: string, from: string][] {
   return imports;
 }
 
-function isIsolated(backend: AnyEntry["backend"]): backend is { kind: "code"; code: Code; isolatedMemoryMb: number } {
+export function isIsolated(
+  backend: AnyEntry["backend"],
+): backend is { kind: "code"; code: Code; isolatedMemoryMb: number } {
   return backend.kind === "code" && backend.isolatedMemoryMb !== undefined;
+}
+
+export function isolatedName({ slug }: AnyEntry): string {
+  return `isolated-${path.basename(slug)}.mjs`;
+}
+
+function sourceOf(entry: AnyEntry): object {
+  const copy = machineCode(`prebuilt/${isolatedName(entry)}`);
+  return { url: new Raw("import.meta.url"), slug: path.basename(entry.slug), copy };
 }
 
 function handlerOf(entry: AnyEntry, load: (code: Code) => Raw): Raw {
@@ -84,7 +95,7 @@ function handlerOf(entry: AnyEntry, load: (code: Code) => Raw): Raw {
   switch (backend.kind) {
     case "code":
       if (backend.isolatedMemoryMb === undefined) return load(backend.code);
-      return new Raw(`isolated(import.meta.url, ${literal(path.basename(slug))}, ${backend.isolatedMemoryMb})`);
+      return new Raw(`isolated(${literal(sourceOf(entry))}, ${backend.isolatedMemoryMb})`);
     case "planned": {
       const modules = Object.keys(backend.modules ?? {}).map((name) => [name, new Raw(name)]);
       const where = backend.folder === undefined ? undefined : homeOf(slug);

@@ -24,6 +24,6 @@ export function emitCode(model: Model, reuse = AFRESH): OutputFile[] {
     emitSdk(),
     emitClient(model, reuse),
     emitCatalog(model),
-    ...emitDeclarations(),
+    ...emitDeclarations(model),
   ];
 }

@@ -13,6 +13,7 @@ import { checkRoutes } from "./routes.js";
 import { Build, byName, declarations, type Scope } from "./scope.js";
 import { readGroups, readServer } from "./server.js";
 import { readSettings } from "./settings.js";
+import { buildStandalone } from "./standalone.js";
 import { readTool } from "./tools.js";
 import { readUpstreams } from "./upstreams.js";
 import { readWorkers } from "./workers.js";
@@ -66,6 +67,7 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
     resources,
     prompts,
     code: build.code,
+    standalone: buildStandalone(projectDir, diagnostics),
   };
 }
 

@@ -13,6 +13,7 @@ import type { Located } from "../spec/located.js";
 import type { Definitions } from "./definitions.js";
 
 export interface Model {
+  standalone: Standalone[];
   projectDir: string;
   server: Server;
   groups: Group[];
@@ -95,6 +96,13 @@ export interface Upstream extends Pick<Worker, "name" | "slug" | "source" | "fol
 }
 
 /** An exported function. */
+/** A file of handlers/ that is bundled on its own, to run in a thread or process, or in a page. */
+export interface Standalone {
+  name: string;
+  kind: "standalone" | "in-page";
+  file: string;
+}
+
 export interface Code {
   /** What it is for, such as `handler of tool add-note`. */
   role: string;

@@ -10,19 +10,23 @@ import type {
 } from "../../generated/types.js";
 import { waitForState, withElement } from "../devtools/elements.js";
 import { evaluate } from "../devtools/evaluate.js";
-import { innerHtml, innerText } from "../devtools/in-page/content.js";
+import contentInPage from "../../generated/standalone/content.mjs";
 import { describePicture, screenshot } from "../devtools/screenshot.js";
 import { snapshot } from "../devtools/snapshot.js";
 import { readyPage } from "./private-browser.js";
 
 export const getText: BrowserGetTextHandler = async ({ selector, timeoutMs }, ctx) => {
   const options = { timeoutMs, signal: ctx.signal, mustShow: false };
-  return withElement(await readyPage(ctx), selector || "body", options, (element) => element.run(innerText));
+  return withElement(await readyPage(ctx), selector || "body", options, (element) =>
+    element.run(contentInPage.innerText),
+  );
 };
 
 export const getHtml: BrowserGetHtmlHandler = async ({ selector, timeoutMs }, ctx) => {
   const options = { timeoutMs, signal: ctx.signal, mustShow: false };
-  return withElement(await readyPage(ctx), selector || "body", options, (element) => element.run(innerHtml));
+  return withElement(await readyPage(ctx), selector || "body", options, (element) =>
+    element.run(contentInPage.innerHtml),
+  );
 };
 
 export const evaluateExpression: BrowserEvaluateHandler = async ({ expression }, ctx) =>

@@ -11,7 +11,7 @@ import type {
 import { collect } from "../devtools/collect.js";
 import { waitForState, withElement } from "../devtools/elements.js";
 import { evaluate } from "../devtools/evaluate.js";
-import { cleanedHtml } from "../devtools/in-page/content.js";
+import contentInPage from "../../generated/standalone/content.mjs";
 import { describePicture, screenshot } from "../devtools/screenshot.js";
 import { snapshot } from "../devtools/snapshot.js";
 import { readyTab } from "./attached.js";
@@ -31,7 +31,9 @@ export const takeSnapshot: ChromeSnapshotHandler = async ({ targetId, selector, 
 
 export const getHtml: ChromeGetHtmlHandler = async ({ targetId, selector, timeoutMs }, ctx) => {
   const options = { timeoutMs, signal: ctx.signal, mustShow: false };
-  return withElement(await readyTab(ctx, targetId), selector || "body", options, (element) => element.run(cleanedHtml));
+  return withElement(await readyTab(ctx, targetId), selector || "body", options, (element) =>
+    element.run(contentInPage.cleanedHtml),
+  );
 };
 
 export const waitForSelector: ChromeWaitForSelectorHandler = async (input, ctx) => {

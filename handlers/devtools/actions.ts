@@ -1,7 +1,7 @@
 // What all input has in common: it takes its turn, and afterwards the caller learns what it set off.
 import { ToolError } from "toolwright/runtime";
-import { loadedDocument } from "./in-page/content.js";
-import { nextPaint } from "./in-page/geometry.js";
+import contentInPage from "../../generated/standalone/content.mjs";
+import geometryInPage from "../../generated/standalone/geometry.mjs";
 import { type Dialog, describeDialog, type Tab } from "./tab.js";
 import { ignoreLostDocument, poll, within } from "./waiting.js";
 
@@ -42,11 +42,11 @@ export function act(tab: Tab, signal: AbortSignal, prepare: () => Promise<() => 
 
 /** Lets the page react, and follows it to a new document, so that the next call does not meet the old one. */
 async function settle(tab: Tab, documentsBefore: number, signal: AbortSignal): Promise<void> {
-  await tab.main.run(nextPaint).catch(ignoreLostDocument);
+  await tab.main.run(geometryInPage.nextPaint).catch(ignoreLostDocument);
   if (!tab.isLeaving && tab.documents === documentsBefore) return;
   await poll({ timeoutMs: SETTLE_MS, signal }, async () => {
     tab.throwIfBlocked();
-    return tab.isLeaving ? undefined : tab.main.run(loadedDocument);
+    return tab.isLeaving ? undefined : tab.main.run(contentInPage.loadedDocument);
   });
 }
 

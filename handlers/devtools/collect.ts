@@ -3,8 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ToolError } from "toolwright/runtime";
 import { invalidSelector, withElement } from "./elements.js";
 import type { Handle } from "./frame.js";
-import { nextPaint } from "./in-page/geometry.js";
-import { type ListView, scrollerOf, scrollList, scrollTopOf, viewList } from "./in-page/list.js";
+import geometryInPage from "../../generated/standalone/geometry.mjs";
+import listInPage from "../../generated/standalone/list.mjs";
+import type { ListView } from "./in-page/list.in-page.js";
 import type { Tab } from "./tab.js";
 import type { Patience } from "./waiting.js";
 
@@ -35,7 +36,7 @@ type Report = (scrolls: number, items: number) => void;
 export function collect(tab: Tab, options: CollectOptions, patience: Patience, report: Report): Promise<Collected> {
   return tab.inTurn(() =>
     withElement(tab, options.containerSelector, { ...patience, mustShow: true }, async (container) => {
-      using scroller = await container.follow(scrollerOf);
+      using scroller = await container.follow(listInPage.scrollerOf);
       const collected = await new Collector(container, scroller, options, patience.signal).run(report);
       if (collected.items.length > 0) return collected;
       const message = `No element with text matches "${options.itemSelector}" inside "${options.containerSelector}".`;
@@ -59,14 +60,14 @@ class Collector {
     const { direction, fromStart, maxScrolls, stableTicks, intervalMs } = this.options;
     const sign = direction === "up" ? -1 : 1;
     let view = await this.#view();
-    if (fromStart && (await this.scroller.run(scrollList, 0, -sign * FAR_PIXELS)))
+    if (fromStart && (await this.scroller.run(listInPage.scrollList, 0, -sign * FAR_PIXELS)))
       view = await this.#nextView(view, true);
     const items = new Set(view.texts);
     let [scrolls, quietTicks] = [0, 0];
     while (quietTicks < stableTicks) {
       if (scrolls >= maxScrolls) return { items: [...items], scrolls, complete: false };
       const before = { view, count: items.size };
-      const hasMoved = await this.scroller.run(scrollList, sign * STEP_SCREENS, 0);
+      const hasMoved = await this.scroller.run(listInPage.scrollList, sign * STEP_SCREENS, 0);
       if (hasMoved) view = await this.#nextView(view, scrolls < TRIAL_SCROLLS);
       else view = await sleep(intervalMs).then(() => this.#view());
       if (sign < 0) view = await this.#keepPlace(before.view, view);
@@ -97,16 +98,16 @@ class Collector {
   /** Rows that are added above a list at its top push the view past them, unless the page makes up for it. */
   async #keepPlace(before: ListView, view: ListView): Promise<ListView> {
     const growth = view.height - before.height;
-    if (growth <= 0 || (await this.scroller.run(scrollTopOf)) !== 0) return view;
-    await this.scroller.run(scrollList, 0, growth);
+    if (growth <= 0 || (await this.scroller.run(listInPage.scrollTopOf)) !== 0) return view;
+    await this.scroller.run(listInPage.scrollList, 0, growth);
     return this.#nextView(view, false);
   }
 
   async #view(): Promise<ListView> {
     const { itemSelector, direction } = this.options;
     this.signal.throwIfAborted();
-    await this.container.frame.run(nextPaint);
-    const view = await this.container.run(viewList, this.scroller, itemSelector, direction === "up");
+    await this.container.frame.run(geometryInPage.nextPaint);
+    const view = await this.container.run(listInPage.viewList, this.scroller, itemSelector, direction === "up");
     if (!view) throw invalidSelector(itemSelector);
     return view;
   }

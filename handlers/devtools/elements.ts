@@ -1,7 +1,8 @@
 // From a selector to an element: CSS, a snapshot's reference, or several of those joined by `>>>`.
 import { ToolError } from "toolwright/runtime";
 import type { Handle } from "./frame.js";
-import { type Absence, findElement } from "./in-page/find.js";
+import findInPage from "../../generated/standalone/find.mjs";
+import type { Absence } from "./in-page/find.in-page.js";
 import { References } from "./references.js";
 import type { Tab } from "./tab.js";
 import { type Patience, poll } from "./waiting.js";
@@ -26,7 +27,11 @@ async function lookUp(tab: Tab, selector: string, mustShow: boolean): Promise<Ha
     using start = await (reference ? referredNode(tab, reference) : documentIn(tab, outer));
     const from = reference ? start : (start ?? outer);
     if (!from) return "stale";
-    const match = await from.pick(findElement, reference ? null : step, mustShow && index === steps.length - 1);
+    const match = await from.pick(
+      findInPage.findElement,
+      reference ? null : step,
+      mustShow && index === steps.length - 1,
+    );
     if (match === "invalid") throw invalidSelector(step);
     if (typeof match === "string") return reference && match === "missing" ? "stale" : match;
     found = match;

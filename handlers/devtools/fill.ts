@@ -2,8 +2,8 @@ import { ToolError } from "toolwright/runtime";
 import { type Aftermath, act } from "./actions.js";
 import { NotYet, withElement } from "./elements.js";
 import type { Handle } from "./frame.js";
-import { choose, controlOf, finishTyping, kindOfField, preload, selectContents, takeFocus } from "./in-page/fields.js";
-import { nextPaint } from "./in-page/geometry.js";
+import fieldsInPage from "../../generated/standalone/fields.mjs";
+import geometryInPage from "../../generated/standalone/geometry.mjs";
 import { sendChord } from "./keyboard.js";
 import { parseChord } from "./keys.js";
 import type { Tab } from "./tab.js";
@@ -26,12 +26,12 @@ export async function fill(tab: Tab, selector: string, given: string, patience: 
     return async () => {
       using element = field;
       if (kind === "picker") {
-        const wanted = await element.run(choose, text);
+        const wanted = await element.run(fieldsInPage.choose, text);
         if (wanted) throw new ToolError(`"${selector}" takes ${wanted}.`, { code: "bad-value" });
         return;
       }
       await type(tab, element, text);
-      isKept = (await element.run(finishTyping, text).catch(ignoreLostDocument)) ?? true;
+      isKept = (await element.run(fieldsInPage.finishTyping, text).catch(ignoreLostDocument)) ?? true;
     };
   });
   return { ...aftermath, altered: isKept ? undefined : true };
@@ -44,26 +44,27 @@ export function describeFill(selector: string, characters: number, { altered }: 
 
 function focusField(tab: Tab, selector: string, patience: Patience): Promise<{ field: Handle; kind: string }> {
   return withElement(tab, selector, { ...patience, mustShow: true }, async (element) => {
-    using control = await element.follow(controlOf);
-    const kind = await control.run(kindOfField);
+    using control = await element.follow(fieldsInPage.controlOf);
+    const kind = await control.run(fieldsInPage.kindOfField);
     if (kind === "none") {
       const message = `"${selector}" is not a text field, a drop-down or an editable region. Click a checkbox or a button instead.`;
       throw new ToolError(message, { code: "not-a-field" });
     }
     if (kind === "locked") return new NotYet("is disabled or read-only");
-    if (!(await control.run(takeFocus))) return new NotYet("does not take the focus");
-    return { field: await element.follow(controlOf), kind };
+    if (!(await control.run(fieldsInPage.takeFocus))) return new NotYet("does not take the focus");
+    return { field: await element.follow(fieldsInPage.controlOf), kind };
   });
 }
 
 async function type(tab: Tab, field: Handle, text: string): Promise<void> {
-  await field.run(selectContents);
+  await field.run(fieldsInPage.selectContents);
   if (text === "") return sendChord(tab, parseChord("Delete"));
   const isLong = text.split("\n").length > MOST_TYPED_LINES;
   // The end is still typed, so that the page gets a real event with the whole value.
   const end = Array.from(text.trimEnd().slice(-2)).at(-1) + text.slice(text.trimEnd().length);
-  const isPreloaded = isLong && text.trim() !== "" && (await field.run(preload, text.slice(0, -end.length)));
+  const isPreloaded =
+    isLong && text.trim() !== "" && (await field.run(fieldsInPage.preload, text.slice(0, -end.length)));
   // An editor may apply a paste in a later task.
-  if (isPreloaded) await field.frame.run(nextPaint);
+  if (isPreloaded) await field.frame.run(geometryInPage.nextPaint);
   await tab.main.send("Input.insertText", { text: isPreloaded ? end : text });
 }

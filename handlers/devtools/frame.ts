@@ -1,5 +1,5 @@
 // Runs our functions in a document. Their source is fixed, and whatever a caller gave travels as arguments.
-import { ToolError } from "toolwright/runtime";
+import { type PageFunction, ToolError } from "toolwright/runtime";
 import { type Channel, isRefusal } from "./connection.js";
 import type { PageElement } from "./in-page/dom.js";
 import { type Evaluation, type RemoteObject, resultOf } from "./remote-object.js";
@@ -8,7 +8,7 @@ import { within } from "./waiting.js";
 const ANSWER_MS = 20_000;
 
 /** A function of in-page/ whose first parameter is an element. */
-type ElementScript<Args extends unknown[], Result> = (element: PageElement, ...args: Args) => Result;
+type ElementScript<Args extends unknown[], Result> = PageFunction<(element: PageElement, ...args: Args) => Result>;
 
 /** A script's arguments on our side, where a handle stands for an element. */
 type Sent<Args extends unknown[]> = { [Index in keyof Args]: Args[Index] extends PageElement ? Handle : Args[Index] };
@@ -43,13 +43,13 @@ export class Frame {
     return answer;
   }
 
-  async run<Result>(script: () => Result): Promise<Awaited<Result>> {
+  async run<Result>(script: PageFunction<() => Result>): Promise<Awaited<Result>> {
     const target = { executionContextId: await this.#world(), returnByValue: true };
     return (await this.call(script, target)).value as Awaited<Result>;
   }
 
-  async call(script: (...args: never[]) => unknown, params: object): Promise<RemoteObject> {
-    const call = { functionDeclaration: script.toString(), awaitPromise: true, ...params };
+  async call(script: string, params: object): Promise<RemoteObject> {
+    const call = { functionDeclaration: script, awaitPromise: true, ...params };
     return resultOf(await this.send<Evaluation>("Runtime.callFunctionOn", call));
   }
 
@@ -117,7 +117,7 @@ export class Handle implements Disposable {
     this.frame.channel.post("Runtime.releaseObject", { objectId: this.objectId });
   }
 
-  #call(script: (...args: never[]) => unknown, args: unknown[], returnByValue: boolean): Promise<RemoteObject> {
+  #call(script: string, args: unknown[], returnByValue: boolean): Promise<RemoteObject> {
     const { objectId } = this;
     return this.frame.call(script, {
       objectId,

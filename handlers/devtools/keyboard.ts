@@ -1,6 +1,6 @@
 import { type Aftermath, act } from "./actions.js";
 import { NotYet, withElement } from "./elements.js";
-import { takeFocus } from "./in-page/fields.js";
+import fieldsInPage from "../../generated/standalone/fields.mjs";
 import { type Chord, MODIFIER_BITS, parseChord } from "./keys.js";
 import type { Tab } from "./tab.js";
 import type { Patience } from "./waiting.js";
@@ -14,7 +14,7 @@ export function press(tab: Tab, keys: string, selector: string | undefined, pati
   return act(tab, patience.signal, async () => {
     if (selector) {
       await withElement(tab, selector, { ...patience, mustShow: true }, async (element) => {
-        return (await element.run(takeFocus)) || new NotYet("does not take the focus");
+        return (await element.run(fieldsInPage.takeFocus)) || new NotYet("does not take the focus");
       });
     }
     return () => sendChord(tab, chord);

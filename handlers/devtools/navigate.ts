@@ -1,5 +1,6 @@
 import { ToolError } from "toolwright/runtime";
-import { type Loaded, loadedDocument } from "./in-page/content.js";
+import contentInPage from "../../generated/standalone/content.mjs";
+import type { Loaded } from "./in-page/content.in-page.js";
 import type { Tab } from "./tab.js";
 import { poll, within } from "./waiting.js";
 
@@ -22,7 +23,7 @@ async function load(tab: Tab, url: string, signal: AbortSignal): Promise<Loaded 
   const { errorText, isDownload } = await tab.channel.send<Started>("Page.navigate", { url });
   if (isDownload) throw failed(url, "it is a download and not a page");
   if (errorText) throw failed(url, `${errorText}. Check the address, and that its server runs`);
-  return poll({ timeoutMs: LOAD_MS, signal }, () => tab.main.run(loadedDocument));
+  return poll({ timeoutMs: LOAD_MS, signal }, () => tab.main.run(contentInPage.loadedDocument));
 }
 
 export function describeLoaded({ url, title, status }: Loaded): string {

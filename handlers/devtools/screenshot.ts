@@ -1,6 +1,6 @@
 import { withElement } from "./elements.js";
 import type { Box } from "./in-page/dom.js";
-import { boxOf, nextPaint, scrollToMiddle } from "./in-page/geometry.js";
+import geometryInPage from "../../generated/standalone/geometry.mjs";
 import { toPage } from "./mouse.js";
 import type { Tab } from "./tab.js";
 import type { Patience } from "./waiting.js";
@@ -45,9 +45,9 @@ export function describePicture({ png, width, height }: Picture): string {
 
 function viewportBoxOf(tab: Tab, selector: string, patience: Patience): Promise<Box> {
   return withElement(tab, selector, { ...patience, mustShow: true }, async (element) => {
-    await element.run(scrollToMiddle);
-    await tab.main.run(nextPaint);
-    const { x, y, width, height } = await element.run(boxOf);
+    await element.run(geometryInPage.scrollToMiddle);
+    await tab.main.run(geometryInPage.nextPaint);
+    const { x, y, width, height } = await element.run(geometryInPage.boxOf);
     const start = await toPage(element.frame, { x, y });
     const end = await toPage(element.frame, { x: x + width, y: y + height });
     return { ...start, width: Math.max(1, end.x - start.x), height: Math.max(1, end.y - start.y) };

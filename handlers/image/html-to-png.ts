@@ -3,7 +3,7 @@ import type { ImageHtmlToPngHandler } from "../../generated/types.js";
 import { resize } from "../devtools/open-page.js";
 import { screenshot } from "../devtools/screenshot.js";
 import type { Tab } from "../devtools/tab.js";
-import { contentHeight } from "./in-page/layout.js";
+import layoutInPage from "../../generated/standalone/layout.mjs";
 import { saveRendered } from "./pictures.js";
 import { readBounded, show } from "./site.js";
 
@@ -28,7 +28,7 @@ const htmlToPng: ImageHtmlToPngHandler = async ({ html, input, output, transpare
 export default htmlToPng;
 
 async function measuredHeight(tab: Tab): Promise<number> {
-  const height = await tab.main.run(contentHeight);
+  const height = await tab.main.run(layoutInPage.contentHeight);
   if (height > 1 && height <= MOST_HEIGHT) return height;
   const problem = height > 1 ? `is ${height} pixels tall, and the most is ${MOST_HEIGHT}` : "has no height of its own";
   throw new ToolError(`The page ${problem}. Give a height.`, { code: "needs-height" });

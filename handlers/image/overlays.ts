@@ -2,7 +2,7 @@
 import { type Result, ToolError } from "toolwright/runtime";
 import type { ImageCaptionBarHandler, ImageRendered, ImageSpeechBubbleHandler } from "../../generated/types.js";
 import { screenshot } from "../devtools/screenshot.js";
-import { wordsFit } from "./in-page/layout.js";
+import layoutInPage from "../../generated/standalone/layout.mjs";
 import { measure, saveRendered } from "./pictures.js";
 import { addressOf, readBounded, show } from "./site.js";
 import { CAPTION_BAR, escapeHtml, fillTemplate, SPEECH_BUBBLE } from "./templates.js";
@@ -36,7 +36,7 @@ async function draw(
   const rendered = await ctx.services.renderer.withPage(ctx, { width, height }, async (tab) => {
     const notLoaded = await show(tab, { html, file: templatePath }, workspace, signal);
     await measure(tab, workspace, input);
-    if (!(await tab.main.run(wordsFit))) {
+    if (!(await tab.main.run(layoutInPage.wordsFit))) {
       const advice = "Shorten it, lower fontSize, or give it more room.";
       throw new ToolError(`The text does not fit in ${width}x${height}. ${advice}`, { code: "text-does-not-fit" });
     }

@@ -4,13 +4,13 @@ import type { ImageRendered, ImageWritten } from "../../generated/types.js";
 import type { Viewport } from "../devtools/open-page.js";
 import { describePicture, type Picture } from "../devtools/screenshot.js";
 import type { Tab } from "../devtools/tab.js";
-import { sizeOf } from "./in-page/pixels.js";
+import pixelsInPage from "../../generated/standalone/pixels.mjs";
 import { addressOf } from "./site.js";
 
 /** Fails if the file is no picture, since a page would only leave it out. */
 export async function measure(tab: Tab, workspace: ReadOnlyWorkspace, file: string): Promise<Viewport> {
   using document = await tab.main.document();
-  const size = await document.run(sizeOf, await addressOf(workspace, file));
+  const size = await document.run(pixelsInPage.sizeOf, await addressOf(workspace, file));
   if (size && size.width > 0 && size.height > 0) return size;
   const advice = "Give a PNG, JPEG, WebP, GIF, AVIF or BMP, or an SVG whose name ends in .svg.";
   const message = `"${await workspace.relative(file)}" cannot be read as a picture. ${advice}`;

@@ -1,7 +1,7 @@
 import { result, ToolError } from "toolwright/runtime";
 import type { ImageRemoveBackgroundHandler } from "../../generated/types.js";
 import { describePicture } from "../devtools/screenshot.js";
-import { cutOut } from "./in-page/pixels.js";
+import pixelsInPage from "../../generated/standalone/pixels.mjs";
 import { measure, save } from "./pictures.js";
 import { addressOf, readBounded, show } from "./site.js";
 
@@ -22,7 +22,7 @@ const removeBackground: ImageRemoveBackgroundHandler = async ({ input, output, t
         throw new ToolError(message, { code: "too-large" });
       }
       using document = await tab.main.document();
-      const cut = await document.run(cutOut, await addressOf(workspace, input), 255 - threshold);
+      const cut = await document.run(pixelsInPage.cutOut, await addressOf(workspace, input), 255 - threshold);
       return { png: Buffer.from(cut.base64, "base64"), width, height, clearedPixels: cut.clearedPixels };
     },
   );

@@ -4,7 +4,7 @@ import { type ReadOnlyWorkspace, ToolError } from "toolwright/runtime";
 import { navigate } from "../devtools/navigate.js";
 import { shortened } from "../devtools/shortened.js";
 import type { Tab } from "../devtools/tab.js";
-import { whenLoaded } from "./in-page/layout.js";
+import layoutInPage from "../../generated/standalone/layout.mjs";
 
 /** The name is reserved, and can never be a real host's. */
 const ORIGIN = "https://workspace.invalid";
@@ -71,7 +71,7 @@ export async function show(tab: Tab, page: Page, workspace: ReadOnlyWorkspace, s
   });
   await tab.main.send("Fetch.enable");
   await navigate(tab, address, signal);
-  await tab.main.run(whenLoaded);
+  await tab.main.run(layoutInPage.whenLoaded);
   return notLoaded;
 }
 

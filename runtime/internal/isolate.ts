@@ -3,6 +3,6 @@ import type { IsolatedModule } from "../backends/isolate/host.js";
 
 export { isolated } from "../backends/isolate/index.js";
 
-export function isolateEntry(module: IsolatedModule): (memoryMb: number) => Promise<void> {
-  return async (memoryMb) => (await import("../backends/isolate/host.js")).host(module, memoryMb);
+export function isolateEntry(module: IsolatedModule): () => Promise<void> {
+  return async () => (await import("../backends/isolate/host.js")).host(module);
 }

@@ -1,20 +1,14 @@
-import type childProcess from "node:child_process";
-import type fs from "node:fs";
+import childProcess from "node:child_process";
+import fs from "node:fs";
 
 /**
  * Kills processes with all that they started. A child may leave its parent's group, or lose its parent, so a process
  * counts if it descends from a root, shares a root's session, or has `mark` in its environment.
- *
- * The watchdog runs this function's source, so it may use nothing outside itself.
  */
-export function killTrees(
-  system: { fs: typeof fs; childProcess: typeof childProcess },
-  mark: string,
-  roots: number[],
-): void {
+export function killTrees(mark: string, roots: number[]): void {
   if (process.platform === "win32") {
     for (const pid of roots)
-      system.childProcess.spawnSync("taskkill", ["/T", "/F", "/PID", String(pid)], { windowsHide: true });
+      childProcess.spawnSync("taskkill", ["/T", "/F", "/PID", String(pid)], { windowsHide: true });
     return;
   }
   const killed = new Set<number>();
@@ -23,20 +17,20 @@ export function killTrees(
     before = killed.size;
     const rows: { pid: number; relatives: number[]; environment: string }[] = [];
     if (process.platform === "linux") {
-      for (const name of system.fs.readdirSync("/proc").filter((each) => /^\d+$/.test(each))) {
+      for (const name of fs.readdirSync("/proc").filter((each) => /^\d+$/.test(each))) {
         try {
-          const [, ...relatives] = system.fs
+          const [, ...relatives] = fs
             .readFileSync(`/proc/${name}/stat`, "latin1")
             .replace(/^.*\) /s, "")
             .split(" ", 4);
           rows.push({ pid: Number(name), relatives: relatives.map(Number), environment: "" });
-          rows.at(-1)!.environment = system.fs.readFileSync(`/proc/${name}/environ`, "latin1");
+          rows.at(-1)!.environment = fs.readFileSync(`/proc/${name}/environ`, "latin1");
         } catch {
           // It has ended, or is another user's.
         }
       }
     } else {
-      const listed = system.childProcess.spawnSync("ps", ["-AEww", "-o", "pid=,ppid=,pgid=,command="], {
+      const listed = childProcess.spawnSync("ps", ["-AEww", "-o", "pid=,ppid=,pgid=,command="], {
         maxBuffer: 1e9,
       });
       for (const line of String(listed.stdout).trim().split("\n")) {

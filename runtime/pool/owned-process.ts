@@ -2,12 +2,12 @@
 import childProcess, { type ChildProcess, type SpawnOptions } from "node:child_process";
 import fs from "node:fs";
 import type { Socket } from "node:net";
+import path from "node:path";
 import type { Core } from "../core/core.js";
 import { errorCode, ToolError } from "../contract/errors.js";
 import { killTrees } from "./kill-trees.js";
 
 const MARK_VARIABLE = "TOOLWRIGHT_OWNER";
-const WATCHDOG = Symbol.for("toolwright.watchdog");
 const START_FAULTS = new Map<string | undefined, string>([
   ["ENOENT", "was not found"],
   ["EACCES", "is not executable"],
@@ -28,25 +28,25 @@ class Watchdog {
   readonly #child: ChildProcess;
   started = 0;
 
-  constructor() {
-    const kill = `(${killTrees.toString()})({ fs: require("fs"), childProcess: require("child_process") }, "${MARK_VARIABLE}=" + "${this.mark}", pids.map(Number))`;
-    const options: SpawnOptions = {
+  constructor(program: string) {
+    const mark = `${MARK_VARIABLE}=${this.mark}`;
+    // The file is opened now, since it may be deleted while the server runs.
+    const source = fs.openSync(program, "r");
+    // A shell waits in a fraction of the memory that Node needs.
+    const wait =
+      'while read line; do pids=$line; done; [ -z "$pids" ] || exec "$0" --input-type=module - "$1" $pids <&3';
+    const [runner, ...args] =
+      process.platform === "win32"
+        ? [process.execPath, program, mark]
+        : ["/bin/sh", "-c", wait, process.execPath, mark];
+    this.#child = childProcess.spawn(runner, args, {
+      cwd: path.parse(process.execPath).root,
       detached: true,
       windowsHide: true,
-      stdio: ["pipe", "ignore", "ignore"],
+      stdio: ["pipe", "ignore", "ignore", source],
       env: { ...process.env, NODE_OPTIONS: "" },
-    };
-    // A shell waits in a fraction of the memory that Node needs.
-    const wait = 'while read line; do pids=$line; done; [ -z "$pids" ] || exec "$0" -e "$1" $pids';
-    const lastLine = 'require("fs").readFileSync(0, "utf8").split("\\n").at(-2).split(" ").filter(Boolean)';
-    this.#child =
-      process.platform === "win32"
-        ? childProcess.spawn(process.execPath, ["-e", `const pids = ${lastLine}; ${kill}`], options)
-        : childProcess.spawn(
-            "/bin/sh",
-            ["-c", wait, process.execPath, `const pids = process.argv.slice(1); ${kill}`],
-            options,
-          );
+    });
+    fs.closeSync(source);
     this.#child.on("error", () => {}).unref();
     (this.#child.stdin as Socket | null)?.on("error", () => {}).unref();
   }
@@ -58,14 +58,20 @@ class Watchdog {
   }
 }
 
+let sharedWatchdog: Watchdog | undefined;
+
 /** Starts a program, with no shell. Its `kill()` ends its whole tree, and so does its own end. */
-export function spawnStarted(
+export async function spawnStarted(
   parent: Parent,
   command: readonly string[],
   options?: OwnedOptions,
 ): Promise<ChildProcess> {
+  if (!sharedWatchdog) {
+    const program = await (await import("#standalone/watchdog")).default();
+    sharedWatchdog ??= new Watchdog(program);
+  }
   return new Promise<ChildProcess>((resolve, reject) => {
-    const child = spawnOwned(parent, command, options);
+    const child = spawnOwned(sharedWatchdog!, parent, command, options);
     child.once("spawn", () => resolve(child)).on("error", reject);
   }).catch((cause: unknown) => {
     const problem = START_FAULTS.get(errorCode(cause)) ?? `cannot be started (${errorCode(cause)})`;
@@ -74,12 +80,11 @@ export function spawnStarted(
 }
 
 function spawnOwned(
+  watchdog: Watchdog,
   parent: Parent,
   [program = "", ...args]: readonly string[],
   options: OwnedOptions = {},
 ): ChildProcess {
-  const holder = globalThis as { [WATCHDOG]?: Watchdog };
-  const watchdog = (holder[WATCHDOG] ??= new Watchdog());
   const mark = `${watchdog.mark}${++watchdog.started}.`;
   const env = { ...publicEnvironment(parent), ...options.env, [MARK_VARIABLE]: mark };
   const child = childProcess.spawn(program, args, {
@@ -91,7 +96,7 @@ function spawnOwned(
   const { pid } = child;
   if (pid === undefined) return child;
   watchdog.watch(pid, true);
-  const killTree = (): void => killTrees({ fs, childProcess }, `${MARK_VARIABLE}=${mark}`, [pid]);
+  const killTree = (): void => killTrees(`${MARK_VARIABLE}=${mark}`, [pid]);
   const signal = child.kill.bind(child);
   child.kill = (name = "SIGKILL") => {
     if (name === "SIGKILL" && child.exitCode === null && child.signalCode === null) killTree();

@@ -1,5 +1,5 @@
-// The functions in this folder are sent to the page as source, so each may use only its arguments and the page's globals.
-// These types are the part of the DOM that they touch. TypeScript's own would make `document` a global of the server too.
+// The part of the DOM that the functions in this folder touch. TypeScript's own types would make `document` a global of
+// the server too.
 
 export interface Point {
   x: number;

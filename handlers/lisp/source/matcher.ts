@@ -2,12 +2,17 @@
 import { on } from "node:events";
 import { Worker } from "node:worker_threads";
 import { ToolError } from "toolwright/runtime";
-import { type Job, type Report, serveJobs } from "./matcher-thread.js";
-
-const PROGRAM = `(${serveJobs.toString()})(require("node:worker_threads").parentPort, require("node:fs"), require("node:buffer"))`;
+import matcherFile from "../../../generated/standalone/matcher.mjs";
+import type { Job, Report } from "./matcher.standalone.js";
 
 /** Starting a thread costs as much as searching a large project, so one is kept. */
 let idle: Worker | undefined;
+
+async function takeThread(): Promise<Worker> {
+  const kept = idle;
+  idle = undefined;
+  return kept ?? new Worker(await matcherFile(), { execArgv: [] });
+}
 
 /** Runs jobs until a deadline or the end of the call. */
 export class Matcher {
@@ -31,8 +36,7 @@ export class Matcher {
   /** A job's reports. They end with `done`, unless time runs out. */
   async *run(job: Job): AsyncGenerator<Report> {
     if (this.isOutOfTime()) return;
-    const worker = idle ?? new Worker(PROGRAM, { eval: true, execArgv: [] });
-    idle = undefined;
+    const worker = await takeThread();
     let isDone = false;
     try {
       worker.ref();

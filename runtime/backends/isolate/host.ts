@@ -1,6 +1,5 @@
 // `isolate: true`, in the handler's own process.
 import fs from "node:fs";
-import { Worker as Thread } from "node:worker_threads";
 import { asResult } from "../../contract/content.js";
 import type { Context } from "../context.js";
 import type { AnyHandler, SetupEntry } from "../../contract/definition.js";
@@ -16,8 +15,6 @@ import type { IsolatedCall, IsolatedOutcome } from "./index.js";
 import { openLogOutput } from "../../system/log-output.js";
 import { Channel } from "./channel.js";
 
-/** What Node itself needs, beside the handler's share. */
-const OVERHEAD_MB = 100;
 const READS = ["findRoot", "root", "setRoot", "resolve", "relative", "readFile", "readText", "list"];
 
 export interface IsolatedModule {
@@ -26,8 +23,7 @@ export interface IsolatedModule {
   handler: () => Promise<AnyHandler>;
 }
 
-export function host(module: IsolatedModule, memoryMb: number): void {
-  watchMemory(memoryMb + OVERHEAD_MB);
+export function host(module: IsolatedModule): void {
   const log = new Log({}, new Secrets(), openLogOutput);
   process.on(
     "unhandledRejection",
@@ -133,14 +129,4 @@ function remoteContext(
     sample: remote("sample"),
     roots: remote("roots"),
   };
-}
-
-/** V8's own limit does not count buffers, and a busy handler lets no timer of its thread run. */
-function watchMemory(limitMb: number): void {
-  const code = `setInterval(() => {
-    if (process.memoryUsage.rss() < ${limitMb * 1024 * 1024}) return;
-    require("node:fs").writeSync(2, "The isolated process is out of memory.\\n");
-    process.kill(process.pid, "SIGKILL");
-  }, 25);`;
-  new Thread(code, { eval: true, execArgv: [] }).unref();
 }

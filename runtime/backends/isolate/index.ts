@@ -1,11 +1,14 @@
 // `isolate: true`, in the server: runs a handler in a pooled Node process, and serves its `ctx` from here.
 import type { ChildProcess } from "node:child_process";
+import { pathToFileURL } from "node:url";
 import { result } from "../../contract/content.js";
 import { callOf } from "../../core/pipeline/context.js";
 import type { Context } from "../context.js";
 import type { BackendParts } from "../../core/pipeline/invoke.js";
+import type { Lazy, PackedFiles } from "../../contract/definition.js";
 import { ToolError } from "../../contract/errors.js";
 import { describeExit, spawnStarted, tailOf } from "../../pool/owned-process.js";
+import { unpackProgram } from "../../pool/program-file.js";
 import { Channel } from "./channel.js";
 
 /** Calls past this many processes of one tool wait for a free one. */
@@ -37,19 +40,26 @@ interface Isolate {
   idleTimer?: NodeJS.Timeout;
 }
 
-/** `moduleUrl` is the tool's own module, whose `isolate` export the new process serves. */
+/** The tool's own module, whose `isolate` export the new process serves. */
+interface ToolSource {
+  /** A CommonJS bundle has none. */
+  url: string | undefined;
+  slug: string;
+  copy: Lazy<PackedFiles>;
+}
+
+/** A module that a bundler has merged with others cannot be loaded without running them. */
+async function moduleUrlOf({ url, slug, copy }: ToolSource): Promise<string> {
+  const ownFile = new RegExp(`/(tools/${slug}\\.[jt]s|${slug}-[\\dA-Z]{8}\\.m?js)$`);
+  return url !== undefined && ownFile.test(url) ? url : pathToFileURL(await unpackProgram(copy)).href;
+}
+
 export function isolated(
-  moduleUrl: string,
-  slug: string,
+  source: ToolSource,
   memoryMb: number,
 ): (parts: BackendParts) => Promise<(input: unknown, ctx: object) => Promise<never>> {
   return async (parts) => {
-    if (!decodeURIComponent(moduleUrl).split("/").at(-1)!.startsWith(slug)) {
-      throw new Error(
-        "An isolated tool needs its module as a file of its own. Run dist/server.js, or do not bundle generated/.",
-      );
-    }
-    const pool = new IsolatePool(parts, moduleUrl, memoryMb);
+    const pool = new IsolatePool(parts, source, memoryMb);
     return (input, ctx) => pool.run(input, ctx as Context<unknown, unknown, string>) as Promise<never>;
   };
 }
@@ -63,7 +73,7 @@ class IsolatePool {
 
   constructor(
     private readonly parts: BackendParts,
-    private readonly moduleUrl: string,
+    private readonly source: ToolSource,
     private readonly memoryMb: number,
   ) {
     parts.lifecycle.onClose(() => Promise.all(Array.from(this.#all, (isolate) => this.#retire(isolate))));
@@ -121,8 +131,9 @@ class IsolatePool {
     const loaders = process.execArgv.filter((flag, i, all) =>
       [flag, all[i - 1]].some((each) => /^--(import|require|loader)/.test(each ?? "")),
     );
-    const boot = `import(process.argv[1]).then((module) => module.isolate(${memoryMb}))`;
-    const command = [process.execPath, ...loaders, `--max-old-space-size=${memoryMb}`, "-e", boot, this.moduleUrl];
+    const program = await (await import("#standalone/isolate")).default();
+    const args = [program, await moduleUrlOf(this.source), String(memoryMb)];
+    const command = [process.execPath, ...loaders, `--max-old-space-size=${memoryMb}`, ...args];
     const child = await spawnStarted(parts, command, {
       stdio: ["ignore", "pipe", "pipe", "ipc"],
       serialization: "advanced",
