@@ -4,13 +4,14 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { writeProject, writeSpecFile } from "./large-project.mjs";
-import { ENV, generate, interleave, median, ROOT, report } from "./measure.mjs";
+import { ENV, generate, interleave, median, ROOT, report, timeToExit } from "./measure.mjs";
 
 const ROUNDS = 9;
 const TENFOLD_ROUNDS = 3;
 const BASE = "yaml and Ajv alone, 1,000 tools";
 const COLD = "generate, 1,000 tools";
 const EDITED = "generate, 1 of 50 files changed";
+const HANDLERS = "The handlers alone";
 const TENFOLD = "generate, 10,000 tools";
 
 const node = (...args) => execFileSync(process.execPath, args, { env: ENV, encoding: "utf8" });
@@ -66,12 +67,30 @@ function setUp(folder) {
   return { measures, peaks };
 }
 
+/** `tsc` on a project's handlers, with and without a program that imports the server. */
+function typeChecks(dir) {
+  fs.mkdirSync(path.join(dir, "node_modules/@types"), { recursive: true });
+  fs.symlinkSync(ROOT, path.join(dir, "node_modules/toolwright"), "junction");
+  fs.symlinkSync(path.join(ROOT, "node_modules/@types/node"), path.join(dir, "node_modules/@types/node"), "junction");
+  fs.writeFileSync(path.join(dir, "package.json"), '{ "type": "module" }');
+  fs.writeFileSync(path.join(dir, "main.ts"), 'export { createServer } from "./generated/server.js";');
+  const compilerOptions = { strict: true, module: "nodenext", types: ["node"], skipLibCheck: true, noEmit: true };
+  const timeOf = (...include) => {
+    const config = path.join(dir, `tsconfig.${include.length}.json`);
+    fs.writeFileSync(config, JSON.stringify({ compilerOptions, include }));
+    const args = [path.join(ROOT, "node_modules/typescript/bin/tsc"), "--project", config];
+    return async () => (await timeToExit(process.execPath, args)) / 1000;
+  };
+  return { [HANDLERS]: timeOf("handlers"), "With generated/server.ts": timeOf("handlers", "main.ts") };
+}
+
 export default async function run() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-bench-"));
   try {
     const { measures, peaks } = setUp(folder);
     const { [TENFOLD]: tenfold, ...others } = measures;
     report("The compiler, each run a fresh process", "s", await interleave(ROUNDS, others), BASE);
+    report("tsc, 1,000 tools", "s", await interleave(ROUNDS, typeChecks(path.join(folder, "edited"))), HANDLERS);
     const times = await interleave(TENFOLD_ROUNDS, { [COLD]: measures[COLD], [TENFOLD]: tenfold });
     report("Ten times the tools: time", "s", times, COLD);
     report(
