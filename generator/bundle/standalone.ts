@@ -43,7 +43,7 @@ async function forPage(bundling: Bundling, { name, file }: Standalone): Promise<
   const { metafile } = await build({ ...baseOptions(bundling), ...options, format: "esm" });
   const module = `// ${notice()}
 const code = ${JSON.stringify(code)};
-const sourceOf = (name) => \`function (...args) { \${code} return exported[\${JSON.stringify(name)}].apply(this, args); }\`;
+const sourceOf = (name) => \`function () { \${code} return exported[\${JSON.stringify(name)}].apply(this, arguments); }\`;
 export default Object.fromEntries(${JSON.stringify(Object.values(metafile.outputs)[0]!.exports)}.map((name) => [name, sourceOf(name)]));
 `;
   return [[`${name}.mjs`, module]];

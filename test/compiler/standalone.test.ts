@@ -10,6 +10,7 @@ import { connect, errorCodeOf, textOf } from "../support/wire.js";
 const tool = (name, more = "") => `  ${name}: { description: A tool., hints: [read-only], ${more} }`;
 const PROJECT = {
   "package.json": '{ "type": "module" }',
+  "tsconfig.json": '{ "compilerOptions": { "strict": true } }',
   "specs/a.yaml": [
     "include: [{ from: toolwright/lisp, tools: [clgrep-search] }]\ntools:",
     tool("thread"),
