@@ -223,7 +223,7 @@ export const definition: ServerDefinition = {
     },
   ],
   validateSettings: validateSettings,
-  tools: withLoaders(async () => (await import("./entries.js")).tools, [
+  tools: withLoaders("tools", () => import("./entries.js"), [
     { name: "browser_click", group: "browser", hints: ["destructive", "open-world"] },
     { name: "browser_click_xy", group: "browser", hints: ["destructive", "open-world"] },
     { name: "browser_close", group: "browser", hints: ["destructive", "idempotent"] },
@@ -373,8 +373,8 @@ export const definition: ServerDefinition = {
     { name: "spec-list", group: "cl-spec", hints: ["read-only"] },
     { name: "spec-symbol", group: "cl-spec", hints: ["read-only"] },
   ]),
-  resources: withLoaders(async () => (await import("./entries.js")).resources, [{ name: "gateway-connections", group: "gateway", uri: "gateway://connections" }]),
-  prompts: withLoaders(async () => (await import("./entries.js")).prompts, [
+  resources: withLoaders("resources", () => import("./entries.js"), [{ name: "gateway-connections", group: "gateway", uri: "gateway://connections" }]),
+  prompts: withLoaders("prompts", () => import("./entries.js"), [
     { name: "cl-spec-driven-development", group: "cl-spec" },
     { name: "common-lisp-expert", group: "lisp" },
     { name: "repl-driven-development", group: "lisp" },

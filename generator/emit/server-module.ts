@@ -12,9 +12,7 @@ function defineServer(model: Model): object {
     return { name: entry.name, group: entry.group?.name, scopes, ...details };
   };
   const loadable = (kind: string, rows: readonly object[]): unknown =>
-    rows.length === 0
-      ? []
-      : new Raw(`withLoaders(async () => (await import("./entries.js")).${kind}, ${literal(rows)})`);
+    rows.length === 0 ? [] : new Raw(`withLoaders("${kind}", () => import("./entries.js"), ${literal(rows)})`);
   const prebuilt = (name: keyof Tables | "static"): Raw => new Raw(`() => import("./prebuilt/${name}.mjs")`);
   const { name, version, title, instructions, strictArguments, staticFiles } = model.server;
   return {

@@ -22,12 +22,12 @@ export const definition: ServerDefinition = {
     },
   ],
   validateSettings: validateSettings,
-  tools: withLoaders(async () => (await import("./entries.js")).tools, [
+  tools: withLoaders("tools", () => import("./entries.js"), [
     { name: "add-note", group: "notes", hints: ["additive"] },
     { name: "count-notes", hints: ["read-only"] },
   ]),
-  resources: withLoaders(async () => (await import("./entries.js")).resources, [{ name: "note", uri: "notes://{id}" }]),
-  prompts: withLoaders(async () => (await import("./entries.js")).prompts, [{ name: "sum-up" }]),
+  resources: withLoaders("resources", () => import("./entries.js"), [{ name: "note", uri: "notes://{id}" }]),
+  prompts: withLoaders("prompts", () => import("./entries.js"), [{ name: "sum-up" }]),
   listing: () => import("./prebuilt/listing.mjs"),
   commands: () => import("./prebuilt/commands.mjs"),
   catalog: () => import("./prebuilt/catalog.mjs"),
