@@ -22,3 +22,14 @@ from_conda_forge() {
 from_conda_forge nodejs node CURRENT_NODE
 from_conda_forge sbcl sbcl CURRENT_SBCL
 from_conda_forge actionlint actionlint ACTIONLINT
+
+# One file of @octokit/openapi, which is too large to be a devDependency.
+if [ -z "${GITHUB_OPENAPI:-}" ]; then
+  export GITHUB_OPENAPI="$TOOLS/octokit-openapi-24.0.0/api.github.com.json"
+  [ -f "$GITHUB_OPENAPI" ] || (
+    mkdir -p "$(dirname "$GITHUB_OPENAPI")" && cd "$(dirname "$GITHUB_OPENAPI")" &&
+      tarball=$(npm pack --silent @octokit/openapi@24.0.0) &&
+      tar -xzf "$tarball" package/generated/api.github.com.json &&
+      mv package/generated/api.github.com.json . && rm -r "$tarball" package
+  )
+fi

@@ -1,23 +1,23 @@
 // Descriptions that other people wrote.
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { importOpenApi } from "../../generator/commands/import/openapi/index.js";
 import { mockApi } from "../support/mock-api.js";
+import { isAvailable } from "../support/programs.js";
 import { build, makeFolder, ROOT, snapshot, writeFiles } from "../support/project.js";
 import { connect, textOf } from "../support/wire.js";
 
 const EXAMPLES = path.join(ROOT, "node_modules/@readme/oas-examples");
 const WHOLE = { tags: [], operations: [], declaresOutputs: false };
 
-/** The package unpacks to 400 MB, which every install of this repository would pay for, so one file is fetched here. */
-function fetchGitHubDescription() {
-  const [cwd, file] = [makeFolder(), "package/generated/api.github.com.json"];
-  const run = (program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8" }).trim();
-  run("tar", "-xzf", run("npm", "pack", "@octokit/openapi@24.0.0", "--prefer-offline", "--silent"), file);
-  return path.join(cwd, file);
-}
+/** Its package unpacks to 400 MB, which every install of this repository would pay for, so it is no devDependency. */
+const GITHUB = process.env.GITHUB_OPENAPI;
+const hasGitHub = isAvailable(
+  GITHUB,
+  "GitHub's OpenAPI description",
+  "Set GITHUB_OPENAPI to it, as .ci/install.sh does.",
+);
 
 test("every document of @readme/oas-examples compiles, or is refused with its cause", {
   timeout: 300_000,
@@ -51,9 +51,8 @@ test("every document of @readme/oas-examples compiles, or is refused with its ca
   expect((await build(dir)).diagnostics).toEqual([]);
 });
 
-test("GitHub's description imports, compiles and serves", { timeout: 300_000 }, async () => {
-  const file = fetchGitHubDescription();
-  const description = JSON.parse(fs.readFileSync(file, "utf8"));
+test.runIf(hasGitHub)("GitHub's description imports, compiles and serves", { timeout: 300_000 }, async () => {
+  const description = JSON.parse(fs.readFileSync(GITHUB, "utf8"));
   const follow = (node) =>
     node?.$ref
       ? follow(
@@ -67,7 +66,7 @@ test("GitHub's description imports, compiles and serves", { timeout: 300_000 }, 
     Object.entries(item).map(([method, operation]) => ({ route, method: method.toUpperCase(), ...operation })),
   );
   const dir = makeFolder();
-  await importOpenApi({ ...WHOLE, projectDir: dir, file, name: "gh" });
+  await importOpenApi({ ...WHOLE, projectDir: dir, file: GITHUB, name: "gh" });
   const { server, diagnostics } = await build(dir);
   expect(diagnostics).toEqual([]);
 

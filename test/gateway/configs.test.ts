@@ -2,6 +2,8 @@ import path from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import setup from "../../handlers/gateway/servers.js";
 import { makeFolder } from "../support/project.js";
+import { textOf } from "../support/wire.js";
+import { gatewayFor } from "./servers.js";
 
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -88,9 +90,10 @@ test.for([
   ["a.edn", '{:token "private"\n :mcp {:servers [}}', /a\.edn.*line 2, column 18/],
   ["a.json", '{"token": "private"}', /has no mcpServers/],
 ])("the broken %s %j gets its place and cause, and is not quoted", async ([name, text, message]) => {
-  const error = await load(name, text).catch((thrown) => thrown);
-  expect(error.message).toMatch(message);
-  expect(error.message).not.toContain('"private');
+  const wire = await gatewayFor(path.join(makeFolder({ [name]: text }), name));
+  const said = textOf(await wire.call("mcp__servers"));
+  expect(said).toMatch(message);
+  expect(said + wire.server.stderr).not.toContain('"private');
 });
 
 test("a file saved as UTF-16 is read, and one in Latin-1 is refused", async () => {

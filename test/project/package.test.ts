@@ -1,52 +1,48 @@
 // The package as people install it.
-import { execSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import url from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
+import { INSTALL_MS } from "../support/installed.js";
 import { hasProgram } from "../support/programs.js";
-import { makeFolder, ROOT } from "../support/project.js";
+import { makeFolder, read, ROOT, writeFiles } from "../support/project.js";
+import { startRegistry } from "../support/registry.js";
 import { forThisTest } from "../support/server.js";
 import { connect, dial } from "../support/wire.js";
 import { linesIn } from "./manual.js";
 
-const INSTALL_MS = 300_000;
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name)),
-);
-const shell = (cwd, command) => execSync(command, { cwd, env, encoding: "utf8", stdio: "pipe" });
-
 describe.runIf(hasProgram("git", "Install git."))("from a fresh clone", () => {
-  let clone;
-  beforeAll(() => {
+  let clone, env, shell;
+  beforeAll(async () => {
+    const registry = await startRegistry(ROOT);
+    ({ env, shell } = registry);
     clone = makeFolder();
-    const files = shell(ROOT, "git ls-files -z --cached --others --exclude-standard").split("\0");
+    const files = (await shell(ROOT, "git ls-files -z --cached --others --exclude-standard")).split("\0");
     for (const file of files.filter((name) => name && fs.existsSync(path.join(ROOT, name))))
       fs.cpSync(path.join(ROOT, file), path.join(clone, file));
-    shell(
+    // The registry's tarballs are made from installed files, so they have other checksums.
+    writeFiles(clone, { "package-lock.json": read(ROOT, "package-lock.json").replace(/^ *"integrity": .*,\n/gm, "") });
+    await shell(
       clone,
       "git init -q && git add -A && git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm all",
     );
+    return registry.close;
   });
 
   test.for([
     ["a git URL", () => `git+${url.pathToFileURL(clone).href}`],
-    ["npm pack", () => path.join(clone, shell(clone, "npm pack --silent").trim())],
+    ["npm pack", async () => path.join(clone, (await shell(clone, "npm pack --silent")).trim())],
   ])("installed from %s, it makes a server and runs its own", { timeout: INSTALL_MS }, async ([, source]) => {
-    const dir = makeFolder();
+    const [dir, from] = [makeFolder(), await source()];
     for (const line of linesIn("docs/start.md").slice(0, 4))
-      shell(
-        dir,
-        line
-          .replace(/\S+\.tgz$/, () => `--prefer-offline --no-audit --no-fund "${source()}"`)
-          .replace("npx", "npx --no"),
-      );
+      await shell(dir, line.replace(/\S+\.tgz$/, () => `"${from}"`).replace("npx", "npx --no"));
     fs.appendFileSync(path.join(dir, "specs/server.yaml"), "include: [toolwright/files]\n");
-    shell(dir, "npx --no toolwright generate");
+    await shell(dir, "npx --no toolwright generate");
     const wire = await connect(path.join(dir, "dist/server.js"), { args: ["--workspace", dir] });
     expect(await wire.data("greet", { name: "you" })).toEqual({ greeting: "Hello, you!" });
     expect((await wire.data("fs-read-file", { path: "package.json" })).text).toContain("toolwright");
-    expect(shell(dir, "npx --no -- toolwright-server --version")).toMatch(/^toolwright \d/);
+    expect(await shell(dir, "npx --no -- toolwright-server --version")).toMatch(/^toolwright \d/);
     expect(await (await connect(path.join(dir, "node_modules/toolwright/dist/server.js"))).toolNames()).toContain(
       "fs-read-file",
     );
@@ -59,6 +55,6 @@ describe.runIf(hasProgram("git", "Install git."))("from a fresh clone", () => {
     child.stderr.on("data", (text) => (printed += text));
     await expect.poll(() => printed, { timeout: INSTALL_MS }).toMatch(/listening on \S+\n/);
     expect(await (await dial(/listening on (\S+)/.exec(printed)[1])).toolNames()).toContain("fs-read-file");
-    expect(shell(clone, "git status --porcelain")).toBe("");
+    expect(await shell(clone, "git status --porcelain")).toBe("");
   });
 });

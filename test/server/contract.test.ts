@@ -1,17 +1,31 @@
-// One suite for every transport under both kinds of revision.
+// One suite for dist/ and for generated/server.ts, on every transport and under both kinds of revision.
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
+import { EMBEDDING, install, TSX, writeFiles } from "../support/project.js";
 import { connect, errorCodeOf, HANDSHAKE, STATELESS, textOf } from "../support/wire.js";
 import { ALL_CAPABILITIES, agreeable, useSampler } from "./sampler.js";
 
 const sampler = useSampler();
-const settings = ["stdio", "tcp", "http"].flatMap((transport) =>
-  [STATELESS, HANDSHAKE].map((revision) => ({ transport, revision })),
-);
+beforeAll(() => {
+  writeFiles(sampler.dir, EMBEDDING);
+  install(sampler.dir);
+});
 
-describe.for(settings)("$transport under $revision", ({ transport, revision }) => {
+const PROGRAMS = { "dist/": ["dist/server.js"], "generated/": [...TSX, "serve.ts"] };
+const settings = [
+  ...["stdio", "tcp", "http"].flatMap((transport) =>
+    [STATELESS, HANDSHAKE].map((revision) => ["dist/", transport, revision]),
+  ),
+  // A start under tsx is slow, so these take each transport once.
+  ["generated/", "stdio", HANDSHAKE],
+  ["generated/", "tcp", STATELESS],
+  ["generated/", "http", STATELESS],
+];
+
+describe.for(settings)("%s on %s under %s", ([program, transport, revision]) => {
   const isStateless = revision === STATELESS;
-  const open = (options) => connect(sampler.server, { transport, revision, ...options });
+  // In this repository's folder, tsx would follow its tsconfig.json to the runtime's source.
+  const open = (options) => connect(PROGRAMS[program], { cwd: sampler.dir, transport, revision, ...options });
   const askable = (options) => open({ capabilities: ALL_CAPABILITIES, answer: agreeable, ...options });
 
   test("introduces itself, lists in one page and calls a tool", async () => {

@@ -45,14 +45,12 @@ async function packAndInstall() {
   }
 }
 
-/** From a copy with no scripts: npm 10 runs `prepare` whatever it is told, which would rebuild under the other tests. */
+/** From a copy, since packing builds afresh, and other tests are running this checkout's build. */
 async function pack(shell) {
   const dir = makeFolder();
-  const filter = (source) => !["node_modules", ".git", "test"].includes(path.relative(ROOT, source));
+  const filter = (source) => !["node_modules", ".git", "build", "dist", "test"].includes(path.relative(ROOT, source));
   fs.cpSync(ROOT, dir, { recursive: true, filter });
-  const manifest = JSON.parse(read(ROOT, "package.json"));
-  delete manifest.scripts.prepare;
-  writeFiles(dir, { "package.json": JSON.stringify(manifest) });
+  fs.symlinkSync(path.join(ROOT, "node_modules"), path.join(dir, "node_modules"), "junction");
   return path.join(dir, (await shell(dir, "npm pack --silent")).trim());
 }
 

@@ -11,6 +11,8 @@ export const ROOT = PACKAGE_ROOT;
 export const BUNDLED_SERVER = path.join(ROOT, "dist/server.js");
 /** Node's flags for running TypeScript in the same process, so that signals reach it. */
 export const TSX = ["--import", url.pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href];
+/** The files that let a project's generated/server.ts be run, as `[...TSX, "serve.ts"]` in its folder. */
+export const EMBEDDING = { "serve.ts": read(ROOT, "test/fixtures/serve.ts"), "package.json": '{ "type": "module" }' };
 
 /** A temporary folder that holds the given files. */
 export function makeFolder(files = {}, prefix = "folder-") {

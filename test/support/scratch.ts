@@ -10,5 +10,5 @@ export default function setup() {
   process.env.XDG_CACHE_HOME = path.join(folder, "cache");
   // The person's own settings must not reach the servers under test.
   for (const name of Object.keys(process.env)) if (/^(CL_|LISP_)?MCP_/.test(name)) delete process.env[name];
-  return () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  return () => fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 5 });
 }
