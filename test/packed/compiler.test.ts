@@ -64,7 +64,10 @@ const COMMANDS = {
   },
 };
 
-test.for(Object.keys(COMMANDS))("toolwright %s", (name) => COMMANDS[name]());
+test.for(Object.keys(COMMANDS))("toolwright %s", async (name) => {
+  expect.hasAssertions();
+  await COMMANDS[name]();
+});
 
 test("those are all the commands", () => {
   const listed = Array.from(compileIn(dir, "--help").matchAll(/^ {2}([a-z]+)/gm), ([, name]) => name);

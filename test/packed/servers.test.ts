@@ -82,7 +82,8 @@ describe("the parts that flags bring", () => {
 
   test("TCP, and the bridge to it", async () => {
     const { url } = forThisTest(await listen(bundled, "tcp", listing().args, { env }));
-    await expectListing(await connect(bundled, { args: ["mcp", "bridge", "--port", new URL(url).port], env }));
+    const wire = await connect(bundled, { args: ["mcp", "bridge", "--port", new URL(url).port], env });
+    expect(await wire.toolNames()).toContain("fs-list-directory");
   });
 
   test("--search and --compat", async () => {
