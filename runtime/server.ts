@@ -66,7 +66,8 @@ export interface Assembly extends Core {
   readonly warm: () => void;
 }
 
-export function assemble(definition: ServerDefinition, options: ServerOptions = {}): Assembly {
+/** `dev` is given by a server that runs behind `toolwright dev`. */
+export function assemble(definition: ServerDefinition, options: ServerOptions = {}, dev?: Plugin): Assembly {
   const core = createCore(definition, options, options.env ?? process.env, openLogOutput);
   const calls = lazy(async () => {
     const [{ createCalls }, { guardPaths }] = await Promise.all([import("./core/pipeline/calls.js"), files.load()]);
@@ -77,6 +78,7 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
   const shared = replicas(core, options);
   // Wherever two plug-ins meet, the earlier one acts first.
   const plugins: Plugin[] = [
+    dev ?? {},
     files,
     pools,
     audit(core),
@@ -89,7 +91,7 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
     search(options),
     confirmation(options),
     tasks(core, options, calls, shared.taskStore),
-    site(core, options),
+    site(core, options, dev !== undefined),
   ];
   return { ...core, plugins, lists: new Lists(core, plugins), calls, warm: pools.warm };
 }

@@ -7,8 +7,8 @@ import { type Chunk, splitModules } from "./chunks.js";
 import { OWN_PACKAGE, runtimeEntries } from "./esbuild.js";
 
 const STARTUP_ENTRY = "toolwright/internal/server";
-/** No server needs it, and what it exports would weigh on the start. */
-const COMPILER_ENTRY = "toolwright/internal/compiler";
+/** No server needs them, and what they export would weigh on the start. */
+const COMPILER_ENTRIES = ["toolwright/internal/compiler", "toolwright/internal/dev"];
 
 export interface BundledRuntime {
   chunks: Chunk[];
@@ -18,7 +18,7 @@ export interface BundledRuntime {
 
 /** esbuild reads TypeScript and packages, but splits only to ES modules, and finely. Rollup regroups those. */
 export const bundledRuntime = new PackagePart("runtime", async (): Promise<BundledRuntime> => {
-  const sources = runtimeEntries().filter(([specifier]) => specifier !== COMPILER_ENTRY);
+  const sources = runtimeEntries().filter(([specifier]) => !COMPILER_ENTRIES.includes(specifier));
   const modules = await splitModules(OWN_PACKAGE, {
     entryPoints: sources.map(([, source]) => source),
     tsconfigRaw: {},

@@ -5,7 +5,6 @@ export type { Placeholder } from "../contract/placeholders.js";
 export { readFailure } from "../contract/failure-text.js";
 export { isOptional, parseUriTemplate } from "../contract/uri-template.js";
 export { type Flag, parseCommandLine, SERVER_FLAGS } from "../shell/flags.js";
-export { startOptions } from "../shell/options.js";
 export {
   type EmbeddedFile,
   HINTS,
@@ -18,7 +17,7 @@ export {
   type WorkerText,
 } from "../contract/definition.js";
 export { counted } from "../contract/counted.js";
-export { errorCode, errorMessage, isUsageError, RpcCode, UsageError } from "../contract/errors.js";
+export { errorCode, errorMessage, isUsageError, UsageError } from "../contract/errors.js";
 export {
   escapeSeparators,
   getOwn,
@@ -30,10 +29,8 @@ export {
   setOwn,
 } from "../contract/json.js";
 export { nestsDeeperThan } from "../contract/json-depth.js";
-export { DEFAULT_LIMITS, type CoreLimits, LONGEST_TIMER_MS } from "../core/options.js";
+export { LONGEST_TIMER_MS } from "../core/options.js";
 export { didYouMean, nearest } from "../contract/suggest.js";
-export { errorReply, parseMessage, tooLarge } from "../protocol/messages.js";
-export { META, metaOf, namesStatelessRevision } from "../protocol/revisions.js";
 export { writeAtomically } from "../sandbox/atomic-write.js";
 export { isInside, toPosix } from "../sandbox/real-path.js";
 export { explain, type Explanation } from "../contract/schema/explain.js";
@@ -54,9 +51,5 @@ export { markdownBlock, markdownCell, markdownCode, markdownText } from "../feat
 export { siteFiles } from "../features/site/files.js";
 export type { SiteCatalog } from "../features/site/site.js";
 export { summaryOf } from "../features/site/summary.js";
-export { readBody } from "../transports/http/body.js";
-
-export { LineReader, TOO_LONG } from "../parsers/line-reader.js";
-export { type Address, listen } from "../transports/listener.js";
 export { listTools } from "../backends/upstream/list-tools.js";
 export type { UpstreamTool } from "../backends/upstream/upstream.js";

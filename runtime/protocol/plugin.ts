@@ -38,6 +38,8 @@ export interface ProtocolPlugin extends CallPlugin, ListPlugin {
   extensions?: readonly string[];
   subscribe?: (exchange: Exchange, filter: JsonObject) => Promise<Subscription | undefined>;
   requestState?: () => RequestStateStore | undefined;
+  /** A request has ended with a question, and its client will come back with this `requestState`. */
+  onPause?: (requestState: string) => void;
   /** It lets in only callers with credentials. */
   authenticates?: boolean;
   /** Throws a `UsageError` if the server must not be served there. */

@@ -94,11 +94,13 @@ export class RoundTrip {
       asked: [...this.#asked],
       answers: [...this.#used],
     };
+    const requestState = await this.#seal(state);
+    for (const { onPause } of this.#exchange.dispatcher.parts.plugins) onPause?.(requestState);
     return {
       inputRequests: Object.fromEntries(
         Array.from(this.#open, ([key, { method, params }]) => [key, { method, params }]),
       ),
-      requestState: await this.#seal(state),
+      requestState,
     };
   }
 }

@@ -1,6 +1,7 @@
 import type { ServerDefinition } from "../contract/definition.js";
 
 import { UsageError } from "../contract/errors.js";
+import { devServer } from "../features/dev/index.js";
 import { assemble, hostOf } from "../server.js";
 import { entryName } from "../system/clients.js";
 import { stderr } from "../system/log-output.js";
@@ -16,10 +17,11 @@ export async function serve(definition: ServerDefinition, line: CommandLine): Pr
   const options = serverOptions(line, definition);
   const wantsNewToken = (options.token ?? process.env.MCP_TOKEN) === "generate";
   if (wantsNewToken) options.token = crypto.randomUUID().replaceAll("-", "");
-  const assembly = assemble(definition, options);
+  const dev = await devServer();
+  const assembly = assemble(definition, options, dev?.plugin);
   assembly.modules.before(() => guardProcess(assembly.log));
   const host = hostOf(assembly, options);
-  const listener = await host.listen(start);
+  const listener = dev ? host.add(await dev.listen(host.dispatcher, start, options)) : await host.listen(start);
 
   const signalled = new Promise<void>((resolve) => {
     const onSignal = (): void => {
@@ -29,7 +31,7 @@ export async function serve(definition: ServerDefinition, line: CommandLine): Pr
     };
     for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, onSignal);
   });
-  if (start.transport !== "stdio")
+  if (start.transport !== "stdio" && !dev)
     announce(definition, listener.url, options.token ?? (process.env.MCP_TOKEN || undefined), wantsNewToken);
   // With its only client gone, nobody can ask for the result of a task.
   await Promise.race([signalled, listener.ended?.then(() => host.dispatcher.closeConnections()) ?? signalled]);

@@ -101,6 +101,11 @@ export class Host implements Server {
         transport === "tcp" ? (await import("./tcp.js")).serveTcp : (await import("./http/index.js")).serveHttp;
       listener = await serve(this.dispatcher, { host, port: port ?? DEFAULT_PORTS[transport] }, this.options);
     }
+    return this.add(listener);
+  }
+
+  /** Takes a transport that has been started, and stops it with the rest. */
+  add(listener: Listener): Listener {
     if (this.#listeners.push(listener) === 1) this.onStarted();
     return listener;
   }

@@ -1,15 +1,19 @@
 import type { Modules } from "../core/modules.js";
+import type { CoreLimits } from "../core/options.js";
 import type { Dispatcher } from "../protocol/dispatcher.js";
 import { type Listener, withinGrace } from "./listener.js";
-import { StreamTransport } from "./stream.js";
+import { type StreamClient, StreamTransport } from "./stream.js";
 
 export function serveStdio(dispatcher: Dispatcher, modules: Modules): Listener {
   dispatcher.open({ transport: "stdio" });
+  modules.before(async () => (await import("./stray-output.js")).keepOffStdout());
+  return stdioListener(dispatcher.parts.limits, dispatcher.connectStream(dispatcher.parts.catalog.localPrincipal));
+}
+
+export function stdioListener(limits: CoreLimits, connection: StreamClient): Listener {
   const { stdin, stdout } = process;
   const write = stdout.write.bind(stdout);
-  modules.before(async () => (await import("./stray-output.js")).keepOffStdout());
-  const connection = dispatcher.connectStream(dispatcher.parts.catalog.localPrincipal);
-  const transport = new StreamTransport(connection, { input: stdin, output: stdout, write });
+  const transport = new StreamTransport(connection, limits, { input: stdin, output: stdout, write });
   return {
     url: "stdio:",
     ended: transport.finished,

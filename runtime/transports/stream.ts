@@ -1,6 +1,7 @@
 import type { Readable, Writable } from "node:stream";
 import type { RpcError } from "../contract/errors.js";
 import { escapeSeparators } from "../contract/json.js";
+import type { CoreLimits } from "../core/options.js";
 import { MAX_UNSENT_BYTES } from "../protocol/backlog.js";
 import type { Connection } from "../protocol/connection.js";
 import { type Channel, type Reply, tooLarge } from "../protocol/messages.js";
@@ -12,6 +13,12 @@ const BATCH_CHARACTERS = 4 * 1024;
 const MESSAGES_AT_ONCE = 16;
 /** How many messages of the largest size may be under way at once. */
 const LARGEST_MESSAGES_HELD = 4;
+
+/** What the transport uses of a connection. */
+export type StreamClient = Pick<
+  Connection,
+  "setChannel" | "receive" | "refuse" | "waitingCount" | "endInput" | "close"
+>;
 
 export interface Streams {
   input: Readable;
@@ -26,7 +33,8 @@ export interface Streams {
 export class StreamTransport implements Channel {
   /** Resolves when the input has ended and all is answered, or the client is gone. */
   readonly finished: Promise<void>;
-  readonly #connection: Connection;
+  readonly #connection: StreamClient;
+  readonly #limits: CoreLimits;
   readonly #streams: Streams;
   readonly #reader: LineReader;
   #finish!: () => void;
@@ -38,10 +46,11 @@ export class StreamTransport implements Channel {
   #hasInputEnded = false;
   #isClosed = false;
 
-  constructor(connection: Connection, streams: Streams) {
+  constructor(connection: StreamClient, limits: CoreLimits, streams: Streams) {
+    this.#limits = limits;
     this.#connection = connection;
     this.#streams = streams;
-    this.#reader = new LineReader(connection.dispatcher.parts.limits.maxMessageBytes);
+    this.#reader = new LineReader(limits.maxMessageBytes);
     this.finished = new Promise((resolve) => (this.#finish = resolve));
     connection.setChannel(this);
     const { input, output } = streams;
@@ -89,7 +98,7 @@ export class StreamTransport implements Channel {
   }
 
   get #isFull(): boolean {
-    const { maxRequests, maxMessageBytes } = this.#connection.dispatcher.parts.limits;
+    const { maxRequests, maxMessageBytes } = this.#limits;
     const waiting = this.#connection.waitingCount;
     // Requests that wait for the client can end only if reading goes on.
     if (waiting > 0 && this.#requests <= waiting) return this.isCongested;
@@ -131,8 +140,7 @@ export class StreamTransport implements Channel {
 
   #take(line: Buffer | typeof TOO_LONG): void {
     const connection = this.#connection;
-    if (line === TOO_LONG)
-      return this.send(connection.refuse(undefined, tooLarge(connection.dispatcher.parts.limits)).json);
+    if (line === TOO_LONG) return this.send(connection.refuse(undefined, tooLarge(this.#limits)).json);
     const bytes = line.length;
     this.#requests++;
     this.#requestBytes += bytes;

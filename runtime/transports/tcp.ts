@@ -23,7 +23,7 @@ export async function serveTcp(dispatcher: Dispatcher, address: Address): Promis
     if (sessions.size >= limits.maxSessions) closeOldest(unheard);
     const connection = dispatcher.connectStream(ANONYMOUS);
     const dropLine = (): void => transport.dropUnfinished(crowdedOut());
-    const transport = new StreamTransport(connection, {
+    const transport = new StreamTransport(connection, dispatcher.parts.limits, {
       input: socket,
       output: socket,
       write: writerOf(socket, unsent),

@@ -1,13 +1,13 @@
 // The server's flags, as far as `dev` must understand them. Those of settings are known only to a server that builds.
+import { UsageError } from "toolwright/internal/compiler";
 import {
   type Address,
-  DEFAULT_LIMITS,
-  type CoreLimits,
+  DEFAULT_HOST,
+  DEFAULT_PORTS,
   parseCommandLine,
   SERVER_FLAGS,
   startOptions,
-  UsageError,
-} from "toolwright/internal/compiler";
+} from "toolwright/internal/dev";
 
 const REFUSED = ["tcp", "help", "version", "json", "yaml", "yes"];
 /** `dev` gives these itself. */
@@ -19,7 +19,6 @@ export interface DevFlags {
   /** Absent on stdio. */
   address?: Address;
   token?: string;
-  limits: CoreLimits;
   forServer: string[];
   forEmptyServer: string[];
 }
@@ -40,18 +39,11 @@ export function readFlags(words: readonly string[]): DevFlags {
   const refused = REFUSED.find((name) => line.flags.has(name));
   if (refused) throw new UsageError(`dev serves MCP on stdio or HTTP, and cannot pass --${refused} to the server.`);
 
-  const { transport, host = "127.0.0.1", port = 3000 } = startOptions(line);
-  const own = transport === "http" ? ["--http", "--port", "0", "--docs"] : ["--stdio"];
-  const limit = (flag: string, otherwise: number): number => Number(line.flags.get(flag)?.at(-1) ?? otherwise);
+  const { transport, host = DEFAULT_HOST, port = DEFAULT_PORTS.http } = startOptions(line);
+  const own = transport === "http" ? ["--http", "--docs"] : ["--stdio"];
   return {
     address: transport === "http" ? { host, port } : undefined,
     token: line.flags.get("token")?.at(-1),
-    limits: {
-      ...DEFAULT_LIMITS,
-      maxMessageBytes: limit("max-message-bytes", DEFAULT_LIMITS.maxMessageBytes),
-      maxJsonDepth: limit("max-json-depth", DEFAULT_LIMITS.maxJsonDepth),
-      maxSessions: limit("max-sessions", DEFAULT_LIMITS.maxSessions),
-    },
     forServer: [...own, ...wordsOf(given, TAKEN)],
     forEmptyServer: [...own, ...wordsOf(builtIn, [...TAKEN, ...OF_THE_PROJECT])],
   };

@@ -1,125 +1,75 @@
-// The row of servers behind one connection: the current one, and older ones that still have calls.
+// Starts and ends the processes behind one connection.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { errorMessage, getOwn, type JsonObject } from "toolwright/internal/compiler";
+import { errorMessage } from "toolwright/internal/compiler";
+import { Router } from "toolwright/internal/dev";
 import { generate } from "../../compile.js";
-import type { Child, Launch } from "./child.js";
+import { Child } from "./child.js";
 import type { DevFlags } from "./flags.js";
 import { say } from "./watch.js";
 
-/** How long a replaced server waits for a person to answer its question, or for a client to ask after its task. */
-const ANSWER_MS = 10 * 60_000;
-
-/** A server's process, and a transport's way to it. */
-export interface Link {
-  child: Child;
-  /** Rejects if the server does not start. */
-  ready: Promise<unknown>;
-}
-
-export interface Transport<Own extends Link> {
-  start(launch: Launch): Own;
-  /** Moves what lasts to a new server, and tells clients that the lists changed. Requests wait meanwhile. */
-  adopt(link: Own): Promise<void>;
-}
-
-export class Servers<Own extends Link> {
-  readonly #living = new Set<Own>();
-  /** By `requestState` or task id, which only the server that gave it out can read. */
-  readonly #asking = new Map<unknown, { link: Own; release: () => void; timer: NodeJS.Timeout }>();
-  #current: Promise<Own> | undefined;
-  #emptyProject: string | undefined;
+export class Servers {
+  /** A server that ended by itself is started again only when it is needed, so that a crash cannot loop. */
+  readonly router: Router = new Router(() => {
+    this.#inTurn(async () => this.router.current ?? ((await this.#startBuild()) || this.#startEmpty())).catch((error) =>
+      this.router.fail(undefined, errorMessage(error)),
+    );
+  });
+  readonly #living = new Set<Child>();
+  #lastStart: Promise<unknown> = Promise.resolve();
   #isClosed = false;
+  #emptyProject: string | undefined;
 
   constructor(
-    private readonly transport: Transport<Own>,
-    private readonly launch: Launch,
+    private readonly projectDir: string,
     private readonly flags: DevFlags,
-  ) {}
+    private readonly env: NodeJS.ProcessEnv,
+  ) {
+    process.on("exit", () => {
+      for (const child of this.#living) child.kill();
+      if (this.#emptyProject) fs.rmSync(this.#emptyProject, { recursive: true, force: true });
+    });
+  }
 
   /** Makes the latest build the current server. If that does not start, the current one stays. */
-  async swap(): Promise<boolean> {
-    const next = await this.#tryBuild();
-    if (next) await this.#replaceWith(Promise.resolve(next));
-    return next !== undefined;
+  swap(): Promise<boolean> {
+    return this.#inTurn(() => this.#startBuild());
   }
 
   /** Until a build starts, a server with no tools lets clients connect, and holds the same guards. */
   async ensureOne(): Promise<void> {
-    if (!this.#current) await this.#replaceWith(this.#startEmpty());
-  }
-
-  /** A server that ended by itself is started again only when it is needed, so that a crash cannot loop. */
-  async current(): Promise<Own> {
-    const seen = this.#current!;
-    const link = await seen.catch(() => undefined);
-    if (this.#current !== seen) return this.current();
-    if (link && !link.child.hasEnded) return link;
-    return this.#replaceWith(this.#tryBuild().then((next) => next ?? this.#startEmpty()));
-  }
-
-  /** The server for a client's message: the one that asked, if it carries answers, and else the current one. */
-  async route(message: unknown): Promise<Own> {
-    const [state, taskId] = ["requestState", "taskId"].map((name) => getOwn(getOwn(message, "params"), name));
-    const asker = this.#asking.get(state ?? taskId);
-    if (!asker || asker.link.child.hasEnded) return this.current();
-    if (state === undefined) {
-      asker.timer.refresh();
-      return asker.link;
-    }
-    this.#asking.delete(state);
-    // By then the request holds the server itself.
-    setImmediate(asker.release);
-    return asker.link;
-  }
-
-  /** A call whose reply is a question or a task is still under way. */
-  noteReply(link: Own, reply: JsonObject): void {
-    const state = getOwn(reply.result, getOwn(reply.result, "resultType") === "task" ? "taskId" : "requestState");
-    if (state === undefined) return;
-    const release = link.child.hold();
-    const timer = setTimeout(() => {
-      this.#asking.delete(state);
-      release();
-    }, ANSWER_MS).unref();
-    this.#asking.set(state, { link, release, timer });
-  }
-
-  numbered(number: number): Own | undefined {
-    return [...this.#living].find(({ child }) => child.number === number);
+    await this.#inTurn(async () => this.router.current ?? this.#startEmpty());
   }
 
   /** Lets calls finish, and resolves when every process has ended. */
   async close(): Promise<void> {
-    this.#isClosed = true;
-    for (const { child } of this.#living) child.stop();
-    await Promise.all(Array.from(this.#living, ({ child }) => child.ended));
-    if (this.#emptyProject) fs.rmSync(this.#emptyProject, { recursive: true, force: true });
+    await this.#inTurn(async () => (this.#isClosed = true));
+    for (const child of this.#living) child.end("stop");
+    await Promise.all(Array.from(this.#living, ({ ended }) => ended));
+    this.router.fail(undefined, "The server is shutting down.");
   }
 
   cancelCalls(): void {
-    for (const { child } of this.#living) child.cancel();
+    for (const child of this.#living) child.end("cancel");
   }
 
-  #replaceWith(starting: Promise<Own>): Promise<Own> {
-    const earlier = this.#current?.catch(() => undefined);
-    this.#current = Promise.all([starting, earlier]).then(async ([link, old]) => {
-      await this.transport.adopt(link);
-      old?.child.retire();
-      return link;
-    });
-    return this.#current;
+  /** One at a time, so that an older build never replaces a newer one. */
+  #inTurn<T>(start: () => Promise<T>): Promise<T> {
+    return (this.#lastStart = this.#lastStart.then(start, start));
   }
 
-  #tryBuild(): Promise<Own | undefined> {
-    return this.#start(this.launch).catch((error: unknown) => {
+  async #startBuild(): Promise<boolean> {
+    try {
+      await this.#start(this.projectDir, this.flags.forServer, this.env);
+      return true;
+    } catch (error) {
       if (!this.#isClosed) say(errorMessage(error));
-      return undefined;
-    });
+      return false;
+    }
   }
 
-  async #startEmpty(): Promise<Own> {
+  async #startEmpty(): Promise<void> {
     if (!this.#emptyProject && !this.#isClosed) {
       this.#emptyProject = fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-dev-"));
       fs.mkdirSync(path.join(this.#emptyProject, "specs"));
@@ -127,23 +77,19 @@ export class Servers<Own extends Link> {
       fs.writeFileSync(path.join(this.#emptyProject, "specs/server.yaml"), JSON.stringify({ server }));
       await generate(this.#emptyProject);
     }
-    return this.#start({
-      program: path.join(this.#emptyProject ?? "", "dist/server.js"),
-      flags: this.flags.forEmptyServer,
-      env: { ...this.launch.env, MCP_ENABLE_TOOL_GROUPS: "" },
-    });
+    await this.#start(this.#emptyProject!, this.flags.forEmptyServer, { ...this.env, MCP_ENABLE_TOOL_GROUPS: "" });
   }
 
-  async #start(launch: Launch): Promise<Own> {
+  async #start(project: string, flags: readonly string[], env: NodeJS.ProcessEnv): Promise<void> {
     if (this.#isClosed) throw new Error("The server is shutting down.");
-    const link = this.transport.start(launch);
-    const { child } = link;
-    this.#living.add(link);
-    void child.ended.then(() => this.#living.delete(link));
-    await link.ready;
+    const child = new Child([path.join(project, "dist/server.js"), ...flags], env, this.router);
+    this.#living.add(child);
+    void child.ended.then(() => this.#living.delete(child));
+    this.router.limits = await child.ready;
+    this.router.adopt(child);
     void child.ended.then((status) => {
       if (!child.isStopping) say(`The server ended (${status}). The next request or edit starts it again.`);
+      this.router.fail(child, `The server ended during the request (${status}).`);
     });
-    return link;
   }
 }

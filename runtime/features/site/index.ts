@@ -13,7 +13,7 @@ export const siteFlags: FlagSet<SiteOptions> = {
   read: (given) => ({ docs: given.has("docs") }),
 };
 
-export function site(core: Pick<Core, "definition" | "catalog" | "env">, { docs }: SiteOptions): Plugin {
+export function site(core: Pick<Core, "definition" | "catalog">, { docs }: SiteOptions, hasForms: boolean): Plugin {
   if (!docs && !core.definition.staticFiles) return {};
   return {
     async http() {
@@ -21,7 +21,7 @@ export function site(core: Pick<Core, "definition" | "catalog" | "env">, { docs 
       return {
         guarded: (request, response, next) =>
           docs && /^\/docs(\/|$)/.test(request.path)
-            ? import("./serve.js").then(({ serveSite }) => serveSite(core, request, response))
+            ? import("./serve.js").then(({ serveSite }) => serveSite(core, request, response, hasForms))
             : serveStatic(request, response, next),
       };
     },

@@ -19,9 +19,10 @@ const MEDIA_TYPES = new Map([
 ]);
 
 export async function serveSite(
-  core: Pick<Core, "definition" | "catalog" | "env">,
+  core: Pick<Core, "definition" | "catalog">,
   request: HttpRequest,
   response: HttpResponse,
+  hasForms: boolean,
 ): Promise<void> {
   const { path, principal } = request;
   if (!isReading(request)) return refuseMethod(response);
@@ -30,7 +31,7 @@ export async function serveSite(
   const serving: Serving = {
     url: endpointOf(request),
     needsToken: request.headers.authorization !== undefined,
-    hasForms: core.env.TOOLWRIGHT_DEV === "1",
+    hasForms,
   };
   const [catalog, assets] = await Promise.all([servedCatalog(core, principal), core.definition.siteAssets()]);
   const name = path.slice("/docs/".length) || "index.html";

@@ -1,9 +1,10 @@
 import http from "node:http";
 import type { Socket } from "node:net";
+import type { CoreLimits } from "../../core/options.js";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
 import { Backlog } from "../../protocol/backlog.js";
 import { createHandler } from "../../protocol/http/handler.js";
-import type { HttpOptions } from "../../protocol/http/types.js";
+import type { HttpHandler, HttpOptions } from "../../protocol/http/types.js";
 import { type Address, type Listener, listen, withinGrace } from "../listener.js";
 import { NodeRequest, NodeResponse } from "./adapter.js";
 import { inTurn } from "./pipelining.js";
@@ -14,16 +15,21 @@ export async function nodeHandler(
   options: HttpOptions,
   host?: string,
 ): Promise<http.RequestListener> {
-  const handle = await createHandler(dispatcher, { transport: "http", host }, options);
-  const { limits } = dispatcher.parts;
+  return adapt(dispatcher.parts.limits, await createHandler(dispatcher, { transport: "http", host }, options));
+}
+
+export function adapt(limits: CoreLimits, handle: HttpHandler): http.RequestListener {
   const [unfinished, unsent] = [Backlog.ofInput(limits), Backlog.ofOutput(limits)];
   return (request, response) => void handle(new NodeRequest(request, unfinished), new NodeResponse(response, unsent));
 }
 
 export async function serveHttp(dispatcher: Dispatcher, address: Address, options: HttpOptions): Promise<Listener> {
-  const handler = inTurn(await nodeHandler(dispatcher, options, address.host));
+  return listenHttp(await nodeHandler(dispatcher, options, address.host), address);
+}
+
+export async function listenHttp(handler: http.RequestListener, address: Address): Promise<Listener> {
   // Probes find a client that has vanished without a word.
-  const server = http.createServer({ keepAlive: true, keepAliveInitialDelay: 60_000 }, handler);
+  const server = http.createServer({ keepAlive: true, keepAliveInitialDelay: 60_000 }, inTurn(handler));
   const sockets = new Set<Socket>();
   server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
   const closed = new Promise((resolve) => server.once("close", resolve));
