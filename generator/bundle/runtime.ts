@@ -9,6 +9,8 @@ import { OWN_PACKAGE, runtimeEntries } from "./esbuild.js";
 const STARTUP_ENTRY = "toolwright/internal/server";
 /** No server needs them, and what they export would weigh on the start. */
 const COMPILER_ENTRIES = ["toolwright/internal/compiler", "toolwright/internal/dev"];
+/** Loaded as a dozen files, these make Node's path code hot enough to wake its optimiser, which takes 4 MB. */
+const CALL_MODULES = /^runtime\/.*\/(calls|call-workspaces)\.ts$/;
 
 export interface BundledRuntime {
   chunks: Chunk[];
@@ -51,8 +53,11 @@ export const bundledRuntime = new PackagePart("runtime", async (): Promise<Bundl
   const fileNames = ({ name }: { name: string }): string => `${name.replace(/-[\dA-Z]{8}$/, "")}-[hash:16].cjs`;
   const { output } = await bundle.generate({
     format: "cjs",
-    // All that a start needs is one file.
-    manualChunks: { startup: [idOf(STARTUP_ENTRY)] },
+    // All that a start needs is one file, and what every call needs is another.
+    manualChunks: {
+      startup: [idOf(STARTUP_ENTRY)],
+      calls: modules.filter(({ source }) => CALL_MODULES.test(source ?? "")).map(({ name }) => `./${name}`),
+    },
     dynamicImportInCjs: false,
     exports: "named",
     hoistTransitiveImports: false,
