@@ -112,7 +112,8 @@ export function checkFresh(dir: string): Promise<Outcome> {
   });
 }
 
-export async function generate(dir: string): Promise<Outcome> {
+/** With `isClean`, no chunk is kept for a server that still runs an earlier build. */
+export async function generate(dir: string, { isClean = false } = {}): Promise<Outcome> {
   const cache = new Cache(dir);
   const { model, missing, diagnostics } = analyse(dir, cache);
   if (diagnostics.hasErrors) {
@@ -127,7 +128,7 @@ export async function generate(dir: string): Promise<Outcome> {
   if (Array.isArray(built) || !built.hasEveryExport) await checkCode(model, diagnostics);
   if (Array.isArray(built)) reportFaults(model, built, diagnostics);
   else if (docs && !diagnostics.hasErrors)
-    writeOutput(model, [...stubs, ...built.generated, docs, ...built.dist, cache.file], diagnostics);
+    writeOutput(model, [...stubs, ...built.generated, docs, ...built.dist, cache.file], diagnostics, isClean);
   return outcomeOf(
     model,
     diagnostics,
@@ -135,7 +136,12 @@ export async function generate(dir: string): Promise<Outcome> {
   );
 }
 
-function writeOutput({ projectDir, code }: Model, files: readonly OutputFile[], diagnostics: Diagnostics): void {
+function writeOutput(
+  { projectDir, code }: Model,
+  files: readonly OutputFile[],
+  diagnostics: Diagnostics,
+  isClean: boolean,
+): void {
   const folders = [...COMMITTED_DIRS, VALIDATORS_DIR, PREBUILT_DIR, CHUNKS_DIR];
   const handlerFolders = Array.from(new Set(code.map(({ file }) => path.dirname(file))), (folder) =>
     shownPath(projectDir, folder),
@@ -152,7 +158,7 @@ function writeOutput({ projectDir, code }: Model, files: readonly OutputFile[], 
   }
   if (diagnostics.hasErrors) return;
   const isChunk = (file: string): boolean => file.startsWith(CHUNKS_DIR);
-  const { expired, list } = retireChunks(projectDir, plan.leftovers.filter(isChunk));
+  const { expired, list } = retireChunks(projectDir, plan.leftovers.filter(isChunk), isClean);
   const changed = [...planOutput(projectDir, [list], []).toWrite, ...plan.toWrite];
   writeAll(projectDir, changed, [...expired, ...plan.leftovers.filter((file) => !isChunk(file))]);
 }

@@ -1,5 +1,6 @@
 // What handlers import, as `toolwright/runtime`.
-export type { LogLevel, Principal } from "./core/caller.js";
+export type { Principal } from "./contract/principal.js";
+export type { LogLevel } from "./core/caller.js";
 export type { CompletionRequest } from "./core/pipeline/completion.js";
 export { audio, type Content, embed, image, link, type Result, result, text } from "./contract/content.js";
 export type { Context, ReadOnlyContext } from "./backends/context.js";

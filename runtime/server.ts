@@ -6,16 +6,18 @@ import type { Calls } from "./core/pipeline/calls.js";
 import { type Core, createCore } from "./core/core.js";
 import { Lists } from "./core/lists.js";
 import type { CoreOptions, CoreLimits } from "./core/options.js";
-import { audit } from "./features/audit/index.js";
+import { auditHook, auditLog } from "./features/audit/index.js";
 import { type AuthOptions, auth, authFlags } from "./features/auth/index.js";
 import { type CompatOptions, compat, compatFlags } from "./features/compat/index.js";
 import { type ConfirmationOptions, confirmation, confirmationFlags } from "./features/confirmation/index.js";
+import { credentials } from "./features/credentials/index.js";
 import { type MetricsOptions, metrics, metricsFlags } from "./features/metrics/index.js";
+import { middleware } from "./features/middleware/index.js";
 import { outputFiles } from "./features/output-files/index.js";
 import { type RateLimitOptions, rateLimit, rateLimitFlags } from "./features/rate-limit/index.js";
 import { type ReplicaOptions, replicaFlags, replicas } from "./features/replicas/index.js";
 import { type SearchOptions, search, searchFlags } from "./features/search/index.js";
-import { type SiteOptions, site, siteFlags } from "./features/site/index.js";
+import { publicSite, type SiteOptions, site, siteFlags } from "./features/site/index.js";
 import { taskFlags, tasks } from "./features/tasks/index.js";
 import type { TaskLimits } from "./features/tasks/task.js";
 import { type WorkspaceOptions, workspace, workspaceFlags } from "./features/workspace/index.js";
@@ -81,7 +83,9 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
     dev ?? {},
     files,
     pools,
-    audit(core),
+    auditLog(core),
+    auditHook(core),
+    publicSite(core, options, dev !== undefined),
     auth(core, options),
     rateLimit(options),
     metrics(core, options, shared.probes),
@@ -89,7 +93,9 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
     outputFiles(core, files.load),
     compat(core, options),
     search(options),
+    middleware(core),
     confirmation(options),
+    credentials(core),
     tasks(core, options, calls, shared.taskStore),
     site(core, options, dev !== undefined),
   ];

@@ -1,5 +1,5 @@
 // Helpers for unit tests of handlers, as `toolwright/testing`.
-import { ANONYMOUS } from "./core/caller.js";
+import { ANONYMOUS } from "./contract/principal.js";
 import type { Context } from "./backends/context.js";
 import type { FormFields } from "./core/pipeline/forms.js";
 import type { Worker } from "./pool/workers.js";
@@ -61,6 +61,8 @@ export function createContext<Config = never, Services = never, Workers extends 
     session,
     workers: workers as never,
     spawn: unanswered("spawn"),
+    token: unanswered("token"),
+    call: { id: crypto.randomUUID(), name: "test" },
     progress() {},
     log() {},
     changed() {},

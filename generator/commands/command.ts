@@ -1,4 +1,5 @@
-import { counted, type Flag } from "toolwright/internal/compiler";
+import path from "node:path";
+import { counted, type Flag, SERVER_FLAGS } from "toolwright/internal/compiler";
 import type { Outcome } from "../compile.js";
 import { formatDiagnostic } from "./report.js";
 
@@ -19,6 +20,18 @@ export interface Command {
   flags: readonly Flag[];
   /** Resolves with whether all went well. Each command loads its own code, so that help is quick. */
   run(invocation: Invocation): Promise<boolean>;
+}
+
+/** The server's flags that `test` and `dev` also take as their own. */
+export const CALLER_FLAGS: readonly Flag[] = SERVER_FLAGS.filter(
+  ({ name }) => name === "principal" || name === "dotenv",
+);
+
+/** All the flags for the server. It may run in another folder, so a file is named from the root. */
+export function serverFlagsOf({ flags, rest }: Pick<Invocation, "flags" | "rest">): string[] {
+  const own = CALLER_FLAGS.flatMap(({ name }) => (flags.get(name) ?? []).flatMap((value) => [`--${name}`, value]));
+  const words = [...own, ...rest].flatMap((word) => /^(--dotenv)=(.*)$/s.exec(word)?.slice(1) ?? word);
+  return words.map((word, index) => (words[index - 1] === "--dotenv" ? path.resolve(word) : word));
 }
 
 export function print(lines: readonly string[]): void {

@@ -20,6 +20,7 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       title: server.title,
       instructions: server.instructions,
       strictArguments: server.strictArguments || undefined,
+      impliedScopes: server.impliedScopes,
     },
     groups: groups.map(({ name, description, enabled, enabledBy, instructions, requires, stateful }) => ({
       name,

@@ -4,6 +4,7 @@ import { emitCatalog } from "./catalog.js";
 import { emitClient } from "./client-module.js";
 import { emitDeclarations } from "./declarations.js";
 import { entryModule } from "./entry-module.js";
+import { emitHooks } from "./hooks-module.js";
 import { AFRESH } from "./reuse.js";
 import { emitEntries, emitSdk, emitServer } from "./server-module.js";
 import { emitTypes } from "./types-module.js";
@@ -18,6 +19,7 @@ export function emitCode(model: Model, reuse = AFRESH): OutputFile[] {
     })),
     ...model.workers.map((worker) => emitWorkerModule(model, worker)),
     ...model.upstreams.map(emitUpstreamModule),
+    ...emitHooks(model),
     emitTypes(model),
     emitEntries(model),
     emitServer(model),

@@ -20,8 +20,8 @@ export function homeOf(slug: string): { home: Raw; projectUrl: Raw } {
   return { home: prebuilt(slug), projectUrl: new Raw('new URL("../..", import.meta.url)') };
 }
 
-export function loaderOf({ projectDir }: Model, code: Code): Raw {
+export function loaderOf({ projectDir }: Model, code: Code, folder = ENTRY_FOLDER): Raw {
   if (!code.isTyped) return prebuilt(code.role);
-  const from = specifier(path.join(projectDir, ENTRY_FOLDER), code.file);
+  const from = specifier(path.join(projectDir, folder), code.file);
   return new Raw(`async () => (await import(${literal(from)})).${code.exportName}`);
 }

@@ -14,6 +14,7 @@ function defineServer(model: Model): object {
   const loadable = (kind: string, rows: readonly object[]): unknown =>
     rows.length === 0 ? [] : new Raw(`withLoaders("${kind}", () => import("./entries.js"), ${literal(rows)})`);
   const prebuilt = (name: keyof Tables | "static"): Raw => new Raw(`() => import("./prebuilt/${name}.mjs")`);
+  const hook = (key: string): Raw => new Raw(`async () => (await import("./hooks.js")).${key}`);
   const { name, version, title, instructions, strictArguments, staticFiles } = model.server;
   return {
     name,
@@ -63,6 +64,11 @@ function defineServer(model: Model): object {
         ? model.workers.map((worker) => registration(worker, { owner: worker.owner, load: loaderOf(worker) }))
         : undefined,
     includes: Object.keys(model.includes).length > 0 ? model.includes : undefined,
+    impliedScopes: model.server.impliedScopes,
+    credentials: model.credentials.length > 0 ? model.credentials : undefined,
+    middleware: model.hooks.middleware[0] && hook("middleware"),
+    audit: model.hooks.audit && hook("audit"),
+    authenticate: model.hooks.authenticate && hook("authenticate"),
     listing: prebuilt("listing"),
     commands: prebuilt("commands"),
     catalog: prebuilt("catalog"),

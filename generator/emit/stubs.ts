@@ -29,11 +29,11 @@ export function emitStubs(projectDir: string, missing: readonly Code[]): OutputF
   });
 }
 
-function stubOf({ exportName, typeName, role, isTyped }: Code): string {
+function stubOf({ exportName, typeName, role, isTyped, parameters = "_input, _ctx" }: Code): string {
   const isReserved = RESERVED_WORD.test(exportName);
   // The type's name is never a reserved word, as a tool's may be.
   const name = isReserved ? camelCase(typeName!) : exportName;
-  const declaration = `const ${name}${isTyped ? `: ${typeName}` : ""} = async (_input, _ctx) => {
+  const declaration = `const ${name}${isTyped ? `: ${typeName}` : ""} = async (${parameters}) => {
   throw new ToolError(${literal(`The ${role} is not implemented.`)}, { code: "not-implemented" });
 };`;
   if (!isReserved) return `export ${declaration}`;

@@ -3,6 +3,7 @@ import { type Code, entriesOf, type Group, type Model, type Setting } from "../m
 import type { OutputFile } from "../shared/files.js";
 import { braces, codeFile, docComment, literal, RUNTIME_TYPES, specifier } from "./code.js";
 import { isTyped, ownWorkers, settingsNeededBy } from "./context-types.js";
+import { hookTypes } from "./hooks-module.js";
 import { TypePrinter } from "./type-printer.js";
 
 /** `generated/types.ts`: every type that a handler may import. */
@@ -25,17 +26,19 @@ export function emitTypes(model: Model): OutputFile {
     member(setting, setting.default !== undefined || (setting.required && !setting.group)),
   );
   const workers = ownWorkers(model);
+  const hooks = hookTypes(model);
   const reexports = entriesOf(model).map(({ slug }) => `export type * from "./${slug}.js";`);
   return codeFile(
     "generated/types.ts",
     undefined,
-    [[server.setup, ...groups.map((group) => group.setup)].some(isTyped) && RUNTIME_TYPES],
+    [([server.setup, ...groups.map((group) => group.setup)].some(isTyped) || hooks.length > 0) && RUNTIME_TYPES],
     [
       ...(reexports.length > 0 ? [reexports.join("\n")] : []),
       ...definitions.ownedBy(undefined).flatMap((definition) => printer.declareDefinition(definition)),
       `/** The settings, as \`ctx.config\` has them. */\nexport interface Config ${settings.length > 0 ? braces(settings) : "{}"}`,
       `/** What the server's \`setup\` returns, as \`ctx.services\` has it. */\nexport type Services = ${isTyped(server.setup) ? servicesOf(server.setup) : "unknown"};`,
       ...groups.flatMap(groupTypes),
+      ...hooks,
       ...(workers.length > 0
         ? [`/** The names in \`ctx.workers\`. */\nexport type Workers = ${workers.map(literal).join(" | ")};`]
         : []),

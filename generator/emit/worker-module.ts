@@ -9,8 +9,8 @@ export function emitWorkerModule(model: Model, worker: Worker): OutputFile {
 }
 
 export function emitUpstreamModule(upstream: Upstream): OutputFile {
-  const { name, slug, command, env, url, headers } = upstream;
-  return launchModule(upstream, "UpstreamModule", { name, key: slug, command, env, url, headers });
+  const { name, slug, command, env, url, headers, auth } = upstream;
+  return launchModule(upstream, "UpstreamModule", { name, key: slug, command, env, url, headers, auth });
 }
 
 function launchModule({ slug, source }: Worker | Upstream, type: string, members: object): OutputFile {

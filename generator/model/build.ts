@@ -3,6 +3,9 @@ import type { Diagnostics } from "../spec/diagnostics.js";
 import type { LoadedSpecs } from "../spec/load.js";
 import { shownPath } from "../spec/source-file.js";
 import { hasPaths } from "./contracts.js";
+import { readCredentials } from "./credentials.js";
+import { checkEarlierCalls } from "./examples.js";
+import { readHooks } from "./hooks.js";
 import { identify } from "./entries.js";
 import { Names } from "./identifiers.js";
 import type { Code, Model, Resource, Tool } from "./model.js";
@@ -31,6 +34,7 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
       schemas: new Map(),
       workers: new Map(),
       upstreams: new Map(),
+      credentials: new Map(),
       settings: new Map(),
       fixed: {},
       owner: specs.includedAs && ownerOf(specs.includedAs),
@@ -43,12 +47,15 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
   const declaredPrompts = identify(declarations(scopes, "prompts", "prompt"), "prompt");
   for (const scope of scopes) readNamedSchemas(scope);
   const settings = readSettings(scopes);
+  const credentials = scopes.flatMap(readCredentials);
   const workers = scopes.flatMap(readWorkers);
   const upstreams = scopes.flatMap(readUpstreams);
   const adapted = scopes.filter(({ specs }) => specs.prefix !== "" || specs.fixed.size > 0);
   const resources = declaredResources.map(readResource).toSorted(byName);
   const tools = declaredTools.map((tool) => readTool(tool, resources)).toSorted(byName);
   const prompts = declaredPrompts.map(readPrompt).toSorted(byName);
+  const hooks = readHooks(scopes, groups);
+  checkEarlierCalls(build, tools);
   checkRoutes(tools, diagnostics);
   checkAliases(tools, diagnostics);
   checkRootReach(tools, diagnostics);
@@ -62,6 +69,8 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
     definitions: build.definitions,
     workers,
     upstreams,
+    credentials,
+    hooks,
     includes: Object.fromEntries(adapted.map(({ owner, specs, fixed }) => [owner, { prefix: specs.prefix, fixed }])),
     tools,
     resources,

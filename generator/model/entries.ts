@@ -61,6 +61,7 @@ export function readBasics(
   const { build } = scope;
   const { title, description, meta } = node.value;
   const group = build.findGroup(node.get("group"), scope);
+  const scopes = [...new Set([...(group?.at.value.scopes ?? []), ...(node.value.scopes ?? [])])];
   const icons = node
     .get("icons")
     ?.items()
@@ -74,7 +75,7 @@ export function readBasics(
     title,
     description,
     group,
-    scopes: node.value.scopes?.length ? node.value.scopes : undefined,
+    scopes: scopes.length > 0 ? scopes : undefined,
     setups: [scope.setup, group?.setup].filter((setup) => setup !== undefined),
     listing: { name, title, description, icons, _meta: meta },
     at: node,

@@ -1,5 +1,5 @@
-import type { JsonObject, SchemaObject } from "toolwright/internal/compiler";
-import type { ExampleSpec } from "../spec/format.js";
+import { didYouMean, type JsonObject, type SchemaObject } from "toolwright/internal/compiler";
+import type { ExampleSpec, ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import { contractNode, type Direction } from "./contracts.js";
 import type { Tool } from "./model.js";
@@ -40,6 +40,40 @@ export function checkExamples(build: Build, tool: Tool, examples: readonly Locat
     if (output !== undefined && tool.output)
       check("output", example.at("output"), subsetOf(tool.output.checked), output);
   }
+}
+
+/** The calls under an example's `before`, once all tools are known. */
+export function checkEarlierCalls(build: Build, tools: readonly Tool[]): void {
+  const calls = tools.flatMap((tool) =>
+    (tool.examples.some(({ before }) => before) ? (tool.at as Located<ToolSpec>).get("examples")!.items() : [])
+      .flatMap((example) => example.get("before")?.items() ?? [])
+      .map((call) => ({ call, of: tool })),
+  );
+  for (const { call, of } of calls.filter((each) => !each.call.isBroken)) {
+    const tool = earlierTool(tools, of, call.value.tool ?? "");
+    if (!tool) {
+      const names = tools.map(({ name }) => name);
+      build.unknownName(
+        call.at("tool"),
+        "bad-example",
+        `"${call.value.tool}" is not a tool.${didYouMean(call.value.tool ?? "", names)}`,
+      );
+    } else if (!contractNode(tool.at, "input").isBroken) {
+      for (const { path, text } of build.validation.faults(tool.input.checked, call.value.input ?? {}))
+        build.diagnostics.error(
+          call.at("input", ...path),
+          "bad-example",
+          `This input fails the schema of ${tool.name}: ${text}`,
+        );
+    }
+  }
+}
+
+/** An include's example names its other tools with no prefix. */
+export function earlierTool(tools: readonly Tool[], of: Tool, name: string): Tool | undefined {
+  return (
+    tools.find((tool) => tool.owner === of.owner && tool.at.step === name) ?? tools.find((tool) => tool.name === name)
+  );
 }
 
 /** A spec is shared, so a path must mean one file inside the workspace on every system. */

@@ -4,7 +4,7 @@ import path from "node:path";
 import { isInside, type TextTemplate, toPosix, type WorkerText } from "toolwright/internal/compiler";
 import type { Located } from "../spec/located.js";
 import { shownPath } from "../spec/source-file.js";
-import { PlaceholderReader } from "./placeholders.js";
+import { namesCaller, PlaceholderReader } from "./placeholders.js";
 import type { Scope } from "./scope.js";
 
 export function readLaunchText(scope: Scope, written: Located<string>): WorkerText {
@@ -26,9 +26,15 @@ export function readCommand(
   folder: string,
   isShipped = false,
 ): WorkerText[] | undefined {
-  return written?.items().map((element) => {
+  return written?.items().map((element, index) => {
     const text = readLaunchText(scope, element);
     if (typeof text === "string") return asFile(scope, element, folder, isShipped) ?? text;
+    if (index === 0 && namesCaller(text as TextTemplate))
+      scope.build.diagnostics.error(
+        element,
+        "bad-placeholder",
+        "This would let a caller's identity choose any program.",
+      );
     new PlaceholderReader(scope).refuseSecrets(text as TextTemplate, element);
     return text;
   });

@@ -1,5 +1,6 @@
 // The resolved model. It settles names, defaults and order, so that emitters only print.
 import type {
+  CredentialEntry,
   EmbeddedFile,
   Hint,
   JsonObject,
@@ -8,7 +9,7 @@ import type {
   WorkerRules,
   WorkerText,
 } from "toolwright/internal/compiler";
-import type { ExampleSpec, LintSpec, ToolSpec } from "../spec/format.js";
+import type { ExampleSpec, GroupSpec, LintSpec, ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import type { Definitions } from "./definitions.js";
 
@@ -21,6 +22,8 @@ export interface Model {
   definitions: Definitions;
   workers: Worker[];
   upstreams: Upstream[];
+  credentials: CredentialEntry[];
+  hooks: Hooks;
   /** The includes whose names are prefixed or whose settings are fixed, by owner. */
   includes: Record<string, { prefix: string; fixed: JsonObject }>;
   tools: Tool[];
@@ -36,6 +39,8 @@ export interface Server {
   title?: string;
   instructions?: string;
   strictArguments: boolean;
+  /** For each broad scope, all that it includes, however indirectly. */
+  impliedScopes?: Record<string, string[]>;
   setup?: Code;
   external: string[];
   /** By URL path. */
@@ -54,11 +59,13 @@ export interface Group {
   instructions?: string;
   requires: string[];
   stateful: boolean;
+  /** The include that it comes from. */
+  owner?: string;
   handlersDir?: string;
   setup?: Code;
   /** Tokens. */
   budget?: number;
-  at: Located;
+  at: Located<GroupSpec>;
 }
 
 export interface Setting {
@@ -93,6 +100,23 @@ export interface Worker {
 export interface Upstream extends Pick<Worker, "name" | "slug" | "source" | "folder" | "command" | "env"> {
   url?: WorkerText;
   headers?: Record<string, WorkerText>;
+  auth?: string;
+}
+
+/** A function of the author's that belongs to no entry. */
+export interface Hook {
+  code: Code;
+  group?: Group;
+  setups: Code[];
+}
+
+export interface Hooks {
+  /** In the order in which they run. */
+  middleware: Hook[];
+  audit?: Hook;
+  authenticate?: Hook;
+  /** The generated type of the server's middleware, if the project has any of its own. */
+  middlewareType?: string;
 }
 
 /** An exported function. */
@@ -115,6 +139,8 @@ export interface Code {
   isTyped: boolean;
   /** The generated type that it must have. A setup has none. */
   typeName?: string;
+  /** How its starting point names them, if it is no handler. */
+  parameters?: string;
   at: Located;
 }
 

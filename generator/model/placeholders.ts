@@ -1,7 +1,9 @@
-// `{field}` and `{config.name}` in a spec's text. Any other braces are plain text.
+// `{field}`, `{config.name}` and `{principal.id}` in a spec's text. Any other braces are plain text.
 import {
   didYouMean,
+  isFromCaller,
   isObject,
+  nearest,
   type Placeholder,
   type TextTemplate,
   type ValueTemplate,
@@ -9,7 +11,9 @@ import {
 import type { Located } from "../spec/located.js";
 import type { Scope } from "./scope.js";
 
-export const PLACEHOLDER_NAME = /(?:config\.)?[A-Za-z_][\w-]*/.source;
+/** A claim may be named by a URL. */
+export const PLACEHOLDER_NAME = /(?:principal\.(?:id|claims\.[^\s{}]+)|(?:config\.)?[A-Za-z_][\w-]*)/.source;
+const DOTTED_NAME = /(?<!\{)\{([A-Za-z_]\w*)\.([^\s{}]+)\}/g;
 /** A name in double braces, such as a Go template's `{{end}}`, is none. */
 const PLACEHOLDER = new RegExp(`(?!(?<=\\{)\\{${PLACEHOLDER_NAME}\\}\\})\\{(${PLACEHOLDER_NAME})\\}`);
 
@@ -17,7 +21,7 @@ export class PlaceholderReader {
   /** The arguments that have been named. */
   readonly usedFields = new Set<string>();
 
-  /** With no `fields`, only settings are placeholders. */
+  /** With no `fields`, only settings and the caller are placeholders. */
   constructor(
     private readonly scope: Scope,
     private readonly fields?: readonly string[],
@@ -29,6 +33,7 @@ export class PlaceholderReader {
     if (isJoin(value)) return (written.at("join").items() as Located[]).flatMap((part) => this.text(part));
     if (isLiteral(value)) return [typeof value.literal === "string" ? value.literal : written.at("literal").spelling];
     if (typeof value === "string") {
+      this.warnOfNearMisses(value, written);
       const parts = value.split(PLACEHOLDER).map((piece, index) => (index % 2 ? this.named(piece, written) : piece));
       return parts.filter((part) => part !== "");
     }
@@ -51,6 +56,7 @@ export class PlaceholderReader {
         );
       return { setting };
     }
+    if (/^principal\.(id$|claims\..)/.test(name)) return { principal: name.slice("principal.".length) };
     if (!this.fields) return `{${name}}`;
     if (!this.fields.includes(name)) {
       const asSetting = settings.has(name) && ` Did you mean "config.${name}"?`;
@@ -74,6 +80,41 @@ export class PlaceholderReader {
 
   members(written: Located): ValueTemplate {
     return { members: written.entries().map(([name, member]) => [name, this.value(member)]) };
+  }
+
+  /** Braces that are almost a placeholder are sent as they stand, which is seldom what was meant. */
+  warnOfNearMisses(text: string, at: Located): void {
+    for (const [whole, first = "", rest = ""] of text.matchAll(DOTTED_NAME)) {
+      const root = PLACEHOLDER.test(whole) ? undefined : nearest(first, ["config", "principal"]);
+      if (root === undefined) continue;
+      const claim = rest.replace(/^claims?(\.|$)/, "") || "NAME";
+      const member =
+        root === "config"
+          ? (nearest(rest, this.scope.settings.keys()) ?? rest)
+          : /^(id|sub)$/.test(rest)
+            ? "id"
+            : `claims.${claim}`;
+      const advice =
+        root === "principal" && rest === "token"
+          ? `A caller's token is never passed on. To act as the caller, use "auth" with one of the "credentials".`
+          : `Did you mean "{${root}.${member}}"?`;
+      this.scope.build.diagnostics.warn(
+        at,
+        "bad-placeholder",
+        `"${whole}" is no placeholder, and is sent as text. ${advice}`,
+      );
+    }
+  }
+
+  /** The caller could otherwise choose where a request, and the secrets in it, go. */
+  refuseCallerInHost(url: TextTemplate, at: Located): void {
+    const shape = url.map((part) => (typeof part === "string" ? part : isFromCaller(part) ? "\0" : "_")).join("");
+    if (/^(https?:\/\/)?[^/?]*\0/i.test(shape))
+      this.scope.build.diagnostics.error(
+        at,
+        "bad-uri",
+        'The caller could change the host. Its id or claim may stand only after a "/" that follows the host.',
+      );
   }
 
   /** Other users can read a command line. */
@@ -101,4 +142,8 @@ export function fieldsIn(text: TextTemplate): string[] {
 /** The argument, if the text is one placeholder for it and nothing else. */
 export function loneField(text: TextTemplate): string | undefined {
   return text.length === 1 ? fieldsIn(text)[0] : undefined;
+}
+
+export function namesCaller(text: TextTemplate): boolean {
+  return text.some((part) => typeof part === "object" && "principal" in part);
 }

@@ -1,4 +1,4 @@
-import { didYouMean, type JsonObject } from "toolwright/internal/compiler";
+import { type CredentialEntry, didYouMean, type JsonObject } from "toolwright/internal/compiler";
 import type { Code as DiagnosticCode, Diagnostics } from "../spec/diagnostics.js";
 import type { SpecDocument } from "../spec/format.js";
 import type { SpecPackage } from "../spec/load.js";
@@ -52,6 +52,7 @@ export interface Scope {
   schemas: Map<string, Definition>;
   workers: Map<string, Worker>;
   upstreams: Map<string, Upstream>;
+  credentials: Map<string, CredentialEntry>;
   /** The settings that its text may name, fixed ones too. */
   settings: Map<string, Setting>;
   /** The values of the settings that its include fixed. */
@@ -77,7 +78,7 @@ export interface Declared<Spec> {
   scope: Scope;
 }
 
-const PRIVATE_SECTIONS = new Set(["server", "schemas", "workers", "upstreams"]);
+const PRIVATE_SECTIONS = new Set(["server", "schemas", "workers", "upstreams", "credentials"]);
 
 /** The members of one section across packages, each name once. */
 export function declarations<Key extends Section>(

@@ -7,7 +7,7 @@ import { byName, declarations, readCode, type Scope } from "./scope.js";
 
 type ServerKeys = { [Key in keyof ServerSpec]: Located<NonNullable<ServerSpec[Key]>> };
 
-/** Of an include's `server`, only what its own handlers need counts: `setup` and `external`. */
+/** Of an include's `server`, only what its own handlers need counts: `setup`, `middleware` and `external`. */
 export function readServer(scopes: readonly Scope[]): Server {
   const all = scopes.map((scope, index) => {
     const declared = declarations([scope], "server", "server's key");
@@ -22,12 +22,25 @@ export function readServer(scopes: readonly Scope[]): Server {
     title: own.title?.value,
     instructions: own.instructions?.value,
     strictArguments: own.arguments?.value === "strict",
+    impliedScopes: own.impliedScopes && withIndirect(own.impliedScopes),
     setup: scopes[0]?.setup,
     external: all.flatMap((keys) => keys.external?.items() ?? []).map((name) => name.value),
     staticFiles: own.static && embedFolder(scopes[0]!.build, own.static),
     lint: own.lint,
     at: { name: own.name, instructions: own.instructions },
   };
+}
+
+function withIndirect(written: Located<Record<string, string[]>>): Record<string, string[]> {
+  const direct = new Map(
+    written.entries().map(([scope, implied]) => [scope, implied.items().map(({ value }) => value)]),
+  );
+  const allOf = (scope: string): string[] => {
+    const reached = new Set(direct.get(scope));
+    for (const each of reached) for (const implied of direct.get(each) ?? []) reached.add(implied);
+    return [...reached];
+  };
+  return Object.fromEntries(Array.from(direct.keys(), (scope) => [scope, allOf(scope)]));
 }
 
 export function readGroups(scopes: readonly Scope[]): Group[] {
@@ -50,6 +63,7 @@ export function readGroups(scopes: readonly Scope[]): Group[] {
       instructions: node.value.instructions,
       requires: [],
       stateful: node.value.stateful ?? false,
+      owner: scope.owner,
       handlersDir: handlers?.resolve(handlers.value),
       setup: readCode(scope, `setup of group ${name}`, node.get("setup")),
       budget: node.value.budget,

@@ -1,3 +1,5 @@
+import { findCredential } from "./credentials.js";
+import { PlaceholderReader } from "./placeholders.js";
 import { checkOneOf } from "./entries.js";
 import { readCommand, readLaunchMap, readLaunchText } from "./launch.js";
 import type { Upstream } from "./model.js";
@@ -12,11 +14,20 @@ export function readUpstreams(scope: Scope): Upstream[] {
     for (const [key, needed] of [
       ["env", "command"],
       ["headers", "url"],
+      ["auth", "url"],
     ] as const) {
       if (node.get(key) && !node.get(needed) && !node.isBroken)
         build.diagnostics.error(node.at(key).key, "clashing-keys", `"${key}" goes with "${needed}".`);
     }
     const [folder, url] = [node.resolve("."), node.get("url")];
+    const address = url && readLaunchText(scope, url);
+    if (Array.isArray(address)) new PlaceholderReader(scope).refuseCallerInHost(address, url!);
+    const rival = node
+      .get("headers")
+      ?.entries()
+      .find(([header]) => /^authorization$/i.test(header))?.[1];
+    if (rival && node.get("auth"))
+      build.diagnostics.error(rival.key, "clashing-keys", '"auth" sets the Authorization header itself.');
     scope.upstreams.set(name, {
       name,
       slug: build.files.claimFile("upstreams", name),
@@ -24,7 +35,8 @@ export function readUpstreams(scope: Scope): Upstream[] {
       folder,
       command: readCommand(scope, node.get("command"), folder),
       env: readLaunchMap(scope, node.get("env")),
-      url: url && readLaunchText(scope, url),
+      url: address,
+      auth: findCredential(scope, node.get("auth"))?.name,
       headers: readLaunchMap(scope, node.get("headers")),
     });
   }

@@ -1,6 +1,7 @@
 import type { WorkerSpec } from "../spec/format.js";
 import { embedFolder } from "./embedded.js";
 import { readCommand, readLaunchMap } from "./launch.js";
+import { namesCaller } from "./placeholders.js";
 import type { Worker } from "./model.js";
 import { byName, type Declared, declarations, readCode, type Scope, sourceOf } from "./scope.js";
 
@@ -29,14 +30,29 @@ function readWorker({ name, node, scope }: Declared<WorkerSpec>): Worker {
       url.slice(1),
       "blob" in file ? file.blob : Buffer.from(file.text).toString("base64"),
     ]);
+  const [command, env] = [
+    readCommand(scope, node.get("command"), folder, files !== undefined),
+    readLaunchMap(scope, node.get("env")),
+  ];
+  const isForOneCaller = [...(command ?? []), ...Object.values(env ?? {})].some(
+    (text) => Array.isArray(text) && namesCaller(text),
+  );
+  if (isForOneCaller && (shared || spares > 0)) {
+    const problem = shared ? "A shared worker serves every caller" : "A spare starts before anyone calls";
+    build.diagnostics.error(
+      node.at(shared ? "shared" : "spares").key,
+      "bad-placeholder",
+      `${problem}, so its launch cannot name the caller. A handler can pass ctx.principal with each request.`,
+    );
+  }
   return {
     name,
     slug,
     source: sourceOf(scope, node),
     owner: scope.owner,
     group: build.findGroup(node.get("group"), scope),
-    command: readCommand(scope, node.get("command"), folder, files !== undefined),
-    env: readLaunchMap(scope, node.get("env")),
+    command,
+    env,
     rules: { spares, max, idle, shared, breaker: { crashes: 3, seconds: 300, ...breaker }, afterLoss },
     setup: readCode(scope, `setup of ${slug}`, node.get("setup")),
     folder,

@@ -7,7 +7,11 @@ export const RETIRED_LIST = "dist/retired.json";
 const KEPT_MS = 24 * 60 * 60_000;
 
 /** Splits the chunks that no build uses any more into those to delete now and a list of those to keep. */
-export function retireChunks(projectDir: string, unused: readonly string[]): { expired: string[]; list: OutputFile } {
+export function retireChunks(
+  projectDir: string,
+  unused: readonly string[],
+  keepsNone: boolean,
+): { expired: string[]; list: OutputFile } {
   let earlier: Record<string, number> = {};
   try {
     earlier = (JSON.parse(readIfPresent(projectDir, RETIRED_LIST) ?? "{}") as { since?: typeof earlier }).since ?? {};
@@ -15,7 +19,7 @@ export function retireChunks(projectDir: string, unused: readonly string[]): { e
     // A damaged list only means that the chunks are kept for another day.
   }
   const now = Date.now();
-  const isExpired = (file: string): boolean => now - (earlier[file] ?? now) > KEPT_MS;
+  const isExpired = (file: string): boolean => keepsNone || now - (earlier[file] ?? now) > KEPT_MS;
   const since = Object.fromEntries(
     unused.filter((file) => !isExpired(file)).map((file) => [file, earlier[file] ?? now]),
   );

@@ -73,6 +73,7 @@ export const CODES = [
   "stale",
   "too-large",
   "unknown-format",
+  "unknown-credential",
   "unknown-group",
   "unknown-hint",
   "unknown-key",

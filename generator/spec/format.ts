@@ -17,6 +17,7 @@ export type SpecDocument = {
   groups?: { [name: string]: GroupSpec };
   schemas?: { [name: string]: TypeSpec };
   config?: { [name: string]: SettingSpec };
+  credentials?: { [name: string]: CredentialSpec };
   workers?: { [name: string]: WorkerSpec };
   upstreams?: { [name: string]: UpstreamSpec };
   tools?: { [name: string]: ToolSpec };
@@ -30,6 +31,10 @@ export type ServerSpec = {
   title?: string;
   instructions?: string;
   setup?: CodeSpec;
+  middleware?: MiddlewareSpec;
+  audit?: CodeSpec;
+  authenticate?: CodeSpec;
+  impliedScopes?: { [name: string]: ScopesSpec };
   external?: string[];
   arguments?: "repair" | "strict";
   static?: string;
@@ -44,6 +49,8 @@ export type GroupSpec = {
   stateful?: boolean;
   handlers?: string;
   setup?: CodeSpec;
+  middleware?: MiddlewareSpec;
+  scopes?: ScopesSpec;
   enabledBy?: string;
   budget?: number;
 };
@@ -114,6 +121,16 @@ export type ToolSpec = {
 
 export type ExampleSpec = {
   description?: string;
+  as?: {
+    id?: string;
+    scopes?: ScopesSpec;
+    claims?: JsonObject;
+  };
+  before?: {
+    tool?: string;
+    input?: JsonObject;
+  }[];
+  answers?: (JsonObject | boolean)[];
   input?: JsonObject;
   output?: unknown;
   text?: string;
@@ -195,7 +212,21 @@ export type UpstreamSpec = {
   command?: string[];
   env?: { [name: string]: string };
   url?: string;
+  auth?: string;
   headers?: { [name: string]: string };
+};
+
+export type MiddlewareSpec = CodeSpec[];
+
+export type CredentialSpec = {
+  grant?: "token-exchange" | "on-behalf-of" | "client-credentials";
+  tokenUrl?: string;
+  clientId?: string;
+  clientSecret?: string;
+  clientAuth?: "basic" | "post";
+  audience?: string;
+  resource?: string;
+  scopes?: string[];
 };
 
 export type LintSpec = { [name: string]: "off" };
@@ -265,6 +296,7 @@ export type HttpSpec = {
   query?: ParametersSpec;
   headers?: ParametersSpec;
   cookies?: ParametersSpec;
+  auth?: string;
   basicAuth?: {
     user?: TextSpec;
     password?: TextSpec;

@@ -1,8 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
-import iconv from "iconv-lite";
-import { errorCode, errorMessage, toPosix } from "toolwright/internal/compiler";
+
+import { decodeText, errorCode, errorMessage, toPosix } from "toolwright/internal/compiler";
 import { noteInput } from "../shared/inputs.js";
 
 export const MAX_FILE_BYTES = 16 * 1024 * 1024;
@@ -76,11 +75,12 @@ export function readBytes(file: string): Buffer {
 /** Throws a `FileProblem`. */
 export function readSource(projectDir: string, file: string): SourceFile {
   const bytes = readBytes(file);
-  // Any encoding may be the default, though the types list only two.
-  const text = iconv.decode(bytes, "utf-16", { defaultEncoding: "utf-8" as never });
-  // The library never fails. What is no text comes out with replacement characters, or as a binary file, with zeros.
-  if (!isUtf8(bytes) && (bytes.includes(0) ? /[\0\p{Cs}]/u : /\uFFFD/).test(text))
+  let text: string;
+  try {
+    text = decodeText(bytes);
+  } catch {
     throw new FileProblem("bad-file", "is neither UTF-8 nor UTF-16. Save it as UTF-8.");
+  }
   return new SourceFile(file, shownPath(projectDir, file), text.replace(/\r\n?/g, "\n"));
 }
 

@@ -10,6 +10,8 @@ export interface ReadOnlyContext<Config = unknown, Services = unknown, Workers e
   /** The pools under `workers`, by name. */
   readonly workers: { readonly [Name in Workers]: Worker };
   readonly spawn: Spawn;
+  /** An access token from one of the `credentials`. Ask to `refresh` it once a service has refused it. */
+  readonly token: (credential: string, options?: { refresh?: boolean }) => Promise<string>;
   /** With `task: { start: manual }`, the call becomes a task here, if its request allows that. */
   readonly startTask: () => Promise<void>;
 }

@@ -1,6 +1,6 @@
 const RESULT = Symbol.for("toolwright.Result");
 const BLOCK = Symbol.for("toolwright.Block");
-export const RETURNED = Symbol.for("toolwright.returned");
+export const IS_JSON = Symbol.for("toolwright.isJson");
 export const UNEXPECTED = Symbol.for("toolwright.unexpected");
 
 interface Annotated {
@@ -39,10 +39,10 @@ export interface ToolResult {
   content: Content[];
   structuredContent?: Record<string, unknown>;
   isError?: true;
-  /** A value that went out as JSON text alone, for a caller that can show it better. */
-  [RETURNED]?: unknown;
-  /** The message, if it reports an exception that was no `ToolError`. */
-  [UNEXPECTED]?: string;
+  /** Its first block is a value as JSON text, which a caller may be able to show better. */
+  [IS_JSON]?: true;
+  /** It reports an exception that was no `ToolError`. */
+  [UNEXPECTED]?: true;
   _meta?: Record<string, unknown>;
 }
 

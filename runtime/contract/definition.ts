@@ -48,6 +48,12 @@ export interface ServerDefinition {
   prompts: readonly PromptEntry[];
   workers?: readonly WorkerEntry[];
   includes?: Readonly<Record<string, IncludeEntry>>;
+  /** For each broad scope, all that it includes, however indirectly. */
+  impliedScopes?: Readonly<Record<string, readonly string[]>>;
+  credentials?: readonly CredentialEntry[];
+  middleware?: () => Promise<readonly Hook[]>;
+  audit?: () => Promise<Hook>;
+  authenticate?: () => Promise<Hook>;
   listing: Lazy<Listing>;
   commands: Lazy<CommandTable>;
   /** What `generated/catalog.json` holds. */
@@ -55,6 +61,30 @@ export interface ServerDefinition {
   /** The scripts and styles of the docs site, by file name. */
   siteAssets: Lazy<Readonly<Record<string, string>>>;
   staticFiles?: Lazy<Readonly<Record<string, Lazy<EmbeddedFile>>>>;
+}
+
+/** A function of the author's that belongs to no entry. */
+export interface Hook {
+  load: () => Promise<(...parameters: never[]) => unknown>;
+  setups?: readonly SetupEntry[];
+  /** The include that it comes from. */
+  owner?: string;
+  /** The group that it is for. */
+  group?: string;
+}
+
+export interface CredentialEntry {
+  name: string;
+  /** The include that it is private to. */
+  owner?: string;
+  grant: "token-exchange" | "on-behalf-of" | "client-credentials";
+  clientAuth?: "basic" | "post";
+  tokenUrl: TextTemplate;
+  clientId: TextTemplate;
+  clientSecret?: TextTemplate;
+  audience?: TextTemplate;
+  resource?: TextTemplate;
+  scopes?: readonly TextTemplate[];
 }
 
 export interface GroupEntry {
@@ -126,7 +156,10 @@ export interface WorkerRules {
   afterLoss?: string;
 }
 
-export type TextTemplate = readonly (string | { setting: string } | { field: string })[];
+/** `principal` is what follows that word: `id`, or `claims.NAME`. */
+export type Placeholder = { setting: string } | { field: string } | { principal: string };
+
+export type TextTemplate = readonly (string | Placeholder)[];
 
 export type ValueTemplate =
   | { value: unknown }
@@ -145,6 +178,8 @@ export interface UpstreamModule {
   env?: Readonly<Record<string, WorkerText>>;
   url?: WorkerText;
   headers?: Readonly<Record<string, WorkerText>>;
+  /** A credential. */
+  auth?: string;
   /** The path of its spec's folder from the project's. */
   home: () => Promise<string>;
   projectUrl: URL;

@@ -1,3 +1,4 @@
+import type { Principal } from "../contract/principal.js";
 import type { JsonObject } from "../contract/json.js";
 import type { SessionState } from "./session.js";
 
@@ -5,20 +6,6 @@ import type { Cancellation } from "./cancellation.js";
 
 export const LOG_LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
-
-/** Who is calling. */
-export interface Principal {
-  readonly id: string;
-  readonly scopes: readonly string[];
-  readonly claims: Readonly<Record<string, unknown>>;
-}
-
-/** Callers with no identity, or with one shared token, count as one. */
-export const ANONYMOUS: Principal = Object.freeze({
-  id: "anonymous",
-  scopes: Object.freeze([]),
-  claims: Object.freeze({}),
-});
 
 export type Capability = "elicitation" | "sampling" | "roots";
 
@@ -44,6 +31,8 @@ export interface Caller {
   readonly folder?: string;
   /** What a log line about the call should say of it. */
   readonly logFields?: JsonObject;
+  /** The request that this one stands in for. */
+  readonly origin?: Caller;
   supports(capability: Capability): boolean;
   /** Resolves with the client's raw result. */
   ask(question: Question): Promise<unknown>;

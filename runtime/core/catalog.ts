@@ -1,4 +1,4 @@
-import { ANONYMOUS, type Principal } from "./caller.js";
+import { ANONYMOUS, type Principal } from "../contract/principal.js";
 import {
   type GroupEntry,
   HINTS,
@@ -9,7 +9,7 @@ import {
   type ToolEntry,
 } from "../contract/definition.js";
 import { RpcCode, RpcError, UsageError } from "../contract/errors.js";
-import { preview } from "../contract/json.js";
+import { getOwn, preview } from "../contract/json.js";
 import { type Environment, splitList } from "../contract/flags.js";
 import type { CoreOptions } from "./options.js";
 import { mayUse } from "./scopes.js";
@@ -54,7 +54,15 @@ export class Catalog {
 
   /** Whoever can start the process has all of its rights anyway. */
   get localPrincipal(): Principal {
+    if (this.#options.principal) return this.withImpliedScopes(this.#options.principal);
     return this.scopes.length === 0 ? ANONYMOUS : { ...ANONYMOUS, scopes: this.scopes };
+  }
+
+  withImpliedScopes(principal: Principal): Principal {
+    const implied = principal.scopes.flatMap(
+      (scope) => (getOwn(this.#definition.impliedScopes, scope) ?? []) as string[],
+    );
+    return implied.length === 0 ? principal : { ...principal, scopes: [...new Set([...principal.scopes, ...implied])] };
   }
 
   /** A served tool, by its name or an earlier one. */

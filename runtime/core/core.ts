@@ -27,7 +27,7 @@ export interface Core {
   readonly lifecycle: Lifecycle;
   /** A resource changed. `origin` names the process in which it did, if that is another. */
   readonly changes: Emitter<{ uri: string; origin?: string }>;
-  /** A call of a tool ended. */
+  /** A call of a tool, resource or prompt ended. */
   readonly records: Emitter<CallRecord>;
 }
 

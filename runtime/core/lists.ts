@@ -1,5 +1,5 @@
 import { type Entry, isHidden, type ListedTool, type Listing, type ResourceEntry } from "../contract/definition.js";
-import type { Principal } from "./caller.js";
+import type { Principal } from "../contract/principal.js";
 import type { Core } from "./core.js";
 import type { Awaitable } from "../contract/lazy.js";
 import { mayUse } from "./scopes.js";

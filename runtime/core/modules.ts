@@ -10,13 +10,17 @@ export class Modules {
     this.#preludes.push(lazy(async () => prelude()));
   }
 
+  ready(): Promise<unknown> {
+    return Promise.all(this.#preludes.map((prelude) => prelude()));
+  }
+
   /** Gives a function that loads an entry's module and makes it ready, once for each entry. */
   loader<Module, Ready, Own extends Entry<Module> = Entry<Module>>(
     prepare: (module: Module, entry: Own) => Promise<Ready>,
   ): (entry: Own) => Promise<Ready> {
     const loaders = new Map<Own, () => Promise<Ready>>();
     const load = async (entry: Own): Promise<Ready> => {
-      const [module] = await Promise.all([entry.load(), ...this.#preludes.map((prelude) => prelude())]);
+      const [module] = await Promise.all([entry.load(), this.ready()]);
       return prepare(module.default, entry);
     };
     return (entry) => {

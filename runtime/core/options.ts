@@ -1,4 +1,5 @@
 import type { Hint } from "../contract/definition.js";
+import type { Principal } from "../contract/principal.js";
 import type { Environment } from "../contract/flags.js";
 
 export interface CoreOptions<Config = Record<string, unknown>> {
@@ -12,6 +13,8 @@ export interface CoreOptions<Config = Record<string, unknown>> {
   config?: Partial<Config>;
   /** Refuse a stateless call to a stateful tool when it has no session handle. */
   requireSession?: boolean;
+  /** The caller on stdio and the command line, with only the scopes that it lists. */
+  principal?: Principal;
   limits?: Partial<CoreLimits>;
   /** Where variables are read. The default is `process.env`. */
   env?: Environment;

@@ -1,4 +1,4 @@
-import type { Principal } from "./caller.js";
+import type { Principal } from "../contract/principal.js";
 import { RpcCode, RpcError } from "../contract/errors.js";
 
 interface Scoped {

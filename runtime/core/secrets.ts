@@ -1,4 +1,5 @@
 import { isObject, setOwn } from "../contract/json.js";
+import { TokenSet } from "./token-set.js";
 
 const MASK = "[secret]";
 const SHORTEST_TELLING_PART = 4;
@@ -13,12 +14,14 @@ export class Secrets {
   /** A shorter secret is likely to turn up inside ordinary text, which is then masked too. */
   static readonly SHORTEST_DISTINCT = 8;
   #spellings: string[] = [];
+  #tokens = new TokenSet();
   readonly #extensions: Secrets[] = [];
 
   /** A set that has all of this one's values, those added later too, and its own beside them. */
   extend(): Secrets {
     const extension = new Secrets();
     extension.#spellings = this.#spellings;
+    extension.#tokens = this.#tokens;
     this.#extensions.push(extension);
     return extension;
   }
@@ -31,7 +34,13 @@ export class Secrets {
     this.#spellings = [...new Set([...this.#spellings, ...spellings])].toSorted((a, b) => b.length - a.length);
   }
 
-  mask(text: string): string {
+  /** For a token, of which there may be thousands at once. Returns a function that withdraws it. */
+  addToken(token: string): () => void {
+    return this.#tokens.add(token);
+  }
+
+  mask(given: string): string {
+    const text = this.#tokens.replace(given, MASK);
     if (!this.#spellings.some((secret) => text.includes(secret))) return text;
     // One pass, so that a secret is never looked for inside the mask.
     return text.replace(
@@ -43,6 +52,7 @@ export class Secrets {
   /** For text that was cut out of more, where a cut may have left part of a secret at either end. */
   maskPart(text: string): string {
     let masked = this.mask(text);
+
     for (const secret of this.#spellings) {
       for (let length = secret.length - 1; length >= SHORTEST_TELLING_PART; length--) {
         if (masked.endsWith(secret.slice(0, length))) masked = masked.slice(0, -length) + MASK;
@@ -54,9 +64,13 @@ export class Secrets {
 
   /** A result or log record, masked so that its structure stays valid. It is copied only if it holds a secret. */
   redact<Value extends object>(value: Value): Value {
-    if (this.#spellings.length === 0) return value;
+    if (this.#spellings.length === 0 && this.#tokens.isEmpty) return value;
     const json = JSON.stringify(value);
-    if (!this.#spellings.some((secret) => json.includes(escapeForJson(secret)))) return value;
+    if (
+      !this.#spellings.some((secret) => json.includes(escapeForJson(secret))) &&
+      this.#tokens.replace(json, MASK) === json
+    )
+      return value;
     return this.#maskWithin(JSON.parse(json), false) as Value;
   }
 

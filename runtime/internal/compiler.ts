@@ -1,11 +1,12 @@
 // What the compiler shares with the runtime, so that both read a spec alike. It is no public API.
 export type { CommandElement, CommandPlan, PlatformPlans } from "../backends/command/plan.js";
 export type { HttpPlan, Parameter, PathPart, Style, Styled } from "../backends/http/plan.js";
-export type { Placeholder } from "../contract/placeholders.js";
+export { isFromCaller, nameOf, type Placeholder } from "../contract/placeholders.js";
 export { readFailure } from "../contract/failure-text.js";
 export { isOptional, parseUriTemplate } from "../contract/uri-template.js";
 export { type Flag, parseCommandLine, SERVER_FLAGS } from "../shell/flags.js";
 export {
+  type CredentialEntry,
   type EmbeddedFile,
   HINTS,
   isSafeToRepeat,
@@ -51,5 +52,7 @@ export { markdownBlock, markdownCell, markdownCode, markdownText } from "../feat
 export { siteFiles } from "../features/site/files.js";
 export type { SiteCatalog } from "../features/site/site.js";
 export { summaryOf } from "../features/site/summary.js";
+
+export { decodeText } from "../system/text.js";
 export { listTools } from "../backends/upstream/list-tools.js";
 export type { UpstreamTool } from "../backends/upstream/upstream.js";

@@ -4,6 +4,6 @@ export { httpFront, stdioFront } from "../features/dev/front.js";
 export type { FromServer, ToServer } from "../features/dev/messages.js";
 export { Router, type Server } from "../features/dev/router.js";
 export { parseCommandLine, SERVER_FLAGS } from "../shell/flags.js";
-export { startOptions } from "../shell/options.js";
+export { portNumber, startOptions } from "../shell/options.js";
 export { DEFAULT_HOST, DEFAULT_PORTS } from "../transports/host.js";
 export type { Address, Listener } from "../transports/listener.js";

@@ -2,9 +2,11 @@
 // dependency of this package.
 // Before Zod 4.1.13, each copy has its own registry. So package.json takes any Zod that the SDK does, to share its copy.
 import { globalRegistry, looseObject } from "zod/v4";
-import { describeNeed, ANONYMOUS, type Caller, declaresCapability, type Question } from "../core/caller.js";
+import { ANONYMOUS, type Principal } from "../contract/principal.js";
+import { describeNeed, type Caller, declaresCapability, type Question } from "../core/caller.js";
 import { Cancellation } from "../core/cancellation.js";
-import type { Catalog } from "../core/catalog.js";
+import { identifier } from "../features/auth/authenticate.js";
+import { withBearer } from "../features/auth/bearer.js";
 import type { ListedTool, Listing, ServerDefinition } from "../contract/definition.js";
 import type { ToolResult } from "../contract/content.js";
 import { Interruption, ToolError } from "../contract/errors.js";
@@ -30,9 +32,9 @@ export interface Registration {
 
 interface SdkRequest {
   signal: AbortSignal;
-  authInfo?: { clientId: string; scopes: string[]; extra?: JsonObject };
+  authInfo?: { token?: string; clientId: string; scopes: string[]; extra?: JsonObject };
   /** Present if it came over HTTP. */
-  requestInfo?: object;
+  requestInfo?: { url?: URL; headers: Record<string, string | string[] | undefined> };
   _meta?: { progressToken?: string | number };
   sendNotification(notification: object): Promise<void>;
   sendRequest(request: object, resultSchema: unknown, options: object): Promise<unknown>;
@@ -69,13 +71,35 @@ export function registerTools(
   const own = lists.entries("tools", listing, catalog.localPrincipal).map((json) => JSON.parse(json) as ListedTool);
   const adapted = options.compat ? adaptTools(own, options.compat, definition) : own;
   const listed = options.search ? searchTools(catalog, options.compat) : adapted;
-  const call: CallByName = async (name, given, caller) => {
+  const answer: CallByName = async (name, given, caller) => {
     const step = options.search
       ? await resolveCall(assembly, caller.principal, name, given)
       : { tool: catalog.tool(name), given };
     return "tool" in step ? (await assembly.calls()).tool(step.tool, step.given, caller) : step;
   };
-  const addTo = (each: SdkServer): void => addTools(each, assembly, listed, call);
+  const identify = definition.authenticate && identifier(assembly, definition.authenticate);
+  const principalOf = async ({ authInfo, requestInfo }: SdkRequest): Promise<Principal> => {
+    if (!requestInfo && !authInfo) return catalog.localPrincipal;
+    if (identify && requestInfo) {
+      const headers = new Headers(Object.entries(requestInfo.headers).map(([name, value]) => [name, String(value)]));
+      const principal = await identify({ method: "POST", url: String(requestInfo.url ?? ""), headers }).catch(
+        (error: unknown) => {
+          throw new Error(
+            `The caller cannot be checked now. The server's log has the cause under the reference ${log.failure("auth.failed", error)}.`,
+          );
+        },
+      );
+      if (principal) return principal;
+      throw new Error("This server does not know the caller. Send the credentials that it expects.");
+    }
+    if (!authInfo) return ANONYMOUS;
+    const { token, clientId, scopes, extra: claims = {} } = authInfo;
+    return withBearer(
+      catalog.withImpliedScopes({ id: typeof claims.sub === "string" ? claims.sub : clientId, scopes, claims }),
+      token,
+    );
+  };
+  const addTo = (each: SdkServer): void => addTools(each, assembly, listed, answer, principalOf);
   addTo(server);
   return { addTo, close: () => assembly.lifecycle.close() };
 }
@@ -84,9 +108,10 @@ type CallByName = (name: string, given: JsonObject, caller: Caller) => Promise<T
 
 function addTools(
   server: SdkServer,
-  { sessions, catalog }: Pick<Assembly, "sessions" | "catalog">,
+  { sessions }: Pick<Assembly, "sessions">,
   listed: readonly ListedTool[],
   call: CallByName,
+  principalOf: (request: SdkRequest) => Promise<Principal>,
 ): void {
   const session = sessions.forConnection(ANONYMOUS.id);
   const { onclose } = server.server;
@@ -102,7 +127,9 @@ function addTools(
     };
     // A transport in memory would otherwise hand the handler's own objects to the client.
     const callback = async (given: JsonObject, request: SdkRequest): Promise<unknown> =>
-      JSON.parse(JSON.stringify(await call(name, given, callerOf(server, request, session, catalog))));
+      JSON.parse(
+        JSON.stringify(await call(name, given, callerOf(server, request, session, await principalOf(request)))),
+      );
     server.registerTool(name, config as never, callback as never);
   }
 }
@@ -118,23 +145,16 @@ function passThrough(published: JsonObject): unknown {
   return passThroughs.get(json);
 }
 
-function callerOf({ server }: SdkServer, request: SdkRequest, session: SessionState, catalog: Catalog): Caller {
-  const { signal, authInfo, _meta } = request;
+function callerOf({ server }: SdkServer, request: SdkRequest, session: SessionState, principal: Principal): Caller {
+  const { signal, _meta } = request;
   const cancellation = new Cancellation();
   const cancel = (): void => cancellation.cancel(new Interruption("The client cancelled."));
   if (signal.aborted) cancel();
   signal.addEventListener("abort", cancel, { once: true });
   const supports: Caller["supports"] = (capability) =>
     declaresCapability(server.getClientCapabilities() as JsonObject | undefined, capability);
-  const unnamed = request.requestInfo ? ANONYMOUS : catalog.localPrincipal;
   return {
-    principal: authInfo
-      ? {
-          id: typeof authInfo.extra?.sub === "string" ? authInfo.extra.sub : authInfo.clientId,
-          scopes: authInfo.scopes,
-          claims: authInfo.extra ?? {},
-        }
-      : unnamed,
+    principal,
     session,
     cancellation,
     supports,

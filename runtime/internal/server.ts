@@ -8,11 +8,15 @@ import { assemble, hostOf, type ServerOptions } from "../server.js";
 import type { Server } from "../transports/host.js";
 
 export type { Context, ReadOnlyContext } from "../backends/context.js";
+export type { Audit } from "../features/audit/auditor.js";
+export type { Authenticate } from "../features/auth/authenticate.js";
+export type { Middleware, MiddlewareCall } from "../features/middleware/stage.js";
 export { main } from "../shell/main.js";
 export type {
   AnyHandler,
   CommandTable,
   EmbeddedFile,
+  Hook,
   Lazy,
   Listing,
   PromptModule,

@@ -1,14 +1,23 @@
 import type { Call } from "../core/pipeline/call.js";
 import type { KillOutcome, PoolParts, PoolStatus, WorkerLaunch, WorkerStatus } from "./workers.js";
 
+import type { Principal } from "../contract/principal.js";
 import { errorMessage } from "../contract/errors.js";
 import type { SessionState } from "../core/session.js";
 import { PooledWorker } from "./pooled-worker.js";
 import { failure, type PoolRules, Lease } from "./lease.js";
 
+export interface Launcher {
+  /** A spare is for nobody yet. */
+  launch(principal: Principal | undefined): Promise<WorkerLaunch>;
+  /** What the launch takes from the caller. */
+  identityOf(principal: Principal): string;
+}
+
 /** The workers of one `workers.NAME`: one for each session that has called, and some spares. */
 export class Pool {
   readonly #leases = new Map<SessionState | "shared", Lease>();
+  readonly #identities = new WeakMap<Lease, string>();
   #spares: PooledWorker[] = [];
   #made = 0;
 
@@ -16,16 +25,16 @@ export class Pool {
     private readonly parts: PoolParts,
     private readonly name: string,
     private readonly rules: PoolRules,
-    private readonly launch: () => WorkerLaunch | Promise<WorkerLaunch>,
+    private readonly launcher: Launcher,
   ) {}
 
   call(call: Call, method: string, params: object | undefined): Promise<unknown> {
     call.throwIfEnded();
-    return this.#leaseOf(call.session).call(call, method, params);
+    return this.#leaseOf(call).call(call, method, params);
   }
 
-  async kill(session: SessionState, replace: boolean): Promise<KillOutcome> {
-    const outcome = await this.#leaseOf(session).kill(session, replace);
+  async kill(call: Call, replace: boolean): Promise<KillOutcome> {
+    const outcome = await this.#leaseOf(call).kill(call.session, replace);
     this.warm();
     return outcome;
   }
@@ -73,13 +82,28 @@ export class Pool {
     return this.#spares;
   }
 
-  #make(): PooledWorker {
-    return new PooledWorker(this.parts, this.name, ++this.#made, this.launch, this.rules.onStatus);
+  #make(principal?: Principal): PooledWorker {
+    return new PooledWorker(
+      this.parts,
+      this.name,
+      ++this.#made,
+      () => this.launcher.launch(principal),
+      this.rules.onStatus,
+    );
   }
 
-  #leaseOf(session: SessionState): Lease {
+  #leaseOf({ session, caller: { principal } }: Call): Lease {
+    const identity = this.launcher.identityOf(principal);
     const holder = this.rules.shared ? "shared" : session;
-    const lease = this.#leases.get(holder) ?? new Lease(this.rules, () => this.#take());
+    const lease = this.#leases.get(holder) ?? new Lease(this.rules, () => this.#take(principal));
+    // A session outlasts its tokens, and a later one may name another tenant.
+    if ((this.#identities.get(lease) ?? identity) !== identity)
+      throw failure(
+        "no-identity",
+        "This session's worker was started for other claims of this caller. Use a new session.",
+        "not-executed",
+      );
+    this.#identities.set(lease, identity);
     this.#leases.set(holder, lease);
     if (lease.pendingNotices.has(session)) return lease;
     lease.pendingNotices.set(session, []);
@@ -93,7 +117,7 @@ export class Pool {
     return lease;
   }
 
-  #take(): PooledWorker {
+  #take(principal: Principal): PooledWorker {
     if (this.parts.lifecycle.isClosing) throw failure("worker-lost", "The server is shutting down.", "not-executed");
     const spare = this.#liveSpares().shift();
     if (!spare && this.#size >= this.rules.max) {
@@ -105,6 +129,6 @@ export class Pool {
     }
     // The next spare should not compete with the call that is waiting for this one.
     if (this.rules.spares > 0) setTimeout(() => this.warm(), 20).unref();
-    return spare ?? this.#make();
+    return spare ?? this.#make(principal);
   }
 }

@@ -97,7 +97,7 @@ export function workerPools(
   );
   const handle = (call: Call, entry: WorkerEntry): Worker => ({
     call: async (method, params) => (await poolOf(entry)).call(call, method, params) as Promise<never>,
-    kill: async (options) => (await poolOf(entry)).kill(call.session, options?.replace === true),
+    kill: async (options) => (await poolOf(entry)).kill(call, options?.replace === true),
     status: async () => (await poolOf(entry)).status(call.session),
   });
   const spawn: Spawn = async (command, options) => (await import("./index.js")).spawnStarted(core, command, options);
@@ -107,9 +107,9 @@ export function workerPools(
   };
   return {
     context: () => ({
-      workers: (call) =>
+      workers: (call, owner) =>
         Object.fromEntries(
-          entries.flatMap((entry) => (entry.owner === call.owner ? [[entry.name, handle(call, entry)]] : [])),
+          entries.flatMap((entry) => (entry.owner === owner ? [[entry.name, handle(call, entry)]] : [])),
         ),
       spawn: () => spawn,
     }),

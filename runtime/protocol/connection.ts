@@ -1,4 +1,5 @@
-import type { LogLevel, Principal } from "../core/caller.js";
+import type { Principal } from "../contract/principal.js";
+import type { LogLevel } from "../core/caller.js";
 import { Interruption, isInterruption, isRpcError, RpcCode, RpcError } from "../contract/errors.js";
 import { isObject, type JsonObject } from "../contract/json.js";
 import type { SessionState } from "../core/session.js";
@@ -149,7 +150,12 @@ export class Connection {
     try {
       exchange = this.#begin(request, channel, principal);
       this.#exchanges.set(id, exchange);
-      return { json: `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${await exchange.answer()}}` };
+      const json = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${await exchange.answer()}}`;
+      if (request.method !== "subscriptions/listen" || !channel) return { json };
+      // A stream that the server ends gets both. The result comes first, since it says that the end was orderly.
+      channel.send(json);
+      const params = { requestId: id, _meta: { [META.subscription]: id } };
+      return { json: JSON.stringify({ jsonrpc: "2.0", method: "notifications/cancelled", params }) };
     } catch (error) {
       return isInterruption(error) ? undefined : errorReply(id, this.#toRpcError(error, request));
     } finally {

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../contract/json.js";
-import type { Principal } from "../core/caller.js";
+import type { Principal } from "../contract/principal.js";
 import type { Calls } from "../core/pipeline/calls.js";
 import type { Core } from "../core/core.js";
 import type { Lists } from "../core/lists.js";

@@ -1,11 +1,5 @@
-import {
-  type Caller,
-  type Capability,
-  LOG_LEVELS,
-  type LogLevel,
-  type Principal,
-  type Question,
-} from "../core/caller.js";
+import type { Principal } from "../contract/principal.js";
+import { type Caller, type Capability, LOG_LEVELS, type LogLevel, type Question } from "../core/caller.js";
 import { Cancellation } from "../core/cancellation.js";
 import type { Awaitable } from "../contract/lazy.js";
 import { isObject, type JsonObject } from "../contract/json.js";

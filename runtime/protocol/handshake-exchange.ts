@@ -1,6 +1,6 @@
 import { describeNeed, type Capability, declaresCapability, type LogLevel, type Question } from "../core/caller.js";
 import { RpcCode, RpcError, ToolError } from "../contract/errors.js";
-import type { JsonObject } from "../contract/json.js";
+import { getOwn, type JsonObject } from "../contract/json.js";
 import type { SessionState } from "../core/session.js";
 import type { Awaitable } from "../contract/lazy.js";
 import { capabilitiesOf, offers } from "./capabilities.js";
@@ -30,6 +30,11 @@ export class HandshakeExchange extends Exchange {
   async ask(question: Question): Promise<unknown> {
     const { connection } = this;
     if (!this.supports(question.capability)) throw new ToolError(describeNeed(question), { code: "cannot-ask" });
+    if (this.revision < "2025-11-25" && hasMultiSelect(question))
+      throw new ToolError(
+        `This call needs a form with a list of choices, which a client of ${this.revision} cannot show.`,
+        { code: "cannot-ask" },
+      );
     if (question.capability !== "roots") return connection.clientRequests.send(this, question);
     connection.roots ??= await connection.clientRequests.send(this, question);
     return connection.roots;
@@ -80,4 +85,9 @@ export class HandshakeExchange extends Exchange {
       instructions: catalog.instructions,
     };
   }
+}
+
+function hasMultiSelect({ params }: Question): boolean {
+  const fields = Object.values(getOwn(params.requestedSchema, "properties") ?? {});
+  return fields.some((field) => getOwn(field, "type") === "array");
 }

@@ -1,12 +1,5 @@
-import {
-  describeNeed,
-  ANONYMOUS,
-  type Capability,
-  declaresCapability,
-  type LogLevel,
-  type Principal,
-  type Question,
-} from "../core/caller.js";
+import { ANONYMOUS, type Principal } from "../contract/principal.js";
+import { describeNeed, type Capability, declaresCapability, type LogLevel, type Question } from "../core/caller.js";
 import { isRpcError, RpcCode, RpcError, ToolError } from "../contract/errors.js";
 import { getOwn, isObject, type JsonObject } from "../contract/json.js";
 import { capabilitiesOf } from "./capabilities.js";

@@ -19,6 +19,7 @@ async function run(definition: ServerDefinition, argv: readonly string[]): Promi
   // The server's own flags end at a command's name, so that a tool may have a field called "port".
   const line = parseCommandLine(argv, flags, (words) => !/^mcp( serve| bridge)?$/.test(words.join(" ")));
   if (line.flags.has("version")) return print(`${definition.name} ${definition.version}\n`);
+  if (line.flags.has("dotenv")) (await import("./dotenv.js")).loadDotenv(line.flags.get("dotenv")!);
   const command = [...line.words, ...line.rest].join(" ");
   if (!line.flags.has("help")) {
     if (command === "mcp bridge") return runBridge(line);

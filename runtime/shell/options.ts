@@ -1,6 +1,8 @@
 import type { Hint, ServerDefinition } from "../contract/definition.js";
 import { UsageError } from "../contract/errors.js";
 import { type GivenFlags, splitList } from "../contract/flags.js";
+import { isObject } from "../contract/json.js";
+import { type Principal, readPrincipal } from "../contract/principal.js";
 import { FEATURE_FLAGS, type ServerOptions } from "../server.js";
 import type { StartOptions } from "../transports/host.js";
 import { type CommandLine, SERVER_FLAGS } from "./flags.js";
@@ -22,6 +24,8 @@ export function serverOptions(line: CommandLine, definition: ServerDefinition): 
     deny: given.list("deny") as Hint[] | undefined,
     config: givenSettings(line, definition),
     requireSession: given.has("require-session"),
+    principal: principalOf(given.last("principal")),
+    publicUrl: given.last("public-url"),
     allowHosts: given.list("allow-host"),
     allowOrigins: given.list("allow-origin"),
     limits: Object.fromEntries(limits),
@@ -47,6 +51,22 @@ export function startOptions({ flags }: CommandLine): StartOptions {
 
 export function portNumber(source: string, text: string | undefined): number | undefined {
   return text === undefined ? undefined : wholeNumber(source, text, 0, 65_535);
+}
+
+function principalOf(json: string | undefined): Principal | undefined {
+  if (json === undefined) return undefined;
+  let principal: Principal | string;
+  try {
+    const stated: unknown = JSON.parse(json);
+    const stray = isObject(stated) && Object.keys(stated).find((key) => !["id", "scopes", "claims"].includes(key));
+    principal = stray ? `"${stray}" goes under "claims"` : readPrincipal(stated);
+  } catch {
+    principal = "it is no JSON, or the shell has taken its quotes";
+  }
+  if (typeof principal !== "string") return principal;
+  throw new UsageError(
+    `--principal takes such as '{"id":"u1","scopes":["read"],"claims":{"tenant":"north"}}', and ${principal}.`,
+  );
 }
 
 function wholeNumber(source: string, text: string, least: number, most: number): number {

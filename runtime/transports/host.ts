@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { ANONYMOUS, type Principal } from "../core/caller.js";
+import { ANONYMOUS, type Principal } from "../contract/principal.js";
 import { lazy } from "../contract/lazy.js";
 import type { Core } from "../core/core.js";
 import type { Dispatcher } from "../protocol/dispatcher.js";
@@ -74,8 +74,8 @@ export class Host implements Server {
   readonly stop: Server["stop"] = () => (this.#stopping ??= this.#stop());
 
   readonly connect: Server["connect"] = (peer) => {
-    const { limits } = this.dispatcher.parts;
-    const connection = this.dispatcher.connectStream(peer.principal ?? ANONYMOUS);
+    const { limits, catalog } = this.dispatcher.parts;
+    const connection = this.dispatcher.connectStream(catalog.withImpliedScopes(peer.principal ?? ANONYMOUS));
     connection.setChannel({
       send: (json) => peer.send(json),
       get isCongested() {

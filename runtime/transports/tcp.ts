@@ -1,5 +1,5 @@
 import net from "node:net";
-import { ANONYMOUS } from "../core/caller.js";
+import { ANONYMOUS } from "../contract/principal.js";
 import { isRpcError } from "../contract/errors.js";
 import type { Dispatcher } from "../protocol/dispatcher.js";
 import { errorReply } from "../protocol/messages.js";

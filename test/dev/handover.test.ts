@@ -3,6 +3,8 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { WebSocket } from "ws";
+import { freePort } from "../service/programs.js";
 import { isRunning } from "../support/processes.js";
 import { makeFolder, ROOT, writeFiles } from "../support/project.js";
 import { dial, STATELESS, StreamWire, TAKES_TASKS, textOf } from "../support/wire.js";
@@ -62,4 +64,31 @@ test("a stray variable changes nothing, even under a process manager with a chan
   });
   const wire = await new StreamWire(child.stdout, child.stdin).open();
   expect(wire.greeting.capabilities.tools).toEqual({});
+});
+
+test("--inspect follows the newest server, which has the caller and the variables that dev was given", async () => {
+  const dir = makeWorkshop({
+    "specs/me.yaml": toolSpec("me"),
+    "handlers/me.ts": "export default (_, { principal }) => `${principal.id} ${process.env.FROM_FILE}`;",
+    ".env": "FROM_FILE=read",
+  });
+  const port = await freePort();
+  const dev = startToolwright(dir, ["dev", "--inspect-port", String(port), "--principal", '{"id":"u1"}', "--dotenv", ".env"]);
+  const wire = await new StreamWire(dev.child.stdout, dev.child.stdin).open();
+  expect(textOf(await wire.call("me"))).toBe("u1 read");
+  const debugged = async () => {
+    const [target] = await (await fetch(`http://127.0.0.1:${port}/json`)).json();
+    const socket = new WebSocket(target.webSocketDebuggerUrl);
+    await once(socket, "open");
+    socket.send(JSON.stringify({ id: 1, method: "Runtime.evaluate", params: { expression: "process.pid" } }));
+    const [reply] = await once(socket, "message");
+    socket.terminate();
+    return JSON.parse(reply).result.result.value;
+  };
+  const first = (await wire.data("who")).pid;
+  await expect.poll(debugged).toBe(first);
+  await dev.edit(wordFile("two"));
+  const second = (await wire.data("who")).pid;
+  expect(second).not.toBe(first);
+  await expect.poll(debugged).toBe(second);
 });

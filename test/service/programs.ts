@@ -38,10 +38,24 @@ async function startOn(port, program, args) {
 }
 
 /** `restart` keeps its data. */
-export async function startRedis() {
+export async function startRedis(more = []) {
   const [port, dir] = [await freePort(), makeFolder()];
-  const args = ["--bind", "127.0.0.1", "--port", String(port), "--dir", dir, "--appendonly", "yes", "--save", ""];
+  const args = [
+    "--bind",
+    "127.0.0.1",
+    "--port",
+    String(port),
+    "--dir",
+    dir,
+    "--appendonly",
+    "yes",
+    "--save",
+    "",
+    ...more,
+  ];
   const redis = {
+    dir,
+    port,
     url: `redis://127.0.0.1:${port}`,
     restart: async () => Object.assign(redis, await startOn(port, "redis-server", args)),
   };

@@ -19,6 +19,7 @@ export interface DevFlags {
   /** Absent on stdio. */
   address?: Address;
   token?: string;
+ debuggerPort?: number;
   forServer: string[];
   forEmptyServer: string[];
 }

@@ -1,6 +1,6 @@
 // `toolwright dev` and `toolwright generate --watch`. Each runs until it is told to stop.
 import { UsageError } from "toolwright/internal/compiler";
-import { httpFront, type Listener, stdioFront } from "toolwright/internal/dev";
+import { httpFront, type Listener, portNumber, stdioFront } from "toolwright/internal/dev";
 import { contents, print } from "../command.js";
 import type { Outcome } from "../../compile.js";
 import { readFlags } from "./flags.js";
@@ -17,8 +17,8 @@ export async function generateOnChange(dir: string): Promise<void> {
   });
 }
 
-export async function develop(dir: string, serverFlags: readonly string[]): Promise<void> {
-  const flags = readFlags(serverFlags);
+export async function develop(dir: string, serverFlags: readonly string[], debuggerPort?: string): Promise<void> {
+  const flags = { ...readFlags(serverFlags), debuggerPort: portNumber("--inspect-port", debuggerPort) };
   const projectDir = projectFolder(dir);
   if (flags.token === "") throw new UsageError("The token is empty.");
   const givenToken = flags.token ?? process.env.MCP_TOKEN;

@@ -6,17 +6,19 @@ export const GENERATE: Command = {
   help: "Compile specs/ to generated/, docs/tools.md and dist/server.js",
   flags: [
     { name: "check", help: "Write nothing, and fail if the committed output is stale" },
+    { name: "clean", help: "Keep nothing in dist/ for servers that still run an earlier build" },
     { name: "watch", help: "Compile again whenever something that it read changes" },
   ],
   async run({ dir, flags }) {
+    const modes = ["check", "clean", "watch"].filter((name) => flags.has(name));
+    if (modes.length > 1) throw new UsageError(`Choose one of --${modes.join(" and --")}.`);
     if (flags.has("watch")) {
-      if (flags.has("check")) throw new UsageError("Choose one of --check and --watch.");
       await (await import("../dev/run.js")).generateOnChange(dir);
       return true;
     }
     const { checkFresh, generate } = await import("../../compile.js");
     const isCheck = flags.has("check");
-    const outcome = await (isCheck ? checkFresh : generate)(dir);
+    const outcome = await (isCheck ? checkFresh(dir) : generate(dir, { isClean: flags.has("clean") }));
     report(outcome, isCheck ? "" : " Nothing was written.");
     if (!outcome.model) return false;
     print((outcome.created ?? []).map((file) => `Created ${file}`));

@@ -1,8 +1,14 @@
-// One example's call, on a server that lives for nothing else.
+// One example's calls, on a server that lives for nothing else.
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { errorMessage, getOwn, type JsonObject, LONGEST_TIMER_MS } from "toolwright/internal/compiler";
+import { counted, errorMessage, getOwn, type JsonObject, LONGEST_TIMER_MS } from "toolwright/internal/compiler";
 import type { Tool } from "../../model/model.js";
+import type { ExampleSpec } from "../../spec/format.js";
+
+export interface PlannedCall {
+  tool: Tool;
+  input: JsonObject;
+}
 
 export interface CallResult {
   content: { type: string; text?: string }[];
@@ -22,15 +28,18 @@ const LOG_CHARACTERS = 20_000;
 /** They would make one person's run differ from another's, or mix it into a real log. */
 const OPERATOR_VARIABLES = /^MCP_(ENABLE_TOOL_GROUPS|PROJECT_ROOT|LOG_FILE)$/;
 
+/** The outcome is the last call's. Those before it must succeed. */
 export async function callOnNewServer(
   command: readonly string[],
   workspace: string,
-  tool: Tool,
-  input: JsonObject,
+  calls: readonly PlannedCall[],
+  example: ExampleSpec,
 ): Promise<CallOutcome> {
+  const groups = calls.flatMap(({ tool }) => tool.group?.name ?? []);
+  const caller = example.as ? [`--principal=${JSON.stringify(example.as)}`] : [];
   const transport = new StdioClientTransport({
     command: process.execPath,
-    args: [...command, "--stdio", `--groups=${tool.group?.name ?? ""}`, `--workspace=${workspace}`],
+    args: [...command, ...caller, "--stdio", `--groups=${groups.join(",")}`, `--workspace=${workspace}`],
     // A relative path in a setting or a handler then stays in the scratch folder too.
     cwd: workspace,
     env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !OPERATOR_VARIABLES.test(name))) as {},
@@ -38,7 +47,20 @@ export async function callOnNewServer(
   });
   const stderr: Buffer[] = [];
   transport.stderr!.on("data", (chunk: Buffer) => stderr.push(chunk));
-  const client = new Client({ name: "toolwright-test", version: "1" });
+  const answers = [...(example.answers ?? [])];
+  const client = new Client(
+    { name: "toolwright-test", version: "1" },
+    { capabilities: example.answers && { elicitation: { form: {} } } },
+  );
+  if (example.answers) {
+    client.setRequestHandler("elicitation/create", ({ params }) => {
+      const answer = answers.shift();
+      if (answer === undefined) throw new Error(`The example's "answers" has none left for: ${params.message}`);
+      return answer === false
+        ? { action: "decline" }
+        : { action: "accept", content: answer === true ? {} : (answer as {}) };
+    });
+  }
   // A server finishes its call before it leaves, which may be never.
   const abandon = (): unknown => transport.pid && process.kill(transport.pid, "SIGKILL");
   process.prependListener("exit", abandon);
@@ -46,9 +68,18 @@ export async function callOnNewServer(
   let outcome: { result: CallResult } | { fault: string };
   try {
     await client.connect(transport);
-    stage = "The call got no result";
-    const timeout = Math.min(LONGEST_TIMER_MS, (secondsFor(tool, input) + GRACE_SECONDS) * 1000);
-    outcome = { result: (await client.callTool({ name: tool.name, arguments: input }, { timeout })) as CallResult };
+    let result!: CallResult;
+    for (const [index, { tool, input }] of calls.entries()) {
+      const isLast = index === calls.length - 1;
+      stage = isLast ? "The call got no result" : `The earlier call of ${tool.name} failed`;
+      const timeout = Math.min(LONGEST_TIMER_MS, (secondsFor(tool, input) + GRACE_SECONDS) * 1000);
+      result = (await client.callTool({ name: tool.name, arguments: input }, { timeout })) as CallResult;
+      if (result.isError && !isLast) throw new Error(result.content.flatMap((block) => block.text ?? []).join("\n"));
+    }
+    const isUnasked = answers.length > 0 && (!result.isError || example.error !== undefined);
+    outcome = isUnasked
+      ? { fault: `Nobody was asked for ${counted(answers.length, "answer")} of the example.` }
+      : { result };
   } catch (error) {
     outcome = { fault: `${stage}: ${errorMessage(error)}` };
   }

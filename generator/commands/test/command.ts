@@ -1,11 +1,11 @@
-import { type Command, print, report } from "../command.js";
+import { CALLER_FLAGS, type Command, print, report, serverFlagsOf } from "../command.js";
 
 export const TEST: Command = {
   name: "test",
   words: ["[tool|group]"],
   takesRest: true,
   help: "Run the examples, each on a new server. Its flags may follow --",
-  flags: [{ name: "open-world", help: "Also run the examples of tools that reach outside" }],
+  flags: [{ name: "open-world", help: "Also run the examples of tools that reach outside" }, ...CALLER_FLAGS],
   async run({ dir, words: [only], flags, rest }) {
     const { buildForExamples, runExamples } = await import("./run.js");
     const built = await buildForExamples(dir);
@@ -14,7 +14,7 @@ export const TEST: Command = {
     return runExamples(
       built.model,
       built.dist,
-      { only, isOpenWorld: flags.has("open-world"), serverFlags: rest },
+      { only, isOpenWorld: flags.has("open-world"), serverFlags: serverFlagsOf({ flags, rest }) },
       print,
     );
   },

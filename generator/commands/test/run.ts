@@ -9,7 +9,8 @@ import type { Model, Tool } from "../../model/model.js";
 import type { OutputFile } from "../../shared/files.js";
 import { writeAll } from "../../output/write.js";
 import type { ExampleSpec } from "../../spec/format.js";
-import { callOnNewServer } from "./call.js";
+import { earlierTool } from "../../model/examples.js";
+import { callOnNewServer, type PlannedCall } from "./call.js";
 import { judge } from "./judge.js";
 
 export interface Selection {
@@ -46,12 +47,19 @@ export async function runExamples(
     for (const tool of tools) {
       for (const [index, example] of tool.examples.entries()) {
         const title = `${tool.name} #${index + 1}${example.description ? `: ${example.description.trim()}` : ""}`;
-        if (tool.hints.includes("open-world") && !isOpenWorld) {
+        const calls = [
+          ...(example.before ?? []).map((call) => ({
+            tool: earlierTool(model.tools, tool, call.tool!)!,
+            input: call.input ?? {},
+          })),
+          { tool, input: example.input ?? {} },
+        ];
+        if (calls.some((call) => call.tool.hints.includes("open-world")) && !isOpenWorld) {
           tally.skipped++;
           print([printable(`skip  ${title}`)]);
           continue;
         }
-        const faults = await runExample([path.join(build, "server.js"), ...serverFlags], tool, example);
+        const faults = await runExample([path.join(build, "server.js"), ...serverFlags], calls, example);
         tally[faults.length > 0 ? "failed" : "passed"]++;
         print((faults.length > 0 ? failure(title, tool, index, faults) : [`ok    ${title}`]).map(printable));
       }
@@ -75,14 +83,18 @@ function chosenTools({ tools, groups }: Model, only: string | undefined): Tool[]
   return tools.filter(({ name, group }) => name === only || group?.name === only);
 }
 
-function runExample(command: readonly string[], tool: Tool, example: ExampleSpec): Promise<string[]> {
+function runExample(
+  command: readonly string[],
+  calls: readonly PlannedCall[],
+  example: ExampleSpec,
+): Promise<string[]> {
   return inNewFolder(path.join(os.tmpdir(), "toolwright-example-"), async (workspace) => {
     writeAll(
       workspace,
       Object.entries(example.files ?? {}).map(([file, text]) => ({ path: file, text })),
     );
-    const called = await callOnNewServer(command, workspace, tool, example.input ?? {});
-    const faults = "fault" in called ? called.fault.split("\n") : judge(tool, example, called.result);
+    const called = await callOnNewServer(command, workspace, calls, example);
+    const faults = "fault" in called ? called.fault.split("\n") : judge(calls.at(-1)!.tool, example, called.result);
     const log = called.log.map((line) => `  ${line}`);
     return faults.length > 0 && log.length > 0 ? [...faults, "the server's log", ...log] : faults;
   });

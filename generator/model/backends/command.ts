@@ -5,6 +5,7 @@ import {
   type CommandElement,
   type CommandPlan,
   didYouMean,
+  isFromCaller,
   isObject,
   PATH_KEYWORD,
   type PlatformPlans,
@@ -18,7 +19,7 @@ import { shownPath } from "../../spec/source-file.js";
 import { fieldNamesOf, fieldOf, fieldsMarked } from "../contracts.js";
 import { readMatch } from "./command-match.js";
 import type { BackendReader, Signature } from "./backend.js";
-import { fieldsIn, isJoin, isLiteral, loneField, PlaceholderReader } from "../placeholders.js";
+import { fieldsIn, isJoin, isLiteral, namesCaller, PlaceholderReader } from "../placeholders.js";
 import type { Scope } from "../scope.js";
 import { ALLOW_DASH_KEYWORD } from "../shorthand.js";
 
@@ -171,6 +172,12 @@ class CommandReader {
     const isConfined = (name: string): boolean =>
       !this.#isList(name) &&
       fieldOf(this.tool.input, name)!.shapes.every((shape) => shape.values ?? shape.keyword(PATH_KEYWORD));
+    if ("text" in program && namesCaller(program.text))
+      return this.scope.build.diagnostics.error(
+        at,
+        "bad-placeholder",
+        "This would let a caller's identity choose any program.",
+      );
     const free = "text" in program ? fieldsIn(program.text).find((name) => !isConfined(name)) : undefined;
     if ("text" in program && free === undefined) return;
     const message = free
@@ -181,13 +188,12 @@ class CommandReader {
 
   #workingFolder(written: Located): CommandPlan["cwd"] {
     const text = this.#placeholders.text(written);
-    const field = loneField(text);
-    if (field !== undefined) return { field };
-    if (fieldsIn(text).length > 0) {
-      const message = 'An argument must be the whole of "cwd", so that it can be kept inside the workspace.';
+    const [first] = text;
+    if (text.length === 1 && isFromCaller(first!)) return first;
+    if (text.some(isFromCaller)) {
+      const message = 'An argument or a claim must be the whole of "cwd", so that it can be kept inside the workspace.';
       this.scope.build.diagnostics.error(written, "bad-placeholder", message);
     }
-    const [first] = text;
     const isRelative = text.length === 1 && typeof first === "string" && !path.win32.isAbsolute(first);
     return isRelative ? this.#besideSpec(written, first) : { text };
   }

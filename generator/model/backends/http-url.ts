@@ -20,6 +20,7 @@ export function readUrl(
   const refuse = (message: string): void => {
     if (!written.isBroken) diagnostics.error(written, "bad-uri", message);
   };
+  reader.warnOfNearMisses(written.value, written);
   const split = /^((?:https?:\/\/|(?=\{config\.))[^/?#]+)(\/[^?#]*)?(?:\?([^#]*))?$/is.exec(written.value);
   if (!split) refuse('A URL starts with http://, https:// or a setting such as {config.baseUrl}, and has no "#".');
   const [, originText = "", pathText, searchText] = split ?? [];
@@ -35,7 +36,7 @@ export function readUrl(
     searchText ? plain(searchText) : undefined,
   ];
 
-  const [inHost] = fieldsIn(origin);
+  const inHost = fieldsIn(origin)[0] ?? /\{\+?(principal\.[^}]*)/.exec(originText)?.[1];
   if (inHost)
     refuse(`"${inHost}" could change the host. An argument may stand only after a "/" that follows the host.`);
   if (origin.every((part) => typeof part === "string") && !URL.canParse(originText)) refuse("This is not a valid URL.");

@@ -12,6 +12,7 @@ import type { HttpSpec, ParametersSpec } from "../../spec/format.js";
 import type { Located, Mapping } from "../../spec/located.js";
 import type { BackendReader, Signature } from "./backend.js";
 import { fieldNamesOf, fieldsMarked, shapesOf } from "../contracts.js";
+import { findCredential } from "../credentials.js";
 import { readUrl } from "./http-url.js";
 
 import { isLiteral, loneField, PlaceholderReader } from "../placeholders.js";
@@ -55,12 +56,27 @@ function readHttp(
   const credential = (written: Located): TextTemplate => (written.value === undefined ? [] : reader.text(written));
   const isText = output && shapesOf(output).every(({ types }) => types?.join() === "string");
   const errors = spec.get("errors")?.entries();
+  const signIn = findCredential(scope, spec.get("auth"));
+  // As with basicAuth's user, a client's id that is not set means that this way is not used.
+  const isOptional = (part: TextTemplate[number]): boolean =>
+    typeof part === "object" && "setting" in part && scope.settings.get(part.setting)?.required === false;
+  const onlyWith =
+    signIn?.grant === "client-credentials" && signIn.clientId.some(isOptional) ? signIn.clientId : undefined;
+  const rival =
+    auth ??
+    spec
+      .get("headers")
+      ?.entries()
+      .find(([name]) => /^authorization$/i.test(name))?.[1];
+  if (signIn && rival && !onlyWith)
+    diagnostics.error(rival.key, "clashing-keys", '"auth" sets the Authorization header itself.');
   const plan: HttpPlan = {
     method,
     ...readUrl(scope.build, reader, spec, input),
     query: parameters("query"),
     headers: parameters("headers"),
     cookies: parameters("cookies"),
+    auth: signIn && { name: signIn.name, onlyWith },
     basicAuth: auth && { user: credential(auth.at("user")), password: credential(auth.at("password")) },
     body: body && reader.value(body),
     text: text && reader.text(text),

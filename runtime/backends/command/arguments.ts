@@ -5,7 +5,9 @@ import { preview } from "../../contract/json.js";
 import {
   asText,
   isAbsent,
+  isFromCaller,
   MOST_REPEATED,
+  nameOf,
   type Placeholder,
   refuseValue,
   type Values,
@@ -63,9 +65,9 @@ export class ArgumentList {
     // An empty value moves what follows it to the start.
     const leading = word.startsWith("-") ? template.slice(0, pieces.findIndex(Boolean) + 1) : [];
     for (const [index, part] of template.entries()) {
-      if (typeof part === "string" || !("field" in part)) continue;
+      if (!isFromCaller(part)) continue;
       if (pieces[index]!.includes("\0")) refuseValue([part], "holds a NUL character, which no program can be given.");
-      if (leading.includes(part) && !this.#areOptionsOver && !this.mayStartWithDash.includes(part.field))
+      if (leading.includes(part) && !this.#areOptionsOver && !this.mayStartWithDash.includes(nameOf(part)))
         refuseValue([part], `would give the program ${preview(word)}, which it would read as an option.`);
     }
     this.words.push(word);
@@ -84,11 +86,6 @@ function* repeats(placeholders: readonly Placeholder[], values: Values): Generat
   if (!Array.isArray(value)) return isAbsent(value) ? undefined : yield* repeats(others, values);
   for (const item of value as unknown[]) {
     if (isAbsent(item)) continue;
-    yield* repeats(
-      others,
-      "field" in placeholder
-        ? { ...values, input: { ...values.input, [placeholder.field]: item } }
-        : { ...values, config: { ...values.config, [placeholder.setting]: item } },
-    );
+    yield* repeats(others, { ...values, items: { ...values.items, [nameOf(placeholder)]: item } });
   }
 }

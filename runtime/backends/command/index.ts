@@ -26,7 +26,7 @@ export const command: Backend<CommandTool> = async ({ plans, where }, parts) => 
   return async (input, ctx) => {
     const plan = "platforms" in plans ? planForThisSystem(plans) : plans;
 
-    const values = { input, config: ctx.config };
+    const values = { input, config: ctx.config, principal: ctx.principal };
     const { words } = new ArgumentList(folder, plan.allowDash ?? []).add(plan.run, values);
     const [first] = plan.run;
     // Its first argument must not take the place of a program that was dropped.

@@ -17,8 +17,8 @@ export interface CommandPlan {
   allowDash?: readonly string[];
   stdin?: ValueTemplate;
   env?: Readonly<Record<string, TextTemplate>>;
-  /** A folder in the spec's own, an argument, or text with settings in it. */
-  cwd?: { file: string } | { field: string } | { text: TextTemplate };
+  /** A folder in the spec's own, an argument or a claim, or text with settings in it. */
+  cwd?: { file: string } | Placeholder | { text: TextTemplate };
   parse?: "text" | "lines" | "json";
   /** The result is the pattern's named groups. */
   match?: { pattern: string; numbers: readonly string[] };

@@ -1,7 +1,8 @@
 // One request and its reply.
-import http, { type Agent, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
+import http, { type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import { pipeline, type Readable, type Transform } from "node:stream";
 import zlib from "node:zlib";
+import { proxyAgentFor } from "../../system/proxy.js";
 import { BoundedOutput, DEFAULT_MAX_BYTES } from "../bounded-output.js";
 import type { HttpRequest } from "./request.js";
 
@@ -43,14 +44,4 @@ function decoded(response: IncomingMessage, method: string): Readable {
   const encoding = response.headers["content-encoding"]?.toLowerCase() ?? "";
   const decoder = !isEmpty && Object.hasOwn(DECODERS, encoding) ? DECODERS[encoding] : undefined;
   return decoder ? pipeline(response, decoder(), () => {}) : response;
-}
-
-async function proxyAgentFor(url: URL): Promise<Agent | undefined> {
-  const proxy = (await import("proxy-from-env")).getProxyForUrl(url.href);
-  if (!proxy) return undefined;
-  if (!/^https?:\/\//i.test(proxy) || !URL.canParse(proxy))
-    throw new Error("the proxy variable holds no http:// or https:// URL");
-  return url.protocol === "https:"
-    ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy)
-    : new (await import("http-proxy-agent")).HttpProxyAgent(proxy);
 }

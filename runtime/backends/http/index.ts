@@ -2,6 +2,7 @@
 import { fillText } from "../../contract/placeholders.js";
 import { callOf } from "../../core/pipeline/context.js";
 import type { Backend } from "../backend.js";
+import type { HttpReply } from "./exchange.js";
 import type { HttpPlan } from "./plan.js";
 import { readReply } from "./reply.js";
 import { requestOf } from "./request.js";
@@ -10,9 +11,16 @@ import { hasCredentials, type Sender, send } from "./send.js";
 export const http: Backend<HttpPlan> = (plan, parts) => async (input, ctx) => {
   const { secrets } = parts;
   const { deadline } = callOf(ctx);
-  const values = { input, config: ctx.config };
+  const values = { input, config: ctx.config, principal: ctx.principal };
   const sender: Sender = { signal: ctx.signal, deadline, hasCredentials: (sent) => hasCredentials(secrets, sent) };
-  const reply = await send(sender, plan, await requestOf(parts, plan, values, ctx.workspace));
+  const request = await requestOf(parts, plan, values, ctx.workspace);
+  const sendAs = async (token: Promise<string>): Promise<HttpReply> =>
+    send(sender, plan, { ...request, headers: { ...request.headers, authorization: `Bearer ${await token}` } });
+  const auth = plan.auth && fillText(plan.auth.onlyWith ?? [], values) !== undefined ? plan.auth.name : undefined;
+  let reply = await (auth ? sendAs(ctx.token(auth)) : send(sender, plan, request));
+  // A token can be revoked before it expires, and a request that was refused so has done nothing.
+  if (auth && reply.status === 401 && reply.request.url === request.url)
+    reply = await sendAs(ctx.token(auth, { refresh: true }));
   const advice = plan.errors?.[reply.status];
   return readReply(plan, reply, secrets, advice && fillText(advice, values));
 };

@@ -32,6 +32,8 @@ export interface HttpPlan {
   query?: readonly Parameter[];
   headers?: readonly Parameter[];
   cookies?: readonly Parameter[];
+  /** A credential. It is left out if `onlyWith` names a setting that has no value. */
+  auth?: { name: string; onlyWith?: TextTemplate };
   basicAuth?: { user: TextTemplate; password: TextTemplate };
   body?: ValueTemplate;
   text?: TextTemplate;

@@ -1,6 +1,6 @@
 import type { BackendParts } from "../../core/pipeline/invoke.js";
 import type { ReadOnlyWorkspace } from "../../sandbox/workspace.js";
-import { fillText, fillValue, isAbsent, refuseValue, type Values } from "../../contract/placeholders.js";
+import { fillText, fillValue, isAbsent, isFromCaller, refuseValue, type Values } from "../../contract/placeholders.js";
 import { bodyOf } from "./body.js";
 import { namesOf, pairsOf } from "./parameters.js";
 import type { HttpPlan } from "./plan.js";
@@ -41,7 +41,7 @@ export async function requestOf(
 
 /** Arguments must not add to the secrets without end. */
 function hasFields({ user, password }: NonNullable<HttpPlan["basicAuth"]>): boolean {
-  return [...user, ...password].some((part) => typeof part === "object" && "field" in part);
+  return [...user, ...password].some(isFromCaller);
 }
 
 function headersOf({ headers = [], cookies = [] }: HttpPlan, values: Values): Record<string, string> {

@@ -124,6 +124,7 @@ function remoteContext(
     log: unawaited("log"),
     changed: unawaited("changed"),
     startTask: remote("startTask"),
+    token: remote("token"),
     ask: remote("ask"),
     confirm: remote("confirm"),
     sample: remote("sample"),

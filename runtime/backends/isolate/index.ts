@@ -21,7 +21,7 @@ export interface IsolatedCall {
   /** Starts the names under which this call's `ctx` is offered. */
   id: number;
   input: unknown;
-  fixed: Pick<Context, "config" | "principal" | "groups">;
+  fixed: Pick<Context, "call" | "config" | "principal" | "groups">;
   session: { id: string; values: Map<string, unknown> };
   mayWrite: boolean;
   workers: string[];
@@ -112,7 +112,7 @@ class IsolatePool {
       const call: IsolatedCall = {
         id,
         input,
-        fixed: { config: ctx.config, principal: ctx.principal, groups: ctx.groups },
+        fixed: { call: ctx.call, config: ctx.config, principal: ctx.principal, groups: ctx.groups },
         session: { id: session.id, values: new Map([...session.values].filter(([, value]) => canCross(value))) },
         mayWrite: "writeFile" in ctx.workspace,
         workers: Object.keys(ctx.workers),

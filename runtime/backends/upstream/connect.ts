@@ -2,6 +2,7 @@ import type { Client, Transport } from "@modelcontextprotocol/client";
 import type { Spawn } from "../../pool/workers.js";
 import { errorMessage, isToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
+import { fetchThroughProxy } from "../../system/proxy.js";
 import { OwnedStdioTransport } from "./stdio-transport.js";
 
 export type UpstreamTarget =
@@ -11,6 +12,8 @@ export type UpstreamTarget =
 export interface ConnectionEvents {
   asked(method: string, params: JsonObject): Promise<unknown>;
   toolsChanged(): void;
+  /** The bearer token for the next request, if there is one. */
+  token(): string | undefined;
 }
 
 export interface Connection {
@@ -65,7 +68,13 @@ async function attempt(
   const closed = new Promise<void>((resolve) => (client.onclose = resolve));
   let transport: Transport;
   if ("url" in target) {
-    const options = { requestInit: { headers: { ...target.headers } }, fetch: watchedFetch(() => void client.close()) };
+    const options = {
+      requestInit: { headers: { ...target.headers } },
+      fetch: watchedFetch(
+        () => events.token(),
+        () => void client.close(),
+      ),
+    };
     transport = new (target.isLegacySse ? sdk.SSEClientTransport : sdk.StreamableHTTPClientTransport)(
       new URL(target.url),
       options,
@@ -98,13 +107,18 @@ export function causeOf(error: unknown): string {
 }
 
 /** The SDK leaves a call waiting if the stream of its reply breaks, and sends headers along to wherever it is redirected. */
-function watchedFetch(onBroken: () => void): (url: string | URL, init?: RequestInit) => Promise<Response> {
+function watchedFetch(
+  token: () => string | undefined,
+  onBroken: () => void,
+): (url: string | URL, init?: RequestInit) => Promise<Response> {
   return async (url, init) => {
-    let response = await fetch(url, { ...init, redirect: "manual" });
+    const headers = new Headers(init?.headers);
+    if (token() !== undefined) headers.set("authorization", `Bearer ${token()}`);
+    let response = await fetchThroughProxy(url, { ...init, headers });
     const next = [307, 308].includes(response.status)
       ? new URL(response.headers.get("location") ?? "", url)
       : undefined;
-    if (next?.origin === new URL(url).origin) response = await fetch(next, { ...init, redirect: "manual" });
+    if (next?.origin === new URL(url).origin) response = await fetchThroughProxy(next, { ...init, headers });
     if (
       init?.method !== "POST" ||
       !response.body ||

@@ -1,11 +1,12 @@
 // The `upstream:` backend.
 import path from "node:path";
 import url from "node:url";
-import { fillLaunchList, fillLaunchMap, fillLaunchText } from "../../pool/launch-text.js";
-import { fillValue } from "../../contract/placeholders.js";
+import { fillLaunchList, fillLaunchMap, identityIn, type LaunchValues } from "../../pool/launch-text.js";
+import { fillUrl, fillValue } from "../../contract/placeholders.js";
 import { result } from "../../contract/content.js";
+
 import type { Backend } from "../backend.js";
-import type { UpstreamModule, ValueTemplate } from "../../contract/definition.js";
+import type { TextTemplate, UpstreamModule, ValueTemplate } from "../../contract/definition.js";
 import { ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
 import type { UpstreamTarget } from "./connect.js";
@@ -25,11 +26,15 @@ export interface Forwarding {
 export const upstream: Backend<Forwarding> = async (forwarding) => {
   const module = forwarding.server;
   const folder = path.resolve(url.fileURLToPath(module.projectUrl), await module.home());
+  const texts = [module.url, ...(module.command ?? []), ...Object.values({ ...module.env, ...module.headers })];
   return async (input, ctx) => {
-    const { config } = ctx;
-    const server = upstreamFor(ctx, module.key, module.name, () => targetOf(module, folder, config));
+    const values = { config: ctx.config, principal: ctx.principal };
+    // A session outlasts its tokens, and a later one may name another tenant.
+    const key = module.key + identityIn(texts, values);
+    const server = upstreamFor(ctx, key, module.name, () => targetOf(module, folder, values));
+    if (module.auth) server.useToken(await ctx.token(module.auth));
     const kept = Object.entries(input).filter(([name]) => !forwarding.usedFields?.includes(name));
-    const stated = forwarding.with && (fillValue(forwarding.with, { input, config }) as JsonObject);
+    const stated = forwarding.with && (fillValue(forwarding.with, { ...values, input }) as JsonObject);
     // A stated argument whose value is absent must not be taken from the caller instead.
     const statedNames =
       forwarding.with && "members" in forwarding.with ? forwarding.with.members.map(([name]) => name) : [];
@@ -41,13 +46,13 @@ export const upstream: Backend<Forwarding> = async (forwarding) => {
 function targetOf(
   { name, command, env, url: address, headers }: UpstreamModule,
   folder: string,
-  config: JsonObject,
+  values: LaunchValues,
 ): UpstreamTarget {
-  if (command) return { command: fillLaunchList(command, folder, config), env: fillLaunchMap(env, config) };
-  const filled = fillLaunchText(address!, folder, config);
+  if (command) return { command: fillLaunchList(command, folder, values), env: fillLaunchMap(env, values) };
+  const filled = typeof address === "string" ? address : fillUrl(address as TextTemplate, { ...values, input: {} });
   if (!filled || !/^https?:\/\//.test(filled) || !URL.canParse(filled))
     throw new ToolError(`The settings give ${name} no valid http(s) URL.`, { code: "upstream-failed" });
-  return { url: filled, headers: fillLaunchMap(headers, config) };
+  return { url: filled, headers: fillLaunchMap(headers, values) };
 }
 
 /** With an output of its own, the other server's text is left out, since it may hold the fields that the spec drops. */

@@ -43,6 +43,7 @@ export class Upstream {
   readonly #caller = new AsyncLocalStorage<UpstreamRequest>();
   #attempt: { connection: Promise<Connection>; stop: AbortController } | undefined;
   #tools: UpstreamTool[] | undefined;
+  #token: string | undefined;
   #failures = { count: 0, at: 0, message: "" };
 
   constructor(
@@ -55,6 +56,11 @@ export class Upstream {
     for (const value of values.flatMap((each) => [each, each.replace(/^(Bearer|Basic|Token) +/i, "")])) {
       if (value.length >= SHORTEST_MASKED) this.#secrets.add(value);
     }
+  }
+
+  /** @internal Sends a bearer token with each request from now on. */
+  useToken(token: string): void {
+    this.#token = token;
   }
 
   /** Every page of its list, as it is now. */
@@ -161,6 +167,7 @@ export class Upstream {
 
   async #open(wait: number, signal: AbortSignal): Promise<Connection> {
     const events = {
+      token: () => this.#token,
       // On stdio the older revisions do not say which call a question belongs to.
       asked: (method: string, params: JsonObject) =>
         (this.#caller.getStore() ?? [...this.#requests].at(-1))?.ask(method, this.#secrets.redact(params)) ??

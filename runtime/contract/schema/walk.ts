@@ -40,11 +40,14 @@ function addDefaults(shape: Shape, target: JsonObject): JsonObject {
 
 /** What a handler returned, as JSON data that holds only the fields that the schema allows. */
 export function project(slot: Slot, returned: unknown): unknown {
+  if (typeof returned === "bigint") return fromBigInt(slot, returned);
   if (typeof returned !== "object" || returned === null) return returned;
+  if (returned instanceof Date) return fromDate(slot, returned);
   const value: unknown = "toJSON" in returned && typeof returned.toJSON === "function" ? returned.toJSON() : returned;
   if (value instanceof Map || value instanceof Set)
     throw new TypeError("A Map or Set has no JSON form. Return an object or an array.");
-  if (typeof value !== "object" || value === null || slot === Slot.ANY) return value;
+  if (typeof value !== "object" || value === null) return value;
+  if (slot === Slot.ANY) return withoutBigInts(value);
   const ofKind = slot.shapes.length === 1 ? slot.shapes : slot.shapes.filter((shape) => shape.admits(value));
   // Trying every branch at every level of a tree would take exponential time.
   const likely = ofKind.length > 1 ? ofKind.filter((shape) => mayHold(shape, value)) : ofKind;
@@ -55,6 +58,37 @@ export function project(slot: Slot, returned: unknown): unknown {
   const fitting = candidates.filter(({ shape, kept }) => fits(shape, kept));
   const sizeOf = (kept: unknown): number => JSON.stringify(kept).length;
   return fitting.toSorted((a, b) => sizeOf(b.kept) - sizeOf(a.kept))[0]?.kept ?? value;
+}
+
+/** A number if that holds every digit and the slot takes one, and else the digits. */
+export function fromBigInt(slot: Slot, value: bigint): number | string {
+  const number = Number(value);
+  return Number.isSafeInteger(number) && (slot === Slot.ANY || slot.admits(number)) ? number : String(value);
+}
+
+/** Drivers give a `date` column as a midnight, local or UTC. Any other time of day would be lost. */
+function fromDate(slot: Slot, date: Date): string | null {
+  const whole = date.toJSON() as string | null;
+  if (whole === null || !slot.shapes.some((shape) => shape.keyword("format") === "date")) return whole;
+  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString();
+  return [whole, local].find((text) => text.endsWith("T00:00:00.000Z"))?.slice(0, -"T00:00:00.000Z".length) ?? whole;
+}
+
+/** A value that no schema describes. It is copied only along the way to a bigint. */
+function withoutBigInts(value: object): object {
+  let copy: Record<string, unknown> | undefined;
+  if (ArrayBuffer.isView(value) || "toJSON" in value) return value;
+  for (const [key, member] of Object.entries(value) as [string, unknown][]) {
+    const plain =
+      typeof member === "bigint"
+        ? fromBigInt(Slot.ANY, member)
+        : isObject(member) || Array.isArray(member)
+          ? withoutBigInts(member)
+          : member;
+    if (!Object.is(plain, member))
+      setOwn((copy ??= Object.assign(Array.isArray(value) ? [] : {}, value) as JsonObject), key, plain);
+  }
+  return copy ?? value;
 }
 
 function mayHold(shape: Shape, value: object): boolean {

@@ -1,6 +1,7 @@
 import type { ToolResult } from "../../contract/content.js";
-import type { Callable, Entry } from "../../contract/definition.js";
+import type { Callable, Entry, Hint } from "../../contract/definition.js";
 import type { JsonObject } from "../../contract/json.js";
+import type { CallKind } from "../call-record.js";
 import type { Caller } from "../caller.js";
 import type { Core } from "../core.js";
 import { Deadline } from "./deadline.js";
@@ -17,8 +18,11 @@ export class Call {
   /** The arguments that the runtime adds to a tool's own, once a stage has taken them out of `input`. */
   added: Readonly<Record<string, string | undefined>> | undefined;
   deadline: Deadline | undefined;
-  /** The include whose code runs. */
-  owner: string | undefined;
+  /** Each path of the input as it was sent, by the real one that has taken its place. */
+  sentPaths: Map<string, string> | undefined;
+  /** False once it has something that no other process would have. */
+  mayMove = true;
+  #id: string | undefined;
   #session: SessionState | undefined;
   #questions: Questions | undefined;
   #feedback: Feedback | undefined;
@@ -28,11 +32,19 @@ export class Call {
   constructor(
     private readonly core: Pick<Core, "sessions" | "secrets">,
     readonly caller: Caller,
-    readonly entry: Entry<unknown>,
-    readonly mayWrite: boolean,
+    readonly kind: CallKind,
+    readonly entry: Entry<unknown> & { hints?: readonly Hint[] },
     /** As it was given, and then as each stage has left it. */
     public input: unknown,
   ) {}
+
+  get id(): string {
+    return (this.#id ??= crypto.randomUUID());
+  }
+
+  get mayWrite(): boolean {
+    return this.entry.hints?.includes("read-only") === false;
+  }
 
   get session(): SessionState {
     return this.#session ?? this.join(this.caller.session ?? this.core.sessions.defaultFor(this.caller.principal.id));

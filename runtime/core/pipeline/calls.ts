@@ -26,7 +26,7 @@ export interface Calls {
 export async function createCalls(core: Core, plugins: readonly CallPlugin[], guardPaths: PathGuard): Promise<Calls> {
   const members = await Promise.all(plugins.map(async ({ context }) => context?.() ?? {}));
   const parts = { ...core, guardPaths, makeContext: contextMaker(core, members) };
-  const lookUp = lookUpWith(parts);
+  const lookUp = lookUpWith(parts, plugins);
   return {
     tool: toolCaller(parts, plugins),
     resource: (uri, caller) => readResource(lookUp, core.catalog, uri, caller),

@@ -22,7 +22,7 @@ export function complete(
   request: CompletionRequest,
   caller: Caller,
 ): Promise<{ values: string[]; total: number; hasMore: boolean }> {
-  return lookUp(entry, request, caller, async (call, loaded) => {
+  return lookUp("completion", entry, request, caller, async (call, loaded) => {
     const slot = loaded.input.shapes[0]?.fields.get(request.argument);
     const values =
       ((slot && (await loaded.complete?.(call))) as unknown[] | undefined) ??

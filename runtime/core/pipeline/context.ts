@@ -1,16 +1,20 @@
 import type { Call } from "./call.js";
-import type { LogLevel, Principal } from "../caller.js";
+import type { Principal } from "../../contract/principal.js";
+import type { LogLevel } from "../caller.js";
 import type { Core } from "../core.js";
 import type { FormAnswer, FormFields } from "./forms.js";
 import type { ClientRoot, QuestionOptions, Sample, SampleRequest } from "./questions.js";
 import type { Session } from "../session.js";
 
 const CALL = Symbol.for("toolwright.call");
+const OWNER = Symbol("owner");
 
 /** The members of `ctx` that the core gives. */
 export interface CoreContext<Config = unknown, Services = unknown> {
   /** Aborts when the call is cancelled, times out or ends for a round trip. */
   readonly signal: AbortSignal;
+  /** The id is in the log and the audit record too. */
+  readonly call: { readonly id: string; readonly name: string };
   readonly config: Config;
   readonly principal: Principal;
   /** The names of the groups that are served. */
@@ -37,12 +41,12 @@ export interface CoreContext<Config = unknown, Services = unknown> {
   readonly changed: (uri: string) => void;
 }
 
-/** Each makes one member of `ctx`, when a handler reads it. */
+/** Each makes one member of `ctx`, when it is read. `owner` is the include whose code reads it. */
 export type ContextMembers<Members = Record<string, unknown>> = {
-  [Name in keyof Members]: (call: Call) => Members[Name];
+  [Name in keyof Members]: (call: Call, owner: string | undefined) => Members[Name];
 };
 
-export type MakeContext = (call: Call, services: unknown) => CoreContext;
+export type MakeContext = (call: Call, services: unknown, owner: string | undefined) => CoreContext;
 
 /** The call behind a `ctx`, for the runtime's own backends. */
 export function callOf(ctx: object): Call {
@@ -52,18 +56,19 @@ export function callOf(ctx: object): Call {
 /** A call pays only for the members that it reads. Getters on a prototype would be lost by `{ ...ctx }`, so this is a proxy. */
 export function contextMaker(core: Pick<Core, "settings" | "changes">, added: readonly ContextMembers[]): MakeContext {
   const tables = [coreMembers(core), ...added];
-  const members = new Map<string | symbol, (call: Call) => unknown>(tables.flatMap((table) => Object.entries(table)));
+  const members = new Map<string | symbol, ContextMembers[string]>(tables.flatMap((table) => Object.entries(table)));
   const traps: ProxyHandler<Record<string | symbol, unknown>> = {
-    get: (own, key) => (key in own ? own[key] : members.get(key)?.(callOf(own))),
+    get: (own, key) => (key in own ? own[key] : members.get(key)?.(callOf(own), own[OWNER] as string)),
     has: (own, key) => key in own || members.has(key),
     ownKeys: (own) => [...new Set([...members.keys(), ...Reflect.ownKeys(own)])],
     getOwnPropertyDescriptor(own, key) {
       const member = Object.hasOwn(own, key) ? undefined : members.get(key);
       if (!member) return Reflect.getOwnPropertyDescriptor(own, key);
-      return { enumerable: true, configurable: true, get: () => member(callOf(own)) };
+      return { enumerable: true, configurable: true, get: () => member(callOf(own), own[OWNER] as string) };
     },
   };
-  return (call, services) => new Proxy({ services, [CALL]: call }, traps) as unknown as CoreContext;
+  return (call, services, owner) =>
+    new Proxy({ services, [CALL]: call, [OWNER]: owner }, traps) as unknown as CoreContext;
 }
 
 function coreMembers({
@@ -72,9 +77,10 @@ function coreMembers({
 }: Pick<Core, "settings" | "changes">): ContextMembers<Omit<CoreContext, "services">> {
   return {
     signal: (call) => call.caller.cancellation.signal,
-    config: (call) => settings.configFor(call.owner),
+    call: (call) => ({ id: call.id, name: call.entry.name }),
+    config: (_call, owner) => settings.configFor(owner),
     principal: (call) => call.caller.principal,
-    groups: (call) => settings.groupsFor(call.owner),
+    groups: (_call, owner) => settings.groupsFor(owner),
     session: (call) => call.session,
     progress: (call) => (done, total, message) => call.feedback.progress(done, total, message),
     log: (call) => (level, message) => call.feedback.log(level, message),

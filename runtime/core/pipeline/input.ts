@@ -65,7 +65,12 @@ export function startDeadline<Reply>({ module: { timeout } }: Loaded): Stage<Rep
 export function resolvePaths<Reply>({ module, input: slot }: Loaded, guard: PathGuard): Stage<Reply> | undefined {
   if (!module.hasPaths) return undefined;
   return async (call, next) => {
-    call.input = await mapPaths([slot], call.input, guard(call));
+    const resolve = guard(call);
+    call.input = await mapPaths([slot], call.input, async (path, access) => {
+      const real = await resolve(path, access);
+      (call.sentPaths ??= new Map()).set(real, path);
+      return real;
+    });
     return next(call);
   };
 }

@@ -32,8 +32,8 @@ export function invoke(
     const handler = await handlerOnce();
     const services = setups && (await parts.services.get(setups));
     call.throwIfEnded();
-    call.owner = owner;
-    const returned = await handler(call.input as never, parts.makeContext(call, services) as never);
+
+    const returned = await handler(call.input as never, parts.makeContext(call, services, owner) as never);
     call.throwIfUnconfirmed();
     return returned;
   };

@@ -1,5 +1,5 @@
 // All that a call says to its client is masked here, so that no front end has to know of secrets.
-import { RETURNED, type ToolResult, UNEXPECTED } from "../../contract/content.js";
+import { IS_JSON, type ToolResult, UNEXPECTED } from "../../contract/content.js";
 import { isRpcError, RpcError } from "../../contract/errors.js";
 import type { Caller } from "../caller.js";
 import type { Secrets } from "../secrets.js";
@@ -21,13 +21,11 @@ export function maskedOutlet(caller: Caller, secrets: Secrets): Outlet {
 
 export function maskReply<Reply extends object>(secrets: Secrets): Stage<Reply> {
   const maskResult = (reply: Reply): Reply => {
-    const masked: Partial<ToolResult> = secrets.redact(reply);
+    const masked = secrets.redact(reply);
     if (masked === reply) return reply;
     // A copy has lost its symbols.
-    const { [RETURNED]: data, [UNEXPECTED]: message } = reply as Partial<ToolResult>;
-    masked[RETURNED] = secrets.redact({ data }).data;
-    masked[UNEXPECTED] = message && secrets.mask(message);
-    return masked as Reply;
+    const { [IS_JSON]: isJson, [UNEXPECTED]: isUnexpected } = reply as Partial<ToolResult>;
+    return { ...masked, [IS_JSON]: isJson, [UNEXPECTED]: isUnexpected };
   };
   const maskError = (error: unknown): never => {
     if (!isRpcError(error)) throw error;

@@ -20,7 +20,7 @@ export function getPrompt(
   given: unknown,
   caller: Caller,
 ): Promise<{ description: string; messages: Message[] }> {
-  return lookUp(entry, given, caller, async (call, loaded) => {
+  return lookUp("prompt", entry, given, caller, async (call, loaded) => {
     // A host's form sends "" for an argument that the person left blank.
     const required = loaded.input.shapes[0]?.required;
     const isGiven = ([name, value]: [string, unknown]): boolean => value !== "" || required?.has(name) === true;

@@ -65,7 +65,7 @@ export function readResource(
 ): Promise<{ contents: ResourceContents[] }> {
   const { entry, values } = findResource(catalog, uri);
   for (const guard of guardsOf(catalog, uri)) authorise(caller.principal, guard);
-  return lookUp(entry, values, caller, async (call, loaded) => {
+  return lookUp("resource", entry, values, caller, async (call, loaded) => {
     const body = await loaded.run(call);
     if (body === undefined) throw notFound(uri, call.heldMessages ?? []);
     const { mimeType, meta } = loaded.module;

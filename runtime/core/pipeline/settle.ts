@@ -3,7 +3,7 @@ import { plainText, type ToolResult, UNEXPECTED } from "../../contract/content.j
 import { isInterruption, isRpcError, isToolError, RpcCode, RpcError, ToolError } from "../../contract/errors.js";
 import type { Call } from "./call.js";
 import type { Log } from "../log.js";
-import { errorDetails, errorResult, errorText } from "./tool-result.js";
+import { errorDetails, errorResult, errorText, UnusableResult } from "./tool-result.js";
 import type { Stage } from "./stage.js";
 
 /** Expected and unexpected failures both become results. Only protocol errors and interruptions are thrown. */
@@ -15,7 +15,7 @@ export function settleTool(log: Log): Stage {
     } catch (thrown) {
       const error = toToolError(thrown, call, log);
       result = errorResult(error);
-      if (error !== thrown) result[UNEXPECTED] = error.message;
+      if (error !== thrown) result[UNEXPECTED] = true;
     } finally {
       const ending = call.end(result);
       if (ending) await ending;
@@ -41,10 +41,14 @@ export function settleLookup<Reply>(log: Log): Stage<Reply> {
   };
 }
 
-function toToolError(error: unknown, { entry: { name } }: Call, log: Log): ToolError {
+function toToolError(error: unknown, { id, entry: { name } }: Call, log: Log): ToolError {
   if (isToolError(error)) return error;
   if (isRpcError(error) || isInterruption(error)) throw error;
-  const reference = log.failure("call.failed", error, { name });
+  const reference = log.failure("call.failed", error, { name, id });
+  if (error instanceof UnusableResult) {
+    const message = `${name} ran and took effect, so do not repeat it. Only its result is lost, since it does not fit the tool's output. The server's log has the cause under the reference ${reference}.`;
+    return new ToolError(message, { code: "result-lost" });
+  }
   const cause = isMissingChunk(error) ? "The server was rebuilt while it ran, and needs a restart. " : "";
   const message = `${name} failed. ${cause}The server's log has the cause under the reference ${reference}.`;
   return new ToolError(message, { code: "failed" });

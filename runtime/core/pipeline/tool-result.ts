@@ -1,14 +1,26 @@
 import type { ToolModule } from "../../contract/definition.js";
-import type { ToolError } from "../../contract/errors.js";
+import { errorMessage, type ToolError } from "../../contract/errors.js";
 import { isObject, type JsonObject } from "../../contract/json.js";
 import { explain } from "../../contract/schema/explain.js";
 import { Slot } from "../../contract/schema/shape.js";
-import { project } from "../../contract/schema/walk.js";
+import { repair } from "../../contract/schema/repair.js";
+import { fromBigInt, project } from "../../contract/schema/walk.js";
 import type { Loaded } from "./stage.js";
-import { asResult, checkContent, plainText, RETURNED, type ToolResult } from "../../contract/content.js";
+import { asResult, checkContent, plainText, IS_JSON, type ToolResult } from "../../contract/content.js";
+
+/** A handler that may have changed things has finished, and what it returned cannot be sent. */
+export class UnusableResult extends Error {}
 
 /** What a handler returned, as a result. */
-export function shapeResult(loaded: Loaded<ToolModule>, returned: unknown): ToolResult {
+export function shapeResult(loaded: Loaded<ToolModule>, returned: unknown, mayHaveWritten: boolean): ToolResult {
+  try {
+    return toResult(loaded, returned);
+  } catch (cause) {
+    throw mayHaveWritten ? new UnusableResult(errorMessage(cause), { cause }) : cause;
+  }
+}
+
+function toResult(loaded: Loaded<ToolModule>, returned: unknown): ToolResult {
   const chosen = asResult(returned);
   const content = chosen?.content?.map(checkContent);
   const value = chosen ? chosen.data : returned;
@@ -16,26 +28,41 @@ export function shapeResult(loaded: Loaded<ToolModule>, returned: unknown): Tool
   if (chosen?.isError) return { content: content ?? [plainText(asText(value))], isError: true };
 
   let data = loaded.module.output === undefined ? undefined : checkedOutput(loaded, value);
-  if (!data && chosen && value !== undefined) data = isObject(value) ? value : { result: value };
+  if (!data && chosen && value !== undefined)
+    data = JSON.parse(toJson(isObject(value) ? value : { result: value })) as JsonObject;
 
   const shaped: ToolResult = { content: content ?? [plainText(asText(data ?? value))] };
   if (data) shaped.structuredContent = data;
-  else if (!content && typeof value !== "string") shaped[RETURNED] = value;
+  else if (!content && typeof value !== "string" && value !== undefined) shaped[IS_JSON] = true;
 
   return shaped;
 }
 
 function asText(value: unknown): string {
   if (value === undefined) return "OK";
-  return typeof value === "string" ? value : JSON.stringify(value);
+  return typeof value === "string" ? value : toJson(value);
+}
+
+function toJson(value: unknown): string {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    // A replacer is slow, and a bigint is rare.
+    return JSON.stringify(value, (_key, member: unknown) =>
+      typeof member === "bigint" ? fromBigInt(Slot.ANY, member) : member,
+    );
+  }
 }
 
 function checkedOutput({ module, validators }: Loaded<ToolModule>, value: unknown): JsonObject {
   const slot = Slot.of(module.output!);
-  const data = project(slot, value);
-  if (data === undefined || !validators.output!(data)) {
-    const lines =
-      data === undefined ? [{ text: "it returned no data" }] : explain(slot, data, validators.output!.errors);
+  const validate = validators.output!;
+  let data = project(slot, value);
+  let isValid = data !== undefined && validate(data);
+  if (!isValid && data !== undefined)
+    isValid = validate((data = project(slot, repair(slot, data, validate.errors ?? []))));
+  if (!isValid) {
+    const lines = data === undefined ? [{ text: "it returned no data" }] : explain(slot, data, validate.errors);
     throw new TypeError(`The handler's output does not match the spec: ${lines.map((line) => line.text).join("; ")}`);
   }
   return module.wrapsOutput ? { result: data } : (data as JsonObject);

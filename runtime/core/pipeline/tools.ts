@@ -5,7 +5,7 @@ import { Call } from "./call.js";
 import type { Caller } from "../caller.js";
 import { invoke, type PipelineParts, prepare } from "./invoke.js";
 import { maskReply } from "./masking.js";
-import type { CallPlugin, StageFor, Stages } from "./plugin.js";
+import { type CallPlugin, outerStages, type StageFor, type Stages } from "./plugin.js";
 
 import { acceptInput, authorised, resolvePaths, startDeadline, takeArgument } from "./input.js";
 import { record } from "./record.js";
@@ -26,13 +26,14 @@ export function toolCaller(parts: PipelineParts, plugins: readonly CallPlugin[])
     return next(call);
   };
   // These need none of the tool's code, so a caller who is refused loads nothing.
-  const run = compose([record(records), maskReply(secrets), settleTool(log), authorised], (call) =>
-    (loaded.get(call.entry) ?? loadAndRun)(call),
+  const run = compose(
+    [...outerStages<ToolResult>(plugins), record(records), maskReply(secrets), settleTool(log), authorised],
+    (call) => (loaded.get(call.entry) ?? loadAndRun)(call),
   );
   return (tool, given, caller) => {
     // This throws for a tool that is off, however the caller came by its entry.
     if (!catalog.tools.has(tool.name)) catalog.tool(tool.name);
-    return run(new Call(parts, caller, tool, !tool.hints.includes("read-only"), given ?? {}));
+    return run(new Call(parts, caller, "tool", tool, given ?? {}));
   };
 }
 
@@ -48,7 +49,8 @@ async function pipelineOf(
     Promise.all(plugins.map(async ({ stages = {} }) => at(stages)?.(tool, module)));
   const loaded = await prepare(module);
   const isStateful = parts.catalog.isStateful(tool);
-  const handle = compose(await added((stages) => stages.handler), invoke(parts, module));
+  const around = await Promise.all(plugins.map(async ({ stages }) => stages?.around?.(tool, loaded, parts)));
+  const handle = compose([...around, ...(await added((stages) => stages.handler))], invoke(parts, module));
   return compose(
     [
       isStateful && takeArgument("session"),
@@ -60,6 +62,6 @@ async function pipelineOf(
       resolvePaths(loaded, parts.guardPaths),
       ...(await added((stages) => stages.result)),
     ],
-    (call) => handle(call).then((returned) => shapeResult(loaded, returned)),
+    (call) => handle(call).then((returned) => shapeResult(loaded, returned, call.mayWrite)),
   );
 }

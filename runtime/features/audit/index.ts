@@ -1,15 +1,39 @@
+import { lazy } from "../../contract/lazy.js";
+import type { CallKind, CallRecord } from "../../core/call-record.js";
 import type { Core } from "../../core/core.js";
-import type { CallRecord } from "../../core/call-record.js";
 import type { Plugin } from "../../protocol/http/plugin.js";
+import type { MethodStage } from "../../protocol/plugin.js";
+import type { HookParts } from "../../core/hooks.js";
 
-/** A log line for each call. On stdio, where hosts show the log to people, it has to be asked for. */
-export function audit({ log, records }: Pick<Core, "log" | "records">): Plugin {
-  const write = ({ name, caller, outcome, ms }: CallRecord): void =>
-    log.writeSoon("info", "call", { caller: caller.principal.id, tool: name, outcome, ms, ...caller.logFields });
+/** A log line for each call of a tool. On stdio, where hosts show the log to people, it has to be asked for. */
+export function auditLog({ log, records }: Pick<Core, "log" | "records">): Plugin {
+  const write = ({ kind, id, name, caller, outcome, ms }: CallRecord): void => {
+    if (kind === "tool")
+      log.writeSoon("info", "call", { caller: caller.principal.id, tool: name, outcome, ms, id, ...caller.logFields });
+  };
   if (log.isDebugging || log.hasFile) records.on(write);
   return {
     opening({ transport }) {
       if (transport !== "stdio") records.on(write);
+    },
+  };
+}
+
+/** The author's `server.audit`. */
+export function auditHook(core: HookParts & Pick<Core, "definition" | "log" | "records" | "lifecycle">): Plugin {
+  const hook = core.definition.audit;
+  if (!hook) return {};
+  const load = lazy(async () => new (await import("./auditor.js")).Auditor(core, hook));
+  const watching =
+    (kind: CallKind): MethodStage =>
+    async (exchange, params, next) =>
+      (await load()).watch(kind, params.name ?? params.uri, exchange, async () => next(exchange, params));
+  return {
+    stages: { outer: async (call, next) => (await load()).enter(call, next) },
+    methods: {
+      "tools/call": watching("tool"),
+      "resources/read": watching("resource"),
+      "prompts/get": watching("prompt"),
     },
   };
 }

@@ -4,13 +4,17 @@ import type { FlagSet } from "../../contract/flags.js";
 import { isLoopback } from "../../contract/loopback.js";
 import type { Catalog } from "../../core/catalog.js";
 import type { Core } from "../../core/core.js";
+import type { HookParts } from "../../core/hooks.js";
+import type { CoreOptions } from "../../core/options.js";
+import type { HttpOptions } from "../../protocol/http/types.js";
+import type { OAuthOptions } from "./issuer.js";
 import type { Plugin } from "../../protocol/http/plugin.js";
 
 export interface AuthOptions {
   /** A bearer token that HTTP requests must carry. */
   token?: string;
   /** Accept on HTTP only the JWTs that this OAuth issuer made for this audience. */
-  auth?: { issuer: string; audience: string };
+  auth?: OAuthOptions;
   /** Allow listening beyond loopback with no token. */
   allowUnauthenticated?: boolean;
 }
@@ -30,28 +34,72 @@ export const authFlags: FlagSet<AuthOptions> = {
       help: "What that JWT must be for, as a rule this server's URL",
       needs: "http",
     },
+    {
+      name: "auth-audience-claim",
+      value: "NAME",
+      help: "The claim that holds the audience (aud)",
+      needs: "http",
+      yields: true,
+    },
+    {
+      name: "auth-scope-claims",
+      value: "NAMES",
+      help: "Claims that hold scopes, beside scope and scp",
+      needs: "http",
+      yields: true,
+    },
+    {
+      name: "auth-scope-prefix",
+      value: "TEXT",
+      help: "What the issuer puts before this server's scopes",
+      needs: "http",
+      yields: true,
+    },
     { name: "allow-unauthenticated", help: "Allow listening beyond loopback with no token" },
   ],
   read(given) {
     const [issuer, audience] = [given.last("auth-issuer"), given.last("auth-audience")];
     if ((issuer === undefined) !== (audience === undefined))
       throw new UsageError("--auth-issuer and --auth-audience go together, or a token for any other server would do.");
+    const [audienceClaim, scopeClaims, scopePrefix] = [
+      given.last("auth-audience-claim"),
+      given.list("auth-scope-claims"),
+      given.last("auth-scope-prefix"),
+    ];
+    if (issuer === undefined && (audienceClaim ?? scopeClaims ?? scopePrefix) !== undefined)
+      throw new UsageError("The flags that start with --auth- go with --auth-issuer.");
     return {
       token: given.last("token"),
-      auth: issuer === undefined ? undefined : { issuer, audience: audience! },
+      auth: issuer === undefined ? undefined : { issuer, audience: audience!, audienceClaim, scopeClaims, scopePrefix },
       allowUnauthenticated: given.has("allow-unauthenticated"),
     };
   },
 };
 
-export function auth(core: Pick<Core, "definition" | "catalog" | "env" | "log">, options: AuthOptions): Plugin {
+export function auth(
+  core: HookParts & Pick<Core, "definition" | "catalog" | "env" | "log">,
+  options: AuthOptions & Pick<CoreOptions, "principal"> & Pick<HttpOptions, "publicUrl">,
+): Plugin {
   const token = options.token ?? (core.env.MCP_TOKEN || undefined);
   if (token === "") throw new UsageError("The token is empty.");
   core.log.conceal(token);
-  const authenticates = token !== undefined || options.auth !== undefined;
+  const { authenticate } = core.definition;
+  const authenticates = token !== undefined || options.auth !== undefined || authenticate !== undefined;
   return {
     authenticates,
     opening({ transport, host }) {
+      if (transport === "stdio") return;
+      if (options.principal)
+        throw new UsageError(
+          "--principal is for stdio and the command line. On a socket, each caller proves who it is.",
+        );
+      if (authenticate && transport === "tcp")
+        throw new UsageError("This server has server.authenticate, which needs an HTTP request. Use --http.");
+      if (authenticate && (token !== undefined || options.auth))
+        throw new UsageError(
+          "This server has server.authenticate, which stands in place of --token, MCP_TOKEN and --auth-issuer.",
+        );
+      if (authenticate) return;
       const mustGuard = !options.allowUnauthenticated;
       if (transport === "tcp") {
         refuseUncheckedScopes(core.catalog, "TCP cannot check a token. Use --http with --auth-issuer");
@@ -61,7 +109,7 @@ export function auth(core: Pick<Core, "definition" | "catalog" | "env" | "log">,
           );
         if (mustGuard)
           requireLoopback(host, "TCP has no authentication: use --http with --token, or pass --allow-unauthenticated.");
-      } else if (transport === "http") {
+      } else {
         if (mustGuard && !authenticates)
           requireLoopback(host, "Pass --token or --auth-issuer, or else --allow-unauthenticated.");
         if (!options.auth) refuseUncheckedScopes(core.catalog, "Pass --auth-issuer and --auth-audience");
@@ -70,7 +118,8 @@ export function auth(core: Pick<Core, "definition" | "catalog" | "env" | "log">,
       }
     },
     async http() {
-      if (options.auth) return (await import("./oauth.js")).resourceServer(core, options.auth);
+      if (authenticate) return (await import("./authenticate.js")).ownSignIn(core, authenticate);
+      if (options.auth) return (await import("./oauth.js")).resourceServer(core, options.auth, options.publicUrl);
       return token === undefined ? undefined : { guarded: (await import("./token.js")).requireToken(token) };
     },
   };

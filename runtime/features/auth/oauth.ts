@@ -1,41 +1,59 @@
 // The server as an OAuth resource server.
 import { errorMessage } from "../../contract/errors.js";
-import type { Principal } from "../../core/caller.js";
+import type { Principal } from "../../contract/principal.js";
 import type { Core } from "../../core/core.js";
 import { refuse, sendJson } from "../../protocol/http/respond.js";
 import type { HttpPlugin } from "../../protocol/http/plugin.js";
 import type { HttpRequest, HttpResponse } from "../../protocol/http/types.js";
-import { Issuer } from "./issuer.js";
-import { bearerOf } from "./token.js";
+import { endpointPathOf, METADATA_QUERY, originOf, publicEndpoint } from "../../protocol/http/address.js";
+import { bearerIn, withBearer } from "./bearer.js";
+import { Issuer, type OAuthOptions } from "./issuer.js";
 
 const METADATA_PATH = "/.well-known/oauth-protected-resource";
 
 export function resourceServer(
   { definition, catalog, log }: Pick<Core, "definition" | "catalog" | "log">,
-  auth: { issuer: string; audience: string },
+  auth: OAuthOptions,
+  publicUrl: string | undefined,
 ): HttpPlugin {
-  const issuer = new Issuer(auth.issuer, auth.audience);
+  const issuer = new Issuer(auth);
   const audienceUrl =
     /^https?:\/\//.test(auth.audience) && URL.canParse(auth.audience) ? new URL(auth.audience) : undefined;
+  const endpointFor = (request: HttpRequest): URL => {
+    if (publicUrl !== undefined) return publicEndpoint(publicUrl);
+    const own = new URL(originOf(request) + endpointPathOf(request));
+    // Behind a proxy that ends TLS, only the audience may know the scheme.
+    return audienceUrl && (audienceUrl.host === own.host || own.host !== request.headers.host) ? audienceUrl : own;
+  };
+  const asIssuerNames = (scopes: readonly string[]): string[] =>
+    scopes.map((scope) => (auth.scopePrefix ?? "") + scope);
   const challenge = (request: HttpRequest, response: HttpResponse, scopes: readonly string[], error?: string): void => {
-    const { origin, pathname } = endpointFor(request, audienceUrl);
+    const { origin, pathname } = endpointFor(request);
+    const ownsOrigin =
+      !request.isRouted && request.originalPath === request.path && (publicUrl === undefined || pathname === "/mcp");
+    const metadataUrl = ownsOrigin
+      ? origin + METADATA_PATH + pathname.replace(/\/$/, "")
+      : origin + (publicUrl ? pathname : endpointPathOf(request)) + METADATA_QUERY;
     const parameters = [
       error && `error="${error}"`,
-      scopes.length > 0 && `scope="${scopes.join(" ")}"`,
-      `resource_metadata="${origin}${METADATA_PATH}${pathname.replace(/\/$/, "")}"`,
+      scopes.length > 0 && `scope="${asIssuerNames(scopes).join(" ")}"`,
+      `resource_metadata="${metadataUrl}"`,
     ];
     response.setHeader("www-authenticate", `Bearer ${parameters.filter(Boolean).join(", ")}`);
   };
   return {
     challenge: (request, response, scopes) => challenge(request, response, scopes, "insufficient_scope"),
     unguarded(request, response, next) {
-      const { method, path } = request;
-      if (method !== "GET" || (path !== METADATA_PATH && !path.startsWith(`${METADATA_PATH}/`)))
+      const { method, path, query } = request;
+      if (
+        method !== "GET" ||
+        (query !== METADATA_QUERY && path !== METADATA_PATH && !path.startsWith(`${METADATA_PATH}/`))
+      )
         return next(request, response);
       const metadata = {
-        resource: audienceUrl ? auth.audience : endpointFor(request, audienceUrl).href,
+        resource: audienceUrl && publicUrl === undefined ? auth.audience : endpointFor(request).href,
         authorization_servers: [auth.issuer],
-        scopes_supported: catalog.scopes.length > 0 ? catalog.scopes : undefined,
+        scopes_supported: catalog.scopes.length > 0 ? asIssuerNames(catalog.scopes) : undefined,
         bearer_methods_supported: ["header"],
         resource_name: definition.title ?? definition.name,
       };
@@ -43,7 +61,7 @@ export function resourceServer(
       return sendJson(response, 200, JSON.stringify(metadata));
     },
     async guarded(request, response, next) {
-      const token = bearerOf(request);
+      const token = bearerIn(request.headers.authorization);
       let verdict: Principal | string | undefined;
       try {
         verdict = token === undefined ? undefined : await issuer.verify(token);
@@ -56,7 +74,7 @@ export function resourceServer(
         return refuse(response, 503, message);
       }
       if (typeof verdict === "object") {
-        request.principal = verdict;
+        request.principal = withBearer(catalog.withImpliedScopes(verdict), token);
         return response.isClosed ? undefined : next(request, response);
       }
       // A caller lists only what its scopes allow, so it could not learn later what else to ask for.
@@ -68,15 +86,4 @@ export function resourceServer(
       );
     },
   };
-}
-
-/** The endpoint as this client reaches it. Behind a proxy that ends TLS, only the audience may know the scheme. */
-function endpointFor(
-  { headers: { host = "", "x-forwarded-proto": scheme } }: HttpRequest,
-  audience: URL | undefined,
-): URL {
-  const own = `${scheme === "https" ? "https" : "http"}://${host}/mcp`;
-  const isUsable = /^[\w.:[\]-]+$/.test(host) && URL.canParse(own);
-  if (audience && (audience.host === host || !isUsable)) return audience;
-  return new URL(isUsable ? own : "http://localhost/mcp");
 }

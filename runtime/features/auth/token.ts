@@ -1,18 +1,15 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { refuse } from "../../protocol/http/respond.js";
-import type { HttpRequest, HttpStage } from "../../protocol/http/types.js";
+import type { HttpStage } from "../../protocol/http/types.js";
+import { bearerIn } from "./bearer.js";
 
 export function requireToken(token: string): HttpStage {
   const hash = sha256(token);
   return (request, response, next) => {
-    if (timingSafeEqual(hash, sha256(bearerOf(request) ?? ""))) return next(request, response);
+    if (timingSafeEqual(hash, sha256(bearerIn(request.headers.authorization) ?? ""))) return next(request, response);
     response.setHeader("www-authenticate", request.headers.authorization ? 'Bearer error="invalid_token"' : "Bearer");
     return refuse(response, 401, "This server needs its token, as: Authorization: Bearer TOKEN");
   };
-}
-
-export function bearerOf({ headers }: HttpRequest): string | undefined {
-  return /^bearer +(.*)$/i.exec(headers.authorization ?? "")?.[1];
 }
 
 /** Comparing hashes takes the same time whatever the lengths are. */

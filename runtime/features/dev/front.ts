@@ -34,8 +34,8 @@ export function stdioFront(router: Router, onEnded: () => void): Listener {
 export function httpFront(router: Router, address: Address): Promise<Listener> {
   const { limits } = router;
   const forward = async (request: HttpRequest, response: HttpResponse): Promise<void> => {
-    const { method, path, originalPath, headers, isSecure, remoteAddress, localAddress } = request;
-    const http = { method, path, originalPath, headers, isSecure, remoteAddress, localAddress };
+    const { method, path, originalPath, query, isRouted, headers, isSecure, remoteAddress, localAddress } = request;
+    const http = { method, path, originalPath, query, isRouted, headers, isSecure, remoteAddress, localAddress };
     const body = await request.readBody(limits.maxMessageBytes);
     if (response.isClosed) return;
     const close = router.take({ http, body }, headers["mcp-session-id"], {

@@ -30,7 +30,8 @@ export class DevServer {
           jobs.get(message.id)?.close();
           jobs.delete(message.id);
         } else if (message.type === "session") transport.restore(message);
-        else if (message.type === "stop") await transport.finish().then(() => end());
+        else if (message.type === "inspect") await (await import("./inspector.js")).inspectAt(message.port);
+ else if (message.type === "stop") await transport.finish().then(() => end());
         else end();
       };
       process.on("disconnect", end);

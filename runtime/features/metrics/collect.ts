@@ -38,7 +38,8 @@ export function collectMetrics(
   for (const [name, isUp] of Object.entries(probes))
     gauge(`${name}_up`, `1 while ${name} answers.`, () => Number(isUp()));
   collectDefaultMetrics({ register });
-  records.on(({ name: tool, outcome, ms }) => {
+  records.on(({ kind, name: tool, outcome, ms }) => {
+    if (kind !== "tool") return;
     calls.inc({ tool, outcome });
     times.observe({ tool }, ms / 1000);
   });

@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { type Content, plainText } from "../../contract/content.js";
-import { ToolError } from "../../contract/errors.js";
+import { isToolError, ToolError } from "../../contract/errors.js";
 import type { Secrets } from "../../core/secrets.js";
 import { takeArgument } from "../../core/pipeline/input.js";
 import type { Stage } from "../../core/pipeline/stage.js";
@@ -10,7 +10,7 @@ import type { Workspace } from "../../sandbox/workspace.js";
 const MAX_REMEMBERED_FILES = 10_000;
 
 export class OutputFiles {
-  /** The files that were written and may be replaced, each with its size and time as they were left. */
+  /** The files that were written and may be replaced, each with its caller, and its size and time as they were left. */
   readonly #written = new Map<string, string>();
 
   constructor(
@@ -25,27 +25,38 @@ export class OutputFiles {
     if (path === undefined) return next(call);
     // The path is checked first, so that no work is done for a result that could not be kept.
     const workspace = this.workspaces.writable(call);
+    const owner = call.caller.principal.id;
     const file = await workspace.resolveForWrite(path);
-    await this.#refuseForeignFile(workspace, file);
+    await this.#refuseForeignFile(workspace, file, owner);
     const result = await next(call);
     if (result.isError) return result;
     const { body, captions } = bodyOf(this.secrets.redact(result.content));
-    await workspace.update(file, async () => {
-      await this.#refuseForeignFile(workspace, file);
+    const writing = workspace.update(file, async () => {
+      await this.#refuseForeignFile(workspace, file, owner);
       return body;
     });
+    const failure = await writing.catch((error: unknown) => {
+      if (!isToolError(error) || !call.mayWrite || call.caller.cancellation.reason) throw error;
+      return error;
+    });
+    // The tool has done its work, so a failure must not look as if it had not.
+    if (failure)
+      return {
+        ...result,
+        content: [...result.content, plainText(`The result is here, since it could not be saved: ${failure.message}`)],
+      };
     this.#written.delete(file);
-    this.#written.set(file, fingerprint(await workspace.stat(file)));
+    this.#written.set(file, fingerprint(await workspace.stat(file), owner));
     if (this.#written.size > MAX_REMEMBERED_FILES) this.#written.delete(this.#written.keys().next().value!);
     const data = { outputFile: { path: await workspace.relative(file), size: body.length } };
     return { content: [plainText(JSON.stringify(data)), ...captions], structuredContent: data };
   };
 
-  async #refuseForeignFile(workspace: Workspace, file: string): Promise<void> {
+  async #refuseForeignFile(workspace: Workspace, file: string, owner: string): Promise<void> {
     const stats = await workspace.stat(file);
-    if (!stats || this.#written.get(file) === fingerprint(stats)) return;
+    if (!stats || this.#written.get(file) === fingerprint(stats, owner)) return;
     const shown = await workspace.relative(file);
-    throw new ToolError(`"${shown}" exists and is not an untouched result of this server. Pick another outputFile.`, {
+    throw new ToolError(`"${shown}" exists and is not an untouched result of yours. Pick another outputFile.`, {
       code: "file-exists",
     });
   }
@@ -62,6 +73,6 @@ function bodyOf(content: readonly Content[]): { body: Buffer; captions: Content[
   return { body: "blob" in held ? Buffer.from(held.blob, "base64") : Buffer.from(held.text), captions: texts };
 }
 
-function fingerprint(stats: Stats | undefined): string {
-  return `${stats?.ino}:${stats?.size}:${stats?.mtimeMs}`;
+function fingerprint(stats: Stats | undefined, owner: string): string {
+  return `${stats?.ino}:${stats?.size}:${stats?.mtimeMs}:${owner}`;
 }

@@ -1,5 +1,6 @@
-import { ANONYMOUS } from "../../core/caller.js";
-import { isForEndpoint, refuse } from "../../protocol/http/respond.js";
+import { ANONYMOUS } from "../../contract/principal.js";
+import { isForEndpoint } from "../../protocol/http/address.js";
+import { refuse } from "../../protocol/http/respond.js";
 import type { HttpPlugin } from "../../protocol/http/plugin.js";
 import type { HttpRequest, HttpStage } from "../../protocol/http/types.js";
 

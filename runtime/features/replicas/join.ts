@@ -41,8 +41,16 @@ export async function join(core: ReplicaParts, options: ReplicaOptions, dispatch
     });
 
   const [{ Redis }, { Queue, Worker, DelayedError }] = await Promise.all([import("ioredis"), import("bullmq")]);
-  const link = new Link((own) => new Redis(url, own), `toolwright:${core.definition.name}`, log);
+  const { protocol, hostname } = new URL(url);
+  // Node names the host to a TLS server only when it is told to, and never an address.
+  const tls = protocol === "rediss:" && !/^[\d.]+$|:/.test(hostname) ? { tls: { servername: hostname } } : {};
+  const link = new Link((own) => new Redis(url, { ...own, ...tls }), `toolwright:${core.definition.name}`, log);
   await link.settle();
+  const unfit = await link.whyUnfit();
+  if (unfit) {
+    await link.close();
+    throw new UsageError(unfit);
+  }
   const queue = new JobQueue({ Queue, Worker, DelayedError }, link);
   link.on("changed", (origin: string, uri: string) => origin !== link.self && changes.emit({ uri, origin }));
   changes.on(({ uri, origin }) => origin === undefined && link.announce("changed", link.self, uri));

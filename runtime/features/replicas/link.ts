@@ -26,6 +26,8 @@ export class Link {
   /** Since when this replica's own signs of life have all arrived. */
   #soundSince: number | undefined;
   #lastFault: string | undefined;
+  #wasDemoted = false;
+  readonly #connections: Redis[] = [];
 
   constructor(
     private readonly connect: Connect,
@@ -35,6 +37,8 @@ export class Link {
     const impatient = { enableOfflineQueue: false, autoResendUnfulfilledCommands: false, maxRetriesPerRequest: 0 };
     this.client = this.open({ ...impatient, commandTimeout: COMMAND_TIMEOUT_MS });
     this.client.on("ready", () => void this.#beat()).on("close", () => (this.#soundSince = undefined));
+    // A demoted Redis goes on serving subscribers and waiting workers, so they follow the connection that writes.
+    this.client.on("reconnecting", () => this.#wasDemoted && this.#reconnectOthers());
     // Channels, unlike keys, are the same in every database.
     this.channel = `${prefix}:events:${this.client.options.db ?? 0}`;
     this.#subscriber = this.open({ autoResubscribe: false });
@@ -53,7 +57,14 @@ export class Link {
   }
 
   open(options: RedisOptions): Redis {
-    const connection = this.connect({ retryStrategy: () => RECONNECT_MS, keepAlive: 10_000, ...options });
+    const isDemoted = (error: Error): boolean => error.message.includes("READONLY") && (this.#wasDemoted = true);
+    const connection = this.connect({
+      retryStrategy: () => RECONNECT_MS,
+      keepAlive: 10_000,
+      reconnectOnError: isDemoted,
+      ...options,
+    });
+    this.#connections.push(connection);
     return connection.on("error", (error) => this.#noteFault(error));
   }
 
@@ -62,6 +73,17 @@ export class Link {
     const subscribed = new Promise<void>((resolve) => this.on("reconnected", resolve));
     const ready = Promise.all([subscribed, once(this.client, "ready").then(() => this.#beat())]);
     await Promise.race([ready.catch(() => {}), sleep(COMMAND_TIMEOUT_MS, undefined, { ref: false })]);
+  }
+
+  /** Why this Redis would lose or refuse what is kept in it. Hosted ones may forbid CONFIG, so this reads INFO. */
+  async whyUnfit(): Promise<string | undefined> {
+    const info = await this.client.info().catch(() => "");
+    const field = (name: string): string | undefined => new RegExp(`^${name}:(\\S+)`, "m").exec(info)?.[1];
+    if (field("cluster_enabled") === "1")
+      return "--redis names a Redis Cluster. Use a single Redis, with or without failover.";
+    const policy = field("maxmemory_policy") ?? "noeviction";
+    if (policy === "noeviction" || field("maxmemory") === "0") return undefined;
+    return `This Redis evicts keys (${policy}), and would lose tasks and sessions. Set its maxmemory-policy to noeviction.`;
   }
 
   key(kind: string, id = ""): string {
@@ -97,6 +119,12 @@ export class Link {
     clearInterval(this.#heartbeat);
     await this.client.del(this.key("alive", this.self)).catch(() => {});
     for (const connection of [this.client, this.#subscriber]) connection.disconnect();
+  }
+
+  #reconnectOthers(): void {
+    this.#wasDemoted = false;
+    for (const other of this.#connections)
+      if (other !== this.client && other.status === "ready") other.disconnect(true);
   }
 
   async #beat(): Promise<void> {

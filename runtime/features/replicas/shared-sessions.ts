@@ -1,5 +1,6 @@
 // The older revisions' HTTP sessions. Each replica that serves one has a copy, which follows a hash in Redis.
-import type { LogLevel, Principal } from "../../core/caller.js";
+import type { Principal } from "../../contract/principal.js";
+import type { LogLevel } from "../../core/caller.js";
 import { isObject, type JsonObject } from "../../contract/json.js";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
 import type { EventStream } from "../../protocol/http/respond.js";

@@ -1,4 +1,4 @@
-import type { Principal } from "../../core/caller.js";
+import type { Principal } from "../../contract/principal.js";
 import { plainText, type ToolResult } from "../../contract/content.js";
 import { errorResult } from "../../core/pipeline/tool-result.js";
 import type { ListedTool, ToolEntry } from "../../contract/definition.js";

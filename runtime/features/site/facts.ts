@@ -69,12 +69,24 @@ export function outputOf(page: Page): FieldRow[] {
 }
 
 /** An example as it is read: what is there before, the call, and what comes of it. */
-export function snippetsOf({ files = {}, input = {}, output, text, error }: Example): Snippet[] {
+export function snippetsOf({
+  files = {},
+  as,
+  before = [],
+  input = {},
+  answers,
+  output,
+  text,
+  error,
+}: Example): Snippet[] {
   const plain = (caption: string, shown: string): Snippet => ({ caption, language: "text", text: shown });
   const json = (caption: string, value: unknown): Snippet => ({ caption, language: "json", text: jsonText(value) });
   return [
     ...Object.entries(files).map(([path, content]) => plain(`The workspace holds ${path}`, content)),
+    ...(as ? [json("The caller", as)] : []),
+    ...before.map((call) => json(`After a call of ${call.tool}`, call.input ?? {})),
     json("Arguments", input),
+    ...(answers ? [json("The person answers", answers)] : []),
     ...(output === undefined ? [] : [json("The result includes", output)]),
     ...(text === undefined ? [] : [plain("The text includes", text)]),
     ...(error === undefined ? [] : [plain("It fails with", error)]),
@@ -82,10 +94,11 @@ export function snippetsOf({ files = {}, input = {}, output, text, error }: Exam
 }
 
 /** The command that runs an example: against the server that shows the page, or else from a build. */
-export function commandOf({ serving, groups }: Site, tool: CatalogTool, { input = {} }: Example): string {
+export function commandOf({ serving, groups }: Site, tool: CatalogTool, { as, input = {} }: Example): string {
   if (!serving || isHidden(tool)) {
     const off = groups.find((group) => group.name === tool.group && !group.enabled);
-    return `${PROGRAM} ${off ? `--groups ${quoted(off.name)} ` : ""}${commandLine(tool.name, input)}`;
+    const caller = as ? `--principal ${quoted(JSON.stringify(as))} ` : "";
+    return `${PROGRAM} ${caller}${off ? `--groups ${quoted(off.name)} ` : ""}${commandLine(tool.name, input)}`;
   }
   const request = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: tool.name, arguments: input } };
   return [

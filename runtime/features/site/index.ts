@@ -1,29 +1,53 @@
 // The pages beside the endpoint: the docs site, and the author's static files.
 import type { FlagSet } from "../../contract/flags.js";
 import type { Core } from "../../core/core.js";
+import type { HttpOptions, HttpStage } from "../../protocol/http/types.js";
 import type { Plugin } from "../../protocol/http/plugin.js";
 
 export interface SiteOptions {
   /** Show the manual of the served tools at `/docs`. */
   docs?: boolean;
+  /** The same, for anyone who reaches the server, with no credentials. */
+  publicDocs?: boolean;
 }
 
 export const siteFlags: FlagSet<SiteOptions> = {
-  flags: [{ name: "docs", help: "Show the manual of the served tools at /docs", needs: "http" }],
-  read: (given) => ({ docs: given.has("docs") }),
+  flags: [
+    { name: "docs", help: "Show the manual of the served tools at /docs", needs: "http" },
+    { name: "public-docs", help: "The same, for readers with no credentials", needs: "http", yields: true },
+  ],
+  read: (given) => ({ docs: given.has("docs"), publicDocs: given.has("public-docs") }),
 };
 
-export function site(core: Pick<Core, "definition" | "catalog">, { docs }: SiteOptions, hasForms: boolean): Plugin {
-  if (!docs && !core.definition.staticFiles) return {};
+type SiteParts = Pick<Core, "definition" | "catalog">;
+
+/** It must come before the plug-ins that ask for credentials. */
+export function publicSite(core: SiteParts, options: SiteOptions & HttpOptions, hasForms: boolean): Plugin {
+  return options.publicDocs
+    ? { http: async (_opening, dispatcher) => ({ guarded: docs(core, options, dispatcher.isAuthenticated, hasForms) }) }
+    : {};
+}
+
+export function site(core: SiteParts, options: SiteOptions & HttpOptions, hasForms: boolean): Plugin {
+  if (!options.docs && !core.definition.staticFiles) return {};
   return {
-    async http() {
+    async http(_opening, dispatcher) {
       const serveStatic = (await import("./static-files.js")).staticFiles(core.definition);
+      const serveDocs = docs(core, options, dispatcher.isAuthenticated, hasForms);
       return {
-        guarded: (request, response, next) =>
-          docs && /^\/docs(\/|$)/.test(request.path)
-            ? import("./serve.js").then(({ serveSite }) => serveSite(core, request, response, hasForms))
-            : serveStatic(request, response, next),
+        guarded: options.docs
+          ? (request, response, next) => serveDocs(request, response, () => serveStatic(request, response, next))
+          : serveStatic,
       };
     },
   };
+}
+
+function docs(core: SiteParts, { publicDocs, publicUrl }: SiteOptions & HttpOptions, needsToken: boolean, hasForms: boolean): HttpStage {
+  return (request, response, next) =>
+    /^\/docs(\/|$)/.test(request.path)
+      ? import("./serve.js").then(({ serveSite }) =>
+          serveSite(core, request, response, { showsAll: publicDocs, publicUrl, needsToken, hasForms }),
+        )
+      : next(request, response);
 }

@@ -1,10 +1,11 @@
 // The docs site at /docs, cut down to what this server serves.
 
 import { isHidden } from "../../contract/definition.js";
-import type { Principal } from "../../core/caller.js";
+import type { Principal } from "../../contract/principal.js";
 import type { Core } from "../../core/core.js";
 import { mayUse } from "../../core/scopes.js";
 import type { HttpRequest, HttpResponse } from "../../protocol/http/types.js";
+import { endpointPathOf, originOf, publicEndpoint } from "../../protocol/http/address.js";
 import { refuse } from "../../protocol/http/respond.js";
 import { siteFiles } from "./files.js";
 import { contentPolicy } from "./layout.js";
@@ -22,15 +23,16 @@ export async function serveSite(
   core: Pick<Core, "definition" | "catalog">,
   request: HttpRequest,
   response: HttpResponse,
-  hasForms: boolean,
+  { showsAll, publicUrl, needsToken = false, hasForms = false }: { showsAll?: boolean; publicUrl?: string; needsToken?: boolean; hasForms?: boolean } = {},
 ): Promise<void> {
-  const { path, principal } = request;
+  const { path } = request;
+  const principal = showsAll ? { ...request.principal, scopes: core.catalog.scopes } : request.principal;
   if (!isReading(request)) return refuseMethod(response);
   // Links are relative, this one too, so that the site works wherever a proxy or a framework mounts it.
   if (path === "/docs") return response.send(308, { location: "docs/" });
   const serving: Serving = {
-    url: endpointOf(request),
-    needsToken: request.headers.authorization !== undefined,
+    url: publicUrl === undefined ? originOf(request) + endpointPathOf(request) : publicEndpoint(publicUrl).href,
+    needsToken,
     hasForms,
   };
   const [catalog, assets] = await Promise.all([servedCatalog(core, principal), core.definition.siteAssets()]);
@@ -46,15 +48,6 @@ export async function serveSite(
     "x-content-type-options": "nosniff",
   };
   response.send(200, headers, body);
-}
-
-/** The address of /mcp as this reader reaches it. */
-function endpointOf({ headers, isSecure, path, originalPath: whole }: HttpRequest): string {
-  const { host = "", "x-forwarded-proto": forwarded } = headers;
-  const scheme = forwarded === "https" || isSecure ? "https" : "http";
-
-  const place = host + (whole.endsWith(path) ? whole.slice(0, -path.length) : "");
-  return `${scheme}://${/^[\w.:[\]/~%-]+$/.test(place) ? place : "HOST"}/mcp`;
 }
 
 async function servedCatalog(

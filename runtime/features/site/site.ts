@@ -17,6 +17,9 @@ export interface CatalogEntry {
 export interface Example {
   description?: string;
   files?: Record<string, string>;
+  as?: JsonObject;
+  before?: readonly { tool: string; input?: JsonObject }[];
+  answers?: readonly unknown[];
   input?: JsonObject;
   output?: unknown;
   text?: string;

@@ -1,5 +1,6 @@
 import type { ServerDefinition } from "../../contract/definition.js";
-import { isForEndpoint, refuse } from "../../protocol/http/respond.js";
+import { isForEndpoint } from "../../protocol/http/address.js";
+import { refuse } from "../../protocol/http/respond.js";
 import type { HttpRequest, HttpResponse, HttpStage } from "../../protocol/http/types.js";
 
 /** Serves `server.static`. The compiler embeds its files, so no request can name one that lies elsewhere. */

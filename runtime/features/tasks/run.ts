@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeNeed, type Question } from "../../core/caller.js";
 import type { Cancellation } from "../../core/cancellation.js";
-import { type ToolResult, UNEXPECTED } from "../../contract/content.js";
+import type { ToolResult } from "../../contract/content.js";
 import type { Log } from "../../core/log.js";
 import { Interruption, isInterruption, isRpcError, RpcCode, ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
@@ -82,7 +82,7 @@ export class TaskRun {
   /** Records how the call ends. Resolves with false if the task is left for another attempt. */
   async finish(work: Promise<ToolResult>): Promise<boolean> {
     const ending = await work
-      .then((result) => this.#endingOf(result))
+      .then((result): Ending => ({ status: "completed", result: { ...snapshot(result), resultType: "complete" } }))
       .catch((error: unknown) => (isInterruption(error) ? undefined : this.#failureOf(error)));
     clearTimeout(this.#progressTimer);
     clearTimeout(this.#expiryTimer);
@@ -90,14 +90,6 @@ export class TaskRun {
     this.#stopWatching();
     if (!ending) return false;
     return this.#write((task) => ended(task, ending, ending.status === "failed" ? ending.error.message : undefined));
-  }
-
-  #endingOf(result: ToolResult): Ending {
-    if (!result[UNEXPECTED]) return { status: "completed", result: { ...snapshot(result), resultType: "complete" } };
-    return {
-      status: "failed",
-      error: { code: RpcCode.internal, message: result[UNEXPECTED] },
-    };
   }
 
   #failureOf(error: unknown): Ending {

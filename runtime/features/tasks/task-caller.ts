@@ -1,4 +1,5 @@
-import type { Caller, Capability, LogLevel, Principal, Question } from "../../core/caller.js";
+import type { Principal } from "../../contract/principal.js";
+import type { Caller, Capability, LogLevel, Question } from "../../core/caller.js";
 import { Cancellation } from "../../core/cancellation.js";
 import type { TaskRun } from "./run.js";
 
@@ -17,10 +18,10 @@ export class TaskCaller implements Caller {
   constructor(
     readonly principal: Principal,
     private readonly capabilities: readonly Capability[],
-    private readonly request?: Caller,
+    readonly origin?: Caller,
   ) {
-    if (request?.cancellation.reason) this.cancellation.cancel(request.cancellation.reason);
-    this.detach = request?.cancellation.whenCancelled((reason) => this.cancellation.cancel(reason)) ?? (() => {});
+    if (origin?.cancellation.reason) this.cancellation.cancel(origin.cancellation.reason);
+    this.detach = origin?.cancellation.whenCancelled((reason) => this.cancellation.cancel(reason)) ?? (() => {});
   }
 
   get logFields(): Caller["logFields"] {
@@ -33,16 +34,16 @@ export class TaskCaller implements Caller {
 
   async ask(question: Question): Promise<unknown> {
     if (this.run) return this.run.ask(question);
-    const answer = await this.request!.ask(question);
+    const answer = await this.origin!.ask(question);
     this.answered.push([question, answer]);
     return answer;
   }
 
   progress(done: number, total: number | undefined, message: string | undefined): void {
-    (this.run ?? this.request)!.progress(done, total, message);
+    (this.run ?? this.origin)!.progress(done, total, message);
   }
 
   log(level: LogLevel, message: string): boolean {
-    return !this.run && this.request!.log(level, message);
+    return !this.run && this.origin!.log(level, message);
   }
 }

@@ -1,5 +1,6 @@
 // A task as it is stored. Queued tasks outlast a release, so members may be added, and none may change its meaning.
-import type { Capability, Principal } from "../../core/caller.js";
+import type { Principal } from "../../contract/principal.js";
+import type { Capability } from "../../core/caller.js";
 import type { JsonObject } from "../../contract/json.js";
 
 export interface TaskLimits {

@@ -1,5 +1,6 @@
 // A server loads this at its first task, or at its start if it has replicas.
-import type { Caller, Capability, Principal } from "../../core/caller.js";
+import type { Principal } from "../../contract/principal.js";
+import type { Caller, Capability } from "../../core/caller.js";
 import type { ToolResult } from "../../contract/content.js";
 import { readFormAnswer } from "../../core/pipeline/forms.js";
 import type { CallTool } from "../../core/pipeline/tools.js";
@@ -69,7 +70,11 @@ export class Tasks {
         await this.store.create(task, this.limits.maxTasks);
         resolve({ task: this.describe(task) });
 
-        if (isQueued) throw new Interruption("The task has been queued.", "moved");
+        if (isQueued) {
+          // The call ends here even if a middleware catches this.
+          caller.cancellation.cancel(new Interruption("The task has been queued.", "moved"));
+          throw caller.cancellation.reason!;
+        }
         void this.#track((caller.run = new TaskRun(this, this.core.log, task, caller.cancellation)), work);
       };
       caller.startTask = (mayMove) => (starting ??= start(mayMove));

@@ -1,6 +1,7 @@
 // Keeps web pages from a server that they were not meant to reach.
 import { UsageError } from "../../contract/errors.js";
 import { isLoopback } from "../../contract/loopback.js";
+import { publicEndpoint } from "./address.js";
 import { refuse } from "./respond.js";
 import type { HttpOptions, HttpRequest, HttpResponse, HttpStage } from "./types.js";
 
@@ -8,7 +9,9 @@ import type { HttpOptions, HttpRequest, HttpResponse, HttpStage } from "./types.
 export function guards(options: HttpOptions, isLocalOnly: boolean | undefined, isAuthenticated: boolean): HttpStage {
   const origins = new Set(options.allowOrigins?.map(normaliseOrigin));
   const hosts = new Set(options.allowHosts?.map(normaliseHost));
-  const isAllowedHost = (host: string): boolean => hosts.has(withoutPort(host).toLowerCase());
+  const publicHost = options.publicUrl === undefined ? undefined : publicEndpoint(options.publicUrl).hostname;
+  const isAllowedHost = (host: string): boolean =>
+    hosts.has(withoutPort(host).toLowerCase()) || withoutPort(host).toLowerCase() === publicHost;
   const isOwnOrigin = (origin: string, host: string): boolean => {
     if (!URL.canParse(origin)) return false;
     const url = new URL(origin);

@@ -5,7 +5,8 @@ import type { Dispatcher } from "../dispatcher.js";
 import type { Opening } from "../plugin.js";
 import { Endpoint } from "./endpoint.js";
 import { guards } from "./guards.js";
-import { isForEndpoint, refuse, sendJson } from "./respond.js";
+import { isForEndpoint } from "./address.js";
+import { refuse, sendJson } from "./respond.js";
 import type { HttpPlugin, Plugin } from "./plugin.js";
 import type { HttpHandler, HttpOptions, HttpRequest, HttpResponse } from "./types.js";
 

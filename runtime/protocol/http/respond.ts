@@ -1,15 +1,9 @@
 import { RpcCode } from "../../contract/errors.js";
 import type { Channel } from "../messages.js";
-import type { HttpRequest, HttpResponse } from "./types.js";
+import type { HttpResponse } from "./types.js";
 
 /** Proxies and clients drop a stream that stays silent. */
 const KEEP_ALIVE_MS = 15_000;
-
-/** Whether a request is for MCP, and not for a page. */
-export function isForEndpoint({ path, originalPath, method, headers }: HttpRequest): boolean {
-  if (path === "/mcp" || path === "/mcp/") return true;
-  return path === "/" && originalPath !== path && (method !== "GET" || "mcp-session-id" in headers);
-}
 
 export function sendJson(response: HttpResponse, status: number, json: string): void {
   response.send(status, { "content-type": "application/json" }, json);

@@ -1,6 +1,6 @@
 // The sessions of the revisions before 2026-07-28, by their `Mcp-Session-Id`.
 import type { Awaitable } from "../../contract/lazy.js";
-import type { Principal } from "../../core/caller.js";
+import type { Principal } from "../../contract/principal.js";
 import type { Connection } from "../connection.js";
 import type { Dispatcher } from "../dispatcher.js";
 import type { EventStream } from "./respond.js";

@@ -1,6 +1,6 @@
 // HTTP as the protocol and the features see it. A transport translates its own objects to these.
 import type { Awaitable } from "../../contract/lazy.js";
-import type { Principal } from "../../core/caller.js";
+import type { Principal } from "../../contract/principal.js";
 
 /** By names in lower case. */
 export type HttpHeaders = Readonly<Record<string, string | undefined>>;
@@ -13,6 +13,10 @@ export interface HttpRequest {
   readonly path: string;
   /** Differs from `path` if a framework has mounted the server, and taken a prefix off. */
   readonly originalPath: string;
+  /** With its "?", or empty. */
+  readonly query: string;
+  /** Another program has chosen this request for the server, at a path of its own. */
+  readonly isRouted: boolean;
   readonly headers: HttpHeaders;
   readonly isSecure: boolean;
   readonly remoteAddress: string | undefined;
@@ -52,4 +56,6 @@ export interface HttpOptions {
   allowHosts?: readonly string[];
   /** Web origins that may call over HTTP, beside loopback ones. */
   allowOrigins?: readonly string[];
+  /** The endpoint's address as clients use it. */
+  publicUrl?: string;
 }

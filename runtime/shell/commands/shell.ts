@@ -1,4 +1,4 @@
-import { type Content, RETURNED, type ToolResult } from "../../contract/content.js";
+import { type Content, IS_JSON, type ToolResult } from "../../contract/content.js";
 import { readFailure } from "../../contract/failure-text.js";
 import type { Calls } from "../../core/pipeline/calls.js";
 import type { ServerDefinition } from "../../contract/definition.js";
@@ -40,7 +40,7 @@ export class Shell {
     if (!this.#started) {
       const server = assemble(this.definition, { ...this.options, confirm: true });
       server.modules.before(() => guardProcess(server.log));
-      this.#started = { server, session: server.sessions.forConnection("anonymous") };
+      this.#started = { server, session: server.sessions.forConnection(server.catalog.localPrincipal.id) };
     }
     return this.#started;
   }
@@ -88,14 +88,10 @@ export class Shell {
       this.terminal.tell(details?.data === undefined && format === "people" ? message : text);
       return details?.code === "invalid-arguments" ? 2 : 1;
     }
-    // Only JSON's own types are left, as a client would get them.
-    const { data: returned, ...sent } = JSON.parse(
-      JSON.stringify({ ...result, data: result[RETURNED] }),
-    ) as ToolResult & { data?: unknown };
     await print(
       this.terminal,
       format,
-      returned === undefined ? printableOf(command, sent) : { data: returned },
+      (result[IS_JSON] && parsedValue(result)) || printableOf(command, result),
       command.name,
     );
     return 0;
@@ -167,6 +163,15 @@ export class Shell {
     const chosen = (switches: ReadonlySet<string>): Format | undefined =>
       (["json", "yaml"] as const).find((format) => switches.has(format));
     return chosen(parsed.switches) ?? chosen(this.switches) ?? "people";
+  }
+}
+
+/** A masked number leaves text that is no JSON. */
+function parsedValue({ content }: ToolResult): Printable | undefined {
+  try {
+    return { data: JSON.parse(getOwn(content[0], "text") as string) };
+  } catch {
+    return undefined;
   }
 }
 

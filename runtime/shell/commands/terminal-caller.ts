@@ -1,5 +1,6 @@
 import url from "node:url";
-import type { Caller, Capability, LogLevel, Principal, Question } from "../../core/caller.js";
+import type { Principal } from "../../contract/principal.js";
+import type { Caller, Capability, LogLevel, Question } from "../../core/caller.js";
 import { Cancellation } from "../../core/cancellation.js";
 import type { Core } from "../../core/core.js";
 import { Interruption, ToolError } from "../../contract/errors.js";

@@ -100,8 +100,9 @@ function checkedFlags(definition: ServerDefinition, words: readonly string[], kn
   // This throws for an unknown group or hint.
   new Catalog(definition, serverOptions(line, definition), {});
   return words.map((word, index) => {
-    if (word.startsWith("--workspace=")) return `--workspace=${path.resolve(word.slice("--workspace=".length))}`;
-    return words[index - 1] === "--workspace" ? path.resolve(word) : word;
+    const inline = /^(--(?:workspace|dotenv)=)(.*)$/s.exec(word);
+    if (inline) return inline[1] + path.resolve(inline[2]!);
+    return /^--(workspace|dotenv)$/.test(words[index - 1] ?? "") ? path.resolve(word) : word;
   });
 }
 

@@ -1,6 +1,6 @@
 // Node's request and response, as the protocol sees them.
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { ANONYMOUS } from "../../core/caller.js";
+import { ANONYMOUS } from "../../contract/principal.js";
 import { type Backlog, type Evict, MAX_UNSENT_BYTES } from "../../protocol/backlog.js";
 import type { HttpHeaders, HttpRequest, HttpResponse, ResponseHeaders } from "../../protocol/http/types.js";
 import { readBody } from "./body.js";
@@ -14,9 +14,9 @@ export class NodeRequest implements HttpRequest {
   readonly headers: HttpHeaders;
   principal = ANONYMOUS;
 
-  /** Express and its like add `originalUrl` and `body`. */
+  /** Express and its like add `originalUrl`, `route` and `body`. */
   constructor(
-    private readonly incoming: IncomingMessage & { originalUrl?: string; body?: unknown },
+    private readonly incoming: IncomingMessage & { originalUrl?: string; route?: unknown; body?: unknown },
     private readonly unfinished: Backlog,
   ) {
     this.method = incoming.method ?? "";
@@ -27,6 +27,14 @@ export class NodeRequest implements HttpRequest {
 
   get originalPath(): string {
     return pathOf(this.incoming.originalUrl ?? this.path);
+  }
+
+  get query(): string {
+    return (this.incoming.url ?? "").slice(this.path.length);
+  }
+
+  get isRouted(): boolean {
+    return this.incoming.route !== undefined;
   }
 
   get isSecure(): boolean {

@@ -59,7 +59,7 @@ export async function importOpenApi(request: OpenApiImport): Promise<Imported> {
   const writers: Writers = {
     document,
     notes,
-    settings: new SettingsWriter(document, name, project.names.config, notes),
+    settings: new SettingsWriter(document, name, project.names.config, project.names.credentials, notes),
     inputs: new SchemaWriter(document, project.names.schemas, notes, "input"),
     outputs: request.declaresOutputs ? new SchemaWriter(document, project.names.schemas, notes, "output") : undefined,
   };
@@ -70,8 +70,8 @@ export async function importOpenApi(request: OpenApiImport): Promise<Imported> {
   for (const writer of [writers.inputs, writers.outputs]) writer?.writePending();
   const named = Object.entries({ ...writers.inputs.named, ...writers.outputs?.named });
   const schemas = Object.fromEntries(named.toSorted(([a], [b]) => byName({ name: a }, { name: b })));
-  const { config } = writers.settings;
-  dropWhatFails(drafts, { config, schemas }, notes);
+  const { config, credentials } = writers.settings;
+  dropWhatFails(drafts, { config, credentials, schemas }, notes);
 
   const tools = drafts.filter((draft) => draft.spec);
   if (tools.length === 0)
@@ -79,7 +79,10 @@ export async function importOpenApi(request: OpenApiImport): Promise<Imported> {
   const server = project.hasServer ? undefined : { name, version: textOf(info.version), title: textOf(info.title) };
   const groups = groupFiles(document, project, tools);
   const files = [
-    { path: "settings.yaml", text: specText({ server, config }) },
+    {
+      path: "settings.yaml",
+      text: specText({ server, config, credentials: Object.keys(credentials).length > 0 ? credentials : undefined }),
+    },
     ...(named.length > 0 ? [{ path: "schemas.yaml", text: specText({ schemas }) }] : []),
     ...groups,
     { path: NOTES_FILE, text: notes.text() },
@@ -138,7 +141,7 @@ function choose(drafts: Draft[], { tags, operations }: OpenApiImport): Draft[] {
 /** What the compiler would refuse is listed, and not written. */
 function dropWhatFails(
   drafts: readonly Draft[],
-  shared: { config: JsonObject; schemas: JsonObject },
+  shared: { config: JsonObject; credentials: JsonObject; schemas: JsonObject },
   notes: Notes,
 ): void {
   const tools = Object.fromEntries(drafts.map(({ name, spec }) => [name, spec]));

@@ -5,7 +5,7 @@ import { Diagnostics } from "../../../spec/diagnostics.js";
 import type { SpecDocument } from "../../../spec/format.js";
 import { loadSpecs } from "../../../spec/load.js";
 
-type Section = "tools" | "groups" | "schemas" | "config";
+type Section = "tools" | "groups" | "schemas" | "config" | "credentials";
 
 export interface Project {
   serverName: string | undefined;
@@ -35,6 +35,7 @@ export function readProject(dir: string): Project {
       groups: namesIn("groups", ["all"]),
       schemas: namesIn("schemas"),
       config: namesIn("config"),
+      credentials: namesIn("credentials"),
     },
   };
 }

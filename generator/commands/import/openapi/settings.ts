@@ -17,6 +17,9 @@ const PLACES = new Map<unknown, "headers" | "query" | "cookies">([
 export class SettingsWriter {
   /** The spec's `config`. */
   readonly config: Record<string, JsonObject> = {};
+  /** The spec's `credentials`. */
+  readonly credentials: Record<string, JsonObject & { scopes?: string[] }> = {};
+  readonly #credentialNames = new Map<string, string>();
   readonly #placeholders = new Map<string, string>();
   readonly #schemes: JsonObject;
 
@@ -24,6 +27,7 @@ export class SettingsWriter {
     private readonly document: ApiDocument,
     private readonly apiName: string,
     private readonly taken: Names,
+    private readonly takenCredentials: Names,
     private readonly notes: Notes,
   ) {
     const { components, securityDefinitions } = document.root;
@@ -60,13 +64,51 @@ export class SettingsWriter {
     }
     const requirements = listOf(written.security ?? this.document.root.security);
     for (const name of new Set(requirements.flatMap((requirement) => Object.keys(objectOf(requirement))))) {
-      const problem = this.#addScheme(name, this.document.follow(this.#schemes[name]), request);
+      const scheme = this.document.follow(this.#schemes[name]);
+      const scopes = requirements.flatMap((requirement) => listOf(objectOf(requirement)[name])).map(String);
+      const hasOtherFlow = this.#addClientCredentials(name, scheme, scopes, request);
+      const problem = hasOtherFlow && this.#addScheme(name, scheme, request);
       if (problem) this.notes.add(`The credential "${name}" is not sent: ${problem}`, label);
     }
   }
 
   secret(wanted: string, description: string): string {
     return this.#define(`secret ${wanted}`, wanted, { secret: true, description }, true);
+  }
+
+  /** Returns whether the scheme also needs what any other would get. */
+  #addClientCredentials(name: string, scheme: JsonObject, scopes: readonly string[], request: RequestSpec): boolean {
+    const flows = scheme.flow === "application" ? { clientCredentials: scheme } : objectOf(scheme.flows);
+    const written = scheme.type === "oauth2" ? textOf(objectOf(flows.clientCredentials).tokenUrl) : undefined;
+    if (written === undefined || request.auth) return true;
+    const { root, isSwagger } = this.document;
+    const [base] = (isSwagger ? swaggerServers(root) : listOf(root.servers))
+      .map(addressOf)
+      .filter((address) => URL.canParse(address));
+    const address = URL.canParse(written, base) ? new URL(written, base).href : undefined;
+    const key =
+      this.#credentialNames.get(name) ??
+      this.takenCredentials.claim(camelCase(pascalCase(`${this.apiName} ${name}`).replace(/^_/, "Api")));
+    this.#credentialNames.set(name, key);
+    const credential = (this.credentials[key] ??= {
+      grant: "client-credentials",
+      tokenUrl: this.#define(
+        `token url ${name}`,
+        `${name} token url`,
+        { default: address, description: `Where tokens are issued${address ? "" : `, at ${written}`}.` },
+        !address,
+      ),
+      clientId: this.#define(
+        `client ${name}`,
+        `${name} client id`,
+        { description: "This server's client id at the API." },
+        true,
+      ),
+      clientSecret: this.secret(`${name} client secret`, "The secret of that client."),
+    });
+    if (scopes.length > 0) credential.scopes = [...new Set([...(credential.scopes ?? []), ...scopes])];
+    request.auth = key;
+    return Object.keys(flows).length > 1;
   }
 
   /** Returns why not, if it cannot. */

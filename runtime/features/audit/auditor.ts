@@ -1,0 +1,82 @@
+import type { Hook } from "../../contract/definition.js";
+import { isInterruption, isRpcError } from "../../contract/errors.js";
+import type { Principal } from "../../contract/principal.js";
+import type { CallKind, CallOutcome, CallRecord } from "../../core/call-record.js";
+import type { Caller } from "../../core/caller.js";
+import type { Core } from "../../core/core.js";
+import { type HookContext, type HookParts, hookCaller } from "../../core/hooks.js";
+import type { Call } from "../../core/pipeline/call.js";
+import { endingOfReply } from "../../core/pipeline/record.js";
+import type { Next } from "../../core/pipeline/stage.js";
+import type { Outcome } from "../../protocol/exchange.js";
+
+/** A name that matches nothing is the caller's own text. */
+const LONGEST_NAME = 300;
+
+export interface AuditRecord {
+  readonly kind: CallKind;
+  readonly id: string;
+  readonly name: string;
+  readonly principal: Principal;
+  readonly outcome: CallOutcome;
+  /** The error's code, if it has one. */
+  readonly code: string | undefined;
+  readonly ms: number;
+}
+
+/** No call waits for it, and its failure is only logged. */
+export type Audit<Config = unknown, Services = unknown> = (
+  record: AuditRecord,
+  context: HookContext<Config, Services>,
+) => unknown;
+
+export class Auditor {
+  readonly #run: (record: AuditRecord) => Promise<unknown>;
+  readonly #pending = new Set<Promise<unknown>>();
+  /** The requests that have reached the pipeline, which records them itself. */
+  readonly #entered = new WeakSet<Caller>();
+
+  constructor(
+    private readonly core: HookParts & Pick<Core, "log" | "records" | "lifecycle">,
+    hook: () => Promise<Hook>,
+  ) {
+    this.#run = hookCaller(core, hook);
+    core.records.on((record) => this.#tell(record));
+    core.lifecycle.onClose(() => Promise.all(this.#pending));
+  }
+
+  enter(call: Call, next: Next<object>): Promise<object> {
+    this.#entered.add(call.caller.origin ?? call.caller);
+    return next(call);
+  }
+
+  /** Records a request that is turned away before the pipeline, as one for a tool that is unknown or off. */
+  async watch<Reply extends Outcome | object>(
+    kind: CallKind,
+    name: unknown,
+    caller: Caller,
+    answer: () => Promise<Reply>,
+  ): Promise<Reply> {
+    const startedAt = Date.now();
+    const refused = (outcome: CallOutcome, code?: string): void => {
+      if (this.#entered.has(caller)) return;
+      const shown = typeof name === "string" ? name.slice(0, LONGEST_NAME) : "";
+      this.#tell({ kind, id: crypto.randomUUID(), name: shown, caller, outcome, code, ms: Date.now() - startedAt });
+    };
+    try {
+      const reply = await answer();
+      if (typeof reply === "object" && "isError" in reply) refused("refused", endingOfReply(reply as object).code);
+      return reply;
+    } catch (error) {
+      refused(isInterruption(error) ? "cancelled" : isRpcError(error) && error.neededScopes ? "denied" : "refused");
+      throw error;
+    }
+  }
+
+  #tell({ kind, id, name, caller, outcome, code, ms }: CallRecord): void {
+    const telling = this.#run({ kind, id, name, principal: caller.principal, outcome, code, ms })
+      .catch((error: unknown) => this.core.log.failure("audit.failed", error, { id }))
+      .finally(() => this.#pending.delete(telling));
+    this.#pending.add(telling);
+  }
+}
