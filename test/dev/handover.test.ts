@@ -73,7 +73,15 @@ test("--inspect follows the newest server, which has the caller and the variable
     ".env": "FROM_FILE=read",
   });
   const port = await freePort();
-  const dev = startToolwright(dir, ["dev", "--inspect-port", String(port), "--principal", '{"id":"u1"}', "--dotenv", ".env"]);
+  const dev = startToolwright(dir, [
+    "dev",
+    "--inspect-port",
+    String(port),
+    "--principal",
+    '{"id":"u1"}',
+    "--dotenv",
+    ".env",
+  ]);
   const wire = await new StreamWire(dev.child.stdout, dev.child.stdin).open();
   expect(textOf(await wire.call("me"))).toBe("u1 read");
   const debugged = async () => {

@@ -35,7 +35,7 @@ tools:
   "auth.js": 'export default ({ headers }) => JSON.parse(headers.get("x-caller"));',
   "setting.js": "export default ({ who }, { config }) => `${who} ${config.api}`;",
   "specs/other.mjs": 'await import("../dist/server.js");',
- "specs/print.mjs": "console.log(JSON.stringify(process.argv.slice(2)));",
+  "specs/print.mjs": "console.log(JSON.stringify(process.argv.slice(2)));",
   "specs/worker.mjs": `import readline from "node:readline";
 for await (const line of readline.createInterface({ input: process.stdin }))
   console.log(JSON.stringify({ jsonrpc: "2.0", id: JSON.parse(line).id, result: process.argv[2] + " " + process.env.TENANT }));`,

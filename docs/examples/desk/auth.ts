@@ -24,6 +24,9 @@ async function introspect(token: string, { office, clientSecret }: Config): Prom
     signal: AbortSignal.timeout(5000),
   });
   if (!response.ok) throw new Error(`The issuer answered ${response.status}.`);
-  const { active, sub, scope, tenant } = (await response.json()) as Record<string, string>;
-  return active ? { id: sub!, scopes: scope!.split(" "), claims: { tenant } } : undefined;
+  const { active, sub, scope, tenant } = (await response.json()) as Record<
+    "active" | "sub" | "scope" | "tenant",
+    string
+  >;
+  return active ? { id: sub, scopes: scope.split(" "), claims: { tenant } } : undefined;
 }

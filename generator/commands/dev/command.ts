@@ -7,10 +7,10 @@ export const DEV: Command = {
   flags: [
     { name: "http", help: "Serve HTTP in place of stdio, with a form for each tool at /docs" },
     { name: "port", value: "N", help: "The port (3000); 0 picks a free one" },
- { name: "inspect", help: "Let a debugger attach to the server, at 127.0.0.1:9229" },
- { name: "inspect-port", value: "N", help: "The same, at another port" },
- ...CALLER_FLAGS,
-],
+    { name: "inspect", help: "Let a debugger attach to the server, at 127.0.0.1:9229" },
+    { name: "inspect-port", value: "N", help: "The same, at another port" },
+    ...CALLER_FLAGS,
+  ],
   async run({ dir, flags, rest }) {
     const ports = (flags.get("port") ?? []).map((port) => `--port=${port}`);
     const serverFlags = [...(flags.has("http") ? ["--http"] : []), ...ports, ...serverFlagsOf({ flags, rest })];

@@ -19,7 +19,7 @@ export interface DevFlags {
   /** Absent on stdio. */
   address?: Address;
   token?: string;
- debuggerPort?: number;
+  debuggerPort?: number;
   forServer: string[];
   forEmptyServer: string[];
 }

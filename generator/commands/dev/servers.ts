@@ -87,7 +87,8 @@ export class Servers {
     void child.ended.then(() => this.#living.delete(child));
     this.router.limits = await child.ready;
     const port = this.flags.debuggerPort;
-    for (const each of port === undefined ? [] : this.#living) each.tell({ type: "inspect", port: each === child ? port : undefined });
+    for (const each of port === undefined ? [] : this.#living)
+      each.tell({ type: "inspect", port: each === child ? port : undefined });
     this.router.adopt(child);
     void child.ended.then((status) => {
       if (!child.isStopping) say(`The server ended (${status}). The next request or edit starts it again.`);

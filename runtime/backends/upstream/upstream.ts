@@ -32,6 +32,9 @@ export interface UpstreamResult {
   isError?: boolean;
 }
 
+/** The bearer token for the next request to each. It is no member, since the class is public. */
+export const upstreamTokens = new WeakMap<Upstream, string>();
+
 /** Another MCP server. It is connected at first use, and again after it has died. No call is ever sent twice. */
 export class Upstream {
   /** Told when it connects, disconnects or changes its tools. */
@@ -43,7 +46,7 @@ export class Upstream {
   readonly #caller = new AsyncLocalStorage<UpstreamRequest>();
   #attempt: { connection: Promise<Connection>; stop: AbortController } | undefined;
   #tools: UpstreamTool[] | undefined;
-  #token: string | undefined;
+
   #failures = { count: 0, at: 0, message: "" };
 
   constructor(
@@ -56,11 +59,6 @@ export class Upstream {
     for (const value of values.flatMap((each) => [each, each.replace(/^(Bearer|Basic|Token) +/i, "")])) {
       if (value.length >= SHORTEST_MASKED) this.#secrets.add(value);
     }
-  }
-
-  /** @internal Sends a bearer token with each request from now on. */
-  useToken(token: string): void {
-    this.#token = token;
   }
 
   /** Every page of its list, as it is now. */
@@ -167,7 +165,7 @@ export class Upstream {
 
   async #open(wait: number, signal: AbortSignal): Promise<Connection> {
     const events = {
-      token: () => this.#token,
+      token: () => upstreamTokens.get(this),
       // On stdio the older revisions do not say which call a question belongs to.
       asked: (method: string, params: JsonObject) =>
         (this.#caller.getStore() ?? [...this.#requests].at(-1))?.ask(method, this.#secrets.redact(params)) ??

@@ -65,7 +65,7 @@ export class Auditor {
     };
     try {
       const reply = await answer();
-      if (typeof reply === "object" && "isError" in reply) refused("refused", endingOfReply(reply as object).code);
+      if (typeof reply === "object" && "isError" in reply) refused("refused", endingOfReply(reply).code);
       return reply;
     } catch (error) {
       refused(isInterruption(error) ? "cancelled" : isRpcError(error) && error.neededScopes ? "denied" : "refused");

@@ -14,7 +14,8 @@ export async function inspectAt(port: number | undefined): Promise<void> {
   if (port === undefined) return inspector.close();
   // A server that stands at a breakpoint keeps the port until it goes on.
   for (let tries = 1; !(await isFree(port)); tries++) {
-    if (tries === PATIENCE) process.stderr.write(`Port ${port} is in use, so the debugger waits. Pick another with --inspect-port.\n`);
+    if (tries === PATIENCE)
+      process.stderr.write(`Port ${port} is in use, so the debugger waits. Pick another with --inspect-port.\n`);
     await sleep(RETRY_MS, undefined, { ref: false });
     if (wanted !== port) return;
   }

@@ -38,8 +38,8 @@ export type ToServer =
   | { type: "job"; id: number; request: Forwarded; isResumed: boolean }
   | { type: "close"; id: number }
   | { type: "stop" | "cancel" }
- /** With no port, it leaves the debugger to the next server. */
- | { type: "inspect"; port?: number }
+  /** With no port, it leaves the debugger to the next server. */
+  | { type: "inspect"; port?: number }
   | SessionNews;
 
 export type FromServer =

@@ -1,5 +1,5 @@
 // The transport of a server behind `dev`. All of the protocol runs here, with the guards, as on any other server.
-import { ANONYMOUS } from "../../core/caller.js";
+import { ANONYMOUS } from "../../contract/principal.js";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
 import { createHandler } from "../../protocol/http/handler.js";
 import type { Plugin } from "../../protocol/http/plugin.js";
@@ -31,7 +31,7 @@ export class DevServer {
           jobs.delete(message.id);
         } else if (message.type === "session") transport.restore(message);
         else if (message.type === "inspect") await (await import("./inspector.js")).inspectAt(message.port);
- else if (message.type === "stop") await transport.finish().then(() => end());
+        else if (message.type === "stop") await transport.finish().then(() => end());
         else end();
       };
       process.on("disconnect", end);

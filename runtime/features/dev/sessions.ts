@@ -1,6 +1,6 @@
 // Handshakes pass from server to server by way of `dev`.
 import { jsonEqual } from "../../contract/json.js";
-import { ANONYMOUS, type Principal } from "../../core/caller.js";
+import { ANONYMOUS, type Principal } from "../../contract/principal.js";
 import type { Connection } from "../../protocol/connection.js";
 import type { EventStream } from "../../protocol/http/respond.js";
 import { type HttpSession, HttpSessions } from "../../protocol/http/sessions.js";

@@ -43,7 +43,12 @@ export function site(core: SiteParts, options: SiteOptions & HttpOptions, hasFor
   };
 }
 
-function docs(core: SiteParts, { publicDocs, publicUrl }: SiteOptions & HttpOptions, needsToken: boolean, hasForms: boolean): HttpStage {
+function docs(
+  core: SiteParts,
+  { publicDocs, publicUrl }: SiteOptions & HttpOptions,
+  needsToken: boolean,
+  hasForms: boolean,
+): HttpStage {
   return (request, response, next) =>
     /^\/docs(\/|$)/.test(request.path)
       ? import("./serve.js").then(({ serveSite }) =>

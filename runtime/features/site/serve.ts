@@ -23,7 +23,12 @@ export async function serveSite(
   core: Pick<Core, "definition" | "catalog">,
   request: HttpRequest,
   response: HttpResponse,
-  { showsAll, publicUrl, needsToken = false, hasForms = false }: { showsAll?: boolean; publicUrl?: string; needsToken?: boolean; hasForms?: boolean } = {},
+  {
+    showsAll,
+    publicUrl,
+    needsToken = false,
+    hasForms = false,
+  }: { showsAll?: boolean; publicUrl?: string; needsToken?: boolean; hasForms?: boolean } = {},
 ): Promise<void> {
   const { path } = request;
   const principal = showsAll ? { ...request.principal, scopes: core.catalog.scopes } : request.principal;
