@@ -200,6 +200,16 @@ describe.for([
   });
 });
 
+test("the part that serves behind toolwright dev", async () => {
+  const { url } = await mockApi();
+  const wire = await connect(installedBin("toolwright"), {
+    cwd: project,
+    args: ["dev"],
+    env: { ...env, BASE: url, PEER: url },
+  });
+  expect(textOf(await wire.call("print"))).toContain("42");
+});
+
 test("a bundled group's threads start under tsx", async () => {
   const files = { ...EMBEDDING, "specs/a.yaml": "include: [toolwright/lisp]", "a.lisp": "(defun one () 1)" };
   const cwd = makeUserFolder(files);
@@ -210,7 +220,8 @@ test("a bundled group's threads start under tsx", async () => {
 
 test.runIf(hasRedis && Object.values(CAN_RUN).every(Boolean))("no file of either dist/ is left that never ran", () => {
   // The watchdog takes no preload, so its own test shows that it ran.
-  expect(loads.neverRun(path.dirname(bundled), path.join(project, "dist"))).toEqual([
+  const left = loads.neverRun(path.dirname(bundled), path.join(project, "dist"));
+  expect(left, "A new lazy part needs a test above that runs it").toEqual([
     expect.stringContaining("runtime/pool/watchdog"),
   ]);
 });
