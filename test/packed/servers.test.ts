@@ -1,9 +1,9 @@
-// Runs every file of the installed dist/, and of a dist/ that the installed compiler makes. The last test holds that.
+// Runs every file of the installed dist/, and of each dist/ that the installed compiler makes. The last test holds that.
 import path from "node:path";
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { beforeAll, describe, expect, test } from "vitest";
 import { agreeable, ALL_CAPABILITIES } from "../server/sampler.js";
-import { hasRedis, startRedis } from "../service/programs.js";
+import { freePort, hasRedis, startRedis } from "../service/programs.js";
 import { reach, WITH_TASKS } from "../service/service.js";
 import { compileIn, INSTALL_MS, installedBin, installPackage, makeUserFolder } from "../support/installed.js";
 import { mockApi, sendJson } from "../support/mock-api.js";
@@ -18,12 +18,13 @@ const loads = recordLoads();
 const env = { ...loads.env, CL_MCP_WORKER_POOL_WARMUP: "0", no_proxy: "*" };
 const catalog = JSON.parse(read(ROOT, "generated/catalog.json"));
 
-let bundled, project;
+let bundled, project, hooked;
 beforeAll(async () => {
   await installPackage();
   bundled = installedBin("toolwright-server");
   project = makeUserFolder({ ...snapshot(path.join(ROOT, "test/fixtures/backends")), ...EMBEDDING });
-  compileIn(project, "generate");
+  hooked = makeUserFolder(snapshot(path.join(ROOT, "test/fixtures/hooks")));
+  for (const dir of [project, hooked]) compileIn(dir, "generate");
 }, INSTALL_MS);
 
 describe("the bundled groups", () => {
@@ -200,11 +201,27 @@ describe.for([
   });
 });
 
-test("the part that serves behind toolwright dev", async () => {
+test("a project's hooks and credentials, with --dotenv", async () => {
+  const api = await mockApi((_request, response) =>
+    sendJson(response, { access_token: "a-long-token", token_type: "Bearer" }),
+  );
+  const cwd = makeFolder({ ".env": `BASE=${api.url}\nSECRET=a-long-secret\n` });
+  const wire = await connect(path.join(hooked, "dist/server.js"), {
+    transport: "http",
+    cwd,
+    args: ["--dotenv", ".env"],
+    env,
+  });
+  await wire.data("mine");
+  expect(api.last).toMatchObject({ url: "/users/ada", headers: { authorization: "Bearer a-long-token" } });
+  await expect.poll(() => wire.server.stderr).toMatch(/before mine.*after mine/s);
+});
+
+test("the part that serves behind toolwright dev, with a debugger", async () => {
   const { url } = await mockApi();
   const wire = await connect(installedBin("toolwright"), {
     cwd: project,
-    args: ["dev"],
+    args: ["dev", "--inspect-port", String(await freePort())],
     env: { ...env, BASE: url, PEER: url },
   });
   expect(textOf(await wire.call("print"))).toContain("42");
@@ -218,9 +235,9 @@ test("a bundled group's threads start under tsx", async () => {
   expect((await wire.data("clgrep-search", { pattern: "one" })).matches).toMatchObject([{ file: "a.lisp" }]);
 });
 
-test.runIf(hasRedis && Object.values(CAN_RUN).every(Boolean))("no file of either dist/ is left that never ran", () => {
+test.runIf(hasRedis && Object.values(CAN_RUN).every(Boolean))("no file of any dist/ is left that never ran", () => {
   // The watchdog takes no preload, so its own test shows that it ran.
-  const left = loads.neverRun(path.dirname(bundled), path.join(project, "dist"));
+  const left = loads.neverRun(path.dirname(bundled), path.join(project, "dist"), path.join(hooked, "dist"));
   expect(left, "A new lazy part needs a test above that runs it").toEqual([
     expect.stringContaining("runtime/pool/watchdog"),
   ]);
