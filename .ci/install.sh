@@ -33,3 +33,9 @@ if [ -z "${GITHUB_OPENAPI:-}" ]; then
       mv package/generated/api.github.com.json . && rm -r "$tarball" package
   )
 fi
+
+# workerd, Deno and Bun, for dist/fetch.mjs. They are too large to be devDependencies.
+if [ -z "${WEB_RUNTIMES:-}" ]; then
+  export WEB_RUNTIMES="$TOOLS/web/node_modules/.bin"
+  [ -x "$WEB_RUNTIMES/bun" ] || npm install --silent --prefix "$TOOLS/web" --no-audit --no-fund workerd@1.20261211.1 deno@2.9.6 bun@1.5.0
+fi

@@ -5,6 +5,7 @@ import type { Message } from "esbuild";
 import { checkCode, describe, findMissingCode } from "./bundle/check-code.js";
 import { CHUNKS_DIR } from "./bundle/chunks.js";
 import { isBuildFailure, placeOfMessage } from "./bundle/esbuild.js";
+import { FETCH_PLUGIN } from "./bundle/fetch.js";
 import { buildServer } from "./bundle/server.js";
 import { STANDALONE_DIR } from "./emit/declarations.js";
 import { emitDocs } from "./emit/docs.js";
@@ -142,12 +143,12 @@ function writeOutput(
   diagnostics: Diagnostics,
   isClean: boolean,
 ): void {
-  const folders = [...COMMITTED_DIRS, VALIDATORS_DIR, PREBUILT_DIR, CHUNKS_DIR];
+  const folders = [...COMMITTED_DIRS, VALIDATORS_DIR, PREBUILT_DIR, CHUNKS_DIR, "dist"];
   const handlerFolders = Array.from(new Set(code.map(({ file }) => path.dirname(file))), (folder) =>
     shownPath(projectDir, folder),
   );
   // A killed run may have left drafts where this one has nothing to write.
-  sweepDrafts(projectDir, [...folders, "docs", "dist", ...handlerFolders]);
+  sweepDrafts(projectDir, [...folders, "docs", ...handlerFolders]);
   const plan = planOutput(projectDir, files, folders);
   for (const file of plan.foreign) {
     diagnostics.error(
@@ -160,7 +161,7 @@ function writeOutput(
   const isChunk = (file: string): boolean => file.startsWith(CHUNKS_DIR);
   const { expired, list } = retireChunks(projectDir, plan.leftovers.filter(isChunk), isClean);
   const changed = [...planOutput(projectDir, [list], []).toWrite, ...plan.toWrite];
-  writeAll(projectDir, changed, [...expired, ...plan.leftovers.filter((file) => !isChunk(file))]);
+  writeAll(projectDir, changed, [...expired, ...plan.leftovers.filter((file) => !isChunk(file) && file !== list.path)]);
 }
 
 export function analyse(dir: string, cache?: Cache): { model: Model; missing: Code[]; diagnostics: Diagnostics } {
@@ -200,7 +201,11 @@ async function orFaults<T>(bundling: Promise<T> | T): Promise<T | Message[]> {
 /** The bundler's own words are the last resort. */
 function reportFaults({ projectDir }: Model, faults: readonly Message[], diagnostics: Diagnostics): void {
   for (const fault of diagnostics.hasErrors ? [] : faults)
-    diagnostics.error(placeOfMessage(projectDir, fault) ?? startOf("dist"), "bad-handler", describe(fault));
+    diagnostics.error(
+      placeOfMessage(projectDir, fault) ?? startOf("dist"),
+      fault.pluginName === FETCH_PLUGIN ? "bad-target" : "bad-handler",
+      describe(fault),
+    );
 }
 
 function renderDocs(model: Model, diagnostics: Diagnostics, reuse?: Reuse): OutputFile | undefined {

@@ -20,6 +20,7 @@ import { type SearchOptions, search, searchFlags } from "./features/search/index
 import { publicSite, type SiteOptions, site, siteFlags } from "./features/site/index.js";
 import { taskFlags, tasks } from "./features/tasks/index.js";
 import type { TaskLimits } from "./features/tasks/task.js";
+import { type TracingOptions, tracing, tracingFlags } from "./features/tracing/index.js";
 import { type WorkspaceOptions, workspace, workspaceFlags } from "./features/workspace/index.js";
 import { workerPools } from "./pool/workers.js";
 import { Dispatcher } from "./protocol/dispatcher.js";
@@ -42,7 +43,8 @@ export interface ServerOptions<Config = Record<string, unknown>>
     AuthOptions,
     RateLimitOptions,
     MetricsOptions,
-    ReplicaOptions {
+    ReplicaOptions,
+    TracingOptions {
   limits?: Partial<Limits>;
 }
 
@@ -57,6 +59,7 @@ export const FEATURE_FLAGS: readonly FlagSet<ServerOptions>[] = [
   metricsFlags,
   replicaFlags,
   taskFlags,
+  tracingFlags,
 ];
 
 /** A server with no front end yet. */
@@ -83,6 +86,7 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
     dev ?? {},
     files,
     pools,
+    tracing(core, options),
     auditLog(core),
     auditHook(core),
     publicSite(core, options, dev !== undefined),

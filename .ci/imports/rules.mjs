@@ -4,7 +4,7 @@ import { builtinModules } from "node:module";
 /** From the top down. Nothing imports from a layer above its own. */
 const GENERATOR = ["cli", "commands", "compile", "output", "bundle", "emit", "lint", "model", "spec", "shared"];
 const RUNTIME = [
-  "server|shell|internal|index|testing|http|upstream",
+  "server|web|web-entry|shell|internal|index|testing|http|upstream",
   "features|backends|transports",
   "protocol|pool|sandbox|parsers|system",
   "core",

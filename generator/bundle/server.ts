@@ -11,6 +11,7 @@ import type { OutputFile } from "../shared/files.js";
 import { CHUNKS_DIR } from "./chunks.js";
 import { bundleDist } from "./dist.js";
 import type { VirtualFiles } from "./esbuild.js";
+import { bundleFetch } from "./fetch.js";
 import { siteAssets } from "./site-assets.js";
 import { bundleIsolated, bundleStandalone } from "./standalone.js";
 import { validatorSupport } from "./validator-support.js";
@@ -47,9 +48,12 @@ export async function buildServer(model: Model, { stubs = [], cache, reuse }: Op
   const dist = await bundleDist(model, bundling, { tables, validatorChunks: validators.chunkNames });
   const isolated = await bundleIsolated(model, bundling);
   const { files, chunks } = await validators.finish();
+  const web = model.server.fetchTarget
+    ? [await bundleFetch(model, { ...sources, generated: byPath([...files, ...generated]) })]
+    : [];
   return {
     generated: [...files, ...isolated, ...generated],
-    dist: [...Array.from(chunks, ([name, text]) => ({ path: `${CHUNKS_DIR}/${name}`, text })), ...dist.files],
+    dist: [...Array.from(chunks, ([name, text]) => ({ path: `${CHUNKS_DIR}/${name}`, text })), ...web, ...dist.files],
     hasEveryExport: dist.hasEveryExport,
   };
 }

@@ -17,6 +17,7 @@ import { Build, byName, declarations, type Scope } from "./scope.js";
 import { readGroups, readServer } from "./server.js";
 import { readSettings } from "./settings.js";
 import { buildStandalone } from "./standalone.js";
+import { checkTargets } from "./targets.js";
 import { readTool } from "./tools.js";
 import { readUpstreams } from "./upstreams.js";
 import { readWorkers } from "./workers.js";
@@ -61,7 +62,7 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
   checkRootReach(tools, diagnostics);
   checkUris(resources, diagnostics);
   checkFileNames(projectDir, build.code, diagnostics);
-  return {
+  const model: Model = {
     projectDir,
     server,
     groups,
@@ -78,6 +79,8 @@ export function buildModel(projectDir: string, { packages, isComplete }: LoadedS
     code: build.code,
     standalone: buildStandalone(projectDir, diagnostics),
   };
+  checkTargets(model, diagnostics);
+  return model;
 }
 
 function checkAliases(tools: readonly Tool[], diagnostics: Diagnostics): void {

@@ -39,6 +39,8 @@ export interface Server {
   title?: string;
   instructions?: string;
   strictArguments: boolean;
+  /** Where `targets` asks for `dist/fetch.mjs`, if it does. */
+  fetchTarget?: Located;
   /** For each broad scope, all that it includes, however indirectly. */
   impliedScopes?: Record<string, string[]>;
   setup?: Code;
@@ -90,6 +92,7 @@ export interface Worker {
   command?: WorkerText[];
   env?: Record<string, WorkerText>;
   rules: WorkerRules;
+  at: Located;
   setup?: Code;
   /** The folder that its files are in. */
   folder: string;

@@ -23,6 +23,7 @@ export function readServer(scopes: readonly Scope[]): Server {
     instructions: own.instructions?.value,
     strictArguments: own.arguments?.value === "strict",
     impliedScopes: own.impliedScopes && withIndirect(own.impliedScopes),
+    fetchTarget: own.targets?.items().find(({ value }) => value === "fetch"),
     setup: scopes[0]?.setup,
     external: all.flatMap((keys) => keys.external?.items() ?? []).map((name) => name.value),
     staticFiles: own.static && embedFolder(scopes[0]!.build, own.static),

@@ -56,6 +56,7 @@ function readWorker({ name, node, scope }: Declared<WorkerSpec>): Worker {
     rules: { spares, max, idle, shared, breaker: { crashes: 3, seconds: 300, ...breaker }, afterLoss },
     setup: readCode(scope, `setup of ${slug}`, node.get("setup")),
     folder,
+    at: node,
     packed: packed && Object.fromEntries(packed),
   };
 }

@@ -51,6 +51,7 @@ export const CODES = [
   "bad-ref",
   "bad-route",
   "bad-setting",
+  "bad-target",
   "bad-template",
   "bad-type",
   "bad-uri",

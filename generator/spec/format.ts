@@ -35,6 +35,7 @@ export type ServerSpec = {
   audit?: CodeSpec;
   authenticate?: CodeSpec;
   impliedScopes?: { [name: string]: ScopesSpec };
+  targets?: ("node" | "fetch")[];
   external?: string[];
   arguments?: "repair" | "strict";
   static?: string;

@@ -4,6 +4,15 @@ import { ToolError } from "../contract/errors.js";
 /** More would be of no use to a model, and hosts cut it anyway. */
 export const DEFAULT_MAX_BYTES = 1024 * 1024;
 
+/** Half a picture is of no use, and its message must still fit a client's limit once it is base64. */
+const MAX_MEDIA_BYTES = 8 * 1024 * 1024;
+
+export function outputFor(mediaType: string | undefined, maxBytes: number | undefined): BoundedOutput {
+  return new BoundedOutput(
+    maxBytes ?? (/^(image|audio)\//i.test(mediaType ?? "") ? MAX_MEDIA_BYTES : DEFAULT_MAX_BYTES),
+  );
+}
+
 /** Keeps the start of a stream. */
 export class BoundedOutput {
   isCut = false;

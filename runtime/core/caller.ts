@@ -29,6 +29,8 @@ export interface Caller {
   readonly cancellation: Cancellation;
   /** The folder that a caller on this machine works in. */
   readonly folder?: string;
+  /** The request's `_meta`. */
+  readonly meta?: JsonObject;
   /** What a log line about the call should say of it. */
   readonly logFields?: JsonObject;
   /** The request that this one stands in for. */

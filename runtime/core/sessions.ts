@@ -1,3 +1,4 @@
+import { inBackground } from "../contract/timers.js";
 import { RpcCode, RpcError } from "../contract/errors.js";
 import type { Log } from "./log.js";
 import type { CoreLimits } from "./options.js";
@@ -82,7 +83,7 @@ export class Sessions {
     if (key !== undefined) {
       this.#byKey.set(key, session);
       const interval = Math.min(this.limits.sessionIdleSeconds * 500, LONGEST_SWEEP_INTERVAL_MS);
-      this.#sweeper ??= setInterval(() => this.#sweep(), interval).unref();
+      this.#sweeper ??= inBackground(setInterval(() => this.#sweep(), interval));
     }
     return session;
   }

@@ -158,6 +158,7 @@ function callerOf({ server }: SdkServer, request: SdkRequest, session: SessionSt
     session,
     cancellation,
     supports,
+    meta: { traceparent: request.requestInfo?.headers.traceparent, ..._meta },
     async ask(question: Question) {
       if (!supports(question.capability)) throw new ToolError(describeNeed(question), { code: "cannot-ask" });
       const sent = JSON.parse(JSON.stringify({ method: question.method, params: question.params })) as object;

@@ -1,4 +1,5 @@
 // Bounds the memory that all clients together can tie up by sending half a message, or by not reading.
+import { inBackground } from "../contract/timers.js";
 import { RpcCode, RpcError } from "../contract/errors.js";
 import type { CoreLimits } from "../core/options.js";
 
@@ -70,10 +71,12 @@ export class Backlog {
 
   #trimLater(): void {
     if (this.#recheck) return;
-    this.#recheck = setTimeout(() => {
-      this.#recheck = undefined;
-      this.#trim();
-    }, this.graceMs / 4).unref();
+    this.#recheck = inBackground(
+      setTimeout(() => {
+        this.#recheck = undefined;
+        this.#trim();
+      }, this.graceMs / 4),
+    );
   }
 
   #worst(leastMs: number): Evict | undefined {

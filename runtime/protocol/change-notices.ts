@@ -1,3 +1,4 @@
+import { inBackground } from "../contract/timers.js";
 import type { Core } from "../core/core.js";
 import type { Channel } from "./messages.js";
 
@@ -31,7 +32,7 @@ export class ChangeNotices {
       channel!.send(JSON.stringify({ jsonrpc: "2.0", method: "notifications/resources/updated", params }));
     }
     clearTimeout(this.#retry);
-    if (channel && this.#waiting.size > 0) this.#retry = setTimeout(() => this.flush(), RETRY_MS).unref();
+    if (channel && this.#waiting.size > 0) this.#retry = inBackground(setTimeout(() => this.flush(), RETRY_MS));
   }
 
   stop(): void {

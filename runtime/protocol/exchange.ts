@@ -41,9 +41,13 @@ export abstract class Exchange implements Caller {
   /** Whether the client has declared an extension for this request. */
   abstract hasExtension(name: string): boolean;
 
-  progress(progress: number, total: number | undefined, message: string | undefined): void {
+  get meta(): JsonObject | undefined {
     const meta = this.request.params._meta;
-    const progressToken = isObject(meta) ? meta.progressToken : undefined;
+    return isObject(meta) ? meta : undefined;
+  }
+
+  progress(progress: number, total: number | undefined, message: string | undefined): void {
+    const progressToken = this.meta?.progressToken;
     // A later report replaces this one, so a slow reader loses nothing by missing it.
     if (isRequestId(progressToken) && this.channel?.isCongested === false) {
       this.notify("notifications/progress", { progressToken, progress, total, message });

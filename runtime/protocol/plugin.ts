@@ -1,3 +1,4 @@
+import { isLoopback } from "../contract/loopback.js";
 import type { JsonObject } from "../contract/json.js";
 import type { Awaitable } from "../contract/lazy.js";
 import type { ListPlugin } from "../core/lists.js";
@@ -12,7 +13,7 @@ export type MethodStage = (exchange: Exchange, params: JsonObject, next: Method)
 
 /** A transport that is about to take clients. It has no `host` on stdio, or if another program owns the socket. */
 export interface Opening {
-  transport: "stdio" | "http" | "tcp";
+  transport: "stdio" | "http" | "tcp" | "fetch";
   host?: string;
 }
 
@@ -47,4 +48,9 @@ export interface ProtocolPlugin extends CallPlugin, ListPlugin {
 
   /** For work that outlasts its request: take no more, wait for it, and give it up. */
   background?: { stop(): void; drain(): Promise<void>; abandon(): void };
+}
+
+/** Undefined if only each request's own address can tell. A Web `Request` has none, so it may come from anywhere. */
+export function isLocalOnly({ transport, host }: Opening): boolean | undefined {
+  return host === undefined ? (transport === "fetch" ? false : undefined) : isLoopback(host);
 }

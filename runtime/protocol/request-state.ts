@@ -7,21 +7,21 @@ export const LIFETIME_MS = 30 * 60_000;
 
 /** State that a client carries and cannot alter. `binding` ties it to one caller and one request. */
 export async function sealState(state: unknown, binding: string, key: string): Promise<string> {
-  const payload = Buffer.from(JSON.stringify({ expires: Date.now() + LIFETIME_MS, state })).toString("base64url");
+  const payload = base64url(Buffer.from(JSON.stringify({ expires: Date.now() + LIFETIME_MS, state })));
   const signature = await crypto.subtle.sign("HMAC", await importKey(key), Buffer.from(`${binding}.${payload}`));
-  return `${payload}.${Buffer.from(signature).toString("base64url")}`;
+  return `${payload}.${base64url(Buffer.from(signature))}`;
 }
 
 export async function openState<State>(sealed: unknown, binding: string, key: string): Promise<State> {
   const [payload = "", written = ""] = typeof sealed === "string" ? sealed.split(".", 2) : [];
-  const signature = Buffer.from(written, "base64url");
+  const signature = Buffer.from(written, "base64");
   // Decoding skips what is not base64, so only encoding again shows that nothing was added.
   const isIntact =
-    sealed === `${payload}.${signature.toString("base64url")}` &&
+    sealed === `${payload}.${base64url(signature)}` &&
     (await crypto.subtle.verify("HMAC", await importKey(key), signature, Buffer.from(`${binding}.${payload}`)));
   if (!isIntact)
     throw invalidParams('"requestState" was altered, or belongs to another request or server. Call again without it.');
-  const { expires, state } = JSON.parse(Buffer.from(payload, "base64url").toString()) as {
+  const { expires, state } = JSON.parse(Buffer.from(payload, "base64").toString()) as {
     expires: number;
     state: State;
   };
@@ -33,9 +33,7 @@ export async function openState<State>(sealed: unknown, binding: string, key: st
 export async function digest(value: unknown): Promise<string> {
   const sorted = (_key: string, member: unknown): unknown =>
     isObject(member) ? Object.fromEntries(Object.entries(member).toSorted(([a], [b]) => (a < b ? -1 : 1))) : member;
-  return Buffer.from(await crypto.subtle.digest("SHA-256", Buffer.from(JSON.stringify(value, sorted)))).toString(
-    "base64url",
-  );
+  return base64url(Buffer.from(await crypto.subtle.digest("SHA-256", Buffer.from(JSON.stringify(value, sorted)))));
 }
 
 /** For a server that runs alone. Its key lasts as long as the process. */
@@ -55,6 +53,11 @@ export class MemoryStateStore implements RequestStateStore {
     }
     return !this.#spent.has(nonce) && this.#spent.set(nonce, Date.now() + lifetimeMs).has(nonce);
   }
+}
+
+/** Only Node's own `Buffer` writes it, though each reads it as base64. */
+function base64url(bytes: Buffer): string {
+  return bytes.toString("base64").replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
 function importKey(key: string): ReturnType<typeof crypto.subtle.importKey> {

@@ -39,6 +39,8 @@ export interface PeerConnection {
 export interface Server {
   /** A Node request handler for `/mcp` and the static page, with all the guards. */
   readonly handleRequest: (request: IncomingMessage, response: ServerResponse) => void;
+  /** The same for a Web `Request`, at any path. It never counts as loopback. */
+  readonly fetch: (request: Request) => Promise<Response>;
   /** Resolves with the address, such as `http://127.0.0.1:3000/mcp`. It may be called once for each transport. */
   readonly start: (options?: StartOptions) => Promise<string>;
   /** Lets calls under way finish, then ends sessions and disposes of services. */
@@ -51,6 +53,7 @@ export interface Server {
 export class Host implements Server {
   readonly #listeners: Listener[] = [];
   readonly #handler = lazy(async () => (await import("./http/index.js")).nodeHandler(this.dispatcher, this.options));
+  readonly #fetch = lazy(async () => (await import("./fetch.js")).fetchHandler(this.dispatcher, this.options));
   #stopping: Promise<void> | undefined;
 
   /** `onStarted` is called once the first transport listens. */
@@ -68,6 +71,13 @@ export class Host implements Server {
       (error: unknown) => response.writeHead(500).end(`Reference ${log.failure("http.failed", error)}`),
     );
   };
+
+  readonly fetch: Server["fetch"] = (request) =>
+    this.#fetch().then(
+      (handle) => handle(request),
+      (error: unknown) =>
+        new Response(`Reference ${this.dispatcher.parts.log.failure("http.failed", error)}`, { status: 500 }),
+    );
 
   readonly start: Server["start"] = async (options) => (await this.listen(options)).url;
 

@@ -1,12 +1,15 @@
-// One suite for dist/ and for generated/server.ts, on every transport and under both kinds of revision.
+// One suite for dist/, generated/server.ts and dist/fetch.mjs, on every transport and under both kinds of revision.
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
 import { EMBEDDING, install, TSX, writeFiles } from "../support/project.js";
 import { connect, errorCodeOf, HANDSHAKE, STATELESS, textOf } from "../support/wire.js";
 import { ALL_CAPABILITIES, agreeable, useSampler } from "./sampler.js";
+import { buildWebSampler, connectOn, WEB_RUNTIMES } from "./web-runtimes.js";
 
 const sampler = useSampler();
-beforeAll(() => {
+let web;
+beforeAll(async () => {
+  web = await buildWebSampler();
   writeFiles(sampler.dir, EMBEDDING);
   install(sampler.dir);
 });
@@ -20,12 +23,18 @@ const settings = [
   ["generated/", "stdio", HANDSHAKE],
   ["generated/", "tcp", STATELESS],
   ["generated/", "http", STATELESS],
+  ...WEB_RUNTIMES.map((runtime) => ["dist/fetch.mjs", runtime, STATELESS]),
 ];
 
 describe.for(settings)("%s on %s under %s", ([program, transport, revision]) => {
   const isStateless = revision === STATELESS;
+  // It has no flags, and its process is not its own.
+  const isWeb = program === "dist/fetch.mjs";
   // In this repository's folder, tsx would follow its tsconfig.json to the runtime's source.
-  const open = (options) => connect(PROGRAMS[program], { cwd: sampler.dir, transport, revision, ...options });
+  const open = (options) =>
+    isWeb
+      ? connectOn(transport, web.dir, { revision, ...options })
+      : connect(PROGRAMS[program], { cwd: sampler.dir, transport, revision, ...options });
   const askable = (options) => open({ capabilities: ALL_CAPABILITIES, answer: agreeable, ...options });
 
   test("introduces itself, lists in one page and calls a tool", async () => {
@@ -89,23 +98,26 @@ describe.for(settings)("%s on %s under %s", ([program, transport, revision]) => 
     expect(errorCodeOf(await wire.call("be-sure"))).toBe("declined");
   });
 
-  test("says what was needed when the client cannot be asked, and never asks a model instead", async () => {
-    const wire = await askable({ args: ["--confirm"], capabilities: { sampling: {} } });
-    const { result, error } = await wire.send("tools/call", { name: "wipe", arguments: { what: "all" } });
-    expect(error?.code).toBe(isStateless ? -32021 : undefined);
-    expect(error?.message ?? textOf(result)).toMatch(/Run wipe.*elicitation/s);
-    expect(wire.asked).toEqual([]);
-    expect(wire.server.stderr).not.toContain("wiped");
-  });
+  test.skipIf(isWeb)(
+    "says what was needed when the client cannot be asked, and never asks a model instead",
+    async () => {
+      const wire = await askable({ args: ["--confirm"], capabilities: { sampling: {} } });
+      const { result, error } = await wire.send("tools/call", { name: "wipe", arguments: { what: "all" } });
+      expect(error?.code).toBe(isStateless ? -32021 : undefined);
+      expect(error?.message ?? textOf(result)).toMatch(/Run wipe.*elicitation/s);
+      expect(wire.asked).toEqual([]);
+      expect(wire.server.stderr).not.toContain("wiped");
+    },
+  );
 
-  test("with --confirm, shows a destructive tool's arguments first", async () => {
+  test.skipIf(isWeb)("with --confirm, shows a destructive tool's arguments first", async () => {
     const wire = await askable({ args: ["--confirm"] });
     await wire.call("add", { a: 1, b: 2 });
     expect(textOf(await wire.call("wipe", { what: "the attic" }))).toBe("Wiped.");
     expect(wire.asked.map(({ params }) => params.message)).toEqual([expect.stringContaining('"what": "the attic"')]);
   });
 
-  test("with --read-only, a writing tool is unlisted and never runs", async () => {
+  test.skipIf(isWeb)("with --read-only, a writing tool is unlisted and never runs", async () => {
     const wire = await open({ args: ["--read-only"] });
     expect(await wire.toolNames()).not.toContain("wipe");
     await expect(wire.call("wipe", { what: "all" })).rejects.toThrow("--read-only");
@@ -171,7 +183,7 @@ describe.for(settings)("%s on %s under %s", ([program, transport, revision]) => 
     expect(await wire.data("add", { a: 2, b: 2 })).toEqual({ sum: 4 });
   });
 
-  test.skipIf(process.platform === "win32")(
+  test.skipIf(process.platform === "win32" || isWeb)(
     "on SIGTERM, finishes its calls and then disposes of services",
     async () => {
       const wire = await open();

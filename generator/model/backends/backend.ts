@@ -9,6 +9,8 @@ export type Signature = Pick<Tool, "input" | "output" | "wrapsOutput" | "hints">
 export interface BackendReader {
   /** Other keys of a tool that mean something only with this backend. */
   companions?: readonly string[];
+  /** It needs no process, file or lasting connection, and so works in `dist/fetch.mjs`. */
+  isPortable?: boolean;
   /** Checks the tool's keys, and makes the plan that the runtime's backend of the same name gets. */
   read(scope: Scope, tool: Located<ToolSpec>, signature: Signature): Omit<PlannedBackend, "kind" | "name">;
 }

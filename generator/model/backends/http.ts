@@ -27,7 +27,10 @@ export const PAIR_STYLES: readonly Style[] = ["form", "deepObject", ...LISTS];
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 export const CONNECTION_HEADERS = /^(host|content-length|transfer-encoding|connection|upgrade|expect)$/i;
 
-export const http: BackendReader = { read: (scope, tool, signature) => readHttp(scope, tool.get("http")!, signature) };
+export const http: BackendReader = {
+  isPortable: true,
+  read: (scope, tool, signature) => readHttp(scope, tool.get("http")!, signature),
+};
 
 function readHttp(
   scope: Scope,

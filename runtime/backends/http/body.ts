@@ -1,4 +1,3 @@
-import path from "node:path";
 import { isObject } from "../../contract/json.js";
 import type { ReadOnlyWorkspace } from "../../sandbox/workspace.js";
 import { asText, fillText, fillValue, type Values } from "../../contract/placeholders.js";
@@ -46,7 +45,7 @@ async function multipartOf(parts: readonly Parameter[], values: Values, workspac
     for (const item of [value ?? []].flat() as unknown[]) {
       if (part.isFile) {
         const { bytes, type } = await fileOf(item as string, workspace);
-        add(part.name, bytes, part.contentType ?? type, path.basename(item as string));
+        add(part.name, bytes, part.contentType ?? type, (await workspace.relative(item as string)).split("/").at(-1));
       } else {
         const isJson = isObject(item) || Array.isArray(item);
         add(part.name, Buffer.from(asText(item)), part.contentType ?? (isJson ? "application/json" : undefined));

@@ -3,11 +3,9 @@ import http, { type IncomingHttpHeaders, type IncomingMessage } from "node:http"
 import { pipeline, type Readable, type Transform } from "node:stream";
 import zlib from "node:zlib";
 import { proxyAgentFor } from "../../system/proxy.js";
-import { BoundedOutput, DEFAULT_MAX_BYTES } from "../bounded-output.js";
+import { type BoundedOutput, outputFor } from "../bounded-output.js";
 import type { HttpRequest } from "./request.js";
 
-/** Half a picture is of no use, and its message must still fit a client's limit once it is base64. */
-const MAX_MEDIA_BYTES = 8 * 1024 * 1024;
 const DECODERS: Record<string, (() => Transform) | undefined> = {
   gzip: zlib.createUnzip,
   deflate: zlib.createUnzip,
@@ -31,8 +29,7 @@ export async function exchange(request: HttpRequest, signal: AbortSignal, maxByt
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     client.request(url, { method, headers, agent, signal }, resolve).on("error", reject).end(body);
   });
-  const isMedia = /^(image|audio)\//i.test(response.headers["content-type"] ?? "");
-  const output = new BoundedOutput(maxBytes ?? (isMedia ? MAX_MEDIA_BYTES : DEFAULT_MAX_BYTES));
+  const output = outputFor(response.headers["content-type"], maxBytes);
   for await (const chunk of decoded(response, method)) if (!output.add(chunk as Buffer)) break;
   const { statusCode: status = 0, statusMessage: reason = "" } = response;
   return { request, status, reason, headers: response.headers, body: output };

@@ -10,10 +10,11 @@ import { hasCredentials, type Sender, send } from "./send.js";
 
 export const http: Backend<HttpPlan> = (plan, parts) => async (input, ctx) => {
   const { secrets } = parts;
-  const { deadline } = callOf(ctx);
+  const { deadline, propagated } = callOf(ctx);
   const values = { input, config: ctx.config, principal: ctx.principal };
   const sender: Sender = { signal: ctx.signal, deadline, hasCredentials: (sent) => hasCredentials(secrets, sent) };
   const request = await requestOf(parts, plan, values, ctx.workspace);
+  if (propagated) request.headers = { ...propagated, ...request.headers };
   const sendAs = async (token: Promise<string>): Promise<HttpReply> =>
     send(sender, plan, { ...request, headers: { ...request.headers, authorization: `Bearer ${await token}` } });
   const auth = plan.auth && fillText(plan.auth.onlyWith ?? [], values) !== undefined ? plan.auth.name : undefined;

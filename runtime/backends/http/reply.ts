@@ -1,5 +1,5 @@
 // From a reply to a tool's value.
-import { isUtf8 } from "node:buffer";
+
 import { audio, embed, image, result } from "../../contract/content.js";
 import { ToolError } from "../../contract/errors.js";
 import { getOwn, isObject, pointerSegments } from "../../contract/json.js";
@@ -73,6 +73,9 @@ function pick(data: unknown, pointer: string, what: string): unknown {
 
 /** Many servers call any file application/octet-stream. A cut may have split the last character. */
 function looksLikeText(bytes: Buffer, isCut: boolean): boolean {
-  const isWhole = (dropped: number): boolean => isUtf8(bytes.subarray(0, bytes.length - dropped));
-  return !bytes.includes(0) && (isCut ? [0, 1, 2, 3] : [0]).some(isWhole);
+  try {
+    return !new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: isCut }).includes("\0");
+  } catch {
+    return false;
+  }
 }

@@ -1,5 +1,5 @@
 // Redirects and retries.
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleep } from "../../contract/timers.js";
 import { errorCode, errorMessage, isToolError, ToolError } from "../../contract/errors.js";
 import type { Secrets } from "../../core/secrets.js";
 import { exchange, type HttpReply } from "./exchange.js";
@@ -42,7 +42,7 @@ export async function send(sender: Sender, plan: Rules, request: HttpRequest): P
     const wait = Math.max(backOff, hasFailed ? 0 : (retryAfterSeconds(outcome) ?? 0) * 1000);
     // A wait that ends past the deadline would only trade this failure for a timeout.
     const hasTime = wait < (sender.deadline?.remainingMs ?? LONGEST_WAIT_MS);
-    if (plan.mayRetry && isTransient && retries < MAX_RETRIES && hasTime) await sleep(wait, undefined, { signal });
+    if (plan.mayRetry && isTransient && retries < MAX_RETRIES && hasTime) await sleep(wait, signal);
     else if (hasFailed) throw unreachable(request, outcome, plan.mayRetry);
     else return outcome;
   }

@@ -91,7 +91,9 @@ export class Upstream {
     const paused = [...this.#requests].find(
       (request) => request.key === key && !request.call && !request.abort.signal.aborted,
     );
-    const request = paused ?? this.#send(connection, new UpstreamRequest(key), tool, args);
+    const request =
+      paused ??
+      this.#send(connection, new UpstreamRequest(key), { name: tool, arguments: args, _meta: call.propagated });
     return this.#secrets.redact((await request.resultFor(call)) as UpstreamResult);
   }
 
@@ -108,13 +110,17 @@ export class Upstream {
     return attempt !== undefined;
   }
 
-  #send(connection: Connection, request: UpstreamRequest, tool: string, args: JsonObject): UpstreamRequest {
+  #send(
+    connection: Connection,
+    request: UpstreamRequest,
+    params: { name: string; arguments: JsonObject; _meta?: JsonObject },
+  ): UpstreamRequest {
     const onprogress = ({ progress, total, message }: { progress: number; total?: number; message?: string }): void =>
       request.call?.feedback.progress(progress, total, message && this.#secrets.mask(message));
     const options = { signal: request.abort.signal, timeout: LONGEST_TIMER_MS, onprogress };
     this.#requests.add(request);
     request.outcome = this.#caller
-      .run(request, () => connection.client.callTool({ name: tool, arguments: args }, options))
+      .run(request, () => connection.client.callTool(params, options))
       .then(
         (result) => {
           this.#failures.count = 0;

@@ -32,7 +32,7 @@ export type Audit<Config = unknown, Services = unknown> = (
 
 export class Auditor {
   readonly #run: (record: AuditRecord) => Promise<unknown>;
-  readonly #pending = new Set<Promise<unknown>>();
+
   /** The requests that have reached the pipeline, which records them itself. */
   readonly #entered = new WeakSet<Caller>();
 
@@ -42,7 +42,6 @@ export class Auditor {
   ) {
     this.#run = hookCaller(core, hook);
     core.records.on((record) => this.#tell(record));
-    core.lifecycle.onClose(() => Promise.all(this.#pending));
   }
 
   enter(call: Call, next: Next<object>): Promise<object> {
@@ -74,9 +73,9 @@ export class Auditor {
   }
 
   #tell({ kind, id, name, caller, outcome, code, ms }: CallRecord): void {
-    const telling = this.#run({ kind, id, name, principal: caller.principal, outcome, code, ms })
-      .catch((error: unknown) => this.core.log.failure("audit.failed", error, { id }))
-      .finally(() => this.#pending.delete(telling));
-    this.#pending.add(telling);
+    const telling = this.#run({ kind, id, name, principal: caller.principal, outcome, code, ms });
+    this.core.lifecycle.finishLater(
+      telling.catch((error: unknown) => this.core.log.failure("audit.failed", error, { id })),
+    );
   }
 }

@@ -6,7 +6,8 @@ import type { Catalog } from "../../core/catalog.js";
 import type { Core } from "../../core/core.js";
 import type { HookParts } from "../../core/hooks.js";
 import type { CoreOptions } from "../../core/options.js";
-import type { HttpOptions } from "../../protocol/http/types.js";
+import { refuse } from "../../protocol/http/respond.js";
+import type { HttpOptions, HttpStage } from "../../protocol/http/types.js";
 import type { OAuthOptions } from "./issuer.js";
 import type { Plugin } from "../../protocol/http/plugin.js";
 
@@ -117,13 +118,21 @@ export function auth(
           throw new UsageError("Use either --auth-issuer or a token (--token, MCP_TOKEN), not both.");
       }
     },
-    async http() {
+    async http({ transport }) {
+      if (transport === "fetch" && !authenticates && !options.allowUnauthenticated) return { guarded: refuseAll };
       if (authenticate) return (await import("./authenticate.js")).ownSignIn(core, authenticate);
       if (options.auth) return (await import("./oauth.js")).resourceServer(core, options.auth, options.publicUrl);
       return token === undefined ? undefined : { guarded: (await import("./token.js")).requireToken(token) };
     },
   };
 }
+
+const refuseAll: HttpStage = (_request, response) =>
+  refuse(
+    response,
+    403,
+    "This server cannot tell who calls. Give it a token, an issuer or server.authenticate, or else allowUnauthenticated (MCP_ALLOW_UNAUTHENTICATED=1).",
+  );
 
 function requireLoopback(host: string | undefined, remedy: string): void {
   if (host === undefined || isLoopback(host)) return;

@@ -1,4 +1,5 @@
 // An OAuth issuer's keys, and the tokens that they sign.
+import { inBackground } from "../../contract/timers.js";
 import type { JWTPayload, JWTVerifyGetKey } from "jose";
 import type { Principal } from "../../contract/principal.js";
 import { errorCode, errorMessage, UsageError } from "../../contract/errors.js";
@@ -79,7 +80,7 @@ export class Issuer {
             [customFetch]: fetchThroughProxy,
           }),
       );
-      this.#keys.catch(() => setTimeout(() => (this.#keys = undefined), COOLDOWN_MS).unref());
+      this.#keys.catch(() => inBackground(setTimeout(() => (this.#keys = undefined), COOLDOWN_MS)));
     }
     return this.#keys;
   }

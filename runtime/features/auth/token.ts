@@ -1,18 +1,18 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import { refuse } from "../../protocol/http/respond.js";
 import type { HttpStage } from "../../protocol/http/types.js";
 import { bearerIn } from "./bearer.js";
 
 export function requireToken(token: string): HttpStage {
-  const hash = sha256(token);
   return (request, response, next) => {
-    if (timingSafeEqual(hash, sha256(bearerIn(request.headers.authorization) ?? ""))) return next(request, response);
+    if (isSame(bearerIn(request.headers.authorization) ?? "", token)) return next(request, response);
     response.setHeader("www-authenticate", request.headers.authorization ? 'Bearer error="invalid_token"' : "Bearer");
     return refuse(response, 401, "This server needs its token, as: Authorization: Bearer TOKEN");
   };
 }
 
-/** Comparing hashes takes the same time whatever the lengths are. */
-function sha256(text: string): Buffer {
-  return createHash("sha256").update(text).digest();
+/** Its time depends on the length of what was sent, and on nothing of the token. */
+function isSame(sent: string, token: string): boolean {
+  let differences = sent.length ^ token.length;
+  for (let i = 0; i < sent.length; i++) differences |= sent.charCodeAt(i) ^ token.charCodeAt(i % token.length);
+  return differences === 0;
 }

@@ -1,3 +1,4 @@
+import { inBackground } from "../../contract/timers.js";
 import type { CredentialEntry, TextTemplate } from "../../contract/definition.js";
 import { ToolError } from "../../contract/errors.js";
 import { fillText, fillUrl, refuseValue } from "../../contract/placeholders.js";
@@ -57,8 +58,8 @@ export class Tokens {
         fetchedAt: Date.now(),
         usableUntil: Date.now() + lifetimeMs - Math.min(MARGIN_MS, lifetimeMs / 10),
       });
-      setTimeout(forget, lifetimeMs).unref();
-      setTimeout(secrets.addToken(token), lifetimeMs + MASKED_AFTER_MS).unref();
+      inBackground(setTimeout(forget, lifetimeMs));
+      inBackground(setTimeout(secrets.addToken(token), lifetimeMs + MASKED_AFTER_MS));
       return token;
     } catch (error) {
       forget();

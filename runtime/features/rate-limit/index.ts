@@ -1,6 +1,6 @@
 import { UsageError } from "../../contract/errors.js";
 import type { FlagSet } from "../../contract/flags.js";
-import { isLoopback } from "../../contract/loopback.js";
+import { isLocalOnly } from "../../protocol/plugin.js";
 import type { Plugin } from "../../protocol/http/plugin.js";
 
 const BEYOND_LOOPBACK = { requests: 1200, seconds: 60 };
@@ -32,8 +32,8 @@ export const rateLimitFlags: FlagSet<RateLimitOptions> = {
 
 export function rateLimit(options: RateLimitOptions): Plugin {
   return {
-    async http({ host }) {
-      const limit = options.rateLimit ?? (host !== undefined && !isLoopback(host) && BEYOND_LOOPBACK);
+    async http(opening) {
+      const limit = options.rateLimit ?? (isLocalOnly(opening) === false && BEYOND_LOOPBACK);
       return limit ? new (await import("./limiter.js")).Limiter(limit) : undefined;
     },
   };

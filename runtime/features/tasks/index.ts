@@ -90,7 +90,7 @@ export function tasks(
 
 function becomeTask(mayMove: boolean): Stage<unknown> {
   return async (call, next) => {
-    await starterOf(call.caller)?.(mayMove && call.mayMove);
+    await starterOf(call.caller)?.(mayMove && call.mayMove, call.propagated);
     return next(call);
   };
 }

@@ -1,5 +1,6 @@
 import type { Principal } from "../../contract/principal.js";
 import type { Caller, Capability, LogLevel, Question } from "../../core/caller.js";
+import type { JsonObject } from "../../contract/json.js";
 import { Cancellation } from "../../core/cancellation.js";
 import type { TaskRun } from "./run.js";
 
@@ -11,7 +12,7 @@ export class TaskCaller implements Caller {
   readonly answered: [Question, unknown][] = [];
   run: TaskRun | undefined;
   /** Absent for a task from the queue. With `mayMove` no handler has run, and it may end here to run elsewhere. */
-  startTask: ((mayMove: boolean) => Promise<void>) | undefined;
+  startTask: ((mayMove: boolean, propagated?: JsonObject) => Promise<void>) | undefined;
   /** From here on the request's end, when its reply has gone, is not the call's. */
   readonly detach: () => void;
 
@@ -19,6 +20,7 @@ export class TaskCaller implements Caller {
     readonly principal: Principal,
     private readonly capabilities: readonly Capability[],
     readonly origin?: Caller,
+    readonly meta = origin?.meta,
   ) {
     if (origin?.cancellation.reason) this.cancellation.cancel(origin.cancellation.reason);
     this.detach = origin?.cancellation.whenCancelled((reason) => this.cancellation.cancel(reason)) ?? (() => {});

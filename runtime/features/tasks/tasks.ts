@@ -58,11 +58,11 @@ export class Tasks {
     const call = { arguments: structuredClone(given), capabilities };
     let starting: Promise<void> | undefined;
     return new Promise((resolve, reject) => {
-      const start = async (mayMove: boolean): Promise<void> => {
+      const start = async (mayMove: boolean, meta?: JsonObject): Promise<void> => {
         const isQueued = mayMove && this.store.queue !== undefined;
         const task = {
           ...this.#newTask(tool, caller),
-          call,
+          call: { ...call, meta },
           ...(isQueued ? { statusMessage: "Queued." } : { attempts: 1, runner: this.store.queue?.self }),
         };
         if (caller.cancellation.reason) throw caller.cancellation.reason;
@@ -77,7 +77,7 @@ export class Tasks {
         }
         void this.#track((caller.run = new TaskRun(this, this.core.log, task, caller.cancellation)), work);
       };
-      caller.startTask = (mayMove) => (starting ??= start(mayMove));
+      caller.startTask = (mayMove, meta) => (starting ??= start(mayMove, meta));
       const work = this.callTool(tool, given, caller);
       work.then((result) => resolve({ result }), reject);
     });
@@ -233,7 +233,7 @@ export class Tasks {
     });
     if (!task || task.ending) return true;
     if (!isMine) return false;
-    const caller = new TaskCaller(task.principal, task.call!.capabilities);
+    const caller = new TaskCaller(task.principal, task.call!.capabilities, undefined, task.call!.meta);
     caller.run = new TaskRun(this, this.core.log, task, caller.cancellation);
     const work = async (): Promise<ToolResult> =>
       this.callTool(this.core.catalog.tool(task.tool), task.call!.arguments, caller);

@@ -1,3 +1,4 @@
+import { inBackground } from "../../contract/timers.js";
 import { isRpcError, RpcCode, RpcError } from "../../contract/errors.js";
 import { isObject, type JsonObject } from "../../contract/json.js";
 import { LONGEST_TIMER_MS } from "../../core/options.js";
@@ -223,6 +224,6 @@ function streamIfAccepted(request: HttpRequest, response: HttpResponse): EventSt
 function atExpiry({ principal }: HttpRequest, response: HttpResponse, end: () => void): void {
   const { exp } = principal.claims;
   if (typeof exp !== "number") return;
-  const timer = setTimeout(end, Math.min(exp * 1000 - Date.now(), LONGEST_TIMER_MS)).unref();
+  const timer = inBackground(setTimeout(end, Math.min(exp * 1000 - Date.now(), LONGEST_TIMER_MS)));
   response.onClose(() => clearTimeout(timer));
 }

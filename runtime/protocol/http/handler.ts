@@ -1,8 +1,8 @@
 // The path of an HTTP request: the health check, the guards, the plug-ins' stages, and the endpoint.
 import { isInterruption, isRpcError } from "../../contract/errors.js";
-import { isLoopback } from "../../contract/loopback.js";
+
 import type { Dispatcher } from "../dispatcher.js";
-import type { Opening } from "../plugin.js";
+import { isLocalOnly, type Opening } from "../plugin.js";
 import { Endpoint } from "./endpoint.js";
 import { guards } from "./guards.js";
 import { isForEndpoint } from "./address.js";
@@ -17,8 +17,8 @@ export async function createHandler(
   options: HttpOptions,
 ): Promise<(request: HttpRequest, response: HttpResponse) => Promise<void>> {
   dispatcher.open(opening);
-  const isLocalOnly = opening.host === undefined ? undefined : isLoopback(opening.host);
-  const guard = guards(options, isLocalOnly, dispatcher.isAuthenticated);
+
+  const guard = guards(options, isLocalOnly(opening), dispatcher.isAuthenticated);
   const plugins: readonly Plugin[] = dispatcher.parts.plugins;
   const added: HttpPlugin[] = [];
   for (const { http } of plugins) added.push((await http?.(opening, dispatcher)) ?? {});

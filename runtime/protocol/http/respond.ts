@@ -1,3 +1,4 @@
+import { inBackground } from "../../contract/timers.js";
 import { RpcCode } from "../../contract/errors.js";
 import type { Channel } from "../messages.js";
 import type { HttpResponse } from "./types.js";
@@ -33,7 +34,7 @@ export class EventStream implements Channel {
       "cache-control": "no-cache",
       "x-accel-buffering": "no",
     });
-    const keepAlive = setInterval(() => this.response.write(":\n\n"), KEEP_ALIVE_MS).unref();
+    const keepAlive = inBackground(setInterval(() => this.response.write(":\n\n"), KEEP_ALIVE_MS));
     this.response.onClose(() => clearInterval(keepAlive));
   }
 
