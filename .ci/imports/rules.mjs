@@ -2,7 +2,20 @@
 import { builtinModules } from "node:module";
 
 /** From the top down. Nothing imports from a layer above its own. */
-const GENERATOR = ["cli", "commands", "compile", "output", "bundle", "emit", "lint", "model", "spec", "shared"];
+const GENERATOR = [
+  "cli",
+  "commands",
+  "compile",
+  "handler-check",
+  "output",
+  "bundle",
+  "emit",
+  "lint",
+  "model",
+  "typescript",
+  "spec",
+  "shared",
+];
 const RUNTIME = [
   "server|web|web-entry|shell|internal|index|testing|http|upstream",
   "features|backends|transports",

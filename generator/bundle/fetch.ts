@@ -7,7 +7,6 @@ import type { Model } from "../model/model.js";
 import { notice, type OutputFile } from "../shared/files.js";
 import { type Bundling, baseOptions, entryPointsOf, RUNTIME_DIR, realPaths } from "./esbuild.js";
 
-
 /** Marks the bundler's faults that are this target's. */
 export const FETCH_PLUGIN = "fetch-target";
 

@@ -62,6 +62,7 @@ export const CODES = [
   "duplicate",
   "empty-value",
   "foreign-file",
+  "handler-type",
   "missing-export",
   "missing-file",
   "missing-handler",

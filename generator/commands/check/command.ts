@@ -17,6 +17,7 @@ export const CHECK: Command = {
     if (!FORMATS.includes(format)) throw new UsageError(`--format is text, json or github, not "${format}".`);
     const outcome = await (await import("../../compile.js")).lint(dir);
     const { diagnostics, model, costs } = outcome;
+    if (model) diagnostics.push(...(await (await import("../../handler-check/index.js")).checkAllHandlers(model)));
     const isSound = model !== undefined && !(flags.has("strict") && diagnostics.length > 0);
     if (format === "json") {
       process.stdout.write(diagnosticsJson(diagnostics, costs));

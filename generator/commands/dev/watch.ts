@@ -4,6 +4,7 @@ import { watch } from "chokidar";
 import { errorMessage, UsageError } from "toolwright/internal/compiler";
 import { report } from "../command.js";
 import type { Outcome } from "../../compile.js";
+import { checkChangedHandlers } from "../../handler-check/index.js";
 import { isFolder } from "../../spec/source-file.js";
 import { folderAbove, type Inputs, isListed, stateOf } from "../../shared/inputs.js";
 import { rebuild } from "./rebuild.js";
@@ -43,8 +44,23 @@ export async function watchProject(watching: Watching): Promise<void> {
     report(outcome, " Nothing was written.");
     for (const file of outcome.created ?? []) say(`Created ${file}`);
     await watching.onBuilt(outcome);
+    const outdated = new AbortController();
+    if (!signal.aborted) void checkHandlers(outcome, outdated.signal);
     if (!signal.aborted) await untilChanged(inputs, signal);
+    outdated.abort();
   } while (!signal.aborted);
+}
+
+/** It follows the swap and runs in a thread, so that it delays neither calls nor the next build. */
+async function checkHandlers({ model, created }: Outcome, signal: AbortSignal): Promise<void> {
+  if (!model) return;
+  try {
+    const { warnings, note } = await checkChangedHandlers(model, created, signal);
+    report({ diagnostics: warnings }, "");
+    if (note) say(note);
+  } catch (error) {
+    if (!signal.aborted) say(`The handlers' types could not be checked: ${errorMessage(error)}`);
+  }
 }
 
 /** Events only say when to look. Comparing states also finds what changed before the watcher was ready. */

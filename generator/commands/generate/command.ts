@@ -19,8 +19,12 @@ export const GENERATE: Command = {
     const { checkFresh, generate } = await import("../../compile.js");
     const isCheck = flags.has("check");
     const outcome = await (isCheck ? checkFresh(dir) : generate(dir, { isClean: flags.has("clean") }));
+    const { checkChangedHandlers } = await import("../../handler-check/index.js");
+    const checked = outcome.model && !isCheck ? await checkChangedHandlers(outcome.model, outcome.created) : undefined;
+    outcome.diagnostics.push(...(checked?.warnings ?? []));
     report(outcome, isCheck ? "" : " Nothing was written.");
     if (!outcome.model) return false;
+    if (checked?.note) print([checked.note]);
     print((outcome.created ?? []).map((file) => `Created ${file}`));
     print([
       isCheck ? "The generated files are up to date." : `Generated ${contents(outcome)}. Run: node dist/server.js`,
