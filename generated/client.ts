@@ -5,490 +5,199 @@ import type * as types from "./types.js";
 /** The server's tools. A result that is an error throws a `ToolError`. */
 export interface Tools {
   /** Click an element with the mouse, once it is visible, enabled and not covered. */
-  browserClick(
-    input: types.BrowserClickArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.BrowserClickOutput>;
+  browserClick(input: types.BrowserClickArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserClickOutput>;
   /** Click at a point of the viewport, as a screenshot shows it. */
-  browserClickXy(
-    input: types.BrowserClickXyInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.BrowserClickXyOutput>;
+  browserClickXy(input: types.BrowserClickXyInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserClickXyOutput>;
   /** Stop the browser, and discard its page and cookies. The next call starts a new one. */
-  browserClose(
-    input?: toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  browserClose(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Run JavaScript in the page, and wait for it if it gives a promise. Data comes back as JSON, and anything else as a description. */
-  browserEvaluate(
-    input: types.BrowserEvaluateInput & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  browserEvaluate(input: types.BrowserEvaluateInput & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Run JavaScript in the page, and wait for it if it gives a promise. Data comes back as JSON, and anything else as a description. */
-  browserEvaluate(
-    input: types.BrowserEvaluateInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  browserEvaluate(input: types.BrowserEvaluateInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Replace the text of an input, a textarea or an editable region, or choose an option of a drop-down. */
-  browserFill(
-    input: types.BrowserFillArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.BrowserFillOutput>;
+  browserFill(input: types.BrowserFillArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserFillOutput>;
   /** Read an element's inner HTML. */
-  browserGetHtml(
-    input: types.BrowserGetHtmlArguments & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  browserGetHtml(input: types.BrowserGetHtmlArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Read an element's inner HTML. */
-  browserGetHtml(
-    input?: types.BrowserGetHtmlArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  browserGetHtml(input?: types.BrowserGetHtmlArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Read an element's text, as it is rendered. */
-  browserGetText(
-    input: types.BrowserGetTextArguments & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  browserGetText(input: types.BrowserGetTextArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Read an element's text, as it is rendered. */
-  browserGetText(
-    input?: types.BrowserGetTextArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  browserGetText(input?: types.BrowserGetTextArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Go to a URL, and wait up to 30 s for its document. What is unsaved in the old page is lost. */
-  browserNavigate(
-    input: types.BrowserNavigateInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.BrowserNavigateOutput>;
+  browserNavigate(input: types.BrowserNavigateInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserNavigateOutput>;
   /** Start the browser afresh, without its page and cookies. It is needed only to change the size or the mode, which last for the session and start as 1280x800 and headless. */
-  browserOpen(
-    input?: types.BrowserOpenInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.BrowserOpenOutput>;
+  browserOpen(input?: types.BrowserOpenInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserOpenOutput>;
   /** Press a key or a chord. */
-  browserPress(
-    input: types.BrowserPressArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.BrowserPressOutput>;
+  browserPress(input: types.BrowserPressArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserPressOutput>;
   /** Take a PNG of the viewport, of the whole page or of one element. */
-  browserScreenshot(
-    input?: types.BrowserScreenshotArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  browserScreenshot(input?: types.BrowserScreenshotArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Read the page and its frames as a compact accessibility tree. Each line starts with a reference, such as \@e7, that works as a selector until the page navigates. Use it before you click or fill. */
-  browserSnapshot(
-    input: types.BrowserSnapshotArguments & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  browserSnapshot(input: types.BrowserSnapshotArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Read the page and its frames as a compact accessibility tree. Each line starts with a reference, such as \@e7, that works as a selector until the page navigates. Use it before you click or fill. */
-  browserSnapshot(
-    input?: types.BrowserSnapshotArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  browserSnapshot(input?: types.BrowserSnapshotArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Wait for an element to appear or to go. It is an error if the time runs out. */
-  browserWaitFor(
-    input: types.BrowserWaitForArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  browserWaitFor(input: types.BrowserWaitForArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Click an element with the mouse, once it is visible, enabled and not covered. */
-  chromeClick(
-    input: types.ChromeClickArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromeClickOutput>;
+  chromeClick(input: types.ChromeClickArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeClickOutput>;
   /** Close a tab. What is unsaved in it is lost. Chrome itself stays open. */
-  chromeCloseTab(
-    input: types.ChromeCloseTabInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  chromeCloseTab(input: types.ChromeCloseTabInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Read a tab's console messages and uncaught errors, oldest first. The first call gets those that the current page has kept, and starts recording, which a site may detect. */
-  chromeConsole(
-    input: types.ChromeConsoleArguments & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  chromeConsole(input: types.ChromeConsoleArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Read a tab's console messages and uncaught errors, oldest first. The first call gets those that the current page has kept, and starts recording, which a site may detect. */
-  chromeConsole(
-    input: types.ChromeConsoleArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromeConsoleOutput>;
+  chromeConsole(input: types.ChromeConsoleArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeConsoleOutput>;
   /** Answer the alert, confirm, prompt or leave-page dialog that holds a tab. */
-  chromeDialog(
-    input: types.ChromeDialogInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromeDialogOutput>;
+  chromeDialog(input: types.ChromeDialogInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeDialogOutput>;
   /** Run JavaScript in a page, and wait for it if it gives a promise. A string comes back as it is, data as JSON, and anything else as a description. */
-  chromeEvaluate(
-    input: types.ChromeEvaluateInput & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  chromeEvaluate(input: types.ChromeEvaluateInput & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Run JavaScript in a page, and wait for it if it gives a promise. A string comes back as it is, data as JSON, and anything else as a description. */
-  chromeEvaluate(
-    input: types.ChromeEvaluateInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  chromeEvaluate(input: types.ChromeEvaluateInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Replace the text of an input, a textarea or an editable region, or choose an option of a drop-down. */
-  chromeFill(
-    input: types.ChromeFillArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromeFillOutput>;
+  chromeFill(input: types.ChromeFillArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeFillOutput>;
   /** Find the first tab whose URL and title contain the given texts. Case matters. */
-  chromeFindTab(
-    input: types.ChromeFindTabInput & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  chromeFindTab(input: types.ChromeFindTabInput & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Find the first tab whose URL and title contain the given texts. Case matters. */
-  chromeFindTab(
-    input?: types.ChromeFindTabInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromeFindTabOutput>;
+  chromeFindTab(input?: types.ChromeFindTabInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeFindTabOutput>;
   /** Read an element's outer HTML, without scripts, styles, SVG and attributes that carry no meaning. */
-  chromeGetHtml(
-    input: types.ChromeGetHtmlArguments & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  chromeGetHtml(input: types.ChromeGetHtmlArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Read an element's outer HTML, without scripts, styles, SVG and attributes that carry no meaning. */
-  chromeGetHtml(
-    input: types.ChromeGetHtmlArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  chromeGetHtml(input: types.ChromeGetHtmlArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Take a tab to a URL, and wait up to 30 s for its document. What is unsaved in the old page is lost. */
-  chromeNavigate(
-    input: types.ChromeNavigateInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromeNavigateOutput>;
+  chromeNavigate(input: types.ChromeNavigateInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeNavigateOutput>;
   /** List a tab's requests, oldest first. Recording starts at the first call, so call it before you act. */
-  chromeNetwork(
-    input: types.ChromeNetworkArguments & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  chromeNetwork(input: types.ChromeNetworkArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** List a tab's requests, oldest first. Recording starts at the first call, so call it before you act. */
-  chromeNetwork(
-    input: types.ChromeNetworkArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromeNetworkOutput>;
+  chromeNetwork(input: types.ChromeNetworkArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeNetworkOutput>;
   /** Open a tab, wait for its document, and return its id. */
-  chromeNewTab(
-    input?: types.ChromeNewTabArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromeNewTabOutput>;
+  chromeNewTab(input?: types.ChromeNewTabArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeNewTabOutput>;
   /** Press a key or a chord. */
-  chromePress(
-    input: types.ChromePressArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromePressOutput>;
+  chromePress(input: types.ChromePressArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromePressOutput>;
   /** Take a PNG of a tab's viewport, of its whole page or of one element. */
-  chromeScreenshot(
-    input: types.ChromeScreenshotArguments & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  chromeScreenshot(input: types.ChromeScreenshotArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Take a PNG of a tab's viewport, of its whole page or of one element. */
-  chromeScreenshot(
-    input: types.ChromeScreenshotArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  chromeScreenshot(input: types.ChromeScreenshotArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line. Items with the same text count once. */
-  chromeScrollCollect(
-    input: types.ChromeScrollCollectArguments & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  chromeScrollCollect(input: types.ChromeScrollCollectArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line. Items with the same text count once. */
-  chromeScrollCollect(
-    input: types.ChromeScrollCollectArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromeScrollCollectOutput>;
+  chromeScrollCollect(input: types.ChromeScrollCollectArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeScrollCollectOutput>;
   /** Read a page and its frames as a compact accessibility tree. Each line starts with a reference, such as \@e7, that works as a selector until the page navigates. Use it before you click or fill. */
-  chromeSnapshot(
-    input: types.ChromeSnapshotArguments & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  chromeSnapshot(input: types.ChromeSnapshotArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Read a page and its frames as a compact accessibility tree. Each line starts with a reference, such as \@e7, that works as a selector until the page navigates. Use it before you click or fill. */
-  chromeSnapshot(
-    input: types.ChromeSnapshotArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  chromeSnapshot(input: types.ChromeSnapshotArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** List Chrome's tabs, and after them its other targets, such as workers. */
-  chromeTargets(
-    input: toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  chromeTargets(input: toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** List Chrome's tabs, and after them its other targets, such as workers. */
-  chromeTargets(
-    input?: toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromeTargetsOutput>;
+  chromeTargets(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeTargetsOutput>;
   /** Wait for an element to appear. If the time runs out, the result says so and is not an error. */
-  chromeWaitForSelector(
-    input: types.ChromeWaitForSelectorArguments & toolwright.InSession & { outputFile: string },
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.SavedResult>;
+  chromeWaitForSelector(input: types.ChromeWaitForSelectorArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Wait for an element to appear. If the time runs out, the result says so and is not an error. */
-  chromeWaitForSelector(
-    input: types.ChromeWaitForSelectorArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ChromeWaitForSelectorOutput>;
+  chromeWaitForSelector(input: types.ChromeWaitForSelectorArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeWaitForSelectorOutput>;
   /** Search the project's Lisp files for a regular expression, and get the form around each hit, with its address for the edit tools. Nothing needs to be loaded. Follows .gitignore. */
-  clgrepSearch(
-    input: types.ClgrepSearchArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ClgrepSearchOutput>;
+  clgrepSearch(input: types.ClgrepSearchArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ClgrepSearchOutput>;
   /** Read the Common Lisp HyperSpec's page for a standard symbol or a numbered section. It comes from a local copy, or else from the web. For any other symbol, use code-describe. */
-  clhsLookup(
-    input: types.ClhsLookupArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ClhsLookupOutput>;
+  clhsLookup(input: types.ClhsLookupArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ClhsLookupOutput>;
   /** Show a class with its hierarchy, slots and methods, or a generic function with its methods, each with an address and a guard for lisp-edit-form. It changes nothing in the image. Load the system first. */
-  closDescribe(
-    input: types.ClosDescribeArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ClosDescribeOutput>;
+  closDescribe(input: types.ClosDescribeArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ClosDescribeOutput>;
   /** Show what a symbol names in the live image, with its arguments, documentation and place. Load its system first. */
-  codeDescribe(
-    input: types.CodeDescribeInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.CodeDescribeOutput>;
+  codeDescribe(input: types.CodeDescribeInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.CodeDescribeOutput>;
   /** Find the file and line where a symbol is defined, as the live image knows it. Load its system first. */
-  codeFind(
-    input: types.CodeFindInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.CodeFindOutput>;
+  codeFind(input: types.CodeFindInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.CodeFindOutput>;
   /** Find who calls or uses a symbol, with lines, columns and addresses for lisp-edit-form, and which tests use it. Comments, strings and namesakes in other packages do not count. Load its system and its tests first. */
-  codeFindReferences(
-    input: types.CodeFindReferencesArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.CodeFindReferencesOutput>;
+  codeFindReferences(input: types.CodeFindReferencesArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.CodeFindReferencesOutput>;
   /** Cancel a queued or running job that these tools submitted. No other job is stopped. */
-  comfyuiCancel(
-    input: types.ComfyuiCancelInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ComfyuiCancelOutput>;
+  comfyuiCancel(input: types.ComfyuiCancelInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ComfyuiCancelOutput>;
   /** Upload a picture, redraw it after a prompt at the same size, wait, and return the new one. Cancelling the call cancels the job. */
-  comfyuiImg2img(
-    input: types.ComfyuiImg2imgArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  comfyuiImg2img(input: types.ComfyuiImg2imgArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** List the model files of one type. */
-  comfyuiModels(
-    input?: types.ComfyuiModelsArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ComfyuiModelsOutput>;
+  comfyuiModels(input?: types.ComfyuiModelsArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ComfyuiModelsOutput>;
   /** Check that ComfyUI answers, and get its version, devices and free memory. */
-  comfyuiStatus(
-    input?: toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  comfyuiStatus(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Queue a workflow and return at once. Give its prompt_id to comfyui_wait. Outputs that depend on a node in node_errors are skipped. A workflow can do whatever the installed nodes can. */
-  comfyuiSubmitWorkflow(
-    input: types.ComfyuiSubmitWorkflowInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ComfyuiSubmitWorkflowOutput>;
+  comfyuiSubmitWorkflow(input: types.ComfyuiSubmitWorkflowInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ComfyuiSubmitWorkflowOutput>;
   /** Draw a picture from a prompt, wait for it, and return it. Cancelling the call cancels the job. */
-  comfyuiTxt2img(
-    input: types.ComfyuiTxt2imgArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  comfyuiTxt2img(input: types.ComfyuiTxt2imgArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Upload a picture for a workflow's LoadImage node. Use the name that comes back, which may be a new one. */
-  comfyuiUploadImage(
-    input: types.ComfyuiUploadImageInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ComfyuiUploadImageOutput>;
+  comfyuiUploadImage(input: types.ComfyuiUploadImageInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ComfyuiUploadImageOutput>;
   /** Wait for a job, and return its status, its outputs and its pictures. A job that failed is an error that names the node. Cancelling the call leaves the job running. */
-  comfyuiWait(
-    input: types.ComfyuiWaitArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  comfyuiWait(input: types.ComfyuiWaitArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Name the windowing system that the desktop tools drive. Where there is none, the error says why. */
-  desktopBackend(
-    input?: toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.DesktopBackendOutput>;
+  desktopBackend(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<types.DesktopBackendOutput>;
   /** Move the pointer to a point of the screen, and click. */
-  desktopClickXy(
-    input: types.DesktopClickXyArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  desktopClickXy(input: types.DesktopClickXyArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Press a mouse button at one point, move in a straight line to another, and let go. */
-  desktopDrag(
-    input: types.DesktopDragArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  desktopDrag(input: types.DesktopDragArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Press a key or a chord in the window that has the focus. Give either key or keycode. */
-  desktopKeyPress(
-    input?: types.DesktopKeyPressInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  desktopKeyPress(input?: types.DesktopKeyPressInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Move the pointer with no click, to hover or to choose what desktop_scroll moves. */
-  desktopMoveXy(
-    input: types.DesktopMoveXyInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  desktopMoveXy(input: types.DesktopMoveXyInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Get the screen's size, in the pixels of a screenshot. */
-  desktopScreenSize(
-    input?: toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.DesktopScreenSizeOutput>;
+  desktopScreenSize(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<types.DesktopScreenSizeOutput>;
   /** Take a PNG of the screen. Its pixels are the coordinates of the other desktop tools. */
-  desktopScreenshot(
-    input?: types.DesktopScreenshotInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  desktopScreenshot(input?: types.DesktopScreenshotInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Turn the mouse wheel over whatever is under the pointer. Put the pointer there with desktop_move_xy. */
-  desktopScroll(
-    input: types.DesktopScrollArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  desktopScroll(input: types.DesktopScrollArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Type text, in any script, into the window that has the focus. A line break presses Enter. */
-  desktopType(
-    input: types.DesktopTypeInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<toolwright.PlainResult>;
+  desktopType(input: types.DesktopTypeInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Show the project root, where it came from, and the server's working folder. */
-  fsGetProjectInfo(
-    input?: toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.FsGetProjectInfoOutput>;
+  fsGetProjectInfo(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<types.FsGetProjectInfoOutput>;
   /** List the files and folders in a folder. Compiled Lisp files are left out. */
-  fsListDirectory(
-    input: types.FsListDirectoryArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.FsListDirectoryOutput>;
+  fsListDirectory(input: types.FsListDirectoryArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.FsListDirectoryOutput>;
   /** Read a UTF-8 text file. A long file comes in pages, and the result says where the next one starts. */
-  fsReadFile(
-    input: types.FsReadFileArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.FsReadFileOutput>;
+  fsReadFile(input: types.FsReadFileArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.FsReadFileOutput>;
   /** Set the project root of this session. File tools work only under it. */
-  fsSetProjectRoot(
-    input: types.FsSetProjectRootInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.FsSetProjectRootOutput & toolwright.InSession>;
+  fsSetProjectRoot(input: types.FsSetProjectRootInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.FsSetProjectRootOutput & toolwright.InSession>;
   /** Write a whole text file, and make its folders if they are missing. An existing file is replaced, but for a Lisp file while the Lisp edit tools are served. */
-  fsWriteFile(
-    input: types.FsWriteFileArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.FsWriteFileOutput>;
+  fsWriteFile(input: types.FsWriteFileArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.FsWriteFileOutput>;
   /** Draw a dark bar with a speaker's name and words along the bottom of a picture, and save the result as a PNG. */
-  imageCaptionBar(
-    input: types.ImageCaptionBarArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ImageCaptionBarOutput>;
+  imageCaptionBar(input: types.ImageCaptionBarArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ImageCaptionBarOutput>;
   /** Draw HTML and CSS as a PNG. Give either html or input. Scripts do not run and nothing comes from the network, but relative addresses load the workspace's pictures, styles and fonts. */
-  imageHtmlToPng(
-    input: types.ImageHtmlToPngArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ImageHtmlToPngOutput>;
+  imageHtmlToPng(input: types.ImageHtmlToPngArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ImageHtmlToPngOutput>;
   /** Make a picture's plain background transparent, and save the result as a PNG. The background is the commonest colour of the border, flooded inwards, so the same colour survives where the subject encloses it. It does not suit a photograph with a busy background. */
-  imageRemoveBackground(
-    input: types.ImageRemoveBackgroundArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ImageRemoveBackgroundOutput>;
+  imageRemoveBackground(input: types.ImageRemoveBackgroundArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ImageRemoveBackgroundOutput>;
   /** Draw a comic's speech bubble in the top right of a picture, and save the result as a PNG. */
-  imageSpeechBubble(
-    input: types.ImageSpeechBubbleArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ImageSpeechBubbleOutput>;
+  imageSpeechBubble(input: types.ImageSpeechBubbleArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ImageSpeechBubbleOutput>;
   /** Show the elements, entries or slots of a Lisp object, by an id from an earlier result. The latest 1,000 ids work. */
-  inspectObject(
-    input: types.InspectObjectArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.InspectObjectOutput>;
+  inspectObject(input: types.InspectObjectArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.InspectObjectOutput>;
   /** Check that the parentheses, strings and comments of a Lisp file or snippet are closed, and get likely fixes from its indentation. Give either path or code. */
-  lispCheckParens(
-    input?: types.LispCheckParensInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.LispCheckParensOutput>;
+  lispCheckParens(input?: types.LispCheckParensInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LispCheckParensOutput>;
   /** Replace or delete one form of a Lisp file, or insert forms beside it. The rest of the file keeps its bytes. Missing or surplus closing parentheses in the content are repaired from its indentation. */
-  lispEditForm(
-    input: types.LispEditFormArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.LispEditFormOutput>;
+  lispEditForm(input: types.LispEditFormArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LispEditFormOutput>;
   /** Expand a macro call in the live image. Give path, form_type and form_name for a form in a file, or give code. The reader and the macros run, but the expansion does not. Load the system that defines the macros first. */
-  lispMacroexpand(
-    input?: types.LispMacroexpandArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.LispMacroexpandOutput>;
+  lispMacroexpand(input?: types.LispMacroexpandArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LispMacroexpandOutput>;
   /** Replace a piece of text inside one form of a Lisp file. Cheaper than lisp-edit-form for a small change. Give form_type, form_name, old_text and new_text, or several such patches. If any outcome does not parse, nothing is written. */
-  lispPatchForm(
-    input: types.LispPatchFormArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.LispPatchFormOutput>;
+  lispPatchForm(input: types.LispPatchFormArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LispPatchFormOutput>;
   /** Read a Lisp file as an outline with one line for each form, and show in full only the forms that match a pattern. Other files come in pages of lines. */
-  lispReadFile(
-    input: types.LispReadFileArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.LispReadFileOutput>;
+  lispReadFile(input: types.LispReadFileArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LispReadFileOutput>;
   /** Compile and load an ASDF system into this session's image, and get the compiler's warnings with their places. Call it again after editing files. The .asd files under the project root are found without any set-up. */
-  loadSystem(
-    input: types.LoadSystemArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.LoadSystemOutput>;
+  loadSystem(input: types.LoadSystemArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LoadSystemOutput>;
   /** Call a tool of another server, which is connected if need be. A call that fails returns the tool's schema. */
-  mcpCall(
-    input: types.McpCallArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.McpCallOutput>;
+  mcpCall(input: types.McpCallArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpCallOutput>;
   /** Connect to a server now. Doing so again changes nothing. */
-  mcpConnect(
-    input: types.McpConnectInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.McpConnectOutput>;
+  mcpConnect(input: types.McpConnectInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpConnectOutput>;
   /** Disconnect from a server, and stop it with all that it started. The next call connects again. */
-  mcpDisconnect(
-    input: types.McpDisconnectInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.McpDisconnectOutput>;
+  mcpDisconnect(input: types.McpDisconnectInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpDisconnectOutput>;
   /** List the configured MCP servers. This starts none of them. */
-  mcpServers(
-    input?: toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.McpServersOutput>;
+  mcpServers(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpServersOutput>;
   /** List a server's tools with their schemas. It is connected if need be. */
-  mcpTools(
-    input: types.McpToolsInput & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.McpToolsOutput>;
+  mcpTools(input: types.McpToolsInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpToolsOutput>;
   /** End this session's Lisp worker, so that the next call gets a clean image. All that was loaded or defined is lost. Use it when the image is beyond repair, or after repeated crashes have opened the circuit breaker. */
-  poolKillWorker(
-    input?: types.PoolKillWorkerArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.PoolKillWorkerOutput>;
+  poolKillWorker(input?: types.PoolKillWorkerArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.PoolKillWorkerOutput>;
   /** List the Lisp workers, the sessions that hold them, and the state of the init hook. */
-  poolStatus(
-    input?: toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.PoolStatusOutput>;
+  poolStatus(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<types.PoolStatusOutput>;
   /** Create a Common Lisp project under the project root: a package-inferred ASDF system, a first test, and notes for agents. It loads nothing. */
-  projectScaffold(
-    input: types.ProjectScaffoldArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ProjectScaffoldOutput>;
+  projectScaffold(input: types.ProjectScaffoldArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ProjectScaffoldOutput>;
   /** Evaluate Common Lisp forms in this session's SBCL image, and get the last value and the output. Definitions last until the worker ends, and are not written to any file. An error comes back with its restarts, frames and locals. A compound value gets an id for inspect-object. */
-  replEval(
-    input: types.ReplEvalArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.ReplEvalOutput>;
+  replEval(input: types.ReplEvalArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ReplEvalOutput>;
   /** Load an ASDF test system afresh and run its FiveAM, Rove or prove tests. Gives a verdict, counts, and each failed form with its place. Only the verdict "pass" means that tests ran and all was well. */
-  runTests(
-    input: types.RunTestsArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.RunTestsOutput>;
+  runTests(input: types.RunTestsArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.RunTestsOutput>;
   /** Run cl-spec checks on generated inputs, and get counterexamples and the seed that repeats them. Give exactly one of property, symbol and function. Only verified: true means that trials ran and all passed. */
-  specCheck(
-    input?: types.SpecCheckArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.SpecCheckOutput>;
+  specCheck(input?: types.SpecCheckArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.SpecCheckOutput>;
   /** Show the definition of one cl-spec property, data spec or function contract, with its digest. It runs no check. */
-  specDescribe(
-    input: types.SpecDescribeArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.SpecDescribeOutput>;
+  specDescribe(input: types.SpecDescribeArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.SpecDescribeOutput>;
   /** List the data specs, properties and function contracts that cl-spec has registered in this session's image. */
-  specList(
-    input?: types.SpecListArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.SpecListOutput>;
+  specList(input?: types.SpecListArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.SpecListOutput>;
   /** Show what cl-spec has registered for a symbol, which may be a spec, a contract, or properties about it. It runs no check. */
-  specSymbol(
-    input: types.SpecSymbolArguments & toolwright.InSession,
-    options?: toolwright.CallOptions,
-  ): Promise<types.SpecSymbolOutput>;
+  specSymbol(input: types.SpecSymbolArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.SpecSymbolOutput>;
 }
 
 /** Wraps a connected `Client` of either official SDK. */

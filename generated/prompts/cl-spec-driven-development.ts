@@ -11,6 +11,10 @@ export type ClSpecDrivenDevelopmentPromptHandler = toolwright.PromptHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The prompt cl-spec-driven-development.
+ * @group cl-spec
+ */
 export default {
   description: "How to change Common Lisp code against its cl-spec contracts and properties.",
   input: { type: "object", properties: {}, additionalProperties: false },

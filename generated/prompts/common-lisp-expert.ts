@@ -11,6 +11,10 @@ export type CommonLispExpertPromptHandler = toolwright.PromptHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The prompt common-lisp-expert.
+ * @group lisp
+ */
 export default {
   description: "How to write idiomatic Common Lisp, and the traps to avoid.",
   input: { type: "object", properties: {}, additionalProperties: false },

@@ -11,6 +11,10 @@ export type ReplDrivenDevelopmentPromptHandler = toolwright.PromptHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The prompt repl-driven-development.
+ * @group lisp
+ */
 export default {
   description: "How to explore, edit and test a Common Lisp project with these tools.",
   input: { type: "object", properties: {}, additionalProperties: false },

@@ -10,6 +10,10 @@ export type GatewayConnectionsResourceHandler = toolwright.ResourceHandler<
   toolwright.ReadOnlyContext<Config, GatewayServices, Workers>
 >;
 
+/**
+ * The resource gateway-connections.
+ * @group gateway
+ */
 export default {
   mimeType: "application/json",
   input: { type: "object", properties: {}, additionalProperties: false },

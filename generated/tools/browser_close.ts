@@ -11,6 +11,11 @@ export type BrowserCloseHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool browser_close.
+ * @group browser
+ * @hints destructive, idempotent
+ */
 export default {
   input: { type: "object", properties: {}, additionalProperties: false },
   timeout: 50,

@@ -17,6 +17,11 @@ export type BrowserEvaluateHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool browser_evaluate.
+ * @group browser
+ * @hints destructive, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -40,6 +40,11 @@ export type BrowserGetHtmlHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool browser_get_html.
+ * @group browser
+ * @hints read-only, open-world
+ */
 export default {
   input: {
     type: "object",

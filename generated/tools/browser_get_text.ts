@@ -40,6 +40,11 @@ export type BrowserGetTextHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool browser_get_text.
+ * @group browser
+ * @hints read-only, open-world
+ */
 export default {
   input: {
     type: "object",

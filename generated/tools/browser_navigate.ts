@@ -22,6 +22,11 @@ export type BrowserNavigateHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool browser_navigate.
+ * @group browser
+ * @hints destructive, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -32,6 +32,11 @@ export type BrowserOpenHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool browser_open.
+ * @group browser
+ * @hints destructive, idempotent
+ */
 export default {
   input: {
     type: "object",

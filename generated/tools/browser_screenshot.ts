@@ -48,6 +48,11 @@ export type BrowserScreenshotHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool browser_screenshot.
+ * @group browser
+ * @hints destructive, idempotent, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -34,6 +34,11 @@ export type BrowserSnapshotHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool browser_snapshot.
+ * @group browser
+ * @hints read-only, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -50,6 +50,11 @@ export type BrowserWaitForHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool browser_wait_for.
+ * @group browser
+ * @hints read-only, open-world
+ */
 export default {
   input: {
     type: "object",

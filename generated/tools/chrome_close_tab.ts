@@ -17,6 +17,11 @@ export type ChromeCloseTabHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool chrome_close_tab.
+ * @group chrome
+ * @hints destructive, idempotent, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -68,6 +68,11 @@ export type ChromeConsoleHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool chrome_console.
+ * @group chrome
+ * @hints read-only, open-world
+ */
 export default {
   input: {
     type: "object",

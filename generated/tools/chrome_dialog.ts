@@ -27,6 +27,11 @@ export type ChromeDialogHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool chrome_dialog.
+ * @group chrome
+ * @hints destructive, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -22,6 +22,11 @@ export type ChromeEvaluateHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool chrome_evaluate.
+ * @group chrome
+ * @hints destructive, open-world
+ */
 export default {
   input: {
     type: "object",

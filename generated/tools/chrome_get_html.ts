@@ -50,6 +50,11 @@ export type ChromeGetHtmlHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool chrome_get_html.
+ * @group chrome
+ * @hints read-only, open-world
+ */
 export default {
   input: {
     type: "object",

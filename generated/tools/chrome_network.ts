@@ -68,6 +68,11 @@ export type ChromeNetworkHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool chrome_network.
+ * @group chrome
+ * @hints read-only, open-world
+ */
 export default {
   input: {
     type: "object",

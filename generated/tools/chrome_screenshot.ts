@@ -54,6 +54,11 @@ export type ChromeScreenshotHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool chrome_screenshot.
+ * @group chrome
+ * @hints read-only, open-world
+ */
 export default {
   input: {
     type: "object",

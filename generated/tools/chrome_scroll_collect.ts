@@ -125,6 +125,11 @@ export type ChromeScrollCollectHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool chrome_scroll_collect.
+ * @group chrome
+ * @hints read-only, open-world, long-running
+ */
 export default {
   input: {
     type: "object",

@@ -44,6 +44,11 @@ export type ChromeSnapshotHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool chrome_snapshot.
+ * @group chrome
+ * @hints read-only, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -64,6 +64,11 @@ export type ChromeWaitForSelectorHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool chrome_wait_for_selector.
+ * @group chrome
+ * @hints read-only, open-world, long-running
+ */
 export default {
   input: {
     type: "object",

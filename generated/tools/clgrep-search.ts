@@ -114,6 +114,11 @@ export type ClgrepSearchHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool clgrep-search.
+ * @group lisp
+ * @hints read-only
+ */
 export default {
   input: {
     type: "object",

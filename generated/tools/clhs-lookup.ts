@@ -72,6 +72,11 @@ export type ClhsLookupHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool clhs-lookup.
+ * @group lisp
+ * @hints read-only, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -31,6 +31,11 @@ export type CodeDescribeHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool code-describe.
+ * @group lisp
+ * @hints read-only
+ */
 export default {
   input: {
     type: "object",

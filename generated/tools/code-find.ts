@@ -35,6 +35,11 @@ export type CodeFindHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool code-find.
+ * @group lisp
+ * @hints read-only
+ */
 export default {
   input: {
     type: "object",

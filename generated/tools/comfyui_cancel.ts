@@ -22,6 +22,11 @@ export type ComfyuiCancelHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool comfyui_cancel.
+ * @group comfyui
+ * @hints destructive, idempotent, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -138,6 +138,11 @@ export type ComfyuiImg2imgHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool comfyui_img2img.
+ * @group comfyui
+ * @hints destructive, open-world, long-running
+ */
 export default {
   input: {
     type: "object",

@@ -29,6 +29,11 @@ export type ComfyuiModelsHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool comfyui_models.
+ * @group comfyui
+ * @hints read-only, open-world
+ */
 export default {
   input: {
     type: "object",

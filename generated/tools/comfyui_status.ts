@@ -12,6 +12,11 @@ export type ComfyuiStatusHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool comfyui_status.
+ * @group comfyui
+ * @hints read-only, open-world
+ */
 export default {
   input: { type: "object", properties: {}, additionalProperties: false },
   timeout: 50,

@@ -20,6 +20,11 @@ export type ComfyuiSubmitWorkflowHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool comfyui_submit_workflow.
+ * @group comfyui
+ * @hints destructive, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -144,6 +144,11 @@ export type ComfyuiTxt2imgHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool comfyui_txt2img.
+ * @group comfyui
+ * @hints destructive, open-world, long-running
+ */
 export default {
   input: {
     type: "object",

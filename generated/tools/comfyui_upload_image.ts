@@ -19,6 +19,11 @@ export type ComfyuiUploadImageHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool comfyui_upload_image.
+ * @group comfyui
+ * @hints additive, open-world
+ */
 export default {
   input: {
     type: "object",

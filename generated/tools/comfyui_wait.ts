@@ -42,6 +42,11 @@ export type ComfyuiWaitHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool comfyui_wait.
+ * @group comfyui
+ * @hints destructive, idempotent, open-world, long-running
+ */
 export default {
   input: {
     type: "object",

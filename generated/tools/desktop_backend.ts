@@ -15,6 +15,11 @@ export type DesktopBackendHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, DesktopServices, Workers>
 >;
 
+/**
+ * The tool desktop_backend.
+ * @group desktop
+ * @hints read-only
+ */
 export default {
   input: { type: "object", properties: {}, additionalProperties: false },
   output: {

@@ -60,6 +60,11 @@ export type DesktopClickXyHandler = toolwright.ToolHandler<
   toolwright.Context<Config, DesktopServices, Workers>
 >;
 
+/**
+ * The tool desktop_click_xy.
+ * @group desktop
+ * @hints destructive, open-world
+ */
 export default {
   input: {
     type: "object",

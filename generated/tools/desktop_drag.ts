@@ -66,6 +66,11 @@ export type DesktopDragHandler = toolwright.ToolHandler<
   toolwright.Context<Config, DesktopServices, Workers>
 >;
 
+/**
+ * The tool desktop_drag.
+ * @group desktop
+ * @hints destructive, open-world
+ */
 export default {
   input: {
     type: "object",

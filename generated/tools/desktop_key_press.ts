@@ -19,6 +19,11 @@ export type DesktopKeyPressHandler = toolwright.ToolHandler<
   toolwright.Context<Config, DesktopServices, Workers>
 >;
 
+/**
+ * The tool desktop_key_press.
+ * @group desktop
+ * @hints destructive, open-world
+ */
 export default {
   input: {
     type: "object",

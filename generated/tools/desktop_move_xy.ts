@@ -22,6 +22,11 @@ export type DesktopMoveXyHandler = toolwright.ToolHandler<
   toolwright.Context<Config, DesktopServices, Workers>
 >;
 
+/**
+ * The tool desktop_move_xy.
+ * @group desktop
+ * @hints additive, idempotent, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -17,6 +17,11 @@ export type DesktopScreenSizeHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, DesktopServices, Workers>
 >;
 
+/**
+ * The tool desktop_screen_size.
+ * @group desktop
+ * @hints read-only, open-world
+ */
 export default {
   input: { type: "object", properties: {}, additionalProperties: false },
   output: {

@@ -14,6 +14,11 @@ export type DesktopScreenshotHandler = toolwright.ToolHandler<
   toolwright.Context<Config, DesktopServices, Workers>
 >;
 
+/**
+ * The tool desktop_screenshot.
+ * @group desktop
+ * @hints destructive, idempotent, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -35,6 +35,11 @@ export type DesktopScrollHandler = toolwright.ToolHandler<
   toolwright.Context<Config, DesktopServices, Workers>
 >;
 
+/**
+ * The tool desktop_scroll.
+ * @group desktop
+ * @hints destructive, open-world
+ */
 export default {
   input: {
     type: "object",

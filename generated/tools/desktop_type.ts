@@ -19,6 +19,11 @@ export type DesktopTypeHandler = toolwright.ToolHandler<
   toolwright.Context<Config, DesktopServices, Workers>
 >;
 
+/**
+ * The tool desktop_type.
+ * @group desktop
+ * @hints destructive, open-world
+ */
 export default {
   input: {
     type: "object",

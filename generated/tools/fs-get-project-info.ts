@@ -22,6 +22,11 @@ export type FsGetProjectInfoHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool fs-get-project-info.
+ * @group files
+ * @hints read-only
+ */
 export default {
   input: { type: "object", properties: {}, additionalProperties: false },
   output: {

@@ -39,6 +39,11 @@ export type FsListDirectoryHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool fs-list-directory.
+ * @group files
+ * @hints read-only
+ */
 export default {
   input: {
     type: "object",

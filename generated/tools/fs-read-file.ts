@@ -63,6 +63,11 @@ export type FsReadFileHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool fs-read-file.
+ * @group files
+ * @hints read-only
+ */
 export default {
   input: {
     type: "object",

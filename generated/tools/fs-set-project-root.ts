@@ -27,6 +27,11 @@ export type FsSetProjectRootHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool fs-set-project-root.
+ * @group files
+ * @hints read-only
+ */
 export default {
   input: {
     type: "object",

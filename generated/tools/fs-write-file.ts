@@ -43,6 +43,11 @@ export type FsWriteFileHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool fs-write-file.
+ * @group files
+ * @hints destructive, idempotent
+ */
 export default {
   input: {
     type: "object",

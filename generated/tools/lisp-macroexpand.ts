@@ -106,6 +106,11 @@ export type LispMacroexpandHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool lisp-macroexpand.
+ * @group lisp
+ * @hints destructive, open-world
+ */
 export default {
   input: {
     type: "object",

@@ -94,6 +94,11 @@ export type LispPatchFormHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool lisp-patch-form.
+ * @group lisp
+ * @hints destructive
+ */
 export default {
   input: {
     type: "object",

@@ -86,6 +86,11 @@ export type LispReadFileHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool lisp-read-file.
+ * @group lisp
+ * @hints read-only
+ */
 export default {
   input: {
     type: "object",

@@ -23,6 +23,11 @@ export type McpServersHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, GatewayServices, Workers>
 >;
 
+/**
+ * The tool mcp__servers.
+ * @group gateway
+ * @hints read-only
+ */
 export default {
   input: { type: "object", properties: {}, additionalProperties: false },
   output: {

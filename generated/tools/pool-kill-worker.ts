@@ -33,6 +33,11 @@ export type PoolKillWorkerHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool pool-kill-worker.
+ * @group lisp
+ * @hints destructive, idempotent
+ */
 export default {
   input: {
     type: "object",

@@ -40,6 +40,11 @@ export type PoolStatusHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services, Workers>
 >;
 
+/**
+ * The tool pool-status.
+ * @group lisp
+ * @hints read-only
+ */
 export default {
   input: { type: "object", properties: {}, additionalProperties: false },
   output: {

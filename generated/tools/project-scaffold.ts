@@ -85,6 +85,11 @@ export type ProjectScaffoldHandler = toolwright.ToolHandler<
   toolwright.Context<Config, Services, Workers>
 >;
 
+/**
+ * The tool project-scaffold.
+ * @group lisp
+ * @hints destructive
+ */
 export default {
   input: {
     type: "object",

@@ -1,13 +1,31 @@
-import type { JsonObject } from "toolwright/internal/compiler";
+import { isObject, type JsonObject } from "toolwright/internal/compiler";
 import { hasPaths } from "../model/contracts.js";
 import type { Model } from "../model/model.js";
 import { routeText } from "../model/routes.js";
-
 import { notice, type OutputFile } from "../shared/files.js";
+import { isShort } from "./code.js";
 
 /** `generated/catalog.json`: the server's whole interface, for other programs to read. */
 export function emitCatalog(model: Model): OutputFile {
-  return { path: "generated/catalog.json", text: `${JSON.stringify(catalogOf(model), undefined, 2)}\n` };
+  return { path: "generated/catalog.json", text: `${layOut(catalogOf(model), "\n")}\n` };
+}
+
+/** JSON with a member a line, but for what is short and holds no object. So a field is mostly one line. */
+function layOut(value: unknown, lineStart: string): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const isList = Array.isArray(value);
+  const inner = `${lineStart}  `;
+  const entries = Object.entries(value).filter(([, member]) => member !== undefined);
+  const members = entries.map(([name, member]) => (isList ? "" : `${JSON.stringify(name)}: `) + layOut(member, inner));
+  if (members.length === 0) return isList ? "[]" : "{}";
+  if (
+    isShort(members) &&
+    !entries.some(([, member]) => isObject(member)) &&
+    !members.some((each) => each.includes("\n"))
+  )
+    return isList ? `[${members.join(", ")}]` : `{ ${members.join(", ")} }`;
+  const body = inner + members.join(`,${inner}`) + lineStart;
+  return isList ? `[${body}]` : `{${body}}`;
 }
 
 export function catalogOf({ server, groups, settings, tools, resources, prompts }: Model): JsonObject {

@@ -1,79 +1,112 @@
-// Pieces of TypeScript. All text from a spec enters generated code through `literal`, `key` or `docComment`.
+// Text and values for ts-morph's printer, which escapes neither names nor comments. All text from a spec enters
+// generated code through `quote`, `key`, `literal` or `docsOf`.
+import { createRequire } from "node:module";
 import path from "node:path";
 import { escapeSeparators, toPosix } from "toolwright/internal/compiler";
-import { notice, type OutputFile } from "../shared/files.js";
+import type { CodeBlockWriter, WriterFunction } from "ts-morph";
 
-const LINE_WIDTH = 100;
+const LONGEST_LIST = 80;
+
+let library: typeof import("ts-morph") | undefined;
+
+/** It is slow to load, and a run that has nothing to print has no need of it. */
+export function morph(): typeof import("ts-morph") {
+  return (library ??= createRequire(import.meta.url)("ts-morph") as typeof import("ts-morph"));
+}
+
+/** An expression or a type, as a structure takes it. */
+export type Source = string | WriterFunction;
 
 /** An expression that `literal` prints as it is. */
 export class Raw {
-  constructor(readonly code: string) {}
+  constructor(readonly code: Source) {}
 }
 
-export function codeFile(file: string, ...contents: Parameters<typeof codeText>): OutputFile {
-  return { path: file, text: codeText(...contents) };
+export function write(writer: CodeBlockWriter, source: Source): void {
+  if (typeof source === "string") writer.write(source);
+  else source(writer);
 }
 
-/** A generated module: its notice, its imports, then its parts with a blank line between them. */
-export function codeText(
-  source: string | undefined,
-  imports: readonly (string | false)[],
-  parts: readonly string[],
-): string {
-  const head = [`// ${notice(source)}`, ...imports.filter(Boolean)].join("\n");
-  return `${[head, ...parts].join("\n\n")}\n`;
+/** ts-morph indents all lines of a type or a value but the first, which would indent a block twice. */
+export function withoutHangingIndent(writer: CodeBlockWriter): void {
+  writer.hangingIndent = (action) => {
+    action();
+    return writer;
+  };
 }
 
-export function braces(lines: readonly string[], [open, close] = "{}" as string): string {
-  if (lines.length === 0) return `${open}\n${close}`;
-  return `${open}${`\n${lines.join("\n")}`.replace(/\n(?=.)/g, "\n  ")}\n${close}`;
+export function textOf(source: Source): string {
+  if (typeof source === "string") return source;
+  const writer = new (morph().CodeBlockWriter)({ indentNumberOfSpaces: 2 });
+  source(writer);
+  return writer.toString();
 }
 
-/** Data as an expression: on one line if it is short, else a member a line. Undefined members are left out. */
-export function literal(value: unknown): string {
-  return indentedLiteral(value, "\n");
+/** Code around other code. */
+export function code(texts: TemplateStringsArray, ...parts: readonly Source[]): Source {
+  const all = texts.flatMap((text, index) => [text, parts[index] ?? ""]).filter((part) => part !== "");
+  if (all.every((part) => typeof part === "string")) return all.join("");
+  return (writer) => all.forEach((part) => write(writer, part));
 }
 
-/** `lineStart` is a line end and the indentation after it. */
-function indentedLiteral(value: unknown, lineStart: string): string {
-  if (typeof value !== "object" || value === null) return escapeSeparators(JSON.stringify(value));
-  if (value instanceof Raw) return value.code.replace(/\n(?=.)/g, lineStart);
-  const inner = `${lineStart}  `;
-  const isList = Array.isArray(value);
-  const members: string[] = [];
-  let width = -", ".length;
-  for (const [name, member] of Object.entries(value)) {
-    if (member === undefined) continue;
-    const label = isList ? "" : `${name === "__proto__" ? '["__proto__"]' : key(name)}: `;
-    members.push(label + indentedLiteral(member, inner));
-    width += members.at(-1)!.length + ", ".length;
-  }
-  const line = width <= LINE_WIDTH - 20 ? members.join(", ") : undefined;
-  if (line !== undefined && !line.includes("\n")) return isList ? `[${line}]` : line ? `{ ${line} }` : "{}";
-  const body = `${inner}${members.join(`,${inner}`)},${lineStart}`;
-  return isList ? `[${body}]` : `{${body}}`;
+/** An item a line, each with its comma, so that one more changes no other line. */
+export function list(open: string, items: readonly Source[], close: string, lastComma = ","): WriterFunction {
+  return (writer) => {
+    writer.write(open).indent(() => {
+      for (const [index, item] of items.entries()) {
+        write(writer, item);
+        writer.write(index < items.length - 1 ? "," : lastComma).newLine();
+      }
+    });
+    writer.write(close);
+  };
+}
+
+/** The writer takes `\\"` for an escaped quote, and would then read the next string as code. */
+export function quote(text: string): string {
+  const json = escapeSeparators(JSON.stringify(text));
+  return text.endsWith("\\") ? `${json.slice(0, -3)}\\u005c"` : json;
 }
 
 export function key(name: string): string {
-  return /^[A-Za-z_$][\w$]*$/.test(name) ? name : literal(name);
+  return /^[A-Za-z_$][\w$]*$/.test(name) ? name : quote(name);
 }
 
-/** A JSDoc comment and its line end, or nothing. `tags` are written by the compiler, and `text` by a person. */
-export function docComment(text: unknown, tags: readonly (string | false | undefined)[] = []): string {
+/** Data as an expression: on one line if it is short, else a member a line. Undefined members are left out. */
+export function literal(value: unknown): Source {
+  if (typeof value === "string") return quote(value);
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (value instanceof Raw) return value.code;
+  if (!Array.isArray(value)) return objectLiteral(Object.entries(value));
+  const items = value.filter((item) => item !== undefined).map(literal);
+  return isShort(items) ? `[${items.join(", ")}]` : list("[", items, "]");
+}
+
+/** `base` is spread before the members. */
+export function objectLiteral(entries: readonly [string, unknown][], base?: string): Source {
+  const members: Source[] = base ? [`...${base}`] : [];
+  for (const [name, member] of entries) {
+    if (member === undefined) continue;
+    // In a literal, a plain `__proto__` sets the prototype.
+    const label = `${name === "__proto__" ? '["__proto__"]' : key(name)}: `;
+    const source = literal(member);
+    members.push(typeof source === "string" ? label + source : (writer) => source(writer.write(label)));
+  }
+  if (members.length === 0) return "{}";
+  return isShort(members) ? `{ ${members.join(", ")} }` : list("{", members, "}");
+}
+
+export function isShort(items: Source[]): items is string[] {
+  const widthOf = (item: Source): number => (typeof item === "string" ? item.length + ", ".length : Infinity);
+  return items.reduce((width, item) => width + widthOf(item), -", ".length) <= LONGEST_LIST;
+}
+
+/** A structure's `docs`. `tags` are written by the compiler, and `text` by a person. */
+export function docsOf(text: unknown, tags: readonly (string | false | undefined)[] = []): string[] {
   const prose = typeof text === "string" ? text.trim().replace(/(^|\s)@/g, "$1\\@") : "";
   const whole = [prose, ...tags].filter(Boolean).join("\n").replaceAll("*/", "*\\/");
-  if (whole === "") return "";
   const lines = whole.split(/\r\n|[\n\r\u2028\u2029]/).map((line) => line.trimEnd());
-  return lines.length === 1
-    ? `/** ${lines[0]} */\n`
-    : `/**\n${lines.map((line) => ` * ${line}`.trimEnd()).join("\n")}\n */\n`;
-}
-
-export function namedImport(names: Iterable<string>, from: string, kind = "import type"): string | false {
-  const sorted = [...new Set(names)].toSorted();
-  if (sorted.length === 0) return false;
-  const line = sorted.join(", ");
-  return `${kind} ${line.length <= LINE_WIDTH - 20 ? `{ ${line} }` : braces(sorted.map((name) => `${name},`))} from ${literal(from)};`;
+  return whole === "" ? [] : [lines.join("\n")];
 }
 
 /** How a file in `fromFolder` imports `file`. TypeScript names a module by what it compiles to. */
@@ -81,5 +114,3 @@ export function specifier(fromFolder: string, file: string): string {
   const relative = toPosix(path.relative(fromFolder, file)).replace(/\.([cm]?)tsx?$/, ".$1js");
   return relative.startsWith("../") || path.isAbsolute(relative) ? relative : `./${relative}`;
 }
-
-export const RUNTIME_TYPES = 'import type * as toolwright from "toolwright/internal/server";';

@@ -1,7 +1,8 @@
 import path from "node:path";
 import type { Model } from "../model/model.js";
 import { notice, type OutputFile } from "../shared/files.js";
-import { codeFile, literal, RUNTIME_TYPES, specifier } from "./code.js";
+import { quote, specifier } from "./code.js";
+import { constant, exportDefault, functionOf, importRuntimeTypes, printModule, type Statement } from "./structures.js";
 
 export const STANDALONE_DIR = "generated/standalone";
 
@@ -9,7 +10,13 @@ export const STANDALONE_DIR = "generated/standalone";
 export function emitDeclarations(model: Model): OutputFile[] {
   const declarations = {
     "validators/settings": defaultOf("toolwright.Validator"),
-    "prebuilt/index": "export function prebuilt<Loaded>(name: string): () => Promise<Loaded>;",
+    "prebuilt/index": functionOf({
+      hasDeclareKeyword: true,
+      name: "prebuilt",
+      typeParameters: ["Loaded"],
+      parameters: [{ name: "name", type: "string" }],
+      returnType: "() => Promise<Loaded>",
+    }),
     "prebuilt/listing": defaultOf("toolwright.Listing"),
     "prebuilt/commands": defaultOf("toolwright.CommandTable"),
     "prebuilt/catalog": defaultOf("unknown"),
@@ -17,9 +24,10 @@ export function emitDeclarations(model: Model): OutputFile[] {
     "prebuilt/static": defaultOf("{ [path: string]: toolwright.Lazy<toolwright.EmbeddedFile> }"),
   };
   return [
-    ...Object.entries(declarations).map(([name, code]) =>
-      codeFile(`generated/${name}.d.mts`, undefined, [RUNTIME_TYPES], [code]),
-    ),
+    ...Object.entries(declarations).map(([name, code]) => ({
+      path: `generated/${name}.d.mts`,
+      text: printModule(undefined, [importRuntimeTypes(), code]),
+    })),
     ...declareStandalone(model),
     { path: "generated/.gitignore", text: `# ${notice()}\n/validators/*.mjs\n/prebuilt/*.mjs\n` },
   ];
@@ -28,12 +36,12 @@ export function emitDeclarations(model: Model): OutputFile[] {
 function declareStandalone({ projectDir, standalone }: Model): OutputFile[] {
   if (standalone.length === 0) return [];
   const declarations = standalone.map(({ name, kind, file }) => {
-    const source = literal(specifier(path.join(projectDir, STANDALONE_DIR), file));
+    const source = quote(specifier(path.join(projectDir, STANDALONE_DIR), file));
     const type =
       kind === "in-page"
         ? `import("toolwright/internal/standalone").PageFunctions<typeof import(${source})>`
         : "() => Promise<string>";
-    return codeFile(`${STANDALONE_DIR}/${name}.d.mts`, "handlers/", [], [defaultOf(type)]);
+    return { path: `${STANDALONE_DIR}/${name}.d.mts`, text: printModule("handlers/", [defaultOf(type)]) };
   });
   return [
     ...declarations,
@@ -45,6 +53,6 @@ function declareStandalone({ projectDir, standalone }: Model): OutputFile[] {
   ];
 }
 
-function defaultOf(type: string): string {
-  return `declare const value: ${type};\nexport default value;`;
+function defaultOf(type: string): Statement[] {
+  return [constant({ name: "value", type }, { isExported: false, hasDeclareKeyword: true }), exportDefault("value")];
 }

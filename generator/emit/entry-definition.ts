@@ -2,34 +2,37 @@
 import path from "node:path";
 import { hasPaths } from "../model/contracts.js";
 import type { AnyEntry, Code, Model } from "../model/model.js";
-import { literal, Raw } from "./code.js";
+import { code as expression, literal, quote, Raw, type Source } from "./code.js";
 import { homeOf, loaderOf, machineCode, prebuilt } from "./loaders.js";
+import { checkedValue } from "./schemas-module.js";
+import { importNames, importOf, type Statement } from "./structures.js";
 import { validatorName } from "./validators.js";
 
 export interface EntryDefinition {
   /** Of the runtime's backends. */
-  backendImports: string[];
+  backendImports: (Statement | undefined)[];
   /** Of other generated modules. */
-  ownImports: string[];
-  /** An expression. */
-  value: string;
-  /** An expression, for a tool that runs in its own process. */
-  isolate: string | undefined;
+  ownImports: (Statement | undefined)[];
+  value: Source;
+  /** For a tool that runs in its own process. */
+  isolate: Source | undefined;
 }
 
 export function defineEntry(model: Model, entry: AnyEntry): EntryDefinition {
   const { kind, backend } = entry;
   const load = (code: Code): Raw => loaderOf(model, code);
-  const output = kind === "tool" ? entry.output?.checked : undefined;
+  const schemas = new Set<string>();
+  const output = kind === "tool" && entry.output ? checkedValue(model, entry.output, "output", schemas) : undefined;
   const setups =
     entry.setups.length > 0 ? entry.setups.map((code) => ({ owner: code.owner, load: load(code) })) : undefined;
-  const satisfying = ({ code }: Raw): Raw => new Raw(`(${code}) satisfies () => Promise<${entry.identifier}Handler>`);
+  const satisfying = ({ code }: Raw): Raw =>
+    new Raw(expression`(${code}) satisfies () => Promise<${entry.identifier}Handler>`);
   const isolate = isIsolated(backend) && { output, setups, handler: satisfying(load(backend.code)) };
   const definition = {
     description: kind === "prompt" ? entry.description : undefined,
     mimeType: kind === "resource" ? entry.mimeType : undefined,
     meta: kind === "resource" && entry.ui ? { ui: entry.ui } : undefined,
-    input: entry.input.checked,
+    input: checkedValue(model, entry.input, "input", schemas),
     hasDefaults: model.definitions.hasDefaults(entry.input.declared) || undefined,
     hasPaths: hasPaths(entry.input) || undefined,
     ...(kind === "tool" && {
@@ -44,35 +47,28 @@ export function defineEntry(model: Model, entry: AnyEntry): EntryDefinition {
     handler: handlerOf(entry, load),
     complete: kind !== "tool" && entry.complete ? load(entry.complete) : undefined,
   };
-  const statements = (isOfRuntime: boolean): string[] =>
-    importsOf(entry)
-      .filter(([, from]) => from.startsWith("toolwright/") === isOfRuntime)
-      .map(([names, from]) => `import ${names} from ${literal(from)};`);
-  return {
-    backendImports: statements(true),
-    ownImports: statements(false),
-    value: literal(definition),
-    isolate: isolate ? `isolateEntry(${literal(isolate)})` : undefined,
-  };
-}
-
-/** The static imports of an entry's module. */
-function importsOf(entry: AnyEntry): [names: string, from: string][] {
-  const { backend } = entry;
-  const code = [backend.kind === "code" && backend.code, entry.kind !== "tool" && entry.complete, ...entry.setups];
-  const imports: [string, string][] = [];
-  if (isIsolated(backend)) imports.push(["{ isolated, isolateEntry }", "toolwright/internal/isolate"]);
-  if (backend.kind === "planned") {
-    imports.push([`{ ${backend.name} }`, "toolwright/internal/backends"]);
-    for (const [name, slug] of Object.entries(backend.modules ?? {})) imports.push([name, `../${slug}.js`]);
-  }
+  const code = [backend.kind === "code" && backend.code, kind !== "tool" && entry.complete, ...entry.setups];
+  const planned = backend.kind === "planned" ? backend : undefined;
   const usesPrebuilt =
     code.some((each) => each && !each.isTyped) ||
     backend.kind === "file" ||
     backend.kind === "template" ||
-    (backend.kind === "planned" && backend.folder !== undefined);
-  if (usesPrebuilt) imports.push(["{ prebuilt }", "../prebuilt/index.mjs"]);
-  return imports;
+    planned?.folder !== undefined;
+  return {
+    backendImports: [
+      importNames("toolwright/internal/isolate", isolate ? ["isolated", "isolateEntry"] : []),
+      importNames("toolwright/internal/backends", planned ? [planned.name] : []),
+    ],
+    ownImports: [
+      ...Object.entries(planned?.modules ?? {}).map(([name, slug]) =>
+        importOf(`../${slug}.js`, { defaultImport: name }),
+      ),
+      importNames("../prebuilt/index.mjs", usesPrebuilt ? ["prebuilt"] : []),
+      importNames("../schemas.js", schemas),
+    ],
+    value: literal(definition),
+    isolate: isolate ? expression`isolateEntry(${literal(isolate)})` : undefined,
+  };
 }
 
 export function isIsolated(
@@ -95,14 +91,16 @@ function handlerOf(entry: AnyEntry, load: (code: Code) => Raw): Raw {
   switch (backend.kind) {
     case "code":
       if (backend.isolatedMemoryMb === undefined) return load(backend.code);
-      return new Raw(`isolated(${literal(sourceOf(entry))}, ${backend.isolatedMemoryMb})`);
+      return new Raw(expression`isolated(${literal(sourceOf(entry))}, ${literal(backend.isolatedMemoryMb)})`);
     case "planned": {
       const modules = Object.keys(backend.modules ?? {}).map((name) => [name, new Raw(name)]);
       const where = backend.folder === undefined ? undefined : homeOf(slug);
-      return new Raw(`${backend.name}(${literal({ ...Object.fromEntries(modules), ...backend.plan, where })})`);
+      return new Raw(
+        expression`${backend.name}(${literal({ ...Object.fromEntries(modules), ...backend.plan, where })})`,
+      );
     }
     case "text":
-      return new Raw(`async () => () => ${literal(backend.text)}`);
+      return new Raw(`async () => () => ${quote(backend.text)}`);
     default:
       return prebuilt(slug);
   }

@@ -1,8 +1,18 @@
 // The module of one tool, resource or prompt: its types, then what the runtime needs to call it.
 import type { AnyEntry, Model, Tool } from "../model/model.js";
-import { codeText, docComment, namedImport, RUNTIME_TYPES } from "./code.js";
+import { code, docsOf, type Source } from "./code.js";
 import { contextOf } from "./context-types.js";
 import { defineEntry } from "./entry-definition.js";
+import {
+  constant,
+  exportDefault,
+  genericType,
+  importRuntimeTypes,
+  importTypes,
+  printModule,
+  type Statement,
+  typeAlias,
+} from "./structures.js";
 import { TypePrinter } from "./type-printer.js";
 
 const MODULE_TYPES = { tool: "ToolModule", resource: "ResourceModule", prompt: "PromptModule" };
@@ -16,24 +26,31 @@ export function entryModule(model: Model, entry: AnyEntry): string {
     ...model.definitions.ownedBy(identifier).flatMap((definition) => printer.declareDefinition(definition)),
     printer.declare(`${identifier}Input`, entry.input.declared, "filled"),
     ...(kind === "tool" ? toolTypes(model, entry, printer) : []),
-    `${docComment(entry.description, [deprecationTag(entry)])}export type ${identifier}Handler = ${handlerType(entry, context.type)};`,
-    ...(completer
-      ? [`export type ${identifier}Completer = toolwright.Completer<${identifier}Input, ${context.type}>;`]
-      : []),
+    typeAlias(
+      `${identifier}Handler`,
+      handlerType(entry, context.type),
+      docsOf(entry.description, [deprecationTag(entry)]),
+    ),
+    completer && typeAlias(`${identifier}Completer`, `toolwright.Completer<${identifier}Input, ${context.type}>`),
   ];
 
   const { backendImports, ownImports, value, isolate } = defineEntry(model, entry);
-  const imports = [
-    ...backendImports,
-    RUNTIME_TYPES,
-    ...ownImports,
-    namedImport([...context.names, ...printer.sharedNames], "../types.js"),
-  ];
-  const exported = `export default ${value} satisfies toolwright.${MODULE_TYPES[kind]}<${identifier}Handler>;`;
-  const entryPoint = isolate
-    ? [`/** @internal What the tool's own process runs. */\nexport const isolate = ${isolate};`]
-    : [];
-  return codeText(entry.source, imports, [...types, exported, ...entryPoint]);
+  const sharedTypes = importTypes("../types.js", [...context.names, ...printer.sharedNames]);
+  return printModule(entry.source, [
+    [...backendImports, importRuntimeTypes(), ...ownImports, sharedTypes],
+    ...types,
+    exportDefault(code`${value} satisfies toolwright.${MODULE_TYPES[kind]}<${identifier}Handler>`, summaryOf(entry)),
+    isolate !== undefined &&
+      constant({ name: "isolate", initializer: isolate }, { docs: ["@internal What the tool's own process runs."] }),
+  ]);
+}
+
+/** The server needs these before it loads the module, so it has them from `server.ts`. */
+function summaryOf(entry: AnyEntry): string[] {
+  return docsOf(`The ${entry.kind} ${entry.name}.`, [
+    entry.group && `@group ${entry.group.name}`,
+    entry.kind === "tool" && `@hints ${entry.hints.join(", ")}`,
+  ]);
 }
 
 /** The names of the types that a client sends and gets, which differ from the handler's only by defaults. */
@@ -49,10 +66,10 @@ export function deprecationTag(entry: AnyEntry): string | undefined {
   return entry.deprecated === true ? "@deprecated" : `@deprecated ${entry.deprecated}`;
 }
 
-function toolTypes(model: Model, tool: Tool, printer: TypePrinter): string[] {
+function toolTypes(model: Model, tool: Tool, printer: TypePrinter): Statement[] {
   const { identifier, input, output } = tool;
   const names = clientTypeNames(model, tool);
-  const types: string[] = [];
+  const types: Statement[] = [];
   if (names.input.endsWith("Arguments"))
     types.push(
       printer.declare(names.input, input.declared, "sent", "What a client sends, before defaults are filled in."),
@@ -65,8 +82,8 @@ function toolTypes(model: Model, tool: Tool, printer: TypePrinter): string[] {
   return types;
 }
 
-function handlerType(entry: AnyEntry, context: string): string {
+function handlerType(entry: AnyEntry, context: string): Source {
   const output = entry.kind === "tool" ? [entry.output ? `${entry.identifier}Output` : "unknown"] : [];
   const parameters = [`${entry.identifier}Input`, ...output, context];
-  return `toolwright.${MODULE_TYPES[entry.kind].replace("Module", "Handler")}<\n  ${parameters.join(",\n  ")}\n>`;
+  return genericType(`toolwright.${MODULE_TYPES[entry.kind].replace("Module", "Handler")}`, parameters);
 }

@@ -1,22 +1,30 @@
 // `middleware`, `audit` and `authenticate`: their types, and `generated/hooks.ts`, which loads them.
 import { type AnyEntry, entriesOf, type Group, type Hook, type Model } from "../model/model.js";
-import type { OutputFile } from "../shared/files.js";
-import { codeFile, docComment, literal, namedImport, Raw, RUNTIME_TYPES } from "./code.js";
+import { code as expression, docsOf, literal, quote, Raw } from "./code.js";
 import { contextOf } from "./context-types.js";
 import { loaderOf } from "./loaders.js";
+import {
+  constant,
+  genericType,
+  importNames,
+  importRuntimeTypes,
+  importTypes,
+  printModule,
+  type Statement,
+  typeAlias,
+} from "./structures.js";
 
 export function allHooks({ hooks }: Model): Hook[] {
   return [...hooks.middleware, hooks.audit, hooks.authenticate].filter((hook) => hook !== undefined);
 }
 
-export function emitHooks(model: Model): OutputFile[] {
+export function hooksModule(model: Model): string {
   const { middleware, audit, authenticate } = model.hooks;
   const all = allHooks(model);
-  if (all.length === 0) return [];
   const entryOf = ({ code, group, setups }: Hook): object => {
     const load = loaderOf(model, code, "generated");
     return {
-      load: code.isTyped ? new Raw(`(${load.code}) satisfies () => Promise<${code.typeName}>`) : load,
+      load: code.isTyped ? new Raw(expression`(${load.code}) satisfies () => Promise<${code.typeName!}>`) : load,
       setups:
         setups.length > 0
           ? setups.map((setup) => ({ owner: setup.owner, load: loaderOf(model, setup, "generated") }))
@@ -25,52 +33,45 @@ export function emitHooks(model: Model): OutputFile[] {
       group: group?.name,
     };
   };
-  const imports = [
-    RUNTIME_TYPES,
-    all.some(({ code, setups }) => [code, ...setups].some(({ isTyped }) => !isTyped)) &&
-      'import { prebuilt } from "./prebuilt/index.mjs";',
-    namedImport(
-      all.flatMap(({ code }) => (code.isTyped ? code.typeName! : [])),
-      "./types.js",
-    ),
-  ];
-  const parts = [
-    middleware.length > 0 && `export const middleware: toolwright.Hook[] = ${literal(middleware.map(entryOf))};`,
-    audit && `export const audit: toolwright.Hook = ${literal(entryOf(audit))};`,
-    authenticate && `export const authenticate: toolwright.Hook = ${literal(entryOf(authenticate))};`,
-  ];
-  return [
-    codeFile(
-      "generated/hooks.ts",
-      undefined,
-      imports,
-      parts.filter((part) => typeof part === "string"),
-    ),
-  ];
+  const usesPrebuilt = all.some(({ code, setups }) => [code, ...setups].some(({ isTyped }) => !isTyped));
+  const types = all.flatMap(({ code }) => (code.isTyped ? code.typeName! : []));
+  const declare = (name: string, type: string, value: object): Statement =>
+    constant({ name, type, initializer: literal(value) });
+  return printModule(undefined, [
+    [
+      importRuntimeTypes(),
+      usesPrebuilt && importNames("./prebuilt/index.mjs", ["prebuilt"]),
+      importTypes("./types.js", types),
+    ],
+    middleware.length > 0 && declare("middleware", "toolwright.Hook[]", middleware.map(entryOf)),
+    audit && declare("audit", "toolwright.Hook", entryOf(audit)),
+    authenticate && declare("authenticate", "toolwright.Hook", entryOf(authenticate)),
+  ]);
 }
 
 /** The declarations for `generated/types.ts`. */
-export function hookTypes(model: Model): string[] {
+export function hookTypes(model: Model): Statement[] {
   const { middleware, middlewareType, audit, authenticate } = model.hooks;
   const groupTypes = new Map(
     middleware.flatMap(({ group, code }) => (group && !code.isIncluded ? [[group, code.typeName!] as const] : [])),
   );
-  const around = (name: string, group: Group | undefined): string => {
+  const around = (name: string, group: Group | undefined): Statement => {
     const callOf = (entry: AnyEntry): string => {
-      const input = `import(${literal(`./${entry.slug}.js`)}).${entry.identifier}Input`;
+      const input = `import(${quote(`./${entry.slug}.js`)}).${entry.identifier}Input`;
       // It has the settings and services of its own place, and may write where the entry may.
-      return `\n  | toolwright.MiddlewareCall<"${entry.kind}", ${literal(entry.name)}, ${input}, ${contextOf(model, { ...entry, group }).type}>`;
+      return `| toolwright.MiddlewareCall<"${entry.kind}", ${quote(entry.name)}, ${input}, ${contextOf(model, { ...entry, group }).type}>`;
     };
     const calls = entriesOf(model)
       .filter((entry) => !group || entry.group === group)
       .map(callOf);
     const about = `Runs around each call${group ? ` in the group ${group.name}` : ""}. \`call\` narrows on \`kind\` and \`name\`.`;
-    return `${docComment(about)}export type ${name} = toolwright.Middleware<${calls.join("") || "toolwright.MiddlewareCall"}\n>;`;
+    const type = genericType("toolwright.Middleware", [calls.join("\n") || "toolwright.MiddlewareCall"]);
+    return typeAlias(name, type, docsOf(about));
   };
   return [
     ...(middlewareType ? [around(middlewareType, undefined)] : []),
     ...Array.from(groupTypes, ([group, name]) => around(name, group)),
-    ...(audit ? [`export type ${audit.code.typeName} = toolwright.Audit<Config, Services>;`] : []),
-    ...(authenticate ? [`export type ${authenticate.code.typeName} = toolwright.Authenticate<Config, Services>;`] : []),
+    ...(audit ? [typeAlias(audit.code.typeName!, "toolwright.Audit<Config, Services>")] : []),
+    ...(authenticate ? [typeAlias(authenticate.code.typeName!, "toolwright.Authenticate<Config, Services>")] : []),
   ];
 }

@@ -1,9 +1,20 @@
 import { type AnyEntry, entriesOf, type Model, type Worker } from "../model/model.js";
-import type { OutputFile } from "../shared/files.js";
-import { codeFile, literal, Raw, RUNTIME_TYPES } from "./code.js";
+import { code, literal, Raw } from "./code.js";
 import type { Tables } from "./prebuilt.js";
+import {
+  constant,
+  exportOf,
+  functionOf,
+  importNames,
+  importOf,
+  importRuntimeTypes,
+  importTypes,
+  printModule,
+  type Statement,
+} from "./structures.js";
 
-const CONFIG_TYPE = 'import type { Config } from "./types.js";';
+const RUNTIME = "toolwright/internal/server";
+const OPTIONS = { name: "options", hasQuestionToken: true, type: "ServerOptions<Config>" };
 
 /** What the server knows at its start. */
 function defineServer(model: Model): object {
@@ -12,7 +23,7 @@ function defineServer(model: Model): object {
     return { name: entry.name, group: entry.group?.name, scopes, ...details };
   };
   const loadable = (kind: string, rows: readonly object[]): unknown =>
-    rows.length === 0 ? [] : new Raw(`withLoaders("${kind}", () => import("./entries.js"), ${literal(rows)})`);
+    rows.length === 0 ? [] : new Raw(code`withLoaders("${kind}", () => import("./entries.js"), ${literal(rows)})`);
   const prebuilt = (name: keyof Tables | "static"): Raw => new Raw(`() => import("./prebuilt/${name}.mjs")`);
   const hook = (key: string): Raw => new Raw(`async () => (await import("./hooks.js")).${key}`);
   const { name, version, title, instructions, strictArguments, staticFiles } = model.server;
@@ -82,63 +93,64 @@ function loaderOf({ slug }: AnyEntry | Worker): Raw {
 }
 
 /** `generated/entries.ts`. It is apart, since a function for each of a thousand entries would slow the start. */
-export function emitEntries({ tools, resources, prompts }: Model): OutputFile {
+export function entriesModule({ tools, resources, prompts }: Model): string {
   // With no declared type, TypeScript would compare each entry's module with every other's.
-  const table = (kind: string, type: string, entries: readonly AnyEntry[]): string =>
-    `export const ${kind}: toolwright.Loaders<toolwright.${type}> = ${literal(
-      Object.fromEntries(entries.map((entry) => [entry.name, loaderOf(entry)])),
-    )};`;
-  return codeFile(
-    "generated/entries.ts",
-    undefined,
-    [RUNTIME_TYPES],
-    [
-      table("tools", "ToolModule", tools),
-      table("resources", "ResourceModule", resources),
-      table("prompts", "PromptModule", prompts),
-    ],
-  );
+  const table = (name: string, type: string, entries: readonly AnyEntry[]): Statement =>
+    constant({
+      name,
+      type: `toolwright.Loaders<toolwright.${type}>`,
+      initializer: literal(Object.fromEntries(entries.map((entry) => [entry.name, loaderOf(entry)]))),
+    });
+  return printModule(undefined, [
+    importRuntimeTypes(),
+    table("tools", "ToolModule", tools),
+    table("resources", "ResourceModule", resources),
+    table("prompts", "PromptModule", prompts),
+  ]);
 }
 
 /** `generated/server.ts`. */
-export function emitServer(model: Model): OutputFile {
-  return codeFile(
-    "generated/server.ts",
-    undefined,
+export function serverModule(model: Model): string {
+  return printModule(undefined, [
     [
-      'import type { Server, ServerDefinition, ServerOptions } from "toolwright/internal/server";',
-      `import { serve${entriesOf(model).length > 0 ? ", withLoaders" : ""} } from "toolwright/internal/server";`,
-      CONFIG_TYPE,
-      'import validateSettings from "./validators/settings.mjs";',
+      importTypes(RUNTIME, ["Server", "ServerDefinition", "ServerOptions"]),
+      importNames(RUNTIME, entriesOf(model).length > 0 ? ["serve", "withLoaders"] : ["serve"]),
+      importTypes("./types.js", ["Config"]),
+      importOf("./validators/settings.mjs", { defaultImport: "validateSettings" }),
     ],
-    [
-      "export type { Server, ServerOptions };",
-      `/** @internal */\nexport const definition: ServerDefinition = ${literal(defineServer(model))};`,
-      `/** A server to embed in a program. It listens nowhere until it is started. */
-export function createServer(options?: ServerOptions<Config>): Server {
-  return serve(definition, options);
-}`,
-    ],
-  );
+    exportOf({ isTypeOnly: true, namedExports: ["Server", "ServerOptions"] }),
+    constant(
+      { name: "definition", type: "ServerDefinition", initializer: literal(defineServer(model)) },
+      { docs: ["@internal"] },
+    ),
+    functionOf({
+      docs: ["A server to embed in a program. It listens nowhere until it is started."],
+      name: "createServer",
+      parameters: [OPTIONS],
+      returnType: "Server",
+      statements: "return serve(definition, options);",
+    }),
+  ]);
 }
 
 /** `generated/sdk.ts`. */
-export function emitSdk(): OutputFile {
-  return codeFile(
-    "generated/sdk.ts",
-    undefined,
+export function sdkModule(): string {
+  return printModule(undefined, [
     [
-      'import { type Registration, registerTools, type SdkServer } from "toolwright/internal/sdk";',
-      'import type { ServerOptions } from "toolwright/internal/server";',
-      'import listing from "./prebuilt/listing.mjs";',
-      'import { definition } from "./server.js";',
-      CONFIG_TYPE,
+      importOf("toolwright/internal/sdk", { namedImports: ["type Registration", "registerTools", "type SdkServer"] }),
+      importTypes(RUNTIME, ["ServerOptions"]),
+      importOf("./prebuilt/listing.mjs", { defaultImport: "listing" }),
+      importNames("./server.js", ["definition"]),
+      importTypes("./types.js", ["Config"]),
     ],
-    [
-      `/** Adds the tools to an \`McpServer\` of \`@modelcontextprotocol/sdk\`, beside its own. Call it before \`connect\`. */
-export function register(server: SdkServer, options?: ServerOptions<Config>): Registration {
-  return registerTools(server, definition, listing, options);
-}`,
-    ],
-  );
+    functionOf({
+      docs: [
+        "Adds the tools to an `McpServer` of `@modelcontextprotocol/sdk`, beside its own. Call it before `connect`.",
+      ],
+      name: "register",
+      parameters: [{ name: "server", type: "SdkServer" }, OPTIONS],
+      returnType: "Registration",
+      statements: "return registerTools(server, definition, listing, options);",
+    }),
+  ]);
 }

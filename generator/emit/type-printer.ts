@@ -1,20 +1,26 @@
 // Declared schemas as TypeScript types.
 import { isObject, type Schema, type SchemaObject } from "toolwright/internal/compiler";
+import type { OptionalKind, PropertySignatureStructure, TypeElementMemberedNodeStructure } from "ts-morph";
 import type { Definition, Definitions } from "../model/definitions.js";
 import { branchesOf, hasOneType, propertiesOf, requiredOf } from "../model/subschemas.js";
-import { braces, docComment, key, literal } from "./code.js";
+import { code, docsOf, key, literal, type Source, textOf } from "./code.js";
+import { combinedType, interfaceOf, objectType, type Statement, typeAlias } from "./structures.js";
 
 /** A field with a default is optional in a value as it is `sent`, and present once defaults are `filled`. */
 export type View = "sent" | "filled";
 
-/** Code, with the loosest operator at its top, which decides where it needs parentheses. */
+/** A type, with the loosest operator at its top, which decides where it needs parentheses. */
 interface Printed {
-  code: string;
+  type: Source;
   operator?: "|" | "&";
+  /** Of an object with fields. */
+  members?: TypeElementMemberedNodeStructure;
 }
 
-const UNKNOWN = { code: "unknown" };
-const NEVER = { code: "never" };
+export type Property = OptionalKind<PropertySignatureStructure>;
+
+const UNKNOWN = { type: "unknown" };
+const NEVER = { type: "never" };
 const TAGS = [
   "minimum",
   "maximum",
@@ -36,28 +42,26 @@ export class TypePrinter {
   constructor(private readonly definitions: Definitions) {}
 
   /** An exported interface if the type is one object, else an alias. */
-  declare(name: string, schema: SchemaObject, view: View, description = schema.description): string {
-    const { code, operator } = this.#print(schema, view);
-    const isInterface = !operator && code.startsWith("{\n") && code.endsWith("}");
-    return (
-      docComment(description) + (isInterface ? `export interface ${name} ${code}` : `export type ${name} = ${code};`)
-    );
+  declare(name: string, schema: SchemaObject, view: View, description = schema.description): Statement {
+    const { type, members } = this.#print(schema, view);
+    const docs = docsOf(description);
+    return members ? interfaceOf({ name, docs, ...members }) : typeAlias(name, type, docs);
   }
 
-  declareDefinition({ identifier, schema }: Definition): string[] {
+  declareDefinition({ identifier, schema }: Definition): Statement[] {
     const filled = this.definitions.hasDefaults(schema) && this.declare(`${identifier}WithDefaults`, schema, "filled");
     return [this.declare(identifier, schema, "sent"), ...(filled ? [filled] : [])];
   }
 
   /** A member of an object type, with its comment. */
-  member(name: string, schema: Schema, view: View, isPresent: boolean): string {
+  member(name: string, schema: Schema, view: View, isPresent: boolean): Property {
     const facts = typeof schema === "object" ? schema : {};
     const tags = Object.keys(facts)
       .filter((keyword) => TAGS.includes(keyword))
       .toSorted((a, b) => TAGS.indexOf(a) - TAGS.indexOf(b))
       .map((tag) => `@${tag} ${JSON.stringify(facts[tag])}`);
-    const comment = docComment(facts.description, [...tags, facts.deprecated === true && "@deprecated"]);
-    return `${comment}${key(name)}${isPresent ? "" : "?"}: ${this.#print(schema, view).code};`;
+    const docs = docsOf(facts.description, [...tags, facts.deprecated === true && "@deprecated"]);
+    return { name: key(name), hasQuestionToken: !isPresent, type: this.#print(schema, view).type, docs };
   }
 
   #print(schema: Schema, view: View): Printed {
@@ -66,7 +70,7 @@ export class TypePrinter {
     const values = "const" in schema ? [schema.const] : (schema.enum as unknown[] | undefined);
     if (values)
       return join(
-        values.map((value) => ({ code: literal(value) })),
+        values.map((value) => ({ type: literal(value) })),
         "|",
       );
     if (hasOneType(schema)) return this.#ofType(schema.type as string, schema, view);
@@ -106,24 +110,25 @@ export class TypePrinter {
   }
 
   #named({ identifier, schema, owner }: Definition, view: View): Printed {
-    const code = view === "filled" && this.definitions.hasDefaults(schema) ? `${identifier}WithDefaults` : identifier;
-    if (owner === undefined) this.sharedNames.add(code);
-    return { code };
+    const type = view === "filled" && this.definitions.hasDefaults(schema) ? `${identifier}WithDefaults` : identifier;
+    if (owner === undefined) this.sharedNames.add(type);
+    return { type };
   }
 
   #ofType(type: string, schema: SchemaObject, view: View): Printed {
-    if (type === "object") return { code: this.#object(schema, view) };
-    if (type !== "array") return { code: type === "integer" ? "number" : type };
-    const rest = `${grouped(this.#print((schema.items ?? true) as Schema, view))}[]`;
+    if (type === "object") return this.#object(schema, view);
+    if (type !== "array") return { type: type === "integer" ? "number" : type };
+    const rest = code`${grouped(this.#print((schema.items ?? true) as Schema, view))}[]`;
     const first = branchesOf(schema, "prefixItems").map((item, index) => {
       const printed = this.#print(item, view);
-      return index < Number(schema.minItems ?? 0) ? printed.code : `${grouped(printed)}?`;
+      return index < Number(schema.minItems ?? 0) ? printed.type : code`${grouped(printed)}?`;
     });
     const isFixed = schema.items === false || Number(schema.maxItems) <= first.length;
-    return { code: first.length === 0 ? rest : `[${[...first, ...(isFixed ? [] : [`...${rest}`])].join(", ")}]` };
+    const items = [...first, ...(isFixed ? [] : [code`...${rest}`])];
+    return { type: first.length === 0 ? rest : `[${items.map(textOf).join(", ")}]` };
   }
 
-  #object(schema: SchemaObject, view: View): string {
+  #object(schema: SchemaObject, view: View): Printed {
     const properties = propertiesOf(schema);
     const required = requiredOf(schema);
     const isPresent = (name: string): boolean =>
@@ -131,8 +136,8 @@ export class TypePrinter {
     const listed = Object.entries(properties).map(([name, field]) => this.member(name, field, view, isPresent(name)));
     const demanded = required
       .filter((name) => !Object.hasOwn(properties, name))
-      .map((name) => `${key(name)}: {} | null;`);
-    const members = [...listed, ...demanded];
+      .map((name) => ({ name: key(name), type: "{} | null" }));
+    const fields = [...listed, ...demanded];
     const others = [
       schema.additionalProperties ?? schema.unevaluatedProperties ?? [],
       Object.values(schema.patternProperties ?? {}),
@@ -141,11 +146,15 @@ export class TypePrinter {
       others.map((other) => this.#print(other, view)),
       "|",
     );
-    if (members.length === 0 && others.length === 0 && !("properties" in schema)) return "{ [name: string]: unknown }";
+    if (fields.length === 0 && others.length === 0 && !("properties" in schema))
+      return { type: "{ [name: string]: unknown }" };
     // An index signature of `never` would forbid the fields that an extension adds.
-    if (members.length === 0) return otherType === NEVER ? "object" : `{ [name: string]: ${otherType.code} }`;
+    if (fields.length === 0)
+      return { type: otherType === NEVER ? "object" : code`{ [name: string]: ${otherType.type} }` };
     // An index signature must also cover the listed fields.
-    return braces(otherType === NEVER ? members : [...members, "[name: string]: unknown;"]);
+    const indexSignatures = otherType === NEVER ? [] : [{ keyName: "name", returnType: "unknown" }];
+    const members = { properties: fields, indexSignatures };
+    return { type: objectType(members), members };
   }
 
   #hasDefault(schema: Schema): boolean {
@@ -157,15 +166,17 @@ export class TypePrinter {
 
 function join(parts: readonly Printed[], operator: "|" | "&"): Printed {
   const [neutral, absorbing] = operator === "|" ? [NEVER, UNKNOWN] : [UNKNOWN, NEVER];
-  const distinct = [...new Map(parts.filter((part) => part !== neutral).map((part) => [part.code, part])).values()];
-  if (distinct.includes(absorbing)) return absorbing;
-  if (distinct.length <= 1) return distinct[0] ?? neutral;
-  return {
-    code: distinct.map((part) => (part.operator === operator ? part.code : grouped(part))).join(` ${operator} `),
-    operator,
-  };
+  const counted = parts.filter((part) => part !== neutral);
+  if (counted.includes(absorbing)) return absorbing;
+  if (counted.length <= 1) return counted[0] ?? neutral;
+  const distinct = new Map(counted.map((part) => [textOf(part.type), part]));
+  if (distinct.size === 1) return counted[0]!;
+  const types = Array.from(distinct, ([type, part]) =>
+    part.operator === operator ? type : grouped({ ...part, type }),
+  );
+  return { type: combinedType(operator, types), operator };
 }
 
-function grouped({ code, operator }: Printed): string {
-  return operator ? `(${code})` : code;
+function grouped({ type, operator }: Printed): Source {
+  return operator ? code`(${type})` : type;
 }

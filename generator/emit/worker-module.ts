@@ -1,22 +1,22 @@
 import type { Model, Upstream, Worker } from "../model/model.js";
-import type { OutputFile } from "../shared/files.js";
-import { codeFile, literal, RUNTIME_TYPES } from "./code.js";
+import { code, literal } from "./code.js";
 import { homeOf, loaderOf } from "./loaders.js";
+import { exportDefault, importNames, importRuntimeTypes, printModule } from "./structures.js";
 
-export function emitWorkerModule(model: Model, worker: Worker): OutputFile {
+export function workerModule(model: Model, worker: Worker): string {
   const { command, env, rules, setup } = worker;
   return launchModule(worker, "WorkerModule", { command, env, rules, setup: setup && loaderOf(model, setup) });
 }
 
-export function emitUpstreamModule(upstream: Upstream): OutputFile {
+export function upstreamModule(upstream: Upstream): string {
   const { name, slug, command, env, url, headers, auth } = upstream;
   return launchModule(upstream, "UpstreamModule", { name, key: slug, command, env, url, headers, auth });
 }
 
-function launchModule({ slug, source }: Worker | Upstream, type: string, members: object): OutputFile {
+function launchModule({ slug, source }: Worker | Upstream, type: string, members: object): string {
   const definition = { ...members, ...homeOf(slug) };
-  const imports = [RUNTIME_TYPES, 'import { prebuilt } from "../prebuilt/index.mjs";'];
-  return codeFile(`generated/${slug}.ts`, source, imports, [
-    `export default ${literal(definition)} satisfies toolwright.${type};`,
+  return printModule(source, [
+    [importRuntimeTypes(), importNames("../prebuilt/index.mjs", ["prebuilt"])],
+    exportDefault(code`${literal(definition)} satisfies toolwright.${type}`),
   ]);
 }

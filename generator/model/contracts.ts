@@ -8,6 +8,7 @@ import {
 } from "toolwright/internal/compiler";
 import type { Located } from "../spec/located.js";
 import { close, listConditionalFields } from "./closing.js";
+import type { Definitions } from "./definitions.js";
 import type { Contract } from "./model.js";
 import { PlainSchemaReader } from "./plain-schema.js";
 import type { Build, Scope } from "./scope.js";
@@ -23,8 +24,11 @@ export function runLaterChecks({ laterChecks }: Build): void {
 
 export function contractOf(build: Build, written: SchemaObject, direction: Direction, at: Located): Contract {
   runLaterChecks(build);
-  const declared = build.sizes.passes(written, at) ? written : {};
-  const inlined = build.definitions.inline(declared);
+  return formsOf(build.definitions, build.sizes.passes(written, at) ? written : {}, direction);
+}
+
+export function formsOf(definitions: Definitions, declared: SchemaObject, direction: Direction): Contract {
+  const inlined = definitions.inline(declared);
   const unmarked = (schema: SchemaObject): SchemaObject =>
     without(schema, (keyword) => keyword === PATH_KEYWORD || keyword === ALLOW_DASH_KEYWORD);
   const resolved = direction === "input" ? close(inlined) : unmarked(inlined);

@@ -5,19 +5,13 @@ import type * as types from "./types.js";
 /** The server's tools. A result that is an error throws a `ToolError`. */
 export interface Tools {
   /** Add a note. */
-  addNote(
-    input: types.AddNoteArguments,
-    options?: toolwright.CallOptions,
-  ): Promise<types.AddNoteOutput>;
+  addNote(input: types.AddNoteArguments, options?: toolwright.CallOptions): Promise<types.AddNoteOutput>;
   /**
    * Note: takes a | b # only
    * and <b> is `text`, as are ${1+1}, a ` and *\/ \
    * @deprecated Use add-note.
    */
-  countNotes(
-    input?: { [name: string]: never },
-    options?: toolwright.CallOptions,
-  ): Promise<types.CountNotesOutput>;
+  countNotes(input?: { [name: string]: never }, options?: toolwright.CallOptions): Promise<types.CountNotesOutput>;
 }
 
 /** Wraps a connected `Client` of either official SDK. */

@@ -12,6 +12,7 @@ export type NoteResourceHandler = toolwright.ResourceHandler<
   toolwright.ReadOnlyContext<Config, Services>
 >;
 
+/** The resource note. */
 export default {
   input: {
     type: "object",

@@ -17,6 +17,10 @@ export type CountNotesHandler = toolwright.ToolHandler<
   toolwright.ReadOnlyContext<Config, Services>
 >;
 
+/**
+ * The tool count-notes.
+ * @hints read-only
+ */
 export default {
   input: { type: "object", properties: {}, additionalProperties: false },
   output: { type: "integer" },
