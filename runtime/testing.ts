@@ -10,6 +10,9 @@ import { Workspace } from "./sandbox/workspace.js";
 
 type IfStated<Type, Stated, Otherwise> = [Type] extends [never] ? Otherwise : Stated;
 
+/** A record of all names lacks each particular one, so only `any` fits whatever pools a handler expects. */
+type AnyWorkers<Workers> = { readonly workers: string extends Workers ? any : unknown };
+
 /** With no type arguments, the context fits any handler. With them, `config` and `services` are checked. */
 export type ContextOverrides<Config, Services> = Partial<
   Omit<Context, "config" | "services" | "workers" | "ask" | "confirm">
@@ -28,7 +31,7 @@ export type ContextOverrides<Config, Services> = Partial<
 /** A `ctx` to call a handler with. Feedback goes nowhere, and a question fails unless it is overridden. */
 export function createContext<Config = never, Services = never, Workers extends string = string>(
   overrides: NoInfer<ContextOverrides<Config, Services>> = {},
-): Context<Config, Services, Workers> {
+): Context<Config, Services, Workers> & AnyWorkers<Workers> {
   const {
     root,
     config = {},

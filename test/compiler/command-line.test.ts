@@ -18,7 +18,7 @@ test("init and generate give a working server, with nothing installed", async ()
 });
 
 test("init adds what is missing and overwrites nothing", () => {
-  const dir = makeFolder({ "package.json": "{}", "specs/mine.yaml": "" });
+  const dir = makeFolder({ "tsconfig.json": "{}", "specs/mine.yaml": "" });
   toolwright(["init"], { cwd: dir });
   expect(Object.keys(snapshot(dir))).toEqual([
     ".github/workflows/toolwright.yml",
@@ -28,7 +28,7 @@ test("init adds what is missing and overwrites nothing", () => {
     "specs/mine.yaml",
     "tsconfig.json",
   ]);
-  expect(read(dir, "package.json")).toBe("{}");
+  expect(read(dir, "tsconfig.json")).toBe("{}");
 });
 
 test("diagnostics go to stderr with a caret, or to stdout as JSON", () => {
