@@ -6,7 +6,7 @@ const FILE = "generator/spec/format.ts";
 const { $defs, ...root } = JSON.parse(fs.readFileSync("spec.schema.json", "utf8"));
 
 /** JSON Schema's own keywords, which the compiler walks as plain data. */
-const KEYWORD_SETS = new Set(["typeKeywords", "jsonSchema", "assertions"]);
+const KEYWORD_SETS = new Set(["typeKeywords", "jsonSchema", "assertions", "extension"]);
 
 const nameOf = (key) => (KEYWORD_SETS.has(key) ? "JsonObject" : `${key[0].toUpperCase()}${key.slice(1)}Spec`);
 

@@ -1,6 +1,7 @@
 // The parts of a tool's published schemas, and where each was written.
 import { isObject, type SchemaObject } from "toolwright/internal/compiler";
 import { contractNode, type Direction } from "../model/contracts.js";
+import { fieldMapIn } from "../model/field-map.js";
 import type { AnyEntry, Tool } from "../model/model.js";
 import { eachSubschema } from "../model/subschemas.js";
 import type { Located } from "../spec/located.js";
@@ -49,7 +50,7 @@ export function placeOfPart(entry: AnyEntry, part: Pick<Part, "parent" | "keywor
   let node = root;
   if (node.value === undefined) return entry.at.key;
   for (const { keyword, name } of trail) {
-    const fields = node === root && root.step === part.direction ? node : node.at("fields");
+    const fields = node === root && root.step === part.direction ? fieldMapIn(node) : node.at("fields");
     const inShorthand = keyword === "properties" ? [fields.at(name), fields.at(`${name}?`)] : [];
     const inner = [...inShorthand, name === "" ? node.at(keyword) : node.at(keyword, name)].find(
       ({ value }) => value !== undefined,

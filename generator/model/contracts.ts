@@ -9,6 +9,7 @@ import {
 import type { Located } from "../spec/located.js";
 import { close, listConditionalFields } from "./closing.js";
 import type { Definitions } from "./definitions.js";
+import { isExtension, warnOfAmbiguity } from "./field-map.js";
 import type { Contract } from "./model.js";
 import { PlainSchemaReader } from "./plain-schema.js";
 import type { Build, Scope } from "./scope.js";
@@ -62,7 +63,9 @@ export function readContract(
     return contractOf(build, { type: "object" }, direction, short);
   }
   const reader = new TypeReader(scope, direction === "output" ? "an output" : undefined);
-  return contractOf(build, isObject(short.value) ? reader.fields(short) : reader.type(short), direction, short);
+  if (!isObject(short.value) || isExtension(short)) return contractOf(build, reader.type(short), direction, short);
+  warnOfAmbiguity(scope, short);
+  return contractOf(build, reader.fields(short), direction, short);
 }
 
 /** The arguments of a tool or prompt, which the protocol demands to be an object. */

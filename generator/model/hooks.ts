@@ -7,7 +7,8 @@ const PARAMETERS: Record<string, string> = { middleware: "_call, _next", audit: 
 
 /** It comes after the named schemas, so that a schema called `Audit` keeps its name. */
 export function readHooks(scopes: readonly Scope[], groups: readonly Group[]): Hooks {
-  const own = scopes[0]!;
+  const [own] = scopes;
+  if (!own) return { middleware: [] };
   const { identifiers } = own.build;
   const keyOf = <Value>({ specs }: Scope, key: string): Located<Value> | undefined =>
     specs.documents.map((document) => document.at("server", key)).find(({ value }) => value !== undefined) as

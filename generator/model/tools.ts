@@ -9,6 +9,7 @@ import { BACKENDS } from "./backends/index.js";
 import { contractNode, fieldNamesOf, fieldOf, hasPaths, readContract, readInput, typesOf } from "./contracts.js";
 import { DEFAULT_TIMEOUT_SECONDS, type EntryBasics, type Identified, readBasics } from "./entries.js";
 import { checkExamples } from "./examples.js";
+import { fieldMapIn } from "./field-map.js";
 import { findHeaders } from "./headers.js";
 
 import type { Backend, Code, Contract, Resource, Timeout, Tool } from "./model.js";
@@ -136,8 +137,7 @@ function readTimeout(
 function checkConsistency({ diagnostics }: Build, tool: Tool): void {
   const { at, input, output } = tool;
   if (tool.hints.includes("read-only") && hasPaths(input, "write")) {
-    const fields: Located[] = at
-      .at("input")
+    const fields: Located[] = fieldMapIn(at.at("input"))
       .entries()
       .map(([, field]) => field.at("path"));
     const where = fields.find((mark) => mark.value === "write") ?? contractNode(at, "input");
@@ -171,7 +171,7 @@ function checkConsistency({ diagnostics }: Build, tool: Tool): void {
   ] as const;
   for (const [direction, contract, name, isAdded, which] of added) {
     if (!isAdded || !contract || !fieldOf(contract, name)) continue;
-    const holder = contractNode(at, direction);
+    const holder = fieldMapIn(contractNode(at, direction));
     const field = [holder.at(name), holder.at(`${name}?`), holder.at("properties", name)].find(
       ({ value }) => value !== undefined,
     );

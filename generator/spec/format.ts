@@ -194,7 +194,7 @@ export type CodeSpec = string;
 
 export type FieldsSpec = { [name: string]: TypeSpec };
 
-export type FieldsOrTypeSpec = { [name: string]: TypeSpec } | string;
+export type FieldsOrTypeSpec = JsonObject | string;
 
 export type TypeSpec = string | JsonObject | boolean | null;
 

@@ -8,7 +8,7 @@ import { readPackageFile } from "../shared/package-root.js";
 
 export const SPEC_SCHEMA = JSON.parse(readPackageFile("spec.schema.json")) as SchemaObject;
 
-const PARTS = { document: "spec", jsonSchema: "spec#/$defs/jsonSchema" };
+const PARTS = { document: "spec", jsonSchema: "spec#/$defs/jsonSchema", extension: "spec#/$defs/extension" };
 export type SpecPart = keyof typeof PARTS;
 
 /** A CommonJS module that exports a validator for each part. */
