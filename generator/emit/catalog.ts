@@ -64,6 +64,8 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       // Clients are not told which strings are guarded.
       guardedInput: hasPaths(tool.input) ? tool.input.checked : undefined,
       ...(tool.backend.kind === "planned" && tool.backend.catalog),
+      backend:
+        tool.backend.kind === "planned" ? { kind: tool.backend.name, ...tool.backend.behavior } : { kind: "handler" },
       examples: tool.examples.length > 0 ? tool.examples : undefined,
     })),
     resources: resources.map((resource) => ({

@@ -11,6 +11,7 @@ import type {
 } from "toolwright/internal/compiler";
 import type { ExampleSpec, GroupSpec, LintSpec, ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
+import type { Behavior } from "./backends/behavior.js";
 import type { Definitions } from "./definitions.js";
 
 export interface Model {
@@ -174,6 +175,8 @@ export interface PlannedBackend {
   keepsState?: boolean;
   /** Members of the tool's entry in catalog.json. */
   catalog?: JsonObject;
+  /** What its calls do. It goes into that entry as `backend`, where `diff` compares it. */
+  behavior: Behavior;
 }
 
 export type Backend =

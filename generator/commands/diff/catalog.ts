@@ -11,6 +11,7 @@ import {
   type SchemaObject,
   UsageError,
 } from "toolwright/internal/compiler";
+import type { Behavior } from "../../model/backends/behavior.js";
 
 export interface Named extends JsonObject {
   name: string;
@@ -31,6 +32,8 @@ export interface ToolEntry extends Entry {
   guardedInput?: SchemaObject;
   aliases?: string[];
   allowDash?: string[];
+  /** Absent from a catalog of 0.1.0. */
+  backend?: { kind: string } & Partial<Behavior>;
   cli?: string;
   timeout?: number | { field: string; otherwise?: number };
   task?: { required?: boolean; start?: unknown };

@@ -1,6 +1,7 @@
 export const VERDICTS = {
   breaking: "Breaks callers",
   unsafe: "Weakens safety",
+  behavior: "Works differently",
   compatible: "Compatible",
   wording: "Wording only",
 } as const;

@@ -2,6 +2,7 @@
 import { printable } from "../report.js";
 import { catalogOf } from "../../emit/catalog.js";
 import type { Model } from "../../model/model.js";
+import { lacksBehavior } from "./behavior.js";
 import type { Catalog, Entry, Named } from "./catalog.js";
 import { about, type Change, VERDICTS, noted } from "./change.js";
 import { promptChanges, resourceChanges } from "./entries.js";
@@ -55,13 +56,17 @@ function listChanges<T extends Named>(
 
 export function compareWith(earlier: Catalog, model: Model): { lines: string[]; isSafe: boolean } {
   // As a file would hold it, with no undefined members.
-  const changes = changesBetween(earlier, JSON.parse(JSON.stringify(catalogOf(model))) as Catalog);
+  const current = JSON.parse(JSON.stringify(catalogOf(model))) as Catalog;
+  const changes = changesBetween(earlier, current);
   const lines = Object.entries(VERDICTS).flatMap(([verdict, heading]) => {
     const found = changes.filter((change) => change.verdict === verdict);
     return found.length > 0
       ? [`${heading} (${found.length}):`, ...found.map(({ text }) => printable(`  ${text}`))]
       : [];
   });
-  const isSafe = changes.every(({ verdict }) => verdict === "compatible" || verdict === "wording");
-  return { lines: lines.length > 0 ? lines : ["Nothing has changed."], isSafe };
+  const isSafe = changes.every(({ verdict }) => verdict !== "breaking" && verdict !== "unsafe");
+  if (lines.length === 0) lines.push("Nothing has changed.");
+  if (lacksBehavior(earlier, current))
+    lines.push("The earlier catalog does not record backends, so they were not compared.");
+  return { lines, isSafe };
 }

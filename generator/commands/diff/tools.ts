@@ -1,5 +1,6 @@
 import { type Hint, jsonEqual, type SchemaObject } from "toolwright/internal/compiler";
 import { branchesOf } from "../../model/subschemas.js";
+import { behaviorChanges } from "./behavior.js";
 import type { Catalog, ToolEntry } from "./catalog.js";
 import { about, type Change, missingFrom, type Verdict, noted, when } from "./change.js";
 import { entryChanges, offerChanges } from "./entries.js";
@@ -7,7 +8,7 @@ import { guardChanges, receivedChanges, sentChanges } from "./schemas.js";
 
 /** `annotations` only repeats the hints. */
 const HANDLED =
-  "inputSchema outputSchema guardedInput hints annotations aliases cli timeout opensSession outputFile task allowDash".split(
+  "inputSchema outputSchema guardedInput hints annotations aliases cli timeout opensSession outputFile task allowDash backend".split(
     " ",
   );
 
@@ -63,6 +64,7 @@ function toolChanges(older: ToolEntry, newer: ToolEntry, catalog: Catalog): Chan
     ...missingFrom(older.allowDash ?? [], newer.allowDash).flatMap((name) =>
       noted("unsafe", `"${name}" may now be an option of its program.`),
     ),
+    ...behaviorChanges(older, newer),
     ...hintChanges(older.hints, newer.hints),
     ...when(startsWriting, "unsafe", 'with "outputFile" it can write, and is no longer announced as read-only.'),
     ...when(changesSessions, "breaking", `it ${newer.opensSession ? "now opens" : "no longer opens"} a session.`),

@@ -17,6 +17,7 @@ import type { CommandSpec } from "../../spec/format.js";
 import type { Located, Mapping } from "../../spec/located.js";
 import { shownPath } from "../../spec/source-file.js";
 import { fieldNamesOf, fieldOf, fieldsMarked } from "../contracts.js";
+import { behaviorOf } from "./command-behavior.js";
 import { readMatch } from "./command-match.js";
 import type { BackendReader, Signature } from "./backend.js";
 import { fieldsIn, isJoin, isLiteral, namesCaller, PlaceholderReader } from "../placeholders.js";
@@ -34,6 +35,7 @@ export const command: BackendReader = {
       folder: reader.usesFolder ? reader.folder : undefined,
       usedFields: reader.usedFields,
       catalog: allowDash.length > 0 ? { allowDash } : undefined,
+      behavior: behaviorOf(scope, reader.folder, plans),
     };
   },
 };

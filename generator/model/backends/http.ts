@@ -11,6 +11,7 @@ import {
 import type { HttpSpec, ParametersSpec } from "../../spec/format.js";
 import type { Located, Mapping } from "../../spec/located.js";
 import type { BackendReader, Signature } from "./backend.js";
+import { addressOf, type Behavior, digestOf, namedParts, type Parts, placeholdersIn } from "./behavior.js";
 import { fieldNamesOf, fieldsMarked, shapesOf } from "../contracts.js";
 import { findCredential } from "../credentials.js";
 import { readUrl } from "./http-url.js";
@@ -36,7 +37,7 @@ function readHttp(
   scope: Scope,
   spec: Located<HttpSpec>,
   { input, output, hints }: Signature,
-): { plan: HttpPlan; usedFields: string[] } {
+): { plan: HttpPlan; usedFields: string[]; behavior: Behavior } {
   const { diagnostics } = scope.build;
   const reader = new PlaceholderReader(scope, fieldNamesOf(input));
   const files = fieldsMarked(input, PATH_KEYWORD);
@@ -92,7 +93,31 @@ function readHttp(
     mayRetry: isSafeToRepeat(hints) || undefined,
     output: output && (isText ? "text" : "data"),
   };
-  return { plan, usedFields: [...reader.usedFields] };
+  return { plan, usedFields: [...reader.usedFields], behavior: behaviorOf(plan) };
+}
+
+function behaviorOf(plan: HttpPlan): Behavior {
+  const each = (noun: string, parameters: readonly Parameter[] = []): Parts =>
+    namedParts(
+      noun,
+      parameters.map(({ name, ...rest }) => [name, rest]),
+    );
+  return {
+    target: { method: plan.method, URL: addressOf([plan.origin, plan.path]) },
+    details: {
+      query: digestOf(plan.search),
+      ...each("query parameter", plan.query),
+      ...each("header", plan.headers),
+      ...each("cookie", plan.cookies),
+      ...each("form field", plan.form),
+      ...each("part", plan.multipart),
+      body: digestOf(plan.body ?? plan.text ?? (plan.file && [{ field: plan.file }])),
+      credential: plan.auth?.name,
+      "basic authentication": digestOf(plan.basicAuth && placeholdersIn(plan.basicAuth)),
+      pick: plan.pick,
+      "size limit": plan.maxBytes?.toString(),
+    },
+  };
 }
 
 function readParameter(

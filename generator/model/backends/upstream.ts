@@ -3,6 +3,7 @@ import { didYouMean } from "toolwright/internal/compiler";
 import { contractNode, fieldNamesOf } from "../contracts.js";
 import { PlaceholderReader } from "../placeholders.js";
 import type { BackendReader } from "./backend.js";
+import { addressOf, commandLineOf, digestOf, namedParts } from "./behavior.js";
 
 export const upstream: BackendReader = {
   companions: ["with"],
@@ -22,6 +23,17 @@ export const upstream: BackendReader = {
       usedFields: reader.usedFields.size > 0 ? [...reader.usedFields] : undefined,
       output: output && (wrapsOutput ? "wrapped" : "object"),
     };
-    return { plan, modules: { server: server?.slug ?? "" } };
+    const launch = commandLineOf(scope, server?.folder ?? ".", server?.command);
+    const behavior = {
+      target: { "upstream tool": tool, URL: server?.url && addressOf(server.url), ...launch.target },
+      details: {
+        ...launch.details,
+        ...namedParts("variable", Object.entries(server?.env ?? {})),
+        ...namedParts("header", Object.entries(server?.headers ?? {})),
+        credential: server?.auth,
+        "upstream arguments": digestOf(stated),
+      },
+    };
+    return { plan, modules: { server: server?.slug ?? "" }, behavior };
   },
 };
