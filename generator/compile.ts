@@ -168,7 +168,7 @@ export function analyse(dir: string, cache?: Cache): { model: Model; missing: Co
   // The bundler names files by their real paths.
   const projectDir = fs.existsSync(dir) ? fs.realpathSync(dir) : path.resolve(dir);
   const diagnostics = new Diagnostics();
-  const model = buildModel(projectDir, loadSpecs(projectDir, diagnostics, cache), diagnostics);
+  const model = buildModel(projectDir, loadSpecs(projectDir, diagnostics, cache), diagnostics, cache);
   lintEssentials(model, diagnostics);
   return { model, missing: findMissingCode(model, diagnostics), diagnostics };
 }

@@ -11,6 +11,7 @@ import { type AuthOptions, auth, authFlags } from "./features/auth/index.js";
 import { type CompatOptions, compat, compatFlags } from "./features/compat/index.js";
 import { type ConfirmationOptions, confirmation, confirmationFlags } from "./features/confirmation/index.js";
 import { credentials } from "./features/credentials/index.js";
+import { fieldAliases } from "./features/field-aliases/index.js";
 import { type MetricsOptions, metrics, metricsFlags } from "./features/metrics/index.js";
 import { middleware } from "./features/middleware/index.js";
 import { outputFiles } from "./features/output-files/index.js";
@@ -94,6 +95,7 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
     rateLimit(options),
     metrics(core, options, shared.probes),
     shared,
+    fieldAliases(),
     outputFiles(core, files.load),
     compat(core, options),
     search(options),

@@ -55,6 +55,7 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       group: tool.group?.name,
       hints: tool.hints,
       aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
+      fieldAliases: tool.fieldAliases,
       scopes: tool.scopes,
       task: tool.task,
       cli: tool.route && routeText(tool.route),

@@ -39,6 +39,7 @@ export function defineEntry(model: Model, entry: AnyEntry): EntryDefinition {
       output,
       wrapsOutput: entry.wrapsOutput || undefined,
       outputFile: entry.outputFile || undefined,
+      fieldAliases: entry.fieldAliases,
     }),
     timeout: entry.timeout,
     validators: machineCode(`validators/${validatorName(entry)}`),

@@ -1,4 +1,5 @@
 import path from "node:path";
+import type { Cache } from "../shared/cache.js";
 import type { Diagnostics } from "../spec/diagnostics.js";
 import type { LoadedSpecs } from "../spec/load.js";
 import { shownPath } from "../spec/source-file.js";
@@ -23,8 +24,13 @@ import { readUpstreams } from "./upstreams.js";
 import { readWorkers } from "./workers.js";
 
 /** With errors in `diagnostics`, the model is good only for finding more of them. */
-export function buildModel(projectDir: string, { packages, isComplete }: LoadedSpecs, diagnostics: Diagnostics): Model {
-  const build = new Build(projectDir, diagnostics, isComplete);
+export function buildModel(
+  projectDir: string,
+  { packages, isComplete }: LoadedSpecs,
+  diagnostics: Diagnostics,
+  cache?: Cache,
+): Model {
+  const build = new Build(projectDir, diagnostics, isComplete, cache);
   const owners = new Names();
   const ownerOf = (written: string): string =>
     owners.claim(path.isAbsolute(written) ? path.basename(written) : written, [""], " ");

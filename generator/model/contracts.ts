@@ -1,4 +1,5 @@
 import {
+  ALIASES_KEYWORD,
   isObject,
   PATH_KEYWORD,
   resolveReference,
@@ -31,7 +32,10 @@ export function contractOf(build: Build, written: SchemaObject, direction: Direc
 export function formsOf(definitions: Definitions, declared: SchemaObject, direction: Direction): Contract {
   const inlined = definitions.inline(declared);
   const unmarked = (schema: SchemaObject): SchemaObject =>
-    without(schema, (keyword) => keyword === PATH_KEYWORD || keyword === ALLOW_DASH_KEYWORD);
+    without(
+      schema,
+      (keyword) => keyword === PATH_KEYWORD || keyword === ALLOW_DASH_KEYWORD || keyword === ALIASES_KEYWORD,
+    );
   const resolved = direction === "input" ? close(inlined) : unmarked(inlined);
   // Output is published open, and checked closed, which is what drops its unlisted fields.
   const checked = checkedForm(direction === "input" ? resolved : close(listConditionalFields(resolved)));

@@ -215,6 +215,8 @@ export interface Tool extends Entry {
   kind: "tool";
   hints: Hint[];
   aliases: string[];
+  /** The argument that each earlier name stands for. */
+  fieldAliases?: Record<string, string>;
   task?: ToolSpec["task"];
   lint?: Located<LintSpec>;
   route?: RoutePart[];

@@ -1,4 +1,5 @@
 import { runLaterChecks } from "./contracts.js";
+import { FromReader, isFrom } from "./from/index.js";
 import { pascalCase } from "./identifiers.js";
 import { byName, declarations, type Scope } from "./scope.js";
 import { BUILT_IN_TYPES, TypeReader } from "./shorthand.js";
@@ -13,7 +14,9 @@ export function readNamedSchemas(scope: Scope): void {
     scope.schemas.set(name, definitions.add(name, { identifier, at: node }));
   }
   const reader = new TypeReader(scope);
-  for (const definition of scope.schemas.values()) definition.schema = reader.type(definition.at);
+  const from = new FromReader(scope);
+  for (const definition of scope.schemas.values())
+    definition.schema = isFrom(definition) ? from.read(definition) : reader.type(definition.at);
   scope.build.sizes.limit(scope.schemas.values());
   for (const [name, definition] of scope.schemas) {
     if (!definitions.isCircular(definition)) continue;

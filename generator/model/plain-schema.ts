@@ -1,4 +1,5 @@
 // Plain JSON Schema, in 2020-12 or draft-07, as a declared schema: 2020-12 whose references point at definitions.
+import url from "node:url";
 import {
   didYouMean,
   isObject,
@@ -23,32 +24,68 @@ const DIALECTS = /^https?:\/\/json-schema\.org\/(draft-0[67]|draft\/(2019-09|202
 const LOCATING = new Set(["$schema", "$id", "$anchor", "$dynamicAnchor", "$defs", "definitions"]);
 const NO_BASE = "schema://root/";
 
+/** For a schema that is a file, and may refer to others. */
+export interface SchemaFiles {
+  /** What names the first file. */
+  at: Located;
+  /** Picks a part of it. */
+  fragment?: string;
+  /** It reports at `reference` what keeps it from giving the file's schema. */
+  open(file: string, reference: Located): Located | undefined;
+}
+
 export class PlainSchemaReader {
   readonly #byUri = new Map<string, Located>();
   readonly #bases = new Map<unknown, string>();
   readonly #definitions = new Map<unknown, Definition>();
+  readonly #named = new Map<unknown, Definition>();
+  #files: SchemaFiles | undefined;
 
   /** `owner` is the identifier of the entry, and `stem` starts the names of the schema's own types. */
   constructor(
     private readonly build: Build,
     private readonly root: Located,
-    private readonly owner: string,
+    private readonly owner: string | undefined,
     private readonly stem: string,
   ) {}
 
   read(): SchemaObject {
-    const { diagnostics, definitions } = this.build;
-    const dialect = this.root.at("$schema");
+    this.#add(this.root, NO_BASE);
+    return this.#readFrom(this.root);
+  }
+
+  /** Reads the schema of a named one, which a reference to its root then means. */
+  readAs(named: Definition, files?: SchemaFiles): SchemaObject {
+    this.#files = files;
+    const base = files ? url.pathToFileURL(this.root.origin.file.path).href : NO_BASE;
+    this.#add(this.root, base);
+    const start = files?.fragment ? this.#find(`#${files.fragment}`, this.#bases.get(this.root.value)!) : this.root;
+    if (start && isObject(start.value)) return this.#readFrom(this.#indexed(start, base), named);
+    this.build.diagnostics.error(
+      files!.at,
+      "bad-ref",
+      `${preview(`#${files!.fragment}`)} points at no schema in that file.`,
+    );
+    return {};
+  }
+
+  #add(document: Located, base: string): void {
+    const dialect = document.at("$schema");
     if (typeof dialect.value === "string" && !DIALECTS.test(dialect.value)) {
-      diagnostics.error(
+      this.build.diagnostics.error(
         dialect,
         "bad-value",
         `The dialect ${preview(dialect.value)} is not supported. Use 2020-12 or draft-07.`,
       );
     }
-    this.#byUri.set(NO_BASE, this.root);
-    this.#index(this.root, NO_BASE);
-    const declared = asObject(this.#convert(this.root));
+    this.#byUri.set(base, document);
+    this.#index(document, base);
+  }
+
+  #readFrom(start: Located, named?: Definition): SchemaObject {
+    const { diagnostics, definitions } = this.build;
+    if (named) this.#named.set(start.value, named);
+    const declared = asObject(this.#convert(start));
     // The list grows while it is read. Following each reference at once could exhaust the stack.
     for (const definition of this.#definitions.values()) definition.schema = asObject(this.#convert(definition.at));
     this.build.sizes.limit(this.#definitions.values());
@@ -133,24 +170,45 @@ export class PlainSchemaReader {
   #refer(reference: Located, holder: JsonObject, schema: JsonObject): void {
     const { build } = this;
     const base = this.#bases.get(holder) ?? NO_BASE;
-    const target = this.#find(String(reference.value), base);
+    const target = this.#find(String(reference.value), base) ?? this.#findInFile(reference);
+    if (!target && reference.isBroken) return;
     if (!target || !(isObject(target.value) || typeof target.value === "boolean")) {
-      const message = `${preview(reference.value)} points at no schema in this one. A $ref reaches no other file and no network.`;
+      const message = `${preview(reference.value)} points at no schema${this.#files ? ". A $ref reaches other files by a relative path," : " in this one. A $ref reaches no other file"} and no network.`;
       return build.diagnostics.error(reference, "bad-ref", message);
     }
-    let definition = this.#definitions.get(target.value);
+    let definition = this.#named.get(target.value) ?? this.#definitions.get(target.value);
     if (!definition) {
-      const name = target === this.root ? "Root" : pascalCase(String(target.step));
+      const fileName = (): string => target.origin.file.name.replace(/^.*\/|\.[^/]*$/g, "");
+      const name =
+        target === this.root
+          ? "Root"
+          : pascalCase(target.step === "" && this.#files ? fileName() : String(target.step));
       const identifier = build.identifiers.claim(this.stem + name, ["", "WithDefaults"]);
       definition = build.definitions.add(identifier, { identifier, owner: this.owner, at: target });
       this.#definitions.set(target.value, definition);
-      // A target under an unknown keyword has not been looked at yet.
-      if (!this.#bases.has(target.value)) {
-        checkStructure(target, build.diagnostics, "jsonSchema");
-        this.#index(target, base);
-      }
+      this.#indexed(target, this.#files ? url.pathToFileURL(target.origin.file.path).href : base);
     }
     schema.$ref = referenceTo(definition);
+  }
+
+  /** A target under an unknown keyword has not been looked at yet. */
+  #indexed(target: Located, base: string): Located {
+    if (this.#bases.has(target.value)) return target;
+    checkStructure(target, this.build.diagnostics, "jsonSchema");
+    this.#index(target, base);
+    return target;
+  }
+
+  /** The path counts from the file that holds it, even if an `$id` says that this lies on the web. */
+  #findInFile(reference: Located): Located | undefined {
+    const [, name = "", fragment = ""] = /^([^#]*)(#.*)?$/s.exec(String(reference.value))!;
+    if (!this.#files || name === "" || /^([a-z][a-z\d+.-]*:|[/\\]{2})|%(?![\da-f]{2})|%2f|%5c/i.test(name))
+      return undefined;
+    const file = url.fileURLToPath(new URL(name, url.pathToFileURL(reference.origin.file.path)));
+    const base = url.pathToFileURL(file).href;
+    const document = this.#byUri.get(base) ?? this.#files.open(file, reference);
+    if (document && !this.#byUri.has(base)) this.#add(document, base);
+    return document && this.#find(fragment || "#", this.#bases.get(document.value)!);
   }
 
   #find(reference: string, base: string): Located | undefined {

@@ -1,4 +1,5 @@
 import { type CredentialEntry, didYouMean, type JsonObject } from "toolwright/internal/compiler";
+import type { Cache } from "../shared/cache.js";
 import type { Code as DiagnosticCode, Diagnostics } from "../spec/diagnostics.js";
 import type { SpecDocument } from "../spec/format.js";
 import type { SpecPackage } from "../spec/load.js";
@@ -25,6 +26,7 @@ export class Build {
     readonly projectDir: string,
     readonly diagnostics: Diagnostics,
     private readonly isComplete: boolean,
+    readonly cache?: Cache,
   ) {
     this.sizes = new SizeCheck(this.definitions, diagnostics);
   }

@@ -1,5 +1,6 @@
 // The spec's types, as JSON Schema.
 import {
+  ALIASES_KEYWORD,
   didYouMean,
   errorMessage,
   getOwn,
@@ -40,6 +41,9 @@ const OTHER_LANGUAGES = new Map(
 );
 /** Where `true` is usual. Anywhere else some hosts refuse it, and `{}` means the same. */
 const TAKES_TRUE = new Set(["additionalProperties", "unevaluatedProperties", "unevaluatedItems"]);
+
+/** The steps to a field's `aliases`. */
+const ALIASED = /^(tools\0[^\0]+\0input(\0fields)?|schemas\0[^\0]+\0(fields|properties))\0[^\0]+\0aliases$/;
 
 export class TypeReader {
   /** `withoutPaths` names a place where a `path` would guard nothing. */
@@ -134,6 +138,7 @@ export class TypeReader {
       else if (keyword === "$ref") bases.push(this.#reference(member));
       else if (keyword === "path") own[PATH_KEYWORD] = member.value;
       else if (keyword === "allowDash") own[ALLOW_DASH_KEYWORD] = member.value;
+      else if (keyword === "aliases") own[ALIASES_KEYWORD] = this.#aliases(member);
       else if (keyword === "fields") Object.assign(own, this.#members(member));
       else if (NESTING.has(keyword)) own[keyword] = this.#nested(member, keyword);
       else if (!ownKeys.includes(keyword)) own[keyword] = member.value;
@@ -162,6 +167,16 @@ export class TypeReader {
         : schema;
     build.laterChecks.push(() => checkKeywords(build, node, complete));
     return complete;
+  }
+
+  #aliases(list: Located): string[] {
+    const { build } = this.scope;
+    if (!ALIASED.test(list.steps.join("\0"))) {
+      const message = `"aliases" has no effect here. It goes on a field of a tool's input, or of a named schema that is one.`;
+      build.diagnostics.error(list.key, "bad-type", message);
+    }
+    const names = list.items() as Located<string>[];
+    return names.filter((name) => checkFieldNames(build, name.value, name)).map(({ value }) => value);
   }
 
   #nested(node: Located, keyword: string): unknown {

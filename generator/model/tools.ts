@@ -10,6 +10,7 @@ import { contractNode, fieldNamesOf, fieldOf, hasPaths, readContract, readInput,
 import { DEFAULT_TIMEOUT_SECONDS, type EntryBasics, type Identified, readBasics } from "./entries.js";
 import { checkExamples } from "./examples.js";
 import { fieldMapIn } from "./field-map.js";
+import { readFieldAliases } from "./field-aliases.js";
 import { findHeaders } from "./headers.js";
 
 import type { Backend, Code, Contract, Resource, Timeout, Tool } from "./model.js";
@@ -55,6 +56,7 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
     opensSession: node.value.opensSession ?? false,
     headers: findHeaders(build, contractNode(node, "input"), input),
   });
+  tool.fieldAliases = readFieldAliases(build, tool);
   checkConsistency(build, tool);
   checkExamples(build, tool, node.get("examples")?.items() ?? []);
   // A schema with an error may be one that cannot be walked.

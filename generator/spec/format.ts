@@ -15,7 +15,7 @@ export type SpecDocument = {
       }
   )[];
   groups?: { [name: string]: GroupSpec };
-  schemas?: { [name: string]: TypeSpec };
+  schemas?: { [name: string]: unknown };
   config?: { [name: string]: SettingSpec };
   credentials?: { [name: string]: CredentialSpec };
   workers?: { [name: string]: WorkerSpec };
@@ -193,6 +193,11 @@ export type IconsSpec = {
 export type CodeSpec = string;
 
 export type FieldsSpec = { [name: string]: TypeSpec };
+
+export type SchemaFromSpec = {
+  from?: string;
+  description?: string;
+};
 
 export type FieldsOrTypeSpec = JsonObject | string;
 

@@ -30,7 +30,7 @@ export class Located<T = unknown> {
   ) {}
 
   get place(): Place {
-    return this.origin.find(this.#steps, this.pointsAtKey);
+    return this.origin.find(this.steps, this.pointsAtKey);
   }
 
   /** The same value, reported at its key. */
@@ -40,12 +40,12 @@ export class Located<T = unknown> {
 
   /** Whether an error was reported here or further in. Checks that would only echo it are skipped. */
   get isBroken(): boolean {
-    return this.origin.broken.size > 0 && this.origin.broken.has(JSON.stringify(this.#steps));
+    return this.origin.broken.size > 0 && this.origin.broken.has(JSON.stringify(this.steps));
   }
 
   /** The scalar as it is spelled in the file. */
   get spelling(): string {
-    const { source = "", column, length } = this.origin.find(this.#steps, false);
+    const { source = "", column, length } = this.origin.find(this.steps, false);
     return source.slice(column - 1, column - 1 + length);
   }
 
@@ -82,11 +82,11 @@ export class Located<T = unknown> {
   toJSON(): undefined {}
 
   markBroken(): void {
-    this.origin.broken.add(JSON.stringify(this.#steps));
+    this.origin.broken.add(JSON.stringify(this.steps));
     this.parent?.markBroken();
   }
 
-  get #steps(): string[] {
-    return this.parent ? [...this.parent.#steps, String(this.step)] : [];
+  get steps(): string[] {
+    return this.parent ? [...this.parent.steps, String(this.step)] : [];
   }
 }

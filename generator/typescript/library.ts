@@ -4,7 +4,12 @@ type Library = typeof import("ts-morph");
 
 let library: Library | undefined;
 
+/** TypeScript's own API. It is set by `loadTsMorph`, so whoever holds a program may use it. */
+export let lib: Library["ts"];
+
 /** It is slow to load, so only a run that has TypeScript to read asks for it. */
 export function loadTsMorph(): Library {
-  return (library ??= createRequire(import.meta.url)("ts-morph") as Library);
+  library ??= createRequire(import.meta.url)("ts-morph") as Library;
+  lib = library.ts;
+  return library;
 }

@@ -77,11 +77,14 @@ function nodeTypes(projectDir: string): string {
 }
 
 export function placeOfNode(projectDir: string, node: ts.Node): Place {
-  const source = node.getSourceFile();
-  const { line, character } = source.getLineAndCharacterOfPosition(node.getStart());
-  const text = source.text.slice(node.getStart() - character, source.getLineEndOfPosition(node.getStart()));
+  return placeOfSpan(projectDir, node.getSourceFile(), node.getStart(), node.getWidth());
+}
+
+export function placeOfSpan(projectDir: string, source: ts.SourceFile, start: number, length: number): Place {
+  const { line, character } = source.getLineAndCharacterOfPosition(start);
+  const text = source.text.slice(start - character, source.getLineEndOfPosition(start));
   const file = new SourceFile(source.fileName, shownPath(projectDir, source.fileName), text.trimEnd());
-  return { ...file.placeAt(character, character + node.getWidth()), line: line + 1 };
+  return { ...file.placeAt(character, character + length), line: line + 1 };
 }
 
 /** The symbol that a module exports under a name, past any re-export. */

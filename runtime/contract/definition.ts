@@ -277,6 +277,8 @@ export interface ToolModule<Handler extends AnyHandler = AnyHandler> extends Cal
   /** The output is no object, so it is sent under `result`. */
   wrapsOutput?: boolean;
   outputFile?: boolean;
+  /** The argument that each earlier name stands for. */
+  fieldAliases?: Readonly<Record<string, string>>;
 }
 
 export interface PromptModule<Handler extends AnyHandler = AnyHandler> extends Callable<Handler> {

@@ -41,6 +41,7 @@ export { isExactNumeral } from "../contract/schema/repair.js";
 export { resolveReference, type Shape, Slot } from "../contract/schema/shape.js";
 export { fillDefaults } from "../contract/schema/walk.js";
 export {
+  ALIASES_KEYWORD,
   compilePattern,
   PATH_KEYWORD,
   type Schema,

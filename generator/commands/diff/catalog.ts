@@ -31,6 +31,7 @@ export interface ToolEntry extends Entry {
   outputSchema?: SchemaObject;
   guardedInput?: SchemaObject;
   aliases?: string[];
+  fieldAliases?: Record<string, string>;
   allowDash?: string[];
   /** Absent from a catalog of 0.1.0. */
   backend?: { kind: string } & Partial<Behavior>;

@@ -4,11 +4,12 @@ import { behaviorChanges } from "./behavior.js";
 import type { Catalog, ToolEntry } from "./catalog.js";
 import { about, type Change, missingFrom, type Verdict, noted, when } from "./change.js";
 import { entryChanges, offerChanges } from "./entries.js";
+import { followRenames } from "./renamed-fields.js";
 import { guardChanges, receivedChanges, sentChanges } from "./schemas.js";
 
 /** `annotations` only repeats the hints. */
 const HANDLED =
-  "inputSchema outputSchema guardedInput hints annotations aliases cli timeout opensSession outputFile task allowDash backend".split(
+  "inputSchema outputSchema guardedInput hints annotations aliases fieldAliases cli timeout opensSession outputFile task allowDash backend".split(
     " ",
   );
 
@@ -40,13 +41,15 @@ export function toolListChanges({ tools: olds }: Catalog, catalog: Catalog): Cha
         `tool ${older.name}`,
         noted("breaking", 'it is gone. If it was renamed, list this name in "aliases".'),
       );
+    const fields = followRenames(older, newer);
     const strayed = (older.aliases ?? []).filter((alias) => callable.get(alias) !== newer);
     const added = missingFrom([older.name, ...(older.aliases ?? [])], newer.aliases);
     return about(`tool ${older.name}`, [
       ...when(newer.name !== older.name, "compatible", `it is now ${newer.name}, and keeps this name as an alias.`),
       ...strayed.flatMap((alias) => noted("breaking", `the alias ${alias} no longer calls it.`)),
       ...added.flatMap((alias) => noted("compatible", `it now has the alias ${alias}.`)),
-      ...toolChanges(older, newer, catalog),
+      ...fields.changes,
+      ...toolChanges(fields.renamed, newer, catalog),
     ]);
   });
   const fresh = catalog.tools.filter((tool) => !successors.has(tool));

@@ -16,6 +16,8 @@ export interface Validator {
 
 /** Marks the strings that name files in a schema that the runtime walks. Clients never see it. */
 export const PATH_KEYWORD = "x-toolwright-path";
+/** The earlier names of a field. Clients never see it. */
+export const ALIASES_KEYWORD = "x-toolwright-aliases";
 export type PathAccess = "read" | "write";
 
 export function jsonType(value: unknown): string {

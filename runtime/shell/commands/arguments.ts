@@ -6,6 +6,7 @@ import { isObject, type JsonObject } from "../../contract/json.js";
 import { didYouMean } from "../../contract/suggest.js";
 import { readText } from "../../contract/schema/repair.js";
 import type { Shape, Slot } from "../../contract/schema/shape.js";
+import { ALIASES_KEYWORD } from "../../contract/schema/types.js";
 import type { Field } from "./commands.js";
 
 /** They may follow the command too, unless it has a field of the same name. */
@@ -18,7 +19,7 @@ export interface Parsed {
 }
 
 /** `show_hidden` and `showHidden` are both `--show-hidden`. The name itself works too. */
-export function flagOf({ name }: Field): string {
+export function flagOf({ name }: Pick<Field, "name">): string {
   return `--${name
     .replace(/([a-z\d])([A-Z])/g, "$1-$2")
     .replaceAll("_", "-")
@@ -26,7 +27,15 @@ export function flagOf({ name }: Field): string {
 }
 
 export function fieldFor(fields: readonly Field[], flag: string): Field | undefined {
-  return fields.find((field) => `--${field.name}` === flag) ?? fields.find((field) => flagOf(field) === flag);
+  const wasCalledSo = ({ slot }: Field): boolean =>
+    slot.shapes
+      .flatMap((shape) => (shape.keyword(ALIASES_KEYWORD) ?? []) as string[])
+      .some((name) => `--${name}` === flag || flagOf({ name }) === flag);
+  return (
+    fields.find((field) => `--${field.name}` === flag) ??
+    fields.find((field) => flagOf(field) === flag) ??
+    fields.find(wasCalledSo)
+  );
 }
 
 export function isSwitch({ slot }: Field): boolean {
