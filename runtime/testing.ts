@@ -11,6 +11,7 @@ import { Workspace } from "./sandbox/workspace.js";
 type IfStated<Type, Stated, Otherwise> = [Type] extends [never] ? Otherwise : Stated;
 
 /** A record of all names lacks each particular one, so only `any` fits whatever pools a handler expects. */
+// oxlint-disable-next-line typescript/no-explicit-any
 type AnyWorkers<Workers> = { readonly workers: string extends Workers ? any : unknown };
 
 /** With no type arguments, the context fits any handler. With them, `config` and `services` are checked. */

@@ -4,7 +4,7 @@ import type { Model } from "../model/model.js";
 import { type Diagnostics, LINT_RULES, type LintRule } from "../spec/diagnostics.js";
 import type { LintSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
-import type { Rule } from "./rule.js";
+import type { Finding, Rule } from "./rule.js";
 import { SCHEMA_RULES } from "./schema-rules.js";
 import { SERVER_RULES } from "./server-rules.js";
 import { TOOL_RULES } from "./tool-rules.js";
@@ -27,6 +27,10 @@ export function lintTheRest(model: Model, diagnostics: Diagnostics): void {
     model,
     diagnostics,
   );
+}
+
+export function allFindings(model: Model): [LintRule, Finding[]][] {
+  return LINT_RULES.map((name) => [name, RULES[name](model)]);
 }
 
 function apply(names: readonly LintRule[], model: Model, diagnostics: Diagnostics): void {

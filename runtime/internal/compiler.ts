@@ -55,5 +55,5 @@ export type { SiteCatalog } from "../features/site/site.js";
 export { summaryOf } from "../features/site/summary.js";
 
 export { decodeText } from "../system/text.js";
-export { listTools } from "../backends/upstream/list-tools.js";
+export { describeServer, type ServerDescription } from "../backends/upstream/describe.js";
 export type { UpstreamTool } from "../backends/upstream/upstream.js";

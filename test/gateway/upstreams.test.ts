@@ -6,12 +6,13 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
 import { expect, test } from "vitest";
 import { check } from "../../generator/compile.js";
+import { describeServer } from "../../runtime/backends/upstream/describe.js";
 import { useSampler } from "../server/sampler.js";
 import { readCatalogs } from "../support/catalogs.js";
 import { build, makeFolder, read, toolwright, typeErrors } from "../support/project.js";
 import { forThisTest, listen } from "../support/server.js";
 import { connect, errorCodeOf, textOf } from "../support/wire.js";
-import { FILESYSTEM } from "./servers.js";
+import { EVERYTHING, FILESYSTEM } from "./servers.js";
 
 const sampler = useSampler();
 
@@ -91,6 +92,71 @@ test("a live server on HTTP is imported in the shorthand, with its header as a s
   expect(read(dir, "specs/sampler.yaml")).not.toContain("a-long-token");
   const wire = await connect((await build(dir)).server, { env: { SAMPLER_AUTHORIZATION: "Bearer a-long-token" } });
   expect(await wire.data("add", { a: 1, b: 2 })).toEqual({ sum: 3 });
+});
+
+test("with --handlers, a server keeps its name, resources and prompts, and passes the strict check", async () => {
+  const cwd = makeFolder();
+  const { stdout } = toolwright(["import", "mcp", "--handlers", "--", process.execPath, EVERYTHING], { cwd });
+  expect(stdout).toMatch(/tools, \d+ resources, \d+ prompts\n.*The lint rule missing-description is off for 1 tool/s);
+  expect(stdout).not.toContain("schema-dialect");
+  expect(toolwright(["check", "--strict"], { cwd })).toMatchObject({ status: 0, stderr: "" });
+  expect(typeErrors(cwd)).toBe("");
+  const faces = [EVERYTHING, path.join(cwd, "dist/server.js")].map(async (program) => {
+    const { server, instructions, resources, prompts } = await describeServer(
+      { command: [process.execPath, program] },
+      true,
+    );
+    return {
+      server,
+      instructions: instructions.trim(),
+      resources: new Set(resources.map((each) => [each.uri, each.uriTemplate, each.mimeType, each.description])),
+      prompts: new Set(
+        prompts.map((each) => [each.name, (each.arguments ?? []).map(({ name, required }) => [name, !!required])]),
+      ),
+    };
+  });
+  const [original, imported] = await Promise.all(faces);
+  expect(original.resources).toContainEqual([
+    undefined,
+    expect.stringContaining("{"),
+    "text/plain",
+    expect.any(String),
+  ]);
+  expect(imported).toEqual(original);
+});
+
+test("an import into a named project takes awkward resources, and says what it leaves", () => {
+  const resources = [
+    { name: "My notes", uri: "a://1" },
+    { name: "my_notes", uri: "a://2" },
+    { name: "spaced", uri: "a://x y" },
+    { name: "mine", uri: "a://3" },
+  ];
+  const answers = {
+    initialize: {
+      protocolVersion: "2025-06-18",
+      capabilities: { resources: {} },
+      serverInfo: { name: "odd", version: "1" },
+    },
+    "resources/list": { resources },
+  };
+  const cwd = makeFolder({
+    "specs/a.yaml": "server: { name: ours }\nresources: { mine: { uri: 'b://1', description: d, text: t } }",
+    "odd.cjs": `require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+      const { id, method } = JSON.parse(line), result = ${JSON.stringify(answers)}[method];
+      const reply = result ? { result } : { error: { code: -32601, message: "Unknown" } };
+      if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...reply }));
+    });`,
+  });
+  const { stdout } = toolwright(["import", "mcp", "--handlers", "--", process.execPath, "odd.cjs"], { cwd });
+  expect(stdout).toMatch(/keeps its name, ours.*The resource spaced is left out.*it holds a space/s);
+  expect(toolwright(["check", "--strict"], { cwd })).toMatchObject({ status: 0, stderr: "" });
+  expect(JSON.parse(read(cwd, "generated/catalog.json")).resources).toMatchObject([
+    { name: "My-notes", title: "My notes" },
+    { name: "mine", uri: "b://1" },
+    { name: "mine-2", uri: "a://3" },
+    { name: "my_notes-2", uri: "a://2" },
+  ]);
 });
 
 /** A valid value for most schemas, and then every value that differs from it in one place. */

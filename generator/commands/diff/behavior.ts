@@ -4,10 +4,15 @@ import type { Parts } from "../../model/backends/behavior.js";
 import type { Catalog, ToolEntry } from "./catalog.js";
 import { type Change, noted } from "./change.js";
 
+type Difference = [part: string, was?: string, is?: string];
+
 const ARGUMENT = /(?<=\{\+?)[\w-]+(?=\})/g;
 
-export function behaviorChanges({ backend: older }: ToolEntry, { backend: newer, hints }: ToolEntry): Change[] {
+export function behaviorChanges({ backend: older }: ToolEntry, tool: ToolEntry): Change[] {
+  const { backend: newer, hints, fieldAliases } = tool;
   if (!older || !newer) return [];
+  const isChange = ([, was, is]: Difference): boolean =>
+    was?.replace(ARGUMENT, (name) => (getOwn(fieldAliases, name) as string | undefined) ?? name) !== is;
   const promise = hints.find((hint) => hint === "read-only" || hint === "additive");
   const retargeted = (change: string): Change[] =>
     promise
@@ -16,10 +21,14 @@ export function behaviorChanges({ backend: older }: ToolEntry, { backend: newer,
   if (older.kind !== newer.kind) return retargeted(describe("backend", older.kind, newer.kind));
   const adjusted = (change: string): Change[] => noted("behavior", `${change}.`);
   return [
-    ...differences(older.target, newer.target).flatMap(([part, was, is]) =>
-      (was?.replace(ARGUMENT, "") === is?.replace(ARGUMENT, "") ? adjusted : retargeted)(describe(part, was, is)),
-    ),
-    ...differences(older.details, newer.details).flatMap((each) => adjusted(describe(...each))),
+    ...differences(older.target, newer.target)
+      .filter(isChange)
+      .flatMap(([part, was, is]) =>
+        (was?.replace(ARGUMENT, "") === is?.replace(ARGUMENT, "") ? adjusted : retargeted)(describe(part, was, is)),
+      ),
+    ...differences(older.details, newer.details)
+      .filter(isChange)
+      .flatMap((each) => adjusted(describe(...each))),
   ];
 }
 
@@ -28,13 +37,13 @@ export function lacksBehavior(before: Catalog, after: Catalog): boolean {
   return before.tools.some(({ backend }) => !backend) && after.tools.some(({ backend }) => backend?.target);
 }
 
-function differences(older: Parts = {}, newer: Parts = {}): [part: string, was?: string, is?: string][] {
+function differences(older: Parts = {}, newer: Parts = {}): Difference[] {
   const textIn = (parts: Parts, part: string): string | undefined => {
     const text = getOwn(parts, part);
     return typeof text === "string" ? text : undefined;
   };
   return Object.keys({ ...older, ...newer })
-    .map((part): [string, string?, string?] => [part, textIn(older, part), textIn(newer, part)])
+    .map((part): Difference => [part, textIn(older, part), textIn(newer, part)])
     .filter(([, was, is]) => was !== is);
 }
 

@@ -1,6 +1,7 @@
 import { counted, type Flag, UsageError } from "toolwright/internal/compiler";
 import type { McpImport } from "./mcp.js";
 import { type Command, type Invocation, print, report } from "../command.js";
+import { printable } from "../report.js";
 
 const MCP_FLAGS: readonly Flag[] = [
   { name: "url", value: "URL", help: "mcp: a server on HTTP" },
@@ -44,11 +45,7 @@ export const IMPORT: Command = {
 
 async function importServer(invocation: Invocation): Promise<boolean> {
   const request = mcpImportOf(invocation);
-  const { file, count, variables } = await (await import("./mcp.js")).importMcp(request);
-  print([
-    `Created ${file} with ${counted(count, "tool")}`,
-    ...variables.map((name) => `The server will need the variable ${name}.`),
-  ]);
+  print((await (await import("./mcp.js")).importMcp(request)).map(printable));
   return request.hasHandlers;
 }
 

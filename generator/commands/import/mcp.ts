@@ -1,18 +1,23 @@
-// `toolwright import mcp`: another server's tools as a spec.
+// `toolwright import mcp`: another server as a spec.
 import fs from "node:fs";
 import path from "node:path";
 import {
+  counted,
+  describeServer,
   errorMessage,
   isObject,
   type JsonObject,
-  listTools,
+  type ServerDescription,
   toPosix,
   type UpstreamTool,
 } from "toolwright/internal/compiler";
 import { Names, pascalCase } from "../../model/identifiers.js";
 import { writeAll } from "../../output/write.js";
 import { readSource } from "../../spec/source-file.js";
+import { lookupSpecs } from "./mcp-lookups.js";
+import { readProject } from "./project.js";
 import { fieldMapOf } from "./shorthand-of.js";
+import { waiversFor } from "./waivers.js";
 import { checkImportName, specText, trialCompile } from "./write-spec.js";
 
 export interface McpImport {
@@ -23,15 +28,11 @@ export interface McpImport {
   hasHandlers: boolean;
 }
 
-/** Resolves with the spec's path in the project, and the variables that its secrets come from. */
-export async function importMcp({
-  projectDir,
-  source,
-  name: given,
-  hasHandlers,
-}: McpImport): Promise<{ file: string; count: number; variables: string[] }> {
+/** Resolves with the lines that tell what was written. */
+export async function importMcp({ projectDir, source, name: given, hasHandlers }: McpImport): Promise<string[]> {
   checkImportName(given);
-  const { tools, serverName } = "file" in source ? readList(source.file) : await listTools(source);
+  const described = "file" in source ? readList(source.file) : await describeServer(source, hasHandlers);
+  const serverName = "file" in source ? path.parse(source.file).name : described.server?.name;
   const name =
     given ??
     (serverName
@@ -44,34 +45,67 @@ export async function importMcp({
   if (fs.lstatSync(path.join(projectDir, file), { throwIfNoEntry: false }))
     throw new Error(`${file} exists, and is left as it is. Pick another name with --name.`);
 
-  const names = new Names(["mcp"]);
-  const specs = tools.map((tool) => ({
-    tool,
-    key: names.claim(tool.name.replace(/[^\w.-]+/g, "_").slice(0, 120) || "tool", [""], "_"),
-  }));
-  const entries = (plainOnes: ReadonlySet<string>): JsonObject =>
-    Object.fromEntries(
-      specs.map(({ tool, key }) => [
-        key,
-        toolSpec(tool, name, hasHandlers ? undefined : `${name}/${tool.name}`, plainOnes.has(key)),
-      ]),
-    );
-  // The shorthand is stricter, so a tool that it would refuse keeps its schemas as they are.
-  const { model } = trialCompile({ tools: entries(new Set()) });
-  const refused = model.tools
-    .filter(({ at }) => at.at("input").isBroken || at.at("output").isBroken)
-    .map((tool) => tool.name);
-  const reach = hasHandlers || "file" in source ? {} : upstreamSpec(projectDir, name, source);
-  const spec = {
-    groups: { [name]: { description: `The tools of ${serverName ?? name}.` } },
-    ...reach,
-    tools: entries(new Set(refused)),
+  const project = readProject(projectDir);
+  // With handlers the project takes the server's place, and hosts know a server by its name.
+  const identity = hasHandlers && project.serverName === undefined ? described.server : undefined;
+  const server = Object.fromEntries(
+    (["name", "version", "title"] as const).flatMap((key) =>
+      identity?.[key] && !project.serverKeys.includes(key) ? [[key, identity[key]]] : [],
+    ),
+  );
+  const groups = {
+    [name]: { description: `The tools of ${serverName ?? name}.`, instructions: described.instructions || undefined },
   };
+  const tools = toolSpecs(described.tools, name, hasHandlers);
+  const { resources, prompts, notes } = lookupSpecs(described, name, project.names.resources);
+  const waivers = waiversFor(
+    {
+      server: { name: project.serverName ?? server.name },
+      groups,
+      tools: Object.fromEntries(tools.map(([key, tool]) => [key, { ...tool, upstream: undefined }])),
+    },
+    !project.serverKeys.includes("lint"),
+  );
+  const reach = hasHandlers || "file" in source ? {} : upstreamSpec(projectDir, name, source);
+  const sections = {
+    server: { ...server, ...(waivers.ofServer && { lint: waivers.ofServer }) },
+    groups,
+    ...reach,
+    tools: Object.fromEntries(tools.map(([key, tool]) => [key, { ...tool, lint: waivers.byTool.get(key) }])),
+    resources,
+    prompts,
+  };
+  const spec = Object.fromEntries(Object.entries(sections).filter(([, section]) => Object.keys(section).length > 0));
   writeAll(projectDir, [{ path: file, text: specText(spec) }]);
-  return { file, count: tools.length, variables: Object.values(reach.config ?? {}).map(({ env }) => env) };
+
+  const others = Object.entries({ resource: resources, prompt: prompts }).flatMap(([noun, entries]) =>
+    Object.keys(entries).length > 0 ? counted(Object.keys(entries).length, noun) : [],
+  );
+  const isRenamed = hasHandlers && described.server && !identity && project.serverName !== serverName;
+  return [
+    `Created ${file} with ${[counted(tools.length, "tool"), ...others].join(", ")}`,
+    ...Object.values(reach.config ?? {}).map(({ env }) => `The server will need the variable ${env}.`),
+    ...(isRenamed ? [`The project keeps its name, ${project.serverName}. That server's is ${serverName}.`] : []),
+    ...notes,
+    ...waivers.notes,
+  ];
 }
 
-function readList(file: string): { tools: UpstreamTool[]; serverName: string } {
+function toolSpecs(tools: readonly UpstreamTool[], group: string, hasHandlers: boolean): [string, JsonObject][] {
+  const names = new Names(["mcp"]);
+  const keys = tools.map(({ name }) => names.claim(name.replace(/[^\w.-]+/g, "_").slice(0, 120) || "tool", [""], "_"));
+  const entries = (plainOnes: ReadonlySet<string>): [string, JsonObject][] =>
+    tools.map((tool, index) => [
+      keys[index]!,
+      toolSpec(tool, group, hasHandlers ? undefined : `${group}/${tool.name}`, plainOnes.has(keys[index]!)),
+    ]);
+  // The shorthand is stricter, so a tool that it would refuse keeps its schemas as they are.
+  const { model } = trialCompile({ tools: Object.fromEntries(entries(new Set())) });
+  const refused = model.tools.filter(({ at }) => at.at("input").isBroken || at.at("output").isBroken);
+  return entries(new Set(refused.map(({ name }) => name)));
+}
+
+function readList(file: string): ServerDescription {
   let data: unknown;
   try {
     data = JSON.parse(readSource(".", file).text);
@@ -87,7 +121,7 @@ function readList(file: string): { tools: UpstreamTool[]; serverName: string } {
     (tool) => !isObject(tool) || typeof tool.name !== "string" || !isObject(tool.inputSchema),
   );
   if (faulty >= 0) throw new Error(`${file}: tool ${faulty + 1} lacks a name or an inputSchema.`);
-  return { tools, serverName: path.parse(file).name };
+  return { tools, resources: [], prompts: [] };
 }
 
 function toolSpec(tool: UpstreamTool, group: string, upstream: string | undefined, staysPlain: boolean): JsonObject {
@@ -96,7 +130,7 @@ function toolSpec(tool: UpstreamTool, group: string, upstream: string | undefine
     const fields = schema && !staysPlain ? fieldMapOf(schema) : undefined;
     return fields
       ? { [direction]: direction === "input" && Object.keys(fields).length === 0 ? undefined : fields }
-      : { [`${direction}Schema`]: schema };
+      : { [`${direction}Schema`]: schema && !staysPlain ? withoutIdleDialect(schema) : schema };
   };
   // The protocol takes a tool that says nothing to be destructive and open-world.
   const hints = [
@@ -119,6 +153,13 @@ function toolSpec(tool: UpstreamTool, group: string, upstream: string | undefine
     // A declared output would replace the other server's own text and pictures.
     ...(upstream === undefined && contract("output", outputSchema)),
   };
+}
+
+/** Some hosts refuse `$schema`, and the keywords that the shorthand has mean the same without it. */
+function withoutIdleDialect(schema: JsonObject): JsonObject {
+  const { additionalProperties = true } = schema;
+  const isIdle = typeof additionalProperties === "boolean" && fieldMapOf({ ...schema, additionalProperties: false });
+  return isIdle ? { ...schema, $schema: undefined } : schema;
 }
 
 type SecretSettings = Record<string, { type: string; secret: true; env: string; group: string }>;

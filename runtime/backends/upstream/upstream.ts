@@ -35,6 +35,9 @@ export interface UpstreamResult {
 /** The bearer token for the next request to each. It is no member, since the class is public. */
 export const upstreamTokens = new WeakMap<Upstream, string>();
 
+/** The key of a method that is no part of the public class. */
+export const READ = Symbol("read");
+
 /** Another MCP server. It is connected at first use, and again after it has died. No call is ever sent twice. */
 export class Upstream {
   /** Told when it connects, disconnects or changes its tools. */
@@ -69,6 +72,12 @@ export class Upstream {
   /** The name that it gives itself. */
   async serverName(): Promise<string | undefined> {
     return (await this.#connect()).client.getServerVersion()?.name;
+  }
+
+  /** @internal */
+  async [READ]<Data extends object>(read: (client: Connection["client"]) => Promise<Data>): Promise<Data> {
+    const connection = await this.#connect();
+    return this.#secrets.redact(await read(connection.client).catch((error: unknown) => this.#lost(connection, error)));
   }
 
   /** Progress, questions and cancellation pass between that server and the caller behind `ctx`. */

@@ -12,7 +12,7 @@ import { ApiDocument, listOf, objectOf, textOf } from "./document.js";
 import { apiName, toolName, wordsOf } from "./names.js";
 import { Notes } from "./notes.js";
 import { listOperations, type Operation, orNote } from "./operations.js";
-import { type Project, readProject } from "./project.js";
+import { type Project, readProject } from "../project.js";
 import { SchemaWriter } from "./schemas.js";
 import { SettingsWriter } from "./settings.js";
 import { writeTool } from "./tool.js";

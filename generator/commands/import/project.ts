@@ -1,15 +1,17 @@
 // The project that an import adds to.
 import path from "node:path";
-import { Names } from "../../../model/identifiers.js";
-import { Diagnostics } from "../../../spec/diagnostics.js";
-import type { SpecDocument } from "../../../spec/format.js";
-import { loadSpecs } from "../../../spec/load.js";
+import { Names } from "../../model/identifiers.js";
+import { Diagnostics } from "../../spec/diagnostics.js";
+import type { SpecDocument } from "../../spec/format.js";
+import { loadSpecs } from "../../spec/load.js";
 
-type Section = "tools" | "groups" | "schemas" | "config" | "credentials";
+type Section = "tools" | "resources" | "groups" | "schemas" | "config" | "credentials";
 
 export interface Project {
   serverName: string | undefined;
   hasServer: boolean;
+  /** The keys of `server` that are set. */
+  serverKeys: string[];
   /** The names that are taken. */
   names: Record<Section, Names>;
 }
@@ -30,8 +32,10 @@ export function readProject(dir: string): Project {
   return {
     serverName: servers.find((server) => server.name)?.name,
     hasServer: servers.length > 0,
+    serverKeys: servers.flatMap((server) => Object.keys(server)),
     names: {
       tools: namesIn("tools", ["mcp"]),
+      resources: namesIn("resources"),
       groups: namesIn("groups", ["all"]),
       schemas: namesIn("schemas"),
       config: namesIn("config"),
