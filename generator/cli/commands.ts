@@ -7,7 +7,8 @@ import { GENERATE } from "../commands/generate/command.js";
 import { IMPORT } from "../commands/import/command.js";
 import { INIT } from "../commands/init/command.js";
 import { PACK } from "../commands/pack/command.js";
+import { RENAME } from "../commands/rename/command.js";
 import { TEST } from "../commands/test/command.js";
 
 /** In the order of the help. */
-export const COMMANDS: readonly Command[] = [INIT, GENERATE, DEV, DOCS, CHECK, TEST, DIFF, IMPORT, PACK];
+export const COMMANDS: readonly Command[] = [INIT, GENERATE, DEV, DOCS, CHECK, TEST, DIFF, RENAME, IMPORT, PACK];

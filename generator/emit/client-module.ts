@@ -51,7 +51,7 @@ export function clientModule(methods: readonly ClientMethod[]): string {
 }
 
 /** An object with a `then` cannot be returned from an async function, and `new` would declare a constructor. */
-function methodName({ identifier }: Tool): string {
+export function methodName({ identifier }: Tool): string {
   return identifier === "Then" || identifier === "New" ? `${camelCase(identifier)}_` : camelCase(identifier);
 }
 

@@ -10,7 +10,7 @@ import { type Build, byName, type Declared, sourceOf } from "./scope.js";
 /** Hosts give up on a call at about 60 seconds. */
 export const DEFAULT_TIMEOUT_SECONDS = 50;
 
-const TYPE_ENDINGS = ["Input", "Arguments", "Output", "OutputWithDefaults", "Handler", "Completer"];
+export const TYPE_ENDINGS = ["Input", "Arguments", "Output", "OutputWithDefaults", "Handler", "Completer"];
 
 type EntrySpec = Pick<ToolSpec, Exclude<keyof (ToolSpec | ResourceSpec | PromptSpec), "input" | "timeout">>;
 

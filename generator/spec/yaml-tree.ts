@@ -91,13 +91,18 @@ function find(file: SourceFile, tree: YamlTree, steps: readonly Step[], wantsKey
   return file.placeAt(shown?.range[0] ?? 0, shown?.range[1]);
 }
 
-function follow(tree: YamlTree, node: ParsedNode | null | undefined): ParsedNode | undefined {
+export function follow(tree: YamlTree, node: ParsedNode | null | undefined): ParsedNode | undefined {
   return (isAlias(node) ? tree.targets.get(node) : node) ?? undefined;
 }
 
 const pairsByName = new WeakMap<object, Map<string | undefined, YamlPair>>();
 
-function findPair(tree: YamlTree, map: ParsedNode | undefined, name: string, open: ParsedNode[]): YamlPair | undefined {
+export function findPair(
+  tree: YamlTree,
+  map: ParsedNode | undefined,
+  name: string,
+  open: ParsedNode[],
+): YamlPair | undefined {
   if (!isMap(map) || open.includes(map)) return undefined;
   if (!pairsByName.has(map))
     pairsByName.set(map, new Map(map.items.toReversed().map((pair) => [keyText(pair.key), pair])));
