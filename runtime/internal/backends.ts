@@ -2,6 +2,9 @@
 import type { Backend } from "../backends/backend.js";
 import type { BackendParts } from "../core/pipeline/invoke.js";
 
+// Under `declaration`, tsc must be able to name what a generated module exports.
+export type { BackendParts };
+
 export const command = backend(async () => (await import("../backends/command/index.js")).command);
 export const http = backend(async () => (await import("../backends/http/index.js")).http);
 export const upstream = backend(async () => (await import("../backends/upstream/index.js")).upstream);

@@ -19,6 +19,7 @@ export type {
   Hook,
   Lazy,
   Listing,
+  PackedFiles,
   PromptModule,
   ResourceModule,
   ServerDefinition,

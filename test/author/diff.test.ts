@@ -322,6 +322,11 @@ describe("backends", () => {
     [http("body: { a: [1] }"), http("body: { a: [2] }"), "behavior its body changed"],
     [`${TWO}, ${http("body: '{a}'")}`, `${TWO}, ${http("body: '{b}'")}`, "behavior its body changed"],
     [`${TWO}, ${http("", "https://a.test/{a}")}`, `${TWO}, ${http("", "https://a.test/{b}")}`, "behavior its URL was"],
+    [
+      `input: { a: string }, ${http("body: '{a}'", "https://a.test/{a}")}`,
+      `input: { b: { type: string, aliases: [a] } }, ${http("body: '{b}'", "https://a.test/{b}")}`,
+      "compatible input.a is now b",
+    ],
     [http(), http("headers: { Accept: a }"), "behavior it now has the header Accept"],
     ["command: [git, log]", "command: [git, push]", 'unsafe its program was "git log", and is now "git push"'],
     ["command: [git, branch, -l]", "command: [git, branch, -D]", "unsafe its fixed arguments changed"],

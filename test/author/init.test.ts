@@ -94,12 +94,15 @@ test("a CommonJS project with workers type-checks by its own tsconfig.json, and 
   const compilerOptions = { module: "nodenext", verbatimModuleSyntax: true, strict: true, types: ["node"] };
   const project = makeFolder({
     "package.json": '{ "type": "commonjs" }',
-    "tsconfig.json": JSON.stringify({ compilerOptions: { ...compilerOptions, noEmit: true, skipLibCheck: true } }),
+    "tsconfig.json": JSON.stringify({
+      compilerOptions: { ...compilerOptions, declaration: true, noEmit: true, skipLibCheck: true },
+    }),
   });
   install(project);
   init(project);
   writeFiles(project, {
-    "specs/pool.yaml": "workers: { adder: { command: [node] } }",
+    "specs/pool.yaml":
+      "workers: { adder: { command: [node] } }\ntools: { add: { description: d, hints: [additive], worker: adder } }",
     "greet.test.mts": `import { createContext } from "toolwright/testing";
       import type { Config, Services } from "./generated/types.js";
       import greet from "./handlers/greet.js";

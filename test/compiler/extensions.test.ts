@@ -1,7 +1,7 @@
 // `{ type: Box, fields: ... }` directly under `input` or `output`.
 import { expect, test } from "vitest";
 import { check, lint } from "../../generator/compile.js";
-import { build, makeFolder, typeErrors } from "../support/project.js";
+import { build, makeFolder, read, toolwright, typeErrors } from "../support/project.js";
 import { connect, errorCodeOf } from "../support/wire.js";
 
 const project = (keys, handler = "export default () => ({});") => ({
@@ -63,4 +63,11 @@ test.for([
 ])("%s is reported at %s", async ([keys, word, message]) => {
   const { diagnostics } = await lint(makeFolder(project([keys])));
   expect(diagnostics).toMatchObject([{ column: keys.indexOf(word) + 5, message: expect.stringContaining(message) }]);
+});
+
+test("a field that an extension adds can be renamed", async () => {
+  const cwd = makeFolder(project(["input: { type: Box, fields: { note: string } }"]));
+  await build(cwd);
+  expect(toolwright(["rename", "field", "t", "note", "remark"], { cwd })).toMatchObject({ status: 0, stderr: "" });
+  expect(read(cwd, "specs/a.yaml")).toMatch(/type: Box, fields: \{ remark: .*aliases: \[note\]/);
 });

@@ -11,8 +11,9 @@ const ARGUMENT = /(?<=\{\+?)[\w-]+(?=\})/g;
 export function behaviorChanges({ backend: older }: ToolEntry, tool: ToolEntry): Change[] {
   const { backend: newer, hints, fieldAliases } = tool;
   if (!older || !newer) return [];
+  const renames = new Map(Object.entries(fieldAliases ?? {}));
   const isChange = ([, was, is]: Difference): boolean =>
-    was?.replace(ARGUMENT, (name) => (getOwn(fieldAliases, name) as string | undefined) ?? name) !== is;
+    was?.replace(ARGUMENT, (name) => renames.get(name) ?? name) !== is;
   const promise = hints.find((hint) => hint === "read-only" || hint === "additive");
   const retargeted = (change: string): Change[] =>
     promise
