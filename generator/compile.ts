@@ -113,9 +113,32 @@ export function checkFresh(dir: string): Promise<Outcome> {
   });
 }
 
-/** With `isClean`, no chunk is kept for a server that still runs an earlier build. */
-export async function generate(dir: string, { isClean = false } = {}): Promise<Outcome> {
-  const cache = new Cache(dir);
+interface GenerateOptions {
+  /** Keeps no chunk for a server that still runs an earlier build. */
+  isClean?: boolean;
+  /** One that lasts from run to run. Its owner calls `saveCache`. */
+  cache?: Cache;
+}
+
+export async function generate(dir: string, { isClean = false, cache }: GenerateOptions = {}): Promise<Outcome> {
+  if (cache) return generateWith(dir, cache, isClean);
+  const own = new Cache(dir);
+  const outcome = await generateWith(dir, own, isClean);
+  saveCache(dir, own);
+  return outcome;
+}
+
+export function saveCache(dir: string, cache: Cache): void {
+  const file = cache.unsavedFile();
+  try {
+    if (file) writeAll(dir, [file]);
+  } catch {
+    // The build is whole, and an older cache is still true.
+  }
+}
+
+async function generateWith(dir: string, cache: Cache, isClean: boolean): Promise<Outcome> {
+  cache.begin();
   const { model, missing, diagnostics } = analyse(dir, cache);
   if (diagnostics.hasErrors) {
     await checkCode(model, diagnostics);
@@ -129,7 +152,7 @@ export async function generate(dir: string, { isClean = false } = {}): Promise<O
   if (Array.isArray(built) || !built.hasEveryExport) await checkCode(model, diagnostics);
   if (Array.isArray(built)) reportFaults(model, built, diagnostics);
   else if (docs && !diagnostics.hasErrors)
-    writeOutput(model, [...stubs, ...built.generated, docs, ...built.dist, cache.file], diagnostics, isClean);
+    writeOutput(model, [...stubs, ...built.generated, docs, ...built.dist], diagnostics, cache, isClean);
   return outcomeOf(
     model,
     diagnostics,
@@ -141,6 +164,7 @@ function writeOutput(
   { projectDir, code }: Model,
   files: readonly OutputFile[],
   diagnostics: Diagnostics,
+  cache: Cache,
   isClean: boolean,
 ): void {
   const folders = [...COMMITTED_DIRS, VALIDATORS_DIR, PREBUILT_DIR, CHUNKS_DIR, "dist"];
@@ -149,7 +173,7 @@ function writeOutput(
   );
   // A killed run may have left drafts where this one has nothing to write.
   sweepDrafts(projectDir, [...folders, "docs", ...handlerFolders]);
-  const plan = planOutput(projectDir, files, folders);
+  const plan = planOutput(projectDir, files, folders, cache);
   for (const file of plan.foreign) {
     diagnostics.error(
       startOf(file),
@@ -162,6 +186,7 @@ function writeOutput(
   const { expired, list } = retireChunks(projectDir, plan.leftovers.filter(isChunk), isClean);
   const changed = [...planOutput(projectDir, [list], []).toWrite, ...plan.toWrite];
   writeAll(projectDir, changed, [...expired, ...plan.leftovers.filter((file) => !isChunk(file) && file !== list.path)]);
+  cache.commit(files);
 }
 
 export function analyse(dir: string, cache?: Cache): { model: Model; missing: Code[]; diagnostics: Diagnostics } {

@@ -1,14 +1,14 @@
 // Splits a program into ES modules that share their common code, and are named by their content.
 import fs from "node:fs";
 import path from "node:path";
-import { build, type BuildOptions, type Plugin } from "esbuild";
+import { build, type BuildOptions, type Metafile, type Plugin } from "esbuild";
+import { type Content, contentHash } from "../shared/files.js";
 import { type Bundling, baseOptions } from "./esbuild.js";
 
 export const CHUNKS_DIR = "dist/chunks";
 
-export interface Chunk {
+export interface Chunk extends Content {
   name: string;
-  text: string;
   /** The names of the chunks that it may load. */
   imports: string[];
 }
@@ -21,7 +21,10 @@ export interface ModuleChunk extends Chunk {
   isProgram?: boolean;
 }
 
-export async function splitModules(bundling: Bundling, options: BuildOptions): Promise<ModuleChunk[]> {
+export async function splitModules(
+  bundling: Bundling,
+  options: BuildOptions,
+): Promise<{ chunks: ModuleChunk[]; inputs: Metafile["inputs"] }> {
   const programs = new Map<string, ModuleChunk>();
   const { outputFiles, metafile } = await build({
     ...options,
@@ -37,15 +40,17 @@ export async function splitModules(bundling: Bundling, options: BuildOptions): P
     const name = path.basename(file.path);
     const { entryPoint, imports, exports } = metafile.outputs[`${CHUNKS_DIR}/${name}`]!;
     const isCommonJs = entryPoint !== undefined && metafile.inputs[entryPoint]?.format === "cjs";
+    const text = file.text + (isCommonJs ? namedExports(name) : "");
     return {
       name,
-      text: file.text + (isCommonJs ? namedExports(name) : ""),
+      text,
+      hash: contentHash(text),
       imports: imports.map((each) => path.posix.basename(each.path)),
       source: entryPoint?.replace(/^generated:/, ""),
       exports,
     };
   });
-  return [...modules, ...programs.values()];
+  return { chunks: [...modules, ...programs.values()], inputs: metafile.inputs };
 }
 
 /** A standalone program goes beside the module that looks for it, in place of its packed copy. */

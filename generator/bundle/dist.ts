@@ -4,11 +4,13 @@ import path from "node:path";
 import { build, type Plugin } from "esbuild";
 import type { Tables } from "../emit/prebuilt.js";
 import type { Model } from "../model/model.js";
+import type { Cache } from "../shared/cache.js";
 import { notice, type OutputFile } from "../shared/files.js";
-import { shownPath } from "../spec/source-file.js";
-import { CHUNKS_DIR, type ModuleChunk, reachedFrom, splitModules } from "./chunks.js";
-import { type Bundling, baseOptions, ESM_OPTIONS, entryPointsOf, realPaths, replacing, sourcesOf } from "./esbuild.js";
-import { type BundledRuntime, bundledRuntime } from "./runtime.js";
+import { CHUNKS_DIR, type ModuleChunk, reachedFrom } from "./chunks.js";
+import { bundleCode } from "./code.js";
+import { type Bundling, baseOptions, realPaths, sourcesOf } from "./esbuild.js";
+import { compileModules, Linker } from "./modules.js";
+import { bundledRuntime, linkRuntime } from "./runtime.js";
 import { storeTables } from "./tables.js";
 
 const MAIN = `import { main } from "toolwright/internal/server";
@@ -24,7 +26,13 @@ const PACKAGING: OutputFile[] = [
   },
 ];
 
+/** The modules that the entry loads at first use, but for the tables. */
+const LAZY =
+  /^generated\/((tools|resources|prompts|workers|upstreams)\/|(entries|hooks|schemas)\.ts$|prebuilt\/(index|static|content-\w+)\.mjs$)/;
+
 interface Parts {
+  generated: readonly OutputFile[];
+  cache?: Cache;
   tables: Tables;
   /** The chunk of each validator's module, by that module's name. They are copied, since bundling them is slow. */
   validatorChunks: ReadonlyMap<string, string>;
@@ -40,23 +48,31 @@ export interface Dist {
 export async function bundleDist(model: Model, bundling: Bundling, parts: Parts): Promise<Dist> {
   const runtime = await bundledRuntime.get();
   const tables = storeTables(parts.tables);
-  const links = (toChunks: string): Plugin[] => [linkRuntime(runtime, toChunks), tables.link(toChunks)];
+  const links = (toChunks: string): Plugin[] => [
+    linkRuntime(runtime, (chunk) => toChunks + chunk),
+    tables.link(toChunks),
+  ];
+  const { projectDir } = model;
   const codeFiles = realPaths(model.code);
-  const modules = await splitModules(
-    { ...bundling, codeFiles },
-    {
-      ...ESM_OPTIONS,
-      plugins: [...links("./"), linkMachineCode(parts.validatorChunks)],
-      entryPoints: entryPointsOf("./generated/server.ts", codeFiles),
-      sourcemap: "inline",
-      sourcesContent: false,
-    },
-  );
-  const bySource = new Map(modules.map((chunk) => [chunk.source, chunk]));
-  const chunkOf = (file: string): ModuleChunk | undefined => bySource.get(shownPath(model.projectDir, file));
+  const [code, modules] = await Promise.all([
+    bundleCode({ ...bundling, codeFiles }, [...links("./"), linkMachineCode(parts.validatorChunks)], parts.cache),
+    compileModules(
+      projectDir,
+      parts.generated.filter((file) => LAZY.test(file.path)),
+      runtime,
+      parts.cache,
+    ),
+  ]);
+  const bySource = new Map(code.map((chunk) => [chunk.source && path.resolve(projectDir, chunk.source), chunk]));
+  const chunkOf = (file: string): ModuleChunk | undefined => bySource.get(codeFiles.get(file) ?? "");
+  const linker = new Linker(modules, (file) => {
+    const name = path.posix.basename(file);
+    // What is left is a chunk of the runtime, or the copy of an isolated tool, which is never loaded here.
+    return parts.validatorChunks.get(name) ?? sourcesOf(projectDir, file).map(chunkOf).find(Boolean)?.name ?? name;
+  });
 
   const { outputFiles, metafile } = await build({
-    ...baseOptions(bundling, [...links("./chunks/"), linkLazyModules(chunkOf)]),
+    ...baseOptions(bundling, [...links("./chunks/"), linkLazyModules(linker)]),
     stdin: { contents: MAIN, resolveDir: model.projectDir },
     format: "cjs",
     // One character beyond ASCII would double the size of the whole text in memory.
@@ -66,25 +82,18 @@ export async function bundleDist(model: Model, bundling: Bundling, parts: Parts)
     banner: { js: `#!/usr/bin/env node\n// ${notice()}` },
   });
   const imported = Object.values(metafile.outputs)[0]!.imports.map((each) => path.posix.basename(each.path));
-  const chunks = [...reachedFrom(imported, [...modules, ...runtime.chunks]), ...tables.chunks];
+  const chunks = [...reachedFrom(imported, [...linker.chunks, ...code, ...runtime.chunks]), ...tables.chunks];
   return {
     files: [
-      ...chunks.map(({ name, text }) => ({ path: `${CHUNKS_DIR}/${name}`, text })),
+      ...chunks.map(({ name, text, hash }) => ({ path: `${CHUNKS_DIR}/${name}`, text, hash })),
       ...PACKAGING,
       { path: "dist/server.js", text: outputFiles[0]!.text },
     ],
-    hasEveryExport: model.code.every((code) => chunkOf(codeFiles.get(code.file)!)?.exports.includes(code.exportName)),
+    hasEveryExport: model.code.every(({ file, exportName }) => chunkOf(file)?.exports.includes(exportName)),
   };
 }
 
-/** Handlers, generated modules and the entry all get the one bundled runtime. */
-function linkRuntime({ entries }: BundledRuntime, toChunks: string): Plugin {
-  return replacing("runtime", /^toolwright\//, (specifier) => {
-    const entry = entries[specifier];
-    return entry && `export const { ${entry.exports.join(", ")} } = require("${toChunks}${entry.chunk}");`;
-  });
-}
-
+/** For a handler that imports the server. */
 function linkMachineCode(validatorChunks: ReadonlyMap<string, string>): Plugin {
   const namespace = "generated";
   return {
@@ -100,13 +109,13 @@ function linkMachineCode(validatorChunks: ReadonlyMap<string, string>): Plugin {
   };
 }
 
-function linkLazyModules(chunkOf: (file: string) => ModuleChunk | undefined): Plugin {
+function linkLazyModules(linker: Linker): Plugin {
   return {
     name: "lazy-modules",
     setup: (bundler) =>
-      bundler.onResolve({ filter: /^\.\//, namespace: "generated" }, ({ path: specifier, kind, resolveDir }) => {
-        const chunk = kind === "dynamic-import" && sourcesOf(resolveDir, specifier).map(chunkOf).find(Boolean);
-        return chunk ? { path: `./chunks/${chunk.name}`, external: true } : undefined;
+      bundler.onResolve({ filter: /^\.\//, namespace: "generated" }, ({ path: specifier, kind }) => {
+        const chunk = kind === "dynamic-import" && linker.link(path.posix.join("generated", specifier));
+        return chunk ? { path: `./chunks/${chunk}`, external: true } : undefined;
       }),
   };
 }

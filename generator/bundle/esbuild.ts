@@ -98,7 +98,15 @@ export function replacing(
 }
 
 export function realPaths(code: readonly { file: string }[]): Map<string, string> {
-  return new Map(code.map(({ file }) => [file, fs.existsSync(file) ? fs.realpathSync(file) : file]));
+  // A thousand files may share a folder.
+  const folders = new Map<string, string>();
+  const realPathOf = (file: string): string => {
+    if (fs.lstatSync(file).isSymbolicLink()) return fs.realpathSync(file);
+    const folder = path.dirname(file);
+    if (!folders.has(folder)) folders.set(folder, fs.realpathSync(folder));
+    return path.join(folders.get(folder)!, path.basename(file));
+  };
+  return new Map(code.map(({ file }) => [file, fs.existsSync(file) ? realPathOf(file) : file]));
 }
 
 /** Only a file that the bundler finds by itself, as it does an entry point, is read with its tsconfig.json. */
@@ -134,7 +142,7 @@ function virtualFiles({ projectDir, standIns, generated, codeFiles }: Bundling):
   return {
     name: "virtual-files",
     setup(bundler) {
-      bundler.onResolve({ filter: standIns?.size ? /^\.\.?\// : /^\..*\/generated\// }, resolve);
+      bundler.onResolve({ filter: standIns?.size ? /^(\.\.?\/|\/|\w:)/ : /^\..*\/generated\// }, resolve);
       bundler.onResolve({ filter: /^\.\.?\//, namespace }, resolve);
       bundler.onLoad({ filter: /./, namespace }, ({ path: file }) => load(path.resolve(projectDir, file)));
       if (standIns?.size)

@@ -1,10 +1,10 @@
 // Bundles the whole runtime once, for every project. It is CommonJS, which spares a start Node's ES module loader.
 import path from "node:path";
-import { transform } from "esbuild";
+import { type Plugin, transform } from "esbuild";
 import { notice } from "../shared/files.js";
 import { PackagePart } from "../shared/package-parts.js";
 import { type Chunk, splitModules } from "./chunks.js";
-import { OWN_PACKAGE, runtimeEntries } from "./esbuild.js";
+import { OWN_PACKAGE, replacing, runtimeEntries } from "./esbuild.js";
 
 const STARTUP_ENTRY = "toolwright/internal/server";
 /** No server needs them, and what they export would weigh on the start. */
@@ -21,7 +21,7 @@ export interface BundledRuntime {
 /** esbuild reads TypeScript and packages, but splits only to ES modules, and finely. Rollup regroups those. */
 export const bundledRuntime = new PackagePart("runtime", async (): Promise<BundledRuntime> => {
   const sources = runtimeEntries().filter(([specifier]) => !COMPILER_ENTRIES.includes(specifier));
-  const modules = await splitModules(OWN_PACKAGE, {
+  const { chunks: modules } = await splitModules(OWN_PACKAGE, {
     entryPoints: sources.map(([, source]) => source),
     tsconfigRaw: {},
     // A package's UMD build hides its imports from the bundler.
@@ -83,6 +83,14 @@ export const bundledRuntime = new PackagePart("runtime", async (): Promise<Bundl
     ),
   };
 });
+
+/** Handlers, generated modules and the entry all get the one bundled runtime. */
+export function linkRuntime({ entries }: BundledRuntime, pathOf: (chunk: string) => string): Plugin {
+  return replacing("runtime", /^toolwright\//, (specifier) => {
+    const entry = entries[specifier];
+    return entry && `export const { ${entry.exports.join(", ")} } = require("${pathOf(entry.chunk)}");`;
+  });
+}
 
 async function minify(code: string, isStartup: boolean): Promise<string> {
   const minified = await transform(code, {

@@ -7,7 +7,7 @@ import type { Reuse } from "../emit/reuse.js";
 import { planValidators } from "../emit/validators.js";
 import type { Model } from "../model/model.js";
 import type { Cache } from "../shared/cache.js";
-import type { OutputFile } from "../shared/files.js";
+import { fileOf, type OutputFile } from "../shared/files.js";
 import { CHUNKS_DIR } from "./chunks.js";
 import { bundleDist } from "./dist.js";
 import type { VirtualFiles } from "./esbuild.js";
@@ -45,7 +45,7 @@ export async function buildServer(model: Model, { stubs = [], cache, reuse }: Op
     ...(await bundleStandalone(sources, model.standalone, STANDALONE_DIR)),
   ];
   const bundling = { ...sources, generated: byPath(generated) };
-  const dist = await bundleDist(model, bundling, { tables, validatorChunks: validators.chunkNames });
+  const dist = await bundleDist(model, bundling, { generated, cache, tables, validatorChunks: validators.chunkNames });
   const isolated = await bundleIsolated(model, bundling);
   const { files, chunks } = await validators.finish();
   const web = model.server.fetchTarget
@@ -53,7 +53,7 @@ export async function buildServer(model: Model, { stubs = [], cache, reuse }: Op
     : [];
   return {
     generated: [...files, ...isolated, ...generated],
-    dist: [...Array.from(chunks, ([name, text]) => ({ path: `${CHUNKS_DIR}/${name}`, text })), ...web, ...dist.files],
+    dist: [...Array.from(chunks, ([name, content]) => fileOf(`${CHUNKS_DIR}/${name}`, content)), ...web, ...dist.files],
     hasEveryExport: dist.hasEveryExport,
   };
 }

@@ -6,7 +6,7 @@ import { contentHash } from "../shared/files.js";
 import { replacing } from "./esbuild.js";
 
 interface StoredTables {
-  chunks: { name: string; text: string }[];
+  chunks: { name: string; text: string; hash: string }[];
   /** `toChunks` leads from the bundled file to the chunks. */
   link(toChunks: string): Plugin;
 }
@@ -15,7 +15,8 @@ export function storeTables(tables: Tables): StoredTables {
   const chunks = new Map(
     Object.entries(tables).map(([table, json]) => {
       const [text, extension] = table === "listing" ? [asLines(json), "jsonl"] : [json, "json"];
-      return [`${table}.mjs`, { name: `${table}-${contentHash(text)}.${extension}`, text }];
+      const hash = contentHash(text);
+      return [`${table}.mjs`, { name: `${table}-${hash}.${extension}`, text, hash }];
     }),
   );
   const reader = (file: string): string =>

@@ -1,18 +1,26 @@
 import { isObject, type JsonObject } from "toolwright/internal/compiler";
 import { hasPaths } from "../model/contracts.js";
-import type { Model } from "../model/model.js";
+import type { Model, Tool } from "../model/model.js";
 import { routeText } from "../model/routes.js";
 import { notice, type OutputFile } from "../shared/files.js";
-import { isShort } from "./code.js";
+import { isShort, Raw } from "./code.js";
+import type { Reuse } from "./reuse.js";
 
 /** `generated/catalog.json`: the server's whole interface, for other programs to read. */
-export function emitCatalog(model: Model): OutputFile {
-  return { path: "generated/catalog.json", text: `${layOut(catalogOf(model), "\n")}\n` };
+export function emitCatalog(model: Model, reuse: Reuse): OutputFile {
+  const tools = model.tools.map(
+    (tool) => new Raw(reuse.ofEntry(tool, "catalog", () => layOut(toolEntry(tool), "\n    "))),
+  );
+  return {
+    path: "generated/catalog.json",
+    text: `${layOut({ ...catalogOf({ ...model, tools: [] }), tools }, "\n")}\n`,
+  };
 }
 
 /** JSON with a member a line, but for what is short and holds no object. So a field is mostly one line. */
 function layOut(value: unknown, lineStart: string): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (value instanceof Raw) return value.code as string;
   const isList = Array.isArray(value);
   const inner = `${lineStart}  `;
   const entries = Object.entries(value).filter(([, member]) => member !== undefined);
@@ -50,25 +58,7 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       stateful,
     })),
     settings: settings.map(({ contract, ...setting }) => ({ ...setting, schema: contract.published })),
-    tools: tools.map((tool) => ({
-      ...tool.listing,
-      group: tool.group?.name,
-      hints: tool.hints,
-      aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
-      fieldAliases: tool.fieldAliases,
-      scopes: tool.scopes,
-      task: tool.task,
-      cli: tool.route && routeText(tool.route),
-      timeout: tool.timeout,
-      opensSession: tool.opensSession || undefined,
-      outputFile: tool.outputFile || undefined,
-      // Clients are not told which strings are guarded.
-      guardedInput: hasPaths(tool.input) ? tool.input.checked : undefined,
-      ...(tool.backend.kind === "planned" && tool.backend.catalog),
-      backend:
-        tool.backend.kind === "planned" ? { kind: tool.backend.name, ...tool.backend.behavior } : { kind: "handler" },
-      examples: tool.examples.length > 0 ? tool.examples : undefined,
-    })),
+    tools: tools.map(toolEntry),
     resources: resources.map((resource) => ({
       ...resource.listing,
       group: resource.group?.name,
@@ -81,5 +71,27 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       scopes: prompt.scopes,
       checkedInput: prompt.input.checked,
     })),
+  };
+}
+
+function toolEntry(tool: Tool): JsonObject {
+  return {
+    ...tool.listing,
+    group: tool.group?.name,
+    hints: tool.hints,
+    aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
+    fieldAliases: tool.fieldAliases,
+    scopes: tool.scopes,
+    task: tool.task,
+    cli: tool.route && routeText(tool.route),
+    timeout: tool.timeout,
+    opensSession: tool.opensSession || undefined,
+    outputFile: tool.outputFile || undefined,
+    // Clients are not told which strings are guarded.
+    guardedInput: hasPaths(tool.input) ? tool.input.checked : undefined,
+    ...(tool.backend.kind === "planned" && tool.backend.catalog),
+    backend:
+      tool.backend.kind === "planned" ? { kind: tool.backend.name, ...tool.backend.behavior } : { kind: "handler" },
+    examples: tool.examples.length > 0 ? tool.examples : undefined,
   };
 }

@@ -1,18 +1,11 @@
 // Text and values for ts-morph's printer, which escapes neither names nor comments. All text from a spec enters
 // generated code through `quote`, `key`, `literal` or `docsOf`.
-import { createRequire } from "node:module";
 import path from "node:path";
 import { escapeSeparators, toPosix } from "toolwright/internal/compiler";
 import type { CodeBlockWriter, WriterFunction } from "ts-morph";
+import { loadTsMorph } from "../typescript/library.js";
 
 const LONGEST_LIST = 80;
-
-let library: typeof import("ts-morph") | undefined;
-
-/** It is slow to load, and a run that has nothing to print has no need of it. */
-export function morph(): typeof import("ts-morph") {
-  return (library ??= createRequire(import.meta.url)("ts-morph") as typeof import("ts-morph"));
-}
 
 /** An expression or a type, as a structure takes it. */
 export type Source = string | WriterFunction;
@@ -37,7 +30,7 @@ export function withoutHangingIndent(writer: CodeBlockWriter): void {
 
 export function textOf(source: Source): string {
   if (typeof source === "string") return source;
-  const writer = new (morph().CodeBlockWriter)({ indentNumberOfSpaces: 2 });
+  const writer = new (loadTsMorph().CodeBlockWriter)({ indentNumberOfSpaces: 2 });
   source(writer);
   return writer.toString();
 }

@@ -33,7 +33,7 @@ handlebars.registerHelper({
 export function emitDocs(model: Model, template: string, reuse = AFRESH): OutputFile {
   const tools = new Map(model.tools.map((tool) => [tool.name, tool]));
   const section = (view: { name: string }, { fn }: Handlebars.HelperOptions): string =>
-    reuse(tools.get(view.name)!, "docs", () => fn(view));
+    reuse.ofEntry(tools.get(view.name)!, "docs", () => fn(view));
   const body = handlebars.compile(template, { noEscape: true })(docsView(model), { helpers: { section } });
   return { path: "docs/tools.md", text: `<!-- ${notice()} -->\n${body.trim()}\n` };
 }

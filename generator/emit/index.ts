@@ -14,14 +14,19 @@ import { upstreamModule, workerModule } from "./worker-module.js";
 
 /** The committed part of `generated/`. */
 export function emitCode(model: Model, reuse = AFRESH): OutputFile[] {
-  const file = (name: string, text: string): OutputFile => ({ path: `generated/${name}.ts`, text });
+  const methods = listedTools(model).map((tool) => reuse.ofEntry(tool, "client", () => clientMethod(model, tool)));
   return [
     ...entriesOf(model).map((entry) =>
-      file(
-        entry.slug,
-        reuse(entry, "module", () => entryModule(model, entry)),
-      ),
+      reuse.ofEntry(entry, "module", () => file(entry.slug, entryModule(model, entry))),
     ),
+    ...reuse.ofOutline("modules", () => sharedModules(model)),
+    reuse.ofData(methods, "client", () => file("client", clientModule(methods))),
+    emitCatalog(model, reuse),
+  ];
+}
+
+function sharedModules(model: Model): OutputFile[] {
+  return [
     ...model.workers.map((worker) => file(worker.slug, workerModule(model, worker))),
     ...model.upstreams.map((upstream) => file(upstream.slug, upstreamModule(upstream))),
     ...(allHooks(model).length > 0 ? [file("hooks", hooksModule(model))] : []),
@@ -30,8 +35,10 @@ export function emitCode(model: Model, reuse = AFRESH): OutputFile[] {
     file("entries", entriesModule(model)),
     file("server", serverModule(model)),
     file("sdk", sdkModule()),
-    file("client", clientModule(listedTools(model).map((tool) => clientMethod(model, tool)))),
-    emitCatalog(model),
     ...emitDeclarations(model),
   ];
+}
+
+function file(name: string, text: string): OutputFile {
+  return { path: `generated/${name}.ts`, text };
 }

@@ -1,7 +1,8 @@
 // The statements of generated modules, as ts-morph structures.
 import type * as ts from "ts-morph";
 import { notice } from "../shared/files.js";
-import { isShort, list, morph, type Source, withoutHangingIndent, write } from "./code.js";
+import { loadTsMorph } from "../typescript/library.js";
+import { isShort, list, type Source, withoutHangingIndent, write } from "./code.js";
 
 export type Statement = ts.StatementStructures;
 type Details<Structure> = Omit<Structure, "kind">;
@@ -15,7 +16,7 @@ export function printModule(source: string | undefined, paragraphs: readonly Par
 }
 
 export function printFile(paragraphs: readonly Paragraph[]): string {
-  const { printStructure, StructureKind } = morph();
+  const { printStructure, StructureKind } = loadTsMorph();
   const statements = paragraphs
     .map((paragraph) => [paragraph].flat().filter((statement) => typeof statement === "object"))
     .filter((paragraph) => paragraph.length > 0)
@@ -28,7 +29,7 @@ function blankLine(writer: ts.CodeBlockWriter): void {
 }
 
 export function importOf(moduleSpecifier: string, details: Partial<ts.ImportDeclarationStructure>): Statement {
-  return { ...details, kind: morph().StructureKind.ImportDeclaration, moduleSpecifier };
+  return { ...details, kind: loadTsMorph().StructureKind.ImportDeclaration, moduleSpecifier };
 }
 
 /** Nothing, if there are no names. */
@@ -49,19 +50,19 @@ export function importRuntimeTypes(): Statement {
 }
 
 export function exportOf(details: Details<ts.ExportDeclarationStructure>): Statement {
-  return { ...details, kind: morph().StructureKind.ExportDeclaration };
+  return { ...details, kind: loadTsMorph().StructureKind.ExportDeclaration };
 }
 
 export function exportDefault(value: Source, docs?: string[]): Statement {
   const expression: ts.WriterFunction = (writer) => write(writer.queueIndentationLevel(0), value);
-  return { kind: morph().StructureKind.ExportAssignment, isExportEquals: false, docs, expression };
+  return { kind: loadTsMorph().StructureKind.ExportAssignment, isExportEquals: false, docs, expression };
 }
 
 export function constant(
   declaration: Details<ts.VariableDeclarationStructure>,
   details?: Partial<Details<ts.VariableStatementStructure>>,
 ): Statement {
-  const { StructureKind, VariableDeclarationKind } = morph();
+  const { StructureKind, VariableDeclarationKind } = loadTsMorph();
   const declarationKind = VariableDeclarationKind.Const;
   return {
     kind: StructureKind.VariableStatement,
@@ -73,27 +74,27 @@ export function constant(
 }
 
 export function typeAlias(name: string, type: Source, docs?: string[]): Statement {
-  return { kind: morph().StructureKind.TypeAlias, isExported: true, name, type, docs };
+  return { kind: loadTsMorph().StructureKind.TypeAlias, isExported: true, name, type, docs };
 }
 
 export function interfaceOf(details: Details<ts.InterfaceDeclarationStructure>): Statement {
-  return { kind: morph().StructureKind.Interface, isExported: true, ...details };
+  return { kind: loadTsMorph().StructureKind.Interface, isExported: true, ...details };
 }
 
 export function functionOf(details: Details<ts.FunctionDeclarationStructure>): Statement {
-  return { kind: morph().StructureKind.Function, isExported: true, ...details };
+  return { kind: loadTsMorph().StructureKind.Function, isExported: true, ...details };
 }
 
 export function objectType(members: ts.TypeElementMemberedNodeStructure): ts.WriterFunction {
   return (writer) => {
     withoutHangingIndent(writer);
-    morph().Writers.objectType(members)(writer);
+    loadTsMorph().Writers.objectType(members)(writer);
   };
 }
 
 /** Of two types or more. */
 export function combinedType(operator: "|" | "&", [first, second, ...others]: readonly Source[]): ts.WriterFunction {
-  return morph().Writers[operator === "|" ? "unionType" : "intersectionType"](first!, second!, ...others);
+  return loadTsMorph().Writers[operator === "|" ? "unionType" : "intersectionType"](first!, second!, ...others);
 }
 
 /** An argument a line. */

@@ -3,7 +3,7 @@ import type { SchemaObject } from "toolwright/internal/compiler";
 import { standaloneCode } from "../model/ajv.js";
 import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
 import type { Cache } from "../shared/cache.js";
-import { contentHash, notice, type OutputFile } from "../shared/files.js";
+import { type Content, contentHash, fileOf, notice, type OutputFile } from "../shared/files.js";
 import { startCompiling } from "./validator-code.js";
 
 export const VALIDATORS_DIR = "generated/validators";
@@ -23,7 +23,7 @@ export interface Validators extends Disposable {
   /** From the name of each entry's module to a name that its schemas decide. */
   chunkNames: Map<string, string>;
   /** The entries' modules, and the same texts by their chunks' names. */
-  finish(): Promise<{ files: OutputFile[]; chunks: Map<string, string> }>;
+  finish(): Promise<{ files: OutputFile[]; chunks: Map<string, Content> }>;
 }
 
 export function validatorName({ slug }: AnyEntry): string {
@@ -40,7 +40,7 @@ export function planValidators(model: Model, { support, cache }: ValidatorSource
   };
 
   const chunkNames = new Map<string, string>();
-  const chunks = new Map([[supportName, supportText]]);
+  const chunks = new Map<string, Content>([[supportName, { text: supportText }]]);
   const missing = new Map<string, SchemaObject[]>();
   for (const entry of entriesOf(model)) {
     const schemas = [entry.input.checked, ...(entry.kind === "tool" && entry.output ? [entry.output.checked] : [])];
@@ -51,7 +51,10 @@ export function planValidators(model: Model, { support, cache }: ValidatorSource
     if (earlier === undefined) missing.set(chunk, schemas);
     else chunks.set(chunk, earlier);
   }
-  const settings = moduleOf(expressionOf(standaloneCode(settingsSchema(model))));
+  const schema = settingsSchema(model);
+  const compileSettings = (): string => moduleOf(expressionOf(standaloneCode(schema)));
+  const settings =
+    cache?.reuse(`${contentHash(JSON.stringify(schema))} settings`, compileSettings) ?? compileSettings();
   const compilation = startCompiling([...missing.values()].flat(), missing.size >= LEAST_FOR_THREAD);
   return {
     ...compilation,
@@ -65,10 +68,10 @@ export function planValidators(model: Model, { support, cache }: ValidatorSource
       let next = 0;
       for (const [chunk, schemas] of missing) {
         const members = schemas.map((_, index) => `${index === 0 ? "input" : "output"}: ${expressions[next++]},\n`);
-        chunks.set(chunk, moduleOf(`{\n${members.join("")}}`));
+        chunks.set(chunk, { text: moduleOf(`{\n${members.join("")}}`) });
         cache?.keepFile(chunk, chunks.get(chunk)!);
       }
-      const files = Array.from(chunkNames, ([name, chunk]) => ({ path: pathOf(name), text: chunks.get(chunk)! }));
+      const files = Array.from(chunkNames, ([name, chunk]) => fileOf(pathOf(name), chunks.get(chunk)!));
       return { files, chunks };
     },
   };

@@ -13,6 +13,7 @@ import type { Definitions } from "./definitions.js";
 import { isExtension, warnOfAmbiguity } from "./field-map.js";
 import type { Contract } from "./model.js";
 import { PlainSchemaReader } from "./plain-schema.js";
+import { reuseContract } from "./reuse.js";
 import type { Build, Scope } from "./scope.js";
 import { ALLOW_DASH_KEYWORD, TypeReader } from "./shorthand.js";
 import { CONDITIONS, eachSubschema, hasOneType, someSchema, without } from "./subschemas.js";
@@ -67,9 +68,11 @@ export function readContract(
     return contractOf(build, { type: "object" }, direction, short);
   }
   const reader = new TypeReader(scope, direction === "output" ? "an output" : undefined);
-  if (!isObject(short.value) || isExtension(short)) return contractOf(build, reader.type(short), direction, short);
-  warnOfAmbiguity(scope, short);
-  return contractOf(build, reader.fields(short), direction, short);
+  return reuseContract(scope, short, direction, () => {
+    if (!isObject(short.value) || isExtension(short)) return contractOf(build, reader.type(short), direction, short);
+    warnOfAmbiguity(scope, short);
+    return contractOf(build, reader.fields(short), direction, short);
+  });
 }
 
 /** The arguments of a tool or prompt, which the protocol demands to be an object. */

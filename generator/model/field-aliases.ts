@@ -15,11 +15,11 @@ export function readFieldAliases({ diagnostics }: Build, tool: Tool): Tool["fiel
   const names = fieldNamesOf(input);
   const added = [tool.group?.stateful && "session", tool.outputFile && "outputFile"];
   const fields = new Map<string, string>();
-  const effective = new Set<unknown>();
+  const effective = new Set<string>();
   for (const name of names) {
     const shapes = shapesOf(input).flatMap((shape) => shape.fields.get(name)?.shapes ?? []);
     const lists = shapes.flatMap(({ nodes }) => nodes.map((node) => node[ALIASES_KEYWORD] as string[] | undefined));
-    for (const list of lists) effective.add(list);
+    for (const list of lists) effective.add(JSON.stringify(list));
     for (const alias of new Set(lists.flatMap((list) => list ?? []))) {
       const at = aliasNode(written, name, alias);
       if (names.includes(alias) || added.includes(alias) || fields.has(alias)) {
@@ -35,7 +35,12 @@ export function readFieldAliases({ diagnostics }: Build, tool: Tool): Tool["fiel
       } else fields.set(alias, name);
     }
   }
-  if (someSchema(input.resolved, (schema) => ALIASES_KEYWORD in schema && !effective.has(schema[ALIASES_KEYWORD]))) {
+  if (
+    someSchema(
+      input.resolved,
+      (schema) => ALIASES_KEYWORD in schema && !effective.has(JSON.stringify(schema[ALIASES_KEYWORD])),
+    )
+  ) {
     const message = 'A schema inside an argument has "aliases", which have no effect there. Only arguments take them.';
     diagnostics.warn(written.key, "bad-type", message);
   }

@@ -2,14 +2,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import { errorCode } from "toolwright/internal/compiler";
-import { MARKER, type OutputFile } from "../shared/files.js";
+import { type Cache, CACHE_FILE } from "../shared/cache.js";
+import { hashOf, MARKER, type OutputFile } from "../shared/files.js";
 
 /** The notice is in a file's first two lines. */
 const MARKED = new RegExp(`^(?:.*\\r?\\n)?.{0,20}${MARKER} from `);
 
 /** Only the compiler gives such names, so these files are its own even if damage has cost them their notice. */
 const OWN_BY_NAME =
-  /^(dist\/chunks|generated\/(validators|prebuilt))\/(.+-([\da-f]{16}|[\dA-Z]{8})\.\w+|(cache|validate-.+)\.mjs)$/;
+  /^(dist\/chunks|generated\/(validators|prebuilt))\/(.+-([\da-f]{16}|[\dA-Z]{8})\.\w+|validate-.+\.mjs)$/;
 
 export interface Plan {
   toWrite: OutputFile[];
@@ -30,18 +31,26 @@ export function readIfPresent(projectDir: string, file: string): string | undefi
 }
 
 /** `folders` are searched for leftovers. */
-export function planOutput(projectDir: string, wanted: readonly OutputFile[], folders: readonly string[]): Plan {
+export function planOutput(
+  projectDir: string,
+  wanted: readonly OutputFile[],
+  folders: readonly string[],
+  cache?: Cache,
+): Plan {
   const plan: Plan = { toWrite: [], leftovers: [], foreign: [] };
   for (const file of wanted) {
+    if (cache?.isWritten(file.path, hashOf(file))) continue;
     const old = readIfPresent(projectDir, file.path);
     // Git on Windows may have checked a file out with other line ends.
     if (old === file.text || old?.replaceAll("\r\n", "\n") === file.text) continue;
     if (old === undefined || MARKED.test(old) || OWN_BY_NAME.test(file.path)) plan.toWrite.push(file);
     else plan.foreign.push(file.path);
   }
-  const paths = new Set(wanted.map((file) => file.path));
+  const paths = new Set(wanted.map((file) => file.path)).add(CACHE_FILE);
   const others = folders.flatMap((folder) => filesIn(projectDir, folder)).filter((file) => !paths.has(file));
-  plan.leftovers = others.filter((file) => MARKED.test(readIfPresent(projectDir, file) ?? ""));
+  plan.leftovers = others.filter(
+    (file) => OWN_BY_NAME.test(file) || MARKED.test(readIfPresent(projectDir, file) ?? ""),
+  );
   return plan;
 }
 

@@ -3,12 +3,15 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import url from "node:url";
+import { type Content, contentHash, hashOf, notice, type OutputFile } from "./files.js";
+import { stateOf } from "./inputs.js";
 import { hashOfFiles, hashOfSources } from "./package-parts.js";
-import { contentHash, notice, type OutputFile } from "./files.js";
 
 /** It is a module, like all else there that git ignores. */
 export const CACHE_FILE = "generated/prebuilt/cache.mjs";
-const EXPORT = "export default ";
+const [OPENING, CLOSING] = ["export default {\n", "};\n"];
+const LIBRARIES = ["ajv", "esbuild", "handlebars", "ts-morph", "yaml"];
+const WRITTEN = "written";
 
 let compilerHash: string | undefined;
 
@@ -17,58 +20,128 @@ function hashOfCompiler(): string {
   const { resolve } = createRequire(import.meta.url);
   const ownCode = url.fileURLToPath(new URL("..", import.meta.url));
   return (compilerHash ??=
-    hashOfSources() + hashOfFiles([ownCode, ...["ajv", "yaml"].map((name) => resolve(`${name}/package.json`))]));
+    hashOfSources() + hashOfFiles([ownCode, ...LIBRARIES.map((name) => resolve(`${name}/package.json`))]));
 }
 
-/** Texts, each under a key that is the hash of all that it was made from. */
-export class Cache {
-  readonly #earlier: ReadonlyMap<string, string>;
-  readonly #used = new Map<string, string>();
+/** It has one or both. Each is made from the other only when it is needed. */
+interface Kept {
+  value?: unknown;
+  json?: string;
+}
 
-  /** A file that is damaged, or that another compiler wrote, counts as empty. */
+/** JSON data, each value under a key that stands for all that it was made from. No value may be changed. */
+export class Cache {
+  #earlier: Map<string, Kept>;
+  #used = new Map<string, Kept>();
+  #isSaved = true;
+  /** The output files that this run has found untouched. */
+  #untouched = new Map<string, string>();
+
   constructor(private readonly projectDir: string) {
-    const [, seal, code = ""] = readOrEmpty(path.join(projectDir, CACHE_FILE)).split("\n");
-    this.#earlier = new Map(
-      seal === checksumLine(code) ? (JSON.parse(code.slice(EXPORT.length)) as [string, string][]) : [],
+    this.#earlier = parse(readOrEmpty(path.join(projectDir, CACHE_FILE)));
+  }
+
+  /** Only what a run gets or keeps is there for the next. */
+  get(key: string): unknown {
+    const kept = this.#used.get(key) ?? this.#earlier.get(key);
+    if (!kept) return undefined;
+    this.#used.set(key, kept);
+    return (kept.value ??= JSON.parse(kept.json!));
+  }
+
+  keep<T>(key: string, value: T): T {
+    this.#used.set(key, { value });
+    return value;
+  }
+
+  reuse<T>(key: string, make: () => T): T {
+    return (this.get(key) as T | undefined) ?? this.keep(key, make());
+  }
+
+  /** For a large text that is an output file too. It is read only if it is asked for, or the file has been touched. */
+  takeFile(key: string, file: string): Content | undefined {
+    const hash = this.get(key) as string | undefined;
+    if (hash === undefined) return undefined;
+    const read = (): string => readOrEmpty(path.join(this.projectDir, file));
+    if (this.isWritten(file, hash))
+      return {
+        hash,
+        get text() {
+          return read();
+        },
+      };
+    const text = read();
+    return contentHash(text) === hash ? { hash, text } : undefined;
+  }
+
+  keepFile(key: string, content: Content): void {
+    this.keep(key, hashOf(content));
+  }
+
+  /** Whether the last run left this content in the file, and nothing has touched it since. */
+  isWritten(file: string, hash: string): boolean {
+    const known = (this.get(WRITTEN) as Record<string, string> | undefined)?.[file];
+    if (!known?.startsWith(hash)) return false;
+    if (this.#untouched.has(file)) return true;
+    if (known !== this.#recordOf(file, hash)) return false;
+    this.#untouched.set(file, known);
+    return true;
+  }
+
+  /** Forgets what a failed run kept, which may rest on an error. */
+  begin(): void {
+    this.#used = new Map();
+    this.#untouched = new Map();
+  }
+
+  /** Ends a run that has put these files on the disk, or found them there. */
+  commit(files: readonly OutputFile[]): void {
+    if (files.some((file) => !this.isWritten(file.path, hashOf(file)))) {
+      const recordOf = (file: OutputFile): string => {
+        const [known, hash] = [this.#untouched.get(file.path), hashOf(file)];
+        return known?.startsWith(hash) ? known : this.#recordOf(file.path, hash);
+      };
+      this.keep(WRITTEN, Object.fromEntries(files.map((file) => [file.path, recordOf(file)])));
+    }
+    for (const [key, kept] of this.#used) this.#isSaved &&= this.#earlier.get(key) === kept;
+    this.#earlier = this.#used;
+    this.begin();
+  }
+
+  /** The file for the next process, unless it has been given since the last change. */
+  unsavedFile(): OutputFile | undefined {
+    if (this.#isSaved) return undefined;
+    this.#isSaved = true;
+    const lines = Array.from(
+      this.#earlier,
+      ([key, kept]) => `${JSON.stringify(key)}:\t${(kept.json ??= JSON.stringify(kept.value))},\n`,
+    );
+    const code = OPENING + lines.join("") + CLOSING;
+    return { path: CACHE_FILE, text: headOf(code) + code };
+  }
+
+  #recordOf(file: string, hash: string): string {
+    return `${hash} ${stateOf(`${this.projectDir}/${file}`)}`;
+  }
+}
+
+/** A file that is damaged, or that another compiler wrote, counts as empty. */
+function parse(text: string): Map<string, Kept> {
+  const code = text.slice(text.indexOf(OPENING));
+  if (text !== "" && text.startsWith(headOf(code))) {
+    const lines = code.split("\n").slice(1, -2);
+    return new Map(
+      lines.map((line) => {
+        const tab = line.indexOf("\t");
+        return [JSON.parse(line.slice(0, tab - 1)) as string, { json: line.slice(tab + 1, -1) }];
+      }),
     );
   }
-
-  get(key: string): string | undefined {
-    return this.#earlier.get(key);
-  }
-
-  /** Only what is kept in this run is there for the next. */
-  keep(key: string, text: string): string {
-    this.#used.set(key, text);
-    return text;
-  }
-
-  reuse(key: string, make: () => string): string {
-    return this.keep(key, this.get(key) ?? make());
-  }
-
-  /** For a text that is an output file too: the one on disk, if it is what was kept under the key. */
-  takeFile(key: string, file: string): string | undefined {
-    const known = this.get(key);
-    const earlier = known && readOrEmpty(path.join(this.projectDir, file));
-    if (earlier === undefined || contentHash(earlier) !== known) return undefined;
-    this.keep(key, known);
-    return earlier;
-  }
-
-  keepFile(key: string, text: string): void {
-    this.keep(key, contentHash(text));
-  }
-
-  get file(): OutputFile {
-    // The order in which texts were kept depends on which were found.
-    const code = EXPORT + JSON.stringify([...this.#used].toSorted(([a], [b]) => (a < b ? -1 : 1)));
-    return { path: CACHE_FILE, text: `// ${notice()}\n${checksumLine(code)}\n${code}\n` };
-  }
+  return new Map();
 }
 
-function checksumLine(code: string): string {
-  return `// ${contentHash(hashOfCompiler() + code)}`;
+function headOf(code: string): string {
+  return `// ${notice()}\n// ${hashOfCompiler()} ${contentHash(code)}\n`;
 }
 
 function readOrEmpty(file: string): string {

@@ -22,6 +22,11 @@ export function noteInput(file: string): void {
   if (recording && !recording.has(file)) recording.set(file, stateOf(file));
 }
 
+/** For a file that was read by an earlier build, and has just been found in the same state. */
+export function noteState(file: string, state: string): void {
+  if (recording && !recording.has(file)) recording.set(file, state);
+}
+
 export function inputPlugins(): Plugin[] {
   const plugin: Plugin = {
     name: "inputs",

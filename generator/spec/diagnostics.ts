@@ -106,6 +106,8 @@ export function startOf(file: string): Place {
 export class Diagnostics {
   readonly #found = new Map<string, Diagnostic>();
   hasErrors = false;
+  /** Repeats count too. */
+  reports = 0;
 
   /** In the order of their places. */
   get all(): Diagnostic[] {
@@ -131,6 +133,7 @@ export class Diagnostics {
   /** A fault in an anchor is met once for each alias. */
   #add(diagnostic: Diagnostic): void {
     const { file, line, column, message } = diagnostic;
+    this.reports++;
     this.#found.set(`${file}:${line}:${column}:${message}`, diagnostic);
   }
 }

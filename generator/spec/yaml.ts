@@ -28,12 +28,14 @@ export function readYaml(file: SourceFile, diagnostics: Diagnostics, cache?: Cac
   let trees: YamlTree[] | undefined;
   const originAt = (index: number): Origin => originOf(file, () => (trees ??= parseTrees(file.text))[index]!);
   const key = contentHash(file.text);
-  const cached = cache?.get(key);
+  const cached = cache?.get(key) as string | undefined;
+  const { reports } = diagnostics;
   const documents = cached
     ? (JSON.parse(cached) as { value?: unknown }[]).map(({ value }, index) => new Located(value, originAt(index)))
     : parseDocuments(file, diagnostics, originAt);
-  // A run with an error writes no cache, so what a later run finds there has none.
-  if (documents) cache?.keep(key, cached ?? JSON.stringify(documents.map(({ value }) => ({ value }))));
+  // It is kept as text, since later checks mend the data.
+  if (documents && !cached && diagnostics.reports === reports)
+    cache?.keep(key, JSON.stringify(documents.map(({ value }) => ({ value }))));
   return documents?.filter(({ value }) => value !== undefined);
 }
 

@@ -1,18 +1,31 @@
 // `generate` on large projects, against only parsing their YAML and compiling their schemas.
 import { execFileSync } from "node:child_process";
+import { on } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import readline from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { writeProject, writeSpecFile } from "./large-project.mjs";
-import { ENV, generate, interleave, median, ROOT, report, timeToExit } from "./measure.mjs";
+import { ENV, generate, interleave, median, ROOT, report, timeToExit, withProcess } from "./measure.mjs";
 
-const ROUNDS = 9;
-const TENFOLD_ROUNDS = 3;
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 9);
+const TENFOLD_ROUNDS = Math.ceil(ROUNDS / 3);
 const BASE = "yaml and Ajv alone, 1,000 tools";
 const COLD = "generate, 1,000 tools";
 const EDITED = "generate, 1 of 50 files changed";
+const UNCHANGED = "generate, nothing changed";
+const WATCHED = "--watch, from saving 1 of 50 files";
+const SERVED = "dev, from saving it to the new server";
+const HANDLER_EDIT = "--watch, from saving a handler";
+const OTHER = "generate of BENCH_AGAINST, 1,000 tools";
+const OTHER_TENFOLD = "generate of BENCH_AGAINST, 10,000 tools";
 const HANDLERS = "The handlers alone";
 const TENFOLD = "generate, 10,000 tools";
+const COMPILER = "build/generator/cli/main.js";
+/** A watcher saves its cache and sets its watches after a build. That is kept out of the next measure. */
+const SETTLING_MS = 1500;
+const AGAINST = process.env.BENCH_AGAINST && path.resolve(process.env.BENCH_AGAINST);
 
 const node = (...args) => execFileSync(process.execPath, args, { env: ENV, encoding: "utf8" });
 
@@ -37,22 +50,27 @@ function setUp(folder) {
   const schemas = path.join(folder, "schemas.json");
   fs.writeFileSync(schemas, JSON.stringify(tools.flatMap((tool) => [tool.inputSchema, tool.outputSchema])));
 
-  const peaks = { [BASE]: [], [COLD]: [], [EDITED]: [], [TENFOLD]: [] };
+  const peaks = {};
   const time = (name, program, ...args) => {
     const started = performance.now();
-    const output = node("--require", path.join(ROOT, "test/bench/peak-memory.cjs"), path.join(ROOT, program), ...args);
-    peaks[name].push(Number(output.split("\n").at(-1)) / 1024);
+    const output = node(
+      "--require",
+      path.join(ROOT, "test/bench/peak-memory.cjs"),
+      path.resolve(ROOT, program),
+      ...args,
+    );
+    (peaks[name] ??= []).push(Number(output.split("\n").at(-1)) / 1024);
     return (performance.now() - started) / 1000;
   };
-  const timeGenerate = (name, dir, edition) => {
-    const seconds = time(name, "build/generator/cli/main.js", "generate", "--dir", dir);
+  const timeGenerate = (name, dir, edition, checkout = ROOT) => {
+    const seconds = time(name, path.join(checkout, COMPILER), "generate", "--dir", dir);
     checkServer(dir, edition);
     return seconds;
   };
-  const cold = (name, dir) => () => {
+  const cold = (name, dir, checkout) => () => {
     for (const output of ["generated", "dist", "docs"])
       fs.rmSync(path.join(dir, output), { recursive: true, force: true });
-    return timeGenerate(name, dir, 0);
+    return timeGenerate(name, dir, 0, checkout);
   };
   let edition = 0;
   const measures = {
@@ -62,9 +80,41 @@ function setUp(folder) {
       writeSpecFile(edited, 0, ++edition);
       return timeGenerate(EDITED, edited, edition);
     },
-    [TENFOLD]: cold(TENFOLD, large),
+    [UNCHANGED]: () => timeGenerate(UNCHANGED, edited, edition),
+    ...(AGAINST && { [OTHER]: cold(OTHER, small, AGAINST) }),
   };
-  return { measures, peaks };
+  const growth = {
+    [COLD]: measures[COLD],
+    [TENFOLD]: cold(TENFOLD, large),
+    ...(AGAINST && { [OTHER]: measures[OTHER], [OTHER_TENFOLD]: cold(OTHER_TENFOLD, large, AGAINST) }),
+  };
+  return { measures, growth, peaks };
+}
+
+/** Runs a command that watches a new project. `work` gets measures from an edit to the line that ends its build. */
+function withWatcher(dir, command, [stream, lastLine], work) {
+  writeProject(dir, 1000);
+  return withProcess([path.join(ROOT, COMPILER), ...command, "--dir", dir], async (child) => {
+    const lines = on(readline.createInterface(child[stream]), "line");
+    const untilBuilt = async () => {
+      while (!(await lines.next()).value[0].startsWith(lastLine));
+    };
+    let edition = 0;
+    const timeOf = (edit) => async () => {
+      const started = performance.now();
+      edit();
+      await untilBuilt();
+      const seconds = (performance.now() - started) / 1000;
+      await setTimeout(SETTLING_MS);
+      checkServer(dir, edition);
+      return seconds;
+    };
+    await timeOf(() => {})();
+    return work({
+      spec: timeOf(() => writeSpecFile(dir, 0, ++edition)),
+      handler: timeOf(() => fs.appendFileSync(path.join(dir, "handlers/order-1.ts"), "void Date.now();\n")),
+    });
+  });
 }
 
 /** `tsc` on a project's handlers, with and without a program that imports the server. */
@@ -87,18 +137,26 @@ function typeChecks(dir) {
 export default async function run() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-bench-"));
   try {
-    const { measures, peaks } = setUp(folder);
-    const { [TENFOLD]: tenfold, ...others } = measures;
-    report("The compiler, each run a fresh process", "s", await interleave(ROUNDS, others), BASE);
-    report("tsc, 1,000 tools", "s", await interleave(ROUNDS, typeChecks(path.join(folder, "edited"))), HANDLERS);
-    const times = await interleave(TENFOLD_ROUNDS, { [COLD]: measures[COLD], [TENFOLD]: tenfold });
-    report("Ten times the tools: time", "s", times, COLD);
-    report(
-      "Ten times the tools: peak memory",
-      "MB",
-      { [COLD]: median(peaks[COLD]), [TENFOLD]: median(peaks[TENFOLD]) },
-      COLD,
+    const { measures, growth, peaks } = setUp(folder);
+    const times = await withWatcher(
+      path.join(folder, "watched"),
+      ["generate", "--watch"],
+      ["stdout", "Generated"],
+      (watched) =>
+        withWatcher(path.join(folder, "served"), ["dev"], ["stderr", "Serving the new"], (served) =>
+          interleave(ROUNDS, {
+            ...measures,
+            [WATCHED]: watched.spec,
+            [SERVED]: served.spec,
+            [HANDLER_EDIT]: watched.handler,
+          }),
+        ),
     );
+    report("The compiler", "s", times, COLD);
+    report("tsc, 1,000 tools", "s", await interleave(ROUNDS, typeChecks(path.join(folder, "edited"))), HANDLERS);
+    report("Ten times the tools: time", "s", await interleave(TENFOLD_ROUNDS, growth), COLD);
+    const memory = Object.fromEntries(Object.keys(growth).map((name) => [name, median(peaks[name])]));
+    report("Ten times the tools: peak memory", "MB", memory, COLD);
   } finally {
     fs.rmSync(folder, { recursive: true, force: true });
   }

@@ -1,16 +1,21 @@
 // What one `generate` leaves for the next never shows in the output.
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
+import { splitModules } from "../../generator/bundle/chunks.js";
 import { generate } from "../../generator/compile.js";
 import { recordInputs } from "../../generator/shared/inputs.js";
 import { entryModule } from "../../generator/emit/entry-module.js";
+import { checkKeywords } from "../../generator/model/keyword-checks.js";
 import { standaloneCode } from "../../generator/model/ajv.js";
 import { CACHE_FILE } from "../../generator/shared/cache.js";
 import { parseTrees } from "../../generator/spec/yaml-tree.js";
-import { build, read, snapshot, toolwright, writeFiles } from "../support/project.js";
+import { build, makeFolder, read, snapshot, toolwright, writeFiles } from "../support/project.js";
 
 vi.mock("../../generator/emit/entry-module.js", { spy: true });
+vi.mock("../../generator/bundle/chunks.js", { spy: true });
+vi.mock("../../generator/model/keyword-checks.js", { spy: true });
 vi.mock("../../generator/model/ajv.js", { spy: true });
 vi.mock("../../generator/spec/yaml-tree.js", { spy: true });
 
@@ -75,19 +80,81 @@ test("the output is the same bytes with the cache and without, whatever has chan
   }
 });
 
-test("only what has changed is parsed, printed and compiled, unless another compiler wrote the cache", async () => {
-  const { dir } = await build(PROJECT);
+/** The bundle of a file that has only just changed is not kept. */
+async function settledBuild(dir) {
+  await setTimeout(30);
+  return build(dir);
+}
+
+test("only what has changed is parsed, checked, printed, compiled and bundled, unless another compiler wrote the cache", async () => {
+  const { dir } = await settledBuild(makeFolder(PROJECT));
   const work = async () => {
     vi.clearAllMocks();
-    await build(dir);
-    return [parseTrees, entryModule, standaloneCode].map((spy) => spy.mock.calls.length);
+    await settledBuild(dir);
+    return [parseTrees, checkKeywords, entryModule, standaloneCode, splitModules].map((spy) => spy.mock.calls.length);
   };
+  // Each run parses b.yaml for the spelling of 1.10, and checks named schemas, settings and plain JSON Schema.
+  const always = await work();
+  expect(always).toEqual([1, expect.any(Number), 0, 0, 0]);
+  const more = async () => (await work()).map((count, index) => count - always[index]);
   edit("specs/a.yaml", "maximum: 9", "maximum: 8")(dir);
-  // Each run parses b.yaml for the spelling of 1.10, and compiles the validator of the settings.
-  expect(await work()).toEqual([2, 1, 2]);
+  expect(await more()).toEqual([1, 1, 1, 1, 0]);
+  edit("specs/shared.yaml", "green", "blue")(dir);
+  expect(await more()).toEqual([1, 1, 1, 1, 0]);
+  edit("handlers/paint.ts", "1", "3")(dir);
+  expect(await more()).toEqual([0, 0, 0, 0, 1]);
   // The built compiler is other code than its source, which runs here.
   expect(toolwright(["generate", "--dir", dir]).status).toBe(0);
-  expect(await work()).toEqual([4, 2, 3]);
+  expect(await more()).toEqual([3, 1, 2, 3, 1]);
+});
+
+test("a run that changes nothing loads neither ts-morph nor Ajv, and writes nothing", async () => {
+  const dir = makeFolder({
+    ...PROJECT,
+    "loaded.cjs": 'process.on("exit", () => console.log(Object.keys(require.cache).join()));',
+  });
+  await setTimeout(30);
+  const loaded = () =>
+    toolwright(["generate", "--dir", dir], { cwd: dir, env: { NODE_OPTIONS: "--require ./loaded.cjs" } }).stdout;
+  const times = () =>
+    [CACHE_FILE, ...Object.keys(snapshot(dir))].map((file) => fs.statSync(path.join(dir, file)).mtimeMs);
+  expect(loaded()).toMatch(/ts-morph/);
+  const before = times();
+  expect(loaded()).not.toMatch(/ts-morph|ajv.dist.core/);
+  expect(times()).toEqual(before);
+});
+
+test("a bundle follows what its imports come to mean, though none of its files has changed", async () => {
+  const dir = makeFolder({
+    ...PROJECT,
+    "handlers/paint.ts": 'import word from "word";\nimport near from "../lib/near";\nexport default () => word + near;',
+    "lib/near.js": 'export default "near-js";',
+    "store/1/index.js": 'export default "word-1";',
+    "store/1/package.json": "{}",
+    "store/2/index.js": 'export default "word-2";',
+    "store/2/other.js": 'export default "word-3";',
+    "store/2/package.json": "{}",
+    "node_modules/.keep": "",
+  });
+  const link = (version) => {
+    fs.rmSync(path.join(dir, "node_modules/word"), { force: true });
+    fs.symlinkSync(path.join(dir, "store", version), path.join(dir, "node_modules/word"), "junction");
+  };
+  const changes = {
+    "word-1": () => link("1"),
+    "word-2": () => link("2"),
+    "word-3": () => writeFiles(dir, { "store/2/package.json": '{ "main": "other.js" }' }),
+    "near-ts": () => writeFiles(dir, { "lib/near.ts": 'export default "near-ts";' }),
+    "word-4": () => writeFiles(dir, { "handlers/node_modules/word/index.js": 'export default "word-4";' }),
+  };
+  for (const [word, change] of Object.entries(changes)) {
+    change();
+    await settledBuild(dir);
+    expect(
+      Object.values(snapshot(path.join(dir, "dist"))).some((text) => text.includes(`"${word}"`)),
+      word,
+    ).toBe(true);
+  }
 });
 
 test("a run from the cache reads the same inputs, and finds the places of its errors", async () => {

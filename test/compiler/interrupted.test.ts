@@ -56,9 +56,7 @@ test.for([
   expect([status === 0, stdout, stderr]).toEqual([false, "", ""]);
   const left = timeless(snapshot(dir));
   expect(Object.keys(left).some(isDraft)).toBe(name !== "rmSync");
-  // The cache is sealed with the compiler's code, which the tests run from its source.
-  const isWhole = (file) =>
-    isDraft(file) || file.endsWith("cache.mjs") || [before[file], after[file]].includes(left[file]);
+  const isWhole = (file) => isDraft(file) || [before[file], after[file]].includes(left[file]);
   expect(Object.keys(left).filter((file) => !isWhole(file))).toEqual([]);
   const lacking = left["dist/server.js"].match(/chunks\/[\w.-]+/g).filter((chunk) => !(`dist/${chunk}` in left));
   expect(lacking).toEqual([]);

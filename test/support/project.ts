@@ -5,6 +5,7 @@ import path from "node:path";
 import url from "node:url";
 import { formatDiagnostic } from "../../generator/commands/report.js";
 import { generate } from "../../generator/compile.js";
+import { CACHE_FILE } from "../../generator/shared/cache.js";
 import { PACKAGE_ROOT } from "../../generator/shared/package-root.js";
 
 export const ROOT = PACKAGE_ROOT;
@@ -41,11 +42,11 @@ export function read(dir, file) {
   return fs.readFileSync(path.join(dir, file), "utf8");
 }
 
-/** Every file under a folder, by its relative path. */
+/** Every file under a folder, by its relative path, but for the cache, which holds the times of files. */
 export function snapshot(dir) {
   const names = fs
     .readdirSync(dir, { recursive: true, encoding: "utf8" })
-    .filter((name) => fs.lstatSync(path.join(dir, name)).isFile());
+    .filter((name) => fs.lstatSync(path.join(dir, name)).isFile() && path.basename(name) !== path.basename(CACHE_FILE));
   return Object.fromEntries(names.toSorted().map((name) => [name.replaceAll(path.sep, "/"), read(dir, name)]));
 }
 

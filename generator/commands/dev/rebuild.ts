@@ -4,6 +4,7 @@ import path from "node:path";
 import { errorMessage, isObject, toPosix } from "toolwright/internal/compiler";
 import { generate, type Outcome } from "../../compile.js";
 import type { Model } from "../../model/model.js";
+import type { Cache } from "../../shared/cache.js";
 import { type Inputs, isListed, noteInput, recordInputs, stateOf } from "../../shared/inputs.js";
 
 /** They are looked for, and change the build by being there. */
@@ -17,12 +18,12 @@ export interface Rebuilt {
   inputs: Inputs;
 }
 
-export async function rebuild(projectDir: string): Promise<Rebuilt> {
+export async function rebuild(projectDir: string, cache: Cache): Promise<Rebuilt> {
   const read: Inputs = new Map();
   const built = await recordInputs(read, async (): Promise<Omit<Rebuilt, "inputs">> => {
     for (const file of OPTIONAL_FILES) noteInput(path.join(projectDir, file));
     try {
-      const outcome = await generate(projectDir);
+      const outcome = await generate(projectDir, { cache });
       if (outcome.model) programFiles(outcome.model).forEach(noteInput);
       return { outcome };
     } catch (error) {

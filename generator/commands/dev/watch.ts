@@ -3,9 +3,10 @@ import path from "node:path";
 import { watch } from "chokidar";
 import { errorMessage, UsageError } from "toolwright/internal/compiler";
 import { report } from "../command.js";
-import type { Outcome } from "../../compile.js";
+import { type Outcome, saveCache } from "../../compile.js";
 import { checkChangedHandlers } from "../../handler-check/index.js";
 import { isFolder } from "../../spec/source-file.js";
+import { Cache } from "../../shared/cache.js";
 import { folderAbove, type Inputs, isListed, stateOf } from "../../shared/inputs.js";
 import { rebuild } from "./rebuild.js";
 
@@ -37,13 +38,15 @@ export function onStopSignal(listener: () => void): void {
 /** Builds now and after each change, until the signal aborts. */
 export async function watchProject(watching: Watching): Promise<void> {
   const { projectDir, signal } = watching;
+  const cache = new Cache(projectDir);
   do {
-    const { outcome, failure, inputs } = await rebuild(projectDir);
+    const { outcome, failure, inputs } = await rebuild(projectDir, cache);
     // Ctrl-C reaches the bundler's process too, and fails its build.
     if (failure !== undefined && !signal.aborted) say(`toolwright failed: ${failure}`);
     report(outcome, " Nothing was written.");
     for (const file of outcome.created ?? []) say(`Created ${file}`);
     await watching.onBuilt(outcome);
+    saveCache(projectDir, cache);
     const outdated = new AbortController();
     if (!signal.aborted) void checkHandlers(outcome, outdated.signal);
     if (!signal.aborted) await untilChanged(inputs, signal);

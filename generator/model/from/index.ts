@@ -82,10 +82,9 @@ export class FromReader {
     const { projectDir, cache } = this.scope.build;
     readBytes(file);
     const key = contentHash(`from ${shownPath(projectDir, file)}#${name}`);
-    const earlier = cache?.get(key);
+    const earlier = cache?.get(key) as string | undefined;
     const kept = earlier === undefined ? undefined : (JSON.parse(earlier) as Kept);
     if (kept?.hashes.every(([each, hash]) => this.#hashOf(path.resolve(projectDir, each)) === hash)) {
-      cache!.keep(key, earlier!);
       return kept.schema;
     }
     const { schema, files } = this.#make(file, name);

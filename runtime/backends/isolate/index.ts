@@ -50,7 +50,7 @@ interface ToolSource {
 
 /** A module that a bundler has merged with others cannot be loaded without running them. */
 async function moduleUrlOf({ url, slug, copy }: ToolSource): Promise<string> {
-  const ownFile = new RegExp(`/(tools/${slug}\\.[jt]s|${slug}-[\\dA-Z]{8}\\.m?js)$`);
+  const ownFile = new RegExp(`/(tools/${slug}\\.[jt]s|${slug}-([\\da-f]{16}|[\\dA-Z]{8})\\.m?js)$`);
   return url !== undefined && ownFile.test(url) ? url : pathToFileURL(await unpackProgram(copy)).href;
 }
 

@@ -90,7 +90,7 @@ function parseAll(code, { dist }) {
 
 /** A module's default export. Node would keep each module that it loads. */
 function evaluate(files, name) {
-  const text = files.get(name);
+  const { text } = files.get(name);
   const support = /^import require from "\.\/(.*)";$/m.exec(text)?.[1];
   const body = text.replace(/^import .*$/m, "").replace(/^export default /m, "return ");
   return vm.compileFunction(`"use strict";${body}`, ["require"])(support && evaluate(files, support));

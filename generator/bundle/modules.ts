@@ -1,0 +1,107 @@
+// Makes a chunk of each module of generated/ that is loaded at first use. Each is compiled alone, with marks in place of
+// its imports, so that it is compiled again only when its own text changes. Linking then puts in the chunks' names.
+import path from "node:path";
+import { build, type Plugin } from "esbuild";
+import type { Cache } from "../shared/cache.js";
+import { contentHash, hashOf, type OutputFile } from "../shared/files.js";
+import type { Chunk } from "./chunks.js";
+import { baseOptions, ESM_OPTIONS } from "./esbuild.js";
+import { type BundledRuntime, linkRuntime } from "./runtime.js";
+
+const NAMESPACE = "generated";
+
+/** By each module's path. Its code is cut at its imports: every second part is one, as a path in the project or a chunk's name. */
+export type CompiledModules = ReadonlyMap<string, readonly string[]>;
+
+export async function compileModules(
+  projectDir: string,
+  files: readonly OutputFile[],
+  runtime: BundledRuntime,
+  cache?: Cache,
+): Promise<CompiledModules> {
+  const keyOf = (file: OutputFile): string => `${hashOf(file)} ${file.path}`;
+  const compiled = new Map<string, string[]>();
+  const missing = new Map<string, OutputFile>();
+  for (const file of files) {
+    const earlier = cache?.get(keyOf(file)) as string[] | undefined;
+    if (earlier) compiled.set(file.path, earlier);
+    else missing.set(file.path, file);
+  }
+  if (missing.size === 0) return compiled;
+
+  // No text holds a hash of itself, so nothing that a user wrote can pass for a mark.
+  const mark = `./${contentHash(Array.from(missing.values(), hashOf).join())}-`;
+  const marked = (target: string): string => mark + Buffer.from(target).toString("hex");
+  const paths = [...missing.keys()];
+  const alone: Plugin = {
+    name: "alone",
+    setup(bundler) {
+      // With a plain path, the bundler would prefer an old file on the disk.
+      bundler.onResolve({ filter: /^#\d+$/ }, (entry) => ({
+        path: paths[Number(entry.path.slice(1))]!,
+        namespace: NAMESPACE,
+      }));
+      bundler.onResolve({ filter: /./, namespace: NAMESPACE }, ({ path: specifier, importer }) => {
+        const target = path.isAbsolute(specifier) ? specifier : path.posix.join(importer, "..", specifier);
+        return { path: marked(target), external: true };
+      });
+      bundler.onLoad({ filter: /./, namespace: NAMESPACE }, ({ path: file }) => ({
+        contents: missing.get(file)!.text,
+        loader: file.endsWith(".ts") ? "ts" : "js",
+      }));
+    },
+  };
+  const { outputFiles } = await build({
+    ...baseOptions({ projectDir, external: [] }),
+    banner: ESM_OPTIONS.banner,
+    plugins: [linkRuntime(runtime, marked), alone],
+    entryPoints: paths.map((_, index) => ({ in: `#${index}`, out: String(index) })),
+    outdir: "out",
+    format: "esm",
+    metafile: false,
+  });
+  for (const output of outputFiles) {
+    const file = paths[Number.parseInt(path.basename(output.path))]!;
+    const [first, ...others] = output.text.split(mark);
+    const parts = others.flatMap((part) => {
+      const end = part.indexOf('"');
+      return [Buffer.from(part.slice(0, end), "hex").toString(), part.slice(end)];
+    });
+    compiled.set(file, [first!, ...parts]);
+    cache?.keep(keyOf(missing.get(file)!), compiled.get(file));
+  }
+  return compiled;
+}
+
+export class Linker {
+  readonly #chunks = new Map<string, Chunk>();
+
+  /** `otherChunk` names the chunk of an import that is no generated module. */
+  constructor(
+    private readonly modules: CompiledModules,
+    private readonly otherChunk: (file: string) => string,
+  ) {}
+
+  get chunks(): Chunk[] {
+    return [...this.#chunks.values()];
+  }
+
+  /** The name of a generated module's chunk, by the path that imports it. */
+  link(imported: string): string | undefined {
+    const file = imported.replace(/\.js$/, ".ts");
+    const parts = this.modules.get(file);
+    if (!parts) return undefined;
+    if (!this.#chunks.has(file)) {
+      const imports: string[] = [];
+      const linked = parts.map((part, index) => {
+        if (index % 2 === 0) return part;
+        imports.push(this.link(part) ?? this.otherChunk(part));
+        return `./${imports.at(-1)}`;
+      });
+      const text = linked.join("");
+      const hash = contentHash(text);
+      this.#chunks.set(file, { name: `${path.posix.parse(file).name}-${hash}.mjs`, text, hash, imports });
+    }
+    return this.#chunks.get(file)!.name;
+  }
+}
