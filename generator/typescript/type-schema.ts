@@ -2,7 +2,7 @@
 // own.
 import { type JsonObject, setOwn } from "toolwright/internal/compiler";
 import type { ts } from "ts-morph";
-import { annotationsOf, BadTag } from "./doc-tags.js";
+import { annotate, BadTag } from "./doc-tags.js";
 import { lib } from "./library.js";
 
 /** A generic type may instantiate without end. */
@@ -187,7 +187,7 @@ class TypeConverter {
       this.#checkWritten(held, inner);
       const schema = this.#present(held, inner);
       if (!schema) continue;
-      setOwn(properties, member.name, this.#annotated({ ...this.#ofAlias(node), ...schema }, member));
+      setOwn(properties, member.name, this.#annotated(schema, member));
       if (!(member.flags & lib.SymbolFlags.Optional) && !casesOf(held).some(isAbsent)) required.push(member.name);
     }
     const [index] = this.#checker.getIndexInfosOfType(type);
@@ -212,24 +212,9 @@ class TypeConverter {
     return hasNull ? this.#union(cases, at) : this.#schema(type.getNonNullableType(), at);
   }
 
-  /** The checker forgets the name of `type Id = string`, and its tags with it. */
-  #ofAlias(member: ts.Node | undefined): JsonObject {
-    const written =
-      member && (lib.isPropertySignature(member) || lib.isPropertyDeclaration(member)) ? member.type : undefined;
-    const named =
-      written && lib.isTypeReferenceNode(written) ? this.#checker.getSymbolAtLocation(written.typeName) : undefined;
-    const symbol = named && named.flags & lib.SymbolFlags.Alias ? this.#checker.getAliasedSymbol(named) : named;
-    const isForgotten =
-      symbol && symbol.flags & lib.SymbolFlags.TypeAlias && !this.#checker.getDeclaredTypeOfSymbol(symbol).aliasSymbol;
-    return isForgotten && !this.#isBuiltIn(symbol) ? this.#annotated({}, symbol) : {};
-  }
-
   #annotated(schema: JsonObject, symbol: ts.Symbol | undefined): JsonObject {
-    if (!symbol) return schema;
     try {
-      const { integer, ...stated } = { ...schema, ...annotationsOf(this.#checker, symbol) };
-      const hasType = "type" in stated || "anyOf" in stated || "$ref" in stated;
-      return !integer ? stated : hasType ? asInteger(stated) : { ...stated, integer };
+      return symbol ? annotate(this.#checker, schema, symbol) : schema;
     } catch (error) {
       throw error instanceof BadTag ? new Unfit(error.message, error.node) : error;
     }
@@ -288,12 +273,6 @@ function typeOfValues(values: readonly unknown[]): string {
 
 function byValue(a: string | number | boolean, b: string | number | boolean): number {
   return typeof a === typeof b ? Number(a > b) - Number(a < b) : typeof a < typeof b ? -1 : 1;
-}
-
-function asInteger(schema: JsonObject): JsonObject {
-  if (schema.type === "number") return { ...schema, type: "integer" };
-  if (Array.isArray(schema.anyOf)) return { ...schema, anyOf: (schema.anyOf as JsonObject[]).map(asInteger) };
-  return schema.type === "array" ? { ...schema, items: asInteger(schema.items as JsonObject) } : schema;
 }
 
 function patternOf({ texts, types }: ts.TemplateLiteralType): string {

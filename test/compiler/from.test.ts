@@ -26,6 +26,7 @@ export interface Ticket extends Base {
   owner: Pick<Person, "name"> | null;
   parent?: Ticket;
   labels?: Readonly<Record<string, boolean>>;
+  links?: Id[] | null;
   spot?: [number, number];
   code?: \`v\${number}\`;
   key?: string & { brand: "key" };
@@ -103,6 +104,7 @@ describe("from", () => {
         },
         parent: { $ref: "#/$defs/Ticket" },
         labels: { type: "object", additionalProperties: { type: "boolean" } },
+        links: { anyOf: [{ type: "array", items: { type: "string", pattern: "^T-\\d+$" } }, { type: "null" }] },
         spot: {
           type: "array",
           prefixItems: [{ type: "number" }, { type: "number" }],

@@ -136,7 +136,7 @@ export class CodeEditor {
     const field = hasNoType ? undefined : checker.getTypeAtLocation(input).getProperty(old);
     const stated = field?.declarations?.[0];
     if (stated && this.#isAuthors(stated.getSourceFile().fileName)) {
-      if (this.#isOnlyFor(handler, stated)) this.#rename(field!, name, true);
+      if (this.#isOnlyFor(handler, stated)) this.#rename(field, name, true);
       else
         this.renaming.notes.push(
           `${this.#where(stated)} is in the type of the handler's input, and may have other uses. It is still "${old}".`,
@@ -170,7 +170,7 @@ export class CodeEditor {
         ts.isJSDocTypedefTag(node) ||
         ts.isClassLike(node),
     );
-    const name = named && ts.getNameOfDeclaration(named as ts.Declaration);
+    const name = named && ts.getNameOfDeclaration(named);
     if (!name) return member.getSourceFile() === handler.getSourceFile();
     return (
       this.#service.findRenameLocations(name.getSourceFile().fileName, name.getStart(), false, false, {})?.length === 2

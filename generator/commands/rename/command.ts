@@ -14,6 +14,6 @@ export const RENAME: Command = {
       const forms = Object.entries(FORMS).map((each) => `  toolwright rename ${each.join(" ")}`);
       throw new UsageError(["Usage:", ...forms].join("\n"));
     }
-    return (await import("./run.js")).rename(dir, kind as keyof typeof FORMS, names, flags.has("dry-run"));
+    return (await import("./run.js")).rename(dir, kind, names, flags.has("dry-run"));
   },
 };

@@ -20,7 +20,7 @@ interface Edit {
 interface Original {
   bytes: Buffer;
   text: string;
-  encode(text: string): Buffer;
+  encode: (text: string) => Buffer;
 }
 
 export class Edits {

@@ -29,6 +29,7 @@ export class FromReader {
   readonly #types = new Map<string, ExportedTypes>();
   readonly #documents = new Map<string, Located | undefined>();
   readonly #hashes = new Map<string, string>();
+  readonly #started = Date.now();
 
   constructor(private readonly scope: Scope) {}
 
@@ -84,13 +85,17 @@ export class FromReader {
     const key = contentHash(`from ${shownPath(projectDir, file)}#${name}`);
     const earlier = cache?.get(key) as string | undefined;
     const kept = earlier === undefined ? undefined : (JSON.parse(earlier) as Kept);
-    if (kept?.hashes.every(([each, hash]) => this.#hashOf(path.resolve(projectDir, each)) === hash)) {
+    // All are hashed before any is read, so that an edit in between is seen by the next run.
+    const changed = kept?.hashes.filter(([each, hash]) => this.#hashOf(path.resolve(projectDir, each)) !== hash);
+    if (kept && changed?.length === 0) {
       return kept.schema;
     }
     const { schema, files } = this.#make(file, name);
     const followed = [...new Set([...files.map(orItsManifest), path.join(projectDir, "tsconfig.json")])];
     const hashes = followed.toSorted().map((each) => [shownPath(projectDir, each), this.#hashOf(each)]);
-    cache?.keep(key, JSON.stringify({ schema, hashes }));
+    const isSettled = (each: string): boolean =>
+      (fs.statSync(each, { throwIfNoEntry: false })?.ctimeMs ?? 0) < this.#started;
+    if (followed.every(isSettled)) cache?.keep(key, JSON.stringify({ schema, hashes }));
     return schema;
   }
 
