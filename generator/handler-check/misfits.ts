@@ -69,6 +69,8 @@ export function misfitsOf(checker: ts.TypeChecker, value: ts.Type, target: ts.Ty
     }
     const isAlike = (member: ts.Type): boolean =>
       isObject(member) && isList(member) === isList(got) && isResult(member) === isResult(got);
+    const takesAny = (member: ts.Type): boolean => !isAlike(member) && checker.isTypeAssignableTo(got, member);
+    if (membersOf(wanted).some(takesAny)) return [];
     const attempts = membersOf(wanted)
       .filter(isAlike)
       .map((member) => compareObjects(got, member, depth + 1));
@@ -76,7 +78,7 @@ export function misfitsOf(checker: ts.TypeChecker, value: ts.Type, target: ts.Ty
     const cost = (misfits: Misfit[]): number =>
       misfits.reduce((sum, misfit) => sum + (misfit.got && misfit.wanted.flags & TypeFlags.Literal ? 100 : 1), 0);
     const best = attempts.toSorted((a, b) => cost(a) - cost(b))[0];
-    return best ?? (checker.isTypeAssignableTo(got, wanted) ? [] : whole);
+    return best ?? whole;
   };
 
   const compareObjects = (got: ts.Type, wanted: ts.Type, depth: number): Misfit[] => {

@@ -127,6 +127,8 @@ describe("check, with no generated/ and nothing installed", () => {
   middleware: [../hooks.ts#around]
   audit: ../hooks.ts#audit
   authenticate: ../hooks.ts#signIn
+resources:
+  data: { uri: "notes://data", handler: ../hooks.ts#data }
 prompts:
   review: { description: Reviews., input: { tone: string }, template: Be kind., complete: ../hooks.ts#complete }
 `,
@@ -134,7 +136,8 @@ prompts:
 export const around = (call, next) => (call.title ? next() : 1);
 export const audit = ({ outcom }) => outcom;
 export const signIn = async () => ({ id: 7 });
-export const complete = () => [1, 2];`,
+export const complete = () => [1, 2];
+export const data = () => ({ any: "object" });`,
       ...Object.fromEntries(
         handlers.map(([file, text]) => [`handlers/${file}`, text.replaceAll("$Handler", typeOf(file))]),
       ),
