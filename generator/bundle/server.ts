@@ -3,7 +3,7 @@ import path from "node:path";
 import { STANDALONE_DIR } from "../emit/declarations.js";
 import { emitCode } from "../emit/index.js";
 import { emitPrebuilt, tablesOf } from "../emit/prebuilt.js";
-import type { Reuse } from "../emit/reuse.js";
+import { AFRESH, type Reuse } from "../emit/reuse.js";
 import { planValidators } from "../emit/validators.js";
 import type { Model } from "../model/model.js";
 import type { Cache } from "../shared/cache.js";
@@ -30,13 +30,16 @@ export interface BuiltServer {
 }
 
 /** Throws the bundler's failure. */
-export async function buildServer(model: Model, { stubs = [], cache, reuse }: Options = {}): Promise<BuiltServer> {
+export async function buildServer(
+  model: Model,
+  { stubs = [], cache, reuse = AFRESH }: Options = {},
+): Promise<BuiltServer> {
   const { projectDir } = model;
   const [support, assets] = await Promise.all([validatorSupport.get(), siteAssets.get()]);
   const byPath = (files: readonly OutputFile[]): VirtualFiles =>
     new Map(files.map((file) => [path.join(projectDir, file.path), file.text]));
-  using validators = planValidators(model, { support, cache });
-  const tables = tablesOf(model, assets);
+  using validators = planValidators(model, { support, cache, reuse });
+  const tables = tablesOf(model, assets, reuse);
   const sources = { projectDir, external: model.server.external, standIns: byPath(stubs) };
   const generated = [
     ...validators.shared,

@@ -13,8 +13,8 @@ interface StoredTables {
 
 export function storeTables(tables: Tables): StoredTables {
   const chunks = new Map(
-    Object.entries(tables).map(([table, json]) => {
-      const [text, extension] = table === "listing" ? [asLines(json), "jsonl"] : [json, "json"];
+    Object.entries(tables.json).map(([table, json]) => {
+      const [text, extension] = table === "listing" ? [tables.listingLines, "jsonl"] : [json, "json"];
       const hash = contentHash(text);
       return [`${table}.mjs`, { name: `${table}-${hash}.${extension}`, text, hash }];
     }),
@@ -30,12 +30,4 @@ export default { ...JSON.parse(rest), tools };`;
       return chunk && reader(toChunks + chunk.name);
     });
   return { chunks: [...chunks.values()], link };
-}
-
-/** A line of ASCII for each tool, sent as it is, after one for all else. So a start neither decodes nor parses them. */
-function asLines(listing: string): string {
-  const { tools, ...rest } = JSON.parse(listing) as { tools: string[] };
-  return [JSON.stringify(rest), ...tools]
-    .join("\n")
-    .replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

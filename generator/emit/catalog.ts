@@ -74,7 +74,7 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
   };
 }
 
-function toolEntry(tool: Tool): JsonObject {
+export function toolEntry(tool: Tool): JsonObject {
   return {
     ...tool.listing,
     group: tool.group?.name,

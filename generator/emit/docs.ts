@@ -29,12 +29,16 @@ handlebars.registerHelper({
   join: (values: readonly string[]) => values.join(", "),
 });
 
+let compiled: { template: string; render: Handlebars.TemplateDelegate } | undefined;
+
 /** `docs/tools.md`. Throws if the template, which a project may replace, does not run. */
 export function emitDocs(model: Model, template: string, reuse = AFRESH): OutputFile {
   const tools = new Map(model.tools.map((tool) => [tool.name, tool]));
   const section = (view: { name: string }, { fn }: Handlebars.HelperOptions): string =>
     reuse.ofEntry(tools.get(view.name)!, "docs", () => fn(view));
-  const body = handlebars.compile(template, { noEscape: true })(docsView(model), { helpers: { section } });
+  if (compiled?.template !== template)
+    compiled = { template, render: handlebars.compile(template, { noEscape: true }) };
+  const body = compiled.render(docsView(model), { helpers: { section } });
   return { path: "docs/tools.md", text: `<!-- ${notice()} -->\n${body.trim()}\n` };
 }
 

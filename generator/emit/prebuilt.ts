@@ -1,60 +1,97 @@
 // Work done ahead of the server's start, and paths that differ from machine to machine. Git ignores all of it.
 import path from "node:path";
-import { type EmbeddedFile, summaryOf, toPosix } from "toolwright/internal/compiler";
-import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
+import { type EmbeddedFile, type JsonObject, summaryOf, toPosix } from "toolwright/internal/compiler";
+import { type AnyEntry, entriesOf, type Model, type Tool } from "../model/model.js";
 import { contentHash, notice, type OutputFile } from "../shared/files.js";
-import { catalogOf } from "./catalog.js";
+import { catalogOf, toolEntry } from "./catalog.js";
+import type { Reuse } from "./reuse.js";
 
 export const PREBUILT_DIR = "generated/prebuilt";
 
 /** Once it is bundled, a CommonJS module has all its exports under `default`. */
 const EXPORT_OF = "const exportOf = (module, name) => module[name] ?? module.default?.[name];";
 
-/** The JSON that a server loads at first use, by name. */
-export type Tables = Record<"listing" | "commands" | "catalog" | "site", string>;
+/** The JSON that a server loads at first use. */
+export type TableName = "listing" | "commands" | "catalog" | "site";
 
-export function tablesOf(model: Model, siteAssets: Record<string, string>): Tables {
+export interface Tables {
+  json: Record<TableName, string>;
+  /** The listing as a line of ASCII for each tool, sent as it is, after one for all else. So a start neither decodes nor parses them. */
+  listingLines: string;
+}
+
+export function tablesOf(model: Model, siteAssets: Record<string, string>, reuse: Reuse): Tables {
+  const ofTools = (part: string, make: (tool: Tool) => string): string[] =>
+    model.tools.map((tool) => reuse.quickOfEntry(tool, part, () => make(tool)));
+  const listing = listingOf(model);
+  const lineOf = (tool: Tool): string => reuse.quickOfEntry(tool, "line", () => asAscii(JSON.stringify(tool.listing)));
   return {
-    listing: listingJson(model),
-    commands: commandsJson(model),
-    catalog: JSON.stringify(catalogOf(model)),
-    site: JSON.stringify({ $comment: notice(), ...siteAssets }),
+    json: {
+      listing: withTools(
+        listing,
+        ofTools("listed", (tool) => JSON.stringify(JSON.stringify(tool.listing))),
+      ),
+      commands: withTools(
+        commandsOf(model),
+        ofTools("command", (tool) => JSON.stringify(commandOf(tool))),
+      ),
+      catalog: withTools(
+        catalogOf({ ...model, tools: [] }),
+        ofTools("row", (tool) => JSON.stringify(toolEntry(tool))),
+      ),
+      site: JSON.stringify({ $comment: notice(), ...siteAssets }),
+    },
+    listingLines: [asAscii(JSON.stringify(listing)), ...model.tools.map(lineOf)].join("\n"),
   };
 }
 
-function listingJson({ tools, resources, prompts }: Model): string {
+/** `tools` are JSON already. They take the place of the table's own, or come last. */
+function withTools(table: JsonObject, tools: readonly string[]): string {
+  const members = Object.entries({ ...table, tools }).map(
+    ([name, value]) => `"${name}":${value === tools ? `[${tools.join(",")}]` : JSON.stringify(value)}`,
+  );
+  return `{${members.join(",")}}`;
+}
+
+function asAscii(json: string): string {
+  return json.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+function listingOf({ tools, resources, prompts }: Model): JsonObject {
   const serialise = (entries: readonly AnyEntry[]): string[] => entries.map((entry) => JSON.stringify(entry.listing));
   const variants = tools
     .filter((tool) => tool.readOnlyListing)
     .map((tool) => [tool.name, JSON.stringify(tool.readOnlyListing)]);
-  return JSON.stringify({
+  return {
     $comment: notice(),
-    tools: serialise(tools),
     readOnlyTools: Object.fromEntries(variants),
     resources: serialise(resources),
     prompts: serialise(prompts),
-  });
+  };
 }
 
-function commandsJson({ tools, resources, prompts }: Model): string {
-  return JSON.stringify({
+function commandOf({ name, listing, input, output, route, examples, outputFile, wrapsOutput }: Tool): object {
+  return {
+    name,
+    summary: summaryOf(listing.description as string),
+    description: listing.description,
+    input: input.resolved,
+    output: output?.checked,
+    route,
+    examples: examples.filter((example) => example.error === undefined).map((example) => example.input ?? {}),
+    outputFile,
+    wrapsOutput,
+  };
+}
+
+function commandsOf({ resources, prompts }: Model): JsonObject {
+  return {
     $comment: notice(),
-    tools: tools.map(({ name, listing, input, output, route, examples, outputFile, wrapsOutput }) => ({
-      name,
-      summary: summaryOf(listing.description as string),
-      description: listing.description,
-      input: input.resolved,
-      output: output?.checked,
-      route,
-      examples: examples.filter((example) => example.error === undefined).map((example) => example.input ?? {}),
-      outputFile,
-      wrapsOutput,
-    })),
     resources: Object.fromEntries(resources.map(({ name, description }) => [name, description])),
     prompts: Object.fromEntries(
       prompts.map(({ name, description, input }) => [name, { description, input: input.resolved }]),
     ),
-  });
+  };
 }
 
 export function emitPrebuilt(model: Model, tables: Tables): OutputFile[] {
@@ -92,7 +129,7 @@ export function emitPrebuilt(model: Model, tables: Tables): OutputFile[] {
     "index.mjs",
     `${EXPORT_OF}\nconst loaders = ${table(loaders, "async () =>")};\nexport const prebuilt = (name) => loaders[name];`,
   );
-  for (const [name, json] of Object.entries(tables)) modules.set(`${name}.mjs`, `export default ${json};`);
+  for (const [name, json] of Object.entries(tables.json)) modules.set(`${name}.mjs`, `export default ${json};`);
   if (model.server.staticFiles) {
     const pages = Array.from(model.server.staticFiles, ([url, file]) => [
       url,

@@ -1,6 +1,6 @@
 import { type AnyEntry, entriesOf, type Model, type Worker } from "../model/model.js";
 import { code, literal, Raw } from "./code.js";
-import type { Tables } from "./prebuilt.js";
+import type { TableName } from "./prebuilt.js";
 import {
   constant,
   exportOf,
@@ -24,7 +24,7 @@ function defineServer(model: Model): object {
   };
   const loadable = (kind: string, rows: readonly object[]): unknown =>
     rows.length === 0 ? [] : new Raw(code`withLoaders("${kind}", () => import("./entries.js"), ${literal(rows)})`);
-  const prebuilt = (name: keyof Tables | "static"): Raw => new Raw(`() => import("./prebuilt/${name}.mjs")`);
+  const prebuilt = (name: TableName | "static"): Raw => new Raw(`() => import("./prebuilt/${name}.mjs")`);
   const hook = (key: string): Raw => new Raw(`async () => (await import("./hooks.js")).${key}`);
   const { name, version, title, instructions, strictArguments, staticFiles } = model.server;
   return {

@@ -4,6 +4,7 @@ import { standaloneCode } from "../model/ajv.js";
 import { type AnyEntry, entriesOf, type Model } from "../model/model.js";
 import type { Cache } from "../shared/cache.js";
 import { type Content, contentHash, fileOf, notice, type OutputFile } from "../shared/files.js";
+import { AFRESH, type Reuse } from "./reuse.js";
 import { startCompiling } from "./validator-code.js";
 
 export const VALIDATORS_DIR = "generated/validators";
@@ -15,6 +16,7 @@ export interface ValidatorSources {
   /** An expression for the `require` of Ajv's code. */
   support: string;
   cache?: Cache;
+  reuse?: Reuse;
 }
 
 export interface Validators extends Disposable {
@@ -31,7 +33,7 @@ export function validatorName({ slug }: AnyEntry): string {
 }
 
 /** In a large project the work begins on another thread, while the caller emits and bundles the rest. */
-export function planValidators(model: Model, { support, cache }: ValidatorSources): Validators {
+export function planValidators(model: Model, { support, cache, reuse = AFRESH }: ValidatorSources): Validators {
   const supportName = `support-${contentHash(support)}.mjs`;
   const supportText = `// ${notice()}\nexport default ${support};\n`;
   const moduleOf = (value: string): string => {
@@ -44,7 +46,11 @@ export function planValidators(model: Model, { support, cache }: ValidatorSource
   const missing = new Map<string, SchemaObject[]>();
   for (const entry of entriesOf(model)) {
     const schemas = [entry.input.checked, ...(entry.kind === "tool" && entry.output ? [entry.output.checked] : [])];
-    const chunk = `validate-${contentHash(JSON.stringify([supportName, schemas]))}.mjs`;
+    const chunk = reuse.ofEntry(
+      entry,
+      "validator",
+      () => `validate-${contentHash(JSON.stringify([supportName, schemas]))}.mjs`,
+    );
     chunkNames.set(validatorName(entry), chunk);
     if (chunks.has(chunk) || missing.has(chunk)) continue;
     const earlier = cache?.takeFile(chunk, pathOf(validatorName(entry)));
@@ -52,9 +58,7 @@ export function planValidators(model: Model, { support, cache }: ValidatorSource
     else chunks.set(chunk, earlier);
   }
   const schema = settingsSchema(model);
-  const compileSettings = (): string => moduleOf(expressionOf(standaloneCode(schema)));
-  const settings =
-    cache?.reuse(`${contentHash(JSON.stringify(schema))} settings`, compileSettings) ?? compileSettings();
+  const settings = reuse.ofData(schema, "settings", () => moduleOf(expressionOf(standaloneCode(schema))));
   const compilation = startCompiling([...missing.values()].flat(), missing.size >= LEAST_FOR_THREAD);
   return {
     ...compilation,

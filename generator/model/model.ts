@@ -158,6 +158,8 @@ export interface Contract {
   checked: SchemaObject;
   /** What clients see. */
   published: SchemaObject;
+  /** Stands for all of these in a key of the cache, if the contract is kept there. */
+  hash?: string;
 }
 
 /** One of the backends in the table. */

@@ -21,5 +21,7 @@ export function reuseContract(scope: Scope, written: Located, direction: string,
   if (earlier) return earlier;
   const { reports } = diagnostics;
   const contract = read();
-  return diagnostics.reports === reports ? cache.keep(key, contract) : contract;
+  return diagnostics.reports === reports
+    ? cache.keep(key, { ...contract, hash: contentHash(JSON.stringify(contract)) })
+    : contract;
 }

@@ -27,6 +27,7 @@ function hashOfCompiler(): string {
 interface Kept {
   value?: unknown;
   json?: string;
+  isInMemoryOnly?: true;
 }
 
 /** JSON data, each value under a key that stands for all that it was made from. No value may be changed. */
@@ -34,7 +35,9 @@ export class Cache {
   #earlier: Map<string, Kept>;
   #used = new Map<string, Kept>();
   #isSaved = true;
-  /** The output files that this run has found untouched. */
+  /** The hash and state of each file that the last run left. */
+  #written: Map<string, string> | undefined;
+  /** Those that this run has found untouched. */
   #untouched = new Map<string, string>();
 
   constructor(private readonly projectDir: string) {
@@ -56,6 +59,12 @@ export class Cache {
 
   reuse<T>(key: string, make: () => T): T {
     return (this.get(key) as T | undefined) ?? this.keep(key, make());
+  }
+
+  /** For a value that is as quick to make as to read from the disk. */
+  reuseInMemory<T>(key: string, make: () => T): T {
+    if (this.get(key) === undefined) this.#used.set(key, { value: make(), isInMemoryOnly: true });
+    return this.get(key) as T;
   }
 
   /** For a large text that is an output file too. It is read only if it is asked for, or the file has been touched. */
@@ -80,7 +89,7 @@ export class Cache {
 
   /** Whether the last run left this content in the file, and nothing has touched it since. */
   isWritten(file: string, hash: string): boolean {
-    const known = (this.get(WRITTEN) as Record<string, string> | undefined)?.[file];
+    const known = (this.#written ??= new Map(this.get(WRITTEN) as [string, string][] | undefined)).get(file);
     if (!known?.startsWith(hash)) return false;
     if (this.#untouched.has(file)) return true;
     if (known !== this.#recordOf(file, hash)) return false;
@@ -91,19 +100,16 @@ export class Cache {
   /** Forgets what a failed run kept, which may rest on an error. */
   begin(): void {
     this.#used = new Map();
+    this.#written = undefined;
     this.#untouched = new Map();
   }
 
   /** Ends a run that has put these files on the disk, or found them there. */
   commit(files: readonly OutputFile[]): void {
-    if (files.some((file) => !this.isWritten(file.path, hashOf(file)))) {
-      const recordOf = (file: OutputFile): string => {
-        const [known, hash] = [this.#untouched.get(file.path), hashOf(file)];
-        return known?.startsWith(hash) ? known : this.#recordOf(file.path, hash);
-      };
-      this.keep(WRITTEN, Object.fromEntries(files.map((file) => [file.path, recordOf(file)])));
-    }
-    for (const [key, kept] of this.#used) this.#isSaved &&= this.#earlier.get(key) === kept;
+    const changed = files.filter((file) => !this.isWritten(file.path, hashOf(file)));
+    for (const file of changed) this.#untouched.set(file.path, this.#recordOf(file.path, hashOf(file)));
+    if (changed.length > 0) this.keep(WRITTEN, [...this.#untouched]);
+    for (const [key, kept] of this.#used) this.#isSaved &&= kept.isInMemoryOnly || this.#earlier.get(key) === kept;
     this.#earlier = this.#used;
     this.begin();
   }
@@ -112,9 +118,8 @@ export class Cache {
   unsavedFile(): OutputFile | undefined {
     if (this.#isSaved) return undefined;
     this.#isSaved = true;
-    const lines = Array.from(
-      this.#earlier,
-      ([key, kept]) => `${JSON.stringify(key)}:\t${(kept.json ??= JSON.stringify(kept.value))},\n`,
+    const lines = Array.from(this.#earlier, ([key, kept]) =>
+      kept.isInMemoryOnly ? "" : `${JSON.stringify(key)}:\t${(kept.json ??= JSON.stringify(kept.value))},\n`,
     );
     const code = OPENING + lines.join("") + CLOSING;
     return { path: CACHE_FILE, text: headOf(code) + code };

@@ -6,7 +6,6 @@ import type { SpecDocument } from "./format.js";
 import { findPart, type IncludeTarget, resolveInclude, SPEC_EXTENSION } from "./includes.js";
 import type { Item, Located, Mapping } from "./located.js";
 import { FileProblem, isFolder, listFiles, readSource, shownPath } from "./source-file.js";
-import { checkStructure } from "./structure.js";
 import { readYaml } from "./yaml.js";
 
 type IncludeSpec = Item<SpecDocument["include"]>;
@@ -133,7 +132,6 @@ class Loader {
     if (!this.#read.has(file)) {
       const documents = this.#parse(file);
       this.#isComplete &&= documents !== undefined;
-      for (const document of documents ?? []) checkStructure(document, this.diagnostics);
       this.#read.set(
         file,
         (documents ?? []).filter((document): document is Located<SpecDocument> => isObject(document.value)),
@@ -144,7 +142,7 @@ class Loader {
 
   #parse(file: string): Located[] | undefined {
     try {
-      return readYaml(readSource(this.projectDir, file), this.diagnostics, this.cache);
+      return readYaml(readSource(this.projectDir, file), this.diagnostics, this.cache, "document");
     } catch (error) {
       if (!(error instanceof FileProblem)) throw error;
       this.diagnostics.error(startOf(shownPath(this.projectDir, file)), error.code, `This file ${error.message}`);

@@ -6,6 +6,8 @@ import { contentHash } from "../shared/files.js";
 import type { Code, Diagnostics, Place } from "./diagnostics.js";
 import { Located, type Origin, type Step } from "./located.js";
 import { MAX_FILE_BYTES, type SourceFile } from "./source-file.js";
+import type { SpecPart } from "./spec-validator.js";
+import { checkStructure } from "./structure.js";
 import {
   bracketsNestDeeperThan,
   isMergeKey,
@@ -23,17 +25,24 @@ const BYTES_PER_NODE = 32;
 /** Schemas often bound a number by a 64-bit limit, where the nearest double does as well. */
 const MAY_ROUND = /^(exclusiveM|m)(in|ax)imum$/;
 
-/** The documents of a file, or undefined if it cannot be read as YAML. */
-export function readYaml(file: SourceFile, diagnostics: Diagnostics, cache?: Cache): Located[] | undefined {
+/** The documents of a file, or undefined if it cannot be read as YAML. With a `part`, each has been held to it. */
+export function readYaml(
+  file: SourceFile,
+  diagnostics: Diagnostics,
+  cache?: Cache,
+  part?: SpecPart,
+): Located[] | undefined {
   let trees: YamlTree[] | undefined;
   const originAt = (index: number): Origin => originOf(file, () => (trees ??= parseTrees(file.text))[index]!);
-  const key = contentHash(file.text);
+  const key = `${contentHash(file.text)} ${part}`;
   const cached = cache?.get(key) as string | undefined;
   const { reports } = diagnostics;
   const documents = cached
     ? (JSON.parse(cached) as { value?: unknown }[]).map(({ value }, index) => new Located(value, originAt(index)))
     : parseDocuments(file, diagnostics, originAt);
-  // It is kept as text, since later checks mend the data.
+  if (part && !cached)
+    for (const each of documents ?? []) if (each.value !== undefined) checkStructure(each, diagnostics, part);
+  // It is kept as text, since later checks may mend the data.
   if (documents && !cached && diagnostics.reports === reports)
     cache?.keep(key, JSON.stringify(documents.map(({ value }) => ({ value }))));
   return documents?.filter(({ value }) => value !== undefined);

@@ -93,9 +93,9 @@ test("only what has changed is parsed, checked, printed, compiled and bundled, u
     await settledBuild(dir);
     return [parseTrees, checkKeywords, entryModule, standaloneCode, splitModules].map((spy) => spy.mock.calls.length);
   };
-  // Each run parses b.yaml for the spelling of 1.10, and checks named schemas, settings and plain JSON Schema.
+  // Each run checks named schemas, settings and plain JSON Schema.
   const always = await work();
-  expect(always).toEqual([1, expect.any(Number), 0, 0, 0]);
+  expect(always).toEqual([0, expect.any(Number), 0, 0, 0]);
   const more = async () => (await work()).map((count, index) => count - always[index]);
   edit("specs/a.yaml", "maximum: 9", "maximum: 8")(dir);
   expect(await more()).toEqual([1, 1, 1, 1, 0]);
@@ -105,7 +105,7 @@ test("only what has changed is parsed, checked, printed, compiled and bundled, u
   expect(await more()).toEqual([0, 0, 0, 0, 1]);
   // The built compiler is other code than its source, which runs here.
   expect(toolwright(["generate", "--dir", dir]).status).toBe(0);
-  expect(await more()).toEqual([3, 1, 2, 3, 1]);
+  expect(await more()).toEqual([4, 1, 2, 3, 1]);
 });
 
 test("a run that changes nothing loads neither ts-morph nor Ajv, and writes nothing", async () => {
