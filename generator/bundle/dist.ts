@@ -9,7 +9,7 @@ import { notice, type OutputFile } from "../shared/files.js";
 import { CHUNKS_DIR, type ModuleChunk, reachedFrom } from "./chunks.js";
 import { bundleCode } from "./code.js";
 import { type Bundling, baseOptions, realPaths, sourcesOf } from "./esbuild.js";
-import { compileModules, Linker } from "./modules.js";
+import { compileModules, Linker, runtimeModules } from "./modules.js";
 import { bundledRuntime, linkRuntime } from "./runtime.js";
 import { storeTables } from "./tables.js";
 
@@ -59,13 +59,12 @@ export async function bundleDist(model: Model, bundling: Bundling, parts: Parts)
     compileModules(
       projectDir,
       parts.generated.filter((file) => LAZY.test(file.path)),
-      runtime,
       parts.cache,
     ),
   ]);
   const bySource = new Map(code.map((chunk) => [chunk.source && path.resolve(projectDir, chunk.source), chunk]));
   const chunkOf = (file: string): ModuleChunk | undefined => bySource.get(codeFiles.get(file) ?? "");
-  const linker = new Linker(modules, (file) => {
+  const linker = new Linker(new Map([...modules, ...runtimeModules(runtime)]), (file) => {
     const name = path.posix.basename(file);
     // What is left is a chunk of the runtime, or the copy of an isolated tool, which is never loaded here.
     return parts.validatorChunks.get(name) ?? sourcesOf(projectDir, file).map(chunkOf).find(Boolean)?.name ?? name;

@@ -101,12 +101,16 @@ export function realPaths(code: readonly { file: string }[]): Map<string, string
   // A thousand files may share a folder.
   const folders = new Map<string, string>();
   const realPathOf = (file: string): string => {
-    if (fs.lstatSync(file).isSymbolicLink()) return fs.realpathSync(file);
+    try {
+      if (fs.lstatSync(file).isSymbolicLink()) return fs.realpathSync(file);
+    } catch {
+      return file;
+    }
     const folder = path.dirname(file);
     if (!folders.has(folder)) folders.set(folder, fs.realpathSync(folder));
     return path.join(folders.get(folder)!, path.basename(file));
   };
-  return new Map(code.map(({ file }) => [file, fs.existsSync(file) ? realPathOf(file) : file]));
+  return new Map(code.map(({ file }) => [file, realPathOf(file)]));
 }
 
 /** Only a file that the bundler finds by itself, as it does an entry point, is read with its tsconfig.json. */

@@ -3,10 +3,10 @@
 import path from "node:path";
 import { build, type Plugin } from "esbuild";
 import type { Cache } from "../shared/cache.js";
-import { contentHash, hashOf, type OutputFile } from "../shared/files.js";
+import { contentHash, hashOf, notice, type OutputFile } from "../shared/files.js";
 import type { Chunk } from "./chunks.js";
 import { baseOptions, ESM_OPTIONS } from "./esbuild.js";
-import { type BundledRuntime, linkRuntime } from "./runtime.js";
+import type { BundledRuntime } from "./runtime.js";
 
 const NAMESPACE = "generated";
 
@@ -16,7 +16,6 @@ export type CompiledModules = ReadonlyMap<string, readonly string[]>;
 export async function compileModules(
   projectDir: string,
   files: readonly OutputFile[],
-  runtime: BundledRuntime,
   cache?: Cache,
 ): Promise<CompiledModules> {
   const keyOf = (file: OutputFile): string => `${hashOf(file)} ${file.path}`;
@@ -42,7 +41,7 @@ export async function compileModules(
         namespace: NAMESPACE,
       }));
       bundler.onResolve({ filter: /./, namespace: NAMESPACE }, ({ path: specifier, importer }) => {
-        const target = path.isAbsolute(specifier) ? specifier : path.posix.join(importer, "..", specifier);
+        const target = specifier.startsWith(".") ? path.posix.join(importer, "..", specifier) : specifier;
         return { path: marked(target), external: true };
       });
       bundler.onLoad({ filter: /./, namespace: NAMESPACE }, ({ path: file }) => ({
@@ -53,11 +52,13 @@ export async function compileModules(
   };
   const { outputFiles } = await build({
     ...baseOptions({ projectDir, external: [] }),
-    banner: ESM_OPTIONS.banner,
-    plugins: [linkRuntime(runtime, marked), alone],
+    banner: { js: `// ${notice()}` },
+    plugins: [alone],
     entryPoints: paths.map((_, index) => ({ in: `#${index}`, out: String(index) })),
     outdir: "out",
     format: "esm",
+    // The modules share nothing, but this has them all written in one pass.
+    splitting: true,
     metafile: false,
   });
   for (const output of outputFiles) {
@@ -71,6 +72,16 @@ export async function compileModules(
     cache?.keep(keyOf(missing.get(file)!), compiled.get(file));
   }
   return compiled;
+}
+
+/** For each entry of the runtime, which is CommonJS, the ES module that stands for it. */
+export function runtimeModules({ entries }: BundledRuntime): CompiledModules {
+  return new Map(
+    Object.entries(entries).map(([specifier, { chunk, exports }]) => [
+      specifier,
+      [`${ESM_OPTIONS.banner.js}\nexport const { ${exports.join(", ")} } = require("`, chunk, '");\n'],
+    ]),
+  );
 }
 
 export class Linker {
