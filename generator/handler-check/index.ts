@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import fs from "node:fs";
 import { Worker } from "node:worker_threads";
+import { errorMessage } from "toolwright/internal/compiler";
 import { emitCode } from "../emit/index.js";
 import type { Model } from "../model/model.js";
 import { contentHash, type OutputFile } from "../shared/files.js";
@@ -30,7 +31,7 @@ export async function checkAllHandlers(model: Model): Promise<Diagnostic[]> {
 
 /**
  * Checks, after a build, the functions whose contract is new and those that did not fit before. With a `signal`, it
- * works in a thread, and rejects when that aborts.
+ * works in a thread, and gives up when that aborts.
  */
 export async function checkChangedHandlers(
   model: Model,
@@ -57,7 +58,16 @@ export async function checkChangedHandlers(
     : undefined;
   if (isTooMany) due = [];
   const request = requestFor(model, due, []);
-  const findings = due.length === 0 ? [] : await (signal ? findInThread(request, signal) : findHere(request));
+  let findings: Finding[] = [];
+  try {
+    if (due.length > 0) findings = await (signal ? findInThread(request, signal) : findHere(request));
+  } catch (error) {
+    // The build has been written, and stands. Nothing is recorded, so the next run tries again.
+    return {
+      warnings: [],
+      note: signal?.aborted ? undefined : `The handlers' types could not be checked: ${errorMessage(error)}`,
+    };
+  }
   for (const { index } of findings) settled.delete(due[index]!.contract);
   if (subjects.length > 0) writeRecord(projectDir, settled, earlier);
   return { warnings: warningsOf(model, due, findings), note };

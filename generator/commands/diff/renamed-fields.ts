@@ -33,6 +33,14 @@ export function followRenames(older: ToolEntry, newer: ToolEntry): { renamed: To
   const inSchema = (schema: SchemaObject): SchemaObject => ({
     ...mapSubschemas(schema, (inner, keyword) => (SAME_VALUE.has(keyword) ? inSchema(inner) : inner)),
     ...("properties" in schema && { properties: keys(propertiesOf(schema)) }),
+    ...(isObject(schema.dependentRequired) && {
+      dependentRequired: Object.fromEntries(
+        Object.entries(schema.dependentRequired).map(([name, needed]) => [
+          rename(name),
+          (needed as string[]).map(rename),
+        ]),
+      ),
+    }),
     ...("required" in schema && { required: requiredOf(schema).map(rename) }),
   });
   const inText = (text: string | undefined): string | undefined => text?.replace(/(?<=\{\+?)[^{}+]+(?=\})/g, rename);

@@ -71,14 +71,15 @@ async function carryOut(
     .catch((error: unknown) => {
       throw new Refusal(errorMessage(error).replace(/\.?$/, "."));
     });
-  if (isDone) outcome!.diagnostics.push(...(await checkChangedHandlers(outcome!.model!, outcome!.created)).warnings);
+  const checked = isDone ? await checkChangedHandlers(outcome!.model!, outcome!.created) : undefined;
+  outcome!.diagnostics.push(...(checked?.warnings ?? []));
   report(outcome!, UNCHANGED);
   if (!isDone) return false;
   const shown = (file: string): string => shownPath(model.projectDir, file);
   print(Array.from(edits.moves, ([from, to]) => `Moved ${shown(from)} to ${shown(to)}`));
   print(edits.files.map((file) => `Changed ${shown(edits.moves.get(file) ?? file)}`));
   print((outcome!.created ?? []).map((file) => `Created ${file}`));
-  printNotes([...notes, ...newErrors()]);
+  printNotes([...notes, ...newErrors(), ...(checked?.note ? [checked.note] : [])]);
   print([`The ${kind} ${old} is now ${name}${kind === "schema" ? "" : ", and keeps its old name as an alias"}.`]);
   return true;
 }
