@@ -1,68 +1,23 @@
-import { once } from "node:events";
-import http from "node:http";
 import { Client, ClientCredentialsProvider, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
-import Provider from "oidc-provider";
-import { expect, test } from "vitest";
+import { generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
+import { describe, expect, test } from "vitest";
+import { startProxy } from "../support/proxy.js";
 import { run } from "../support/project.js";
 import { forThisTest, listen } from "../support/server.js";
 import { connect, dial, errorCodeOf, STATELESS, textOf } from "../support/wire.js";
+import { SCOPES, startIssuer } from "./issuer.js";
 import { freePort } from "./programs.js";
 import { handleIn, reach, useService, WITH_TASKS } from "./service.js";
 
 const service = useService();
-const SCOPES = "stock:read stock:write";
 const GUARDED = ["--groups", "all"];
-
-/** A real OpenID provider. `rotate` gives it a new key in place of the old. */
-async function startIssuer() {
-  const issuer = {};
-  const server = http.createServer((request, response) => void issuer.handle(request, response)).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  issuer.url = `http://127.0.0.1:${server.address().port}`;
-  issuer.close = () => server.close().closeAllConnections();
-  issuer.rotate = async () => {
-    issuer.key = (await generateKeyPair("RS256", { extractable: true })).privateKey;
-    issuer.kid = crypto.randomUUID();
-    const client = (id) => ({
-      client_id: id,
-      client_secret: "secret",
-      grant_types: ["client_credentials"],
-      redirect_uris: [],
-      response_types: [],
-    });
-    issuer.handle = new Provider(issuer.url, {
-      clients: ["desk", "dock"].map(client),
-      jwks: { keys: [{ ...(await exportJWK(issuer.key)), kid: issuer.kid }] },
-      cookies: { keys: ["unused"] },
-      ttl: { ClientCredentials: 600 },
-      features: {
-        devInteractions: { enabled: false },
-        clientCredentials: { enabled: true },
-        resourceIndicators: {
-          getResourceServerInfo: (_ctx, audience) => ({ scope: SCOPES, audience, accessTokenFormat: "jwt" }),
-        },
-      },
-    }).callback();
-  };
-  await issuer.rotate();
-  return forThisTest(issuer);
-}
 
 async function start(args = []) {
   const [issuer, port] = [await startIssuer(), await freePort()];
   const url = `http://127.0.0.1:${port}/mcp`;
   const flags = ["--port", String(port), "--auth-issuer", issuer.url, "--auth-audience", url, ...GUARDED, ...args];
   const server = forThisTest(await listen(service.server, "http", flags));
-  const headersOf = async (id, scope = "", resource = url) => {
-    const body = new URLSearchParams({ grant_type: "client_credentials", resource, ...(scope && { scope }) });
-    const reply = await fetch(`${issuer.url}/token`, {
-      method: "POST",
-      body,
-      headers: { authorization: `Basic ${btoa(`${id}:secret`)}` },
-    });
-    return { authorization: `Bearer ${(await reply.json()).access_token}` };
-  };
+  const headersOf = (id, scope, resource = url) => issuer.headersOf(id, resource, scope);
   const as = async (id, scope, options = WITH_TASKS) => dial(url, { ...options, headers: await headersOf(id, scope) });
   return { issuer, server, url, headersOf, as };
 }
@@ -228,4 +183,60 @@ test("stdio and the command line hold every scope, and a socket that cannot chec
       status: 2,
       stderr: expect.stringContaining(message),
     });
+});
+
+describe("tokens of other issuers' shapes", () => {
+  const PUBLIC = "https://mcp.example.com/mcp";
+  async function startWith(flags) {
+    const issuer = await startIssuer();
+    const args = ["--auth-issuer", issuer.url, "--public-url", PUBLIC, ...GUARDED, ...flags];
+    const { url } = forThisTest(await listen(service.server, "http", args));
+    const headersWith = (claims) => issuer.sign({ sub: "ada", ...claims });
+    const mayPurge = async (claims) =>
+      (await (await dial(url, { headers: await headersWith(claims) })).toolNames()).includes("purge");
+    return { url, mayPurge, statusOf: async (claims) => (await post(url, await headersWith(claims))).status };
+  }
+
+  test("an ID token is refused", async () => {
+    const { statusOf } = await startWith(["--auth-audience", "app"]);
+    expect(await statusOf({ aud: "app" })).toBe(200);
+    for (const mark of [{ nonce: "n" }, { at_hash: "h" }, { token_use: "id" }, { typ: "ID" }, { tid: "t" }])
+      expect(await statusOf({ aud: "app", ...mark }), JSON.stringify(mark)).toBe(401);
+  });
+
+  test("Entra", async () => {
+    const flags = ["--auth-audience", "app", "--auth-scope-prefix", "api://app/", "--auth-scope-claims", "roles"];
+    const { url, mayPurge } = await startWith(flags);
+    expect(await (await fetch(new URL("/.well-known/oauth-protected-resource/mcp", url))).json()).toMatchObject({
+      resource: PUBLIC,
+      scopes_supported: ["api://app/stock:read", "api://app/stock:write"],
+    });
+    const entra = { aud: "app", azp: "client", tid: "tenant", ver: "2.0" };
+    expect(await mayPurge({ ...entra, scp: SCOPES })).toBe(true);
+    expect(await mayPurge({ ...entra, roles: SCOPES.split(" ") })).toBe(true);
+    expect(await mayPurge({ ...entra, scp: "stock:read" })).toBe(false);
+  });
+
+  test("Cognito", async () => {
+    const flags = ["--auth-audience", "client", "--auth-audience-claim", "client_id", "--auth-scope-prefix", "mcp/"];
+    const { mayPurge, statusOf } = await startWith(flags);
+    const cognito = { token_use: "access", client_id: "client", auth_time: 1, scope: "mcp/stock:read mcp/stock:write" };
+    expect(await mayPurge(cognito)).toBe(true);
+    expect(await statusOf({ ...cognito, client_id: "another" })).toBe(401);
+  });
+});
+
+test("--public-docs opens /docs, and nothing else", async () => {
+  const { url } = await start(["--public-docs"]);
+  expect(await (await fetch(new URL("/docs/", url))).text()).toContain("purge");
+  expect((await post(url)).status).toBe(401);
+});
+
+test("an issuer behind a proxy is reached through it", async () => {
+  const issuer = await startIssuer();
+  const proxy = await startProxy();
+  const flags = ["--auth-issuer", issuer.url, "--auth-audience", "app", ...GUARDED];
+  const { url } = forThisTest(await listen(service.server, "http", flags, { env: proxy.env }));
+  expect((await post(url, await issuer.sign({ sub: "ada", aud: "app" }))).status).toBe(200);
+  expect(proxy.hosts).toContain(new URL(issuer.url).host);
 });
