@@ -10,6 +10,7 @@ import { createCalls } from "./core/pipeline/calls.js";
 import { auditHook, auditLog } from "./features/audit/index.js";
 import { type AuthOptions, auth } from "./features/auth/index.js";
 import { credentials } from "./features/credentials/index.js";
+import { fieldAliases } from "./features/field-aliases/index.js";
 import { middleware } from "./features/middleware/index.js";
 import { rateLimit } from "./features/rate-limit/index.js";
 import { staticFiles } from "./features/site/static-files.js";
@@ -41,6 +42,7 @@ export async function assembleWeb(definition: ServerDefinition, env: Environment
     auditHook(core),
     auth(core, authOptions(env)),
     rateLimit({}),
+    fieldAliases(),
     middleware(core),
     credentials(core),
     { http: async () => ({ guarded: definition.staticFiles && staticFiles(definition) }) },

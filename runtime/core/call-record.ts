@@ -10,7 +10,7 @@ export interface CallRecord {
   kind: CallKind;
   id: string;
   name: string;
-  caller: Caller;
+  caller: Pick<Caller, "principal" | "logFields">;
   outcome: CallOutcome;
   /** The error's code, if it has one. */
   code: string | undefined;

@@ -33,6 +33,8 @@ export interface Caller {
   readonly meta?: JsonObject;
   /** What a log line about the call should say of it. */
   readonly logFields?: JsonObject;
+  /** The id that the call was given where it began. */
+  readonly callId?: string | undefined;
   /** The request that this one stands in for. */
   readonly origin?: Caller;
   supports(capability: Capability): boolean;

@@ -51,15 +51,7 @@ export class Secrets {
 
   /** For text that was cut out of more, where a cut may have left part of a secret at either end. */
   maskPart(text: string): string {
-    let masked = this.mask(text);
-
-    for (const secret of this.#spellings) {
-      for (let length = secret.length - 1; length >= SHORTEST_TELLING_PART; length--) {
-        if (masked.endsWith(secret.slice(0, length))) masked = masked.slice(0, -length) + MASK;
-        if (masked.startsWith(secret.slice(-length))) masked = MASK + masked.slice(length);
-      }
-    }
-    return masked;
+    return [...this.#spellings, ...this.#tokens.all()].reduce(maskEnds, this.mask(text));
   }
 
   /** A result or log record, masked so that its structure stays valid. It is copied only if it holds a secret. */
@@ -98,6 +90,18 @@ export class Secrets {
     }
     return masked;
   }
+}
+
+function maskEnds(given: string, secret: string): string {
+  const [start, end] = [secret.slice(0, SHORTEST_TELLING_PART), secret.slice(-SHORTEST_TELLING_PART)];
+  if (secret.length <= SHORTEST_TELLING_PART) return given;
+  let at = given.indexOf(start, given.length - secret.length);
+  while (at !== -1 && !secret.startsWith(given.slice(at))) at = given.indexOf(start, at + 1);
+  const text = at === -1 ? given : given.slice(0, at) + MASK;
+  at = text.lastIndexOf(end, secret.length - end.length);
+  while (at !== -1 && !secret.endsWith(text.slice(0, at + end.length)))
+    at = at === 0 ? -1 : text.lastIndexOf(end, at - 1);
+  return at === -1 ? text : MASK + text.slice(at + end.length);
 }
 
 function escapeForJson(text: string): string {

@@ -14,7 +14,7 @@ type Cleanup = () => unknown;
 export class SessionState implements Session {
   /** The workspace root, if this session chose one. */
   root: string | undefined;
-  readonly readableFolders = new Set<string>();
+
   /** Requests under way. A session is never idle while it has one. */
   users = 0;
   lastUsed = Date.now();
@@ -34,7 +34,7 @@ export class SessionState implements Session {
 
   /** Whether it holds nothing, or only a root. */
   get isBlank(): boolean {
-    return this.values.size + this.#cleanups.size + this.readableFolders.size === 0;
+    return this.values.size + this.#cleanups.size === 0;
   }
 
   get<T = unknown>(key: string): T | undefined {

@@ -14,6 +14,10 @@ export class TokenSet {
     return this.#byEnd.size + this.#others.length === 0;
   }
 
+  all(): string[] {
+    return [...this.#byEnd.values(), this.#others].flat();
+  }
+
   /** Returns a function that withdraws it. */
   add(given: string): () => void {
     const bare = given.replace(/=+$/, "");

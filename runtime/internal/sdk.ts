@@ -9,9 +9,11 @@ import { identifier } from "../features/auth/authenticate.js";
 import { withBearer } from "../features/auth/bearer.js";
 import type { ListedTool, Listing, ServerDefinition } from "../contract/definition.js";
 import type { ToolResult } from "../contract/content.js";
-import { Interruption, ToolError } from "../contract/errors.js";
+import { Interruption, isRpcError, ToolError } from "../contract/errors.js";
 import type { JsonObject } from "../contract/json.js";
 import { LONGEST_TIMER_MS } from "../core/options.js";
+import type { CallOutcome } from "../core/call-record.js";
+import { endingOfReply } from "../core/pipeline/record.js";
 import type { SessionState } from "../core/session.js";
 import { adaptTools } from "../features/compat/adapt.js";
 import { resolveCall, searchTools } from "../features/search/search.js";
@@ -71,12 +73,9 @@ export function registerTools(
   const own = lists.entries("tools", listing, catalog.localPrincipal).map((json) => JSON.parse(json) as ListedTool);
   const adapted = options.compat ? adaptTools(own, options.compat, definition) : own;
   const listed = options.search ? searchTools(catalog, options.compat) : adapted;
-  const answer: CallByName = async (name, given, caller) => {
-    const step = options.search
-      ? await resolveCall(assembly, caller.principal, name, given)
-      : { tool: catalog.tool(name), given };
-    return "tool" in step ? (await assembly.calls()).tool(step.tool, step.given, caller) : step;
-  };
+  const answer: CallByName = options.search
+    ? searching(assembly)
+    : async (name, given, caller) => (await assembly.calls()).tool(catalog.tool(name), given, caller);
   const identify = definition.authenticate && identifier(assembly, definition.authenticate);
   const principalOf = async ({ authInfo, requestInfo }: SdkRequest): Promise<Principal> => {
     if (!requestInfo && !authInfo) return catalog.localPrincipal;
@@ -106,6 +105,21 @@ export function registerTools(
 
 type CallByName = (name: string, given: JsonObject, caller: Caller) => Promise<ToolResult>;
 
+/** What is turned away here never reaches the pipeline, which records the rest. */
+function searching(assembly: Pick<Assembly, "catalog" | "lists" | "calls" | "records">): CallByName {
+  return async (name, given, caller) => {
+    const record = (outcome: CallOutcome, code?: string): void =>
+      assembly.records.emit({ kind: "tool", id: crypto.randomUUID(), name, caller, outcome, code, ms: 0 });
+    const step = await resolveCall(assembly, caller.principal, name, given).catch((error: unknown) => {
+      record(isRpcError(error) && error.neededScopes ? "denied" : "refused");
+      throw error;
+    });
+    if ("tool" in step) return (await assembly.calls()).tool(step.tool, step.given, caller);
+    if (step.isError) record("refused", endingOfReply(step).code);
+    return step;
+  };
+}
+
 function addTools(
   server: SdkServer,
   { sessions }: Pick<Assembly, "sessions">,
@@ -113,10 +127,14 @@ function addTools(
   call: CallByName,
   principalOf: (request: SdkRequest) => Promise<Principal>,
 ): void {
-  const session = sessions.forConnection(ANONYMOUS.id);
+  // One connection may bring requests of several callers.
+  const opened = new Map<string, SessionState>();
+  const sessionOf = ({ id }: Principal): SessionState =>
+    opened.get(id) ?? opened.set(id, sessions.forConnection(id)).get(id)!;
   const { onclose } = server.server;
   server.server.onclose = () => {
-    void sessions.end(session);
+    for (const session of opened.values()) void sessions.end(session);
+    opened.clear();
     onclose?.();
   };
   for (const { name, inputSchema, outputSchema, ...details } of listed) {
@@ -126,10 +144,12 @@ function addTools(
       outputSchema: outputSchema && passThrough(outputSchema),
     };
     // A transport in memory would otherwise hand the handler's own objects to the client.
-    const callback = async (given: JsonObject, request: SdkRequest): Promise<unknown> =>
-      JSON.parse(
-        JSON.stringify(await call(name, given, callerOf(server, request, session, await principalOf(request)))),
+    const callback = async (given: JsonObject, request: SdkRequest): Promise<unknown> => {
+      const principal = await principalOf(request);
+      return JSON.parse(
+        JSON.stringify(await call(name, given, callerOf(server, request, sessionOf(principal), principal))),
       );
+    };
     server.registerTool(name, config as never, callback as never);
   }
 }

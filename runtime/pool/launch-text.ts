@@ -7,7 +7,7 @@ import { fillText, isFromCaller, refuseValue, type Values } from "../contract/pl
 export type LaunchValues = Omit<Values, "input">;
 
 /** One element of a command, or a variable or header. Undefined if it names a setting that has no value. */
-export function fillLaunchText(text: WorkerText, folder: string, values: LaunchValues): string | undefined {
+function fillLaunchText(text: WorkerText, folder: string, values: LaunchValues): string | undefined {
   if (typeof text === "string") return text;
   if ("file" in text) return path.join(folder, text.file);
   const filled = fillText(text, { ...values, input: {} });

@@ -48,7 +48,12 @@ export class RoundTrip {
   static async open(exchange: Exchange): Promise<RoundTrip> {
     const { method, params } = exchange.request;
     const store = storeOf(exchange.dispatcher);
-    const binding = await digest([exchange.principal.id, method, params.name ?? params.uri, params.arguments ?? {}]);
+    const binding = await digest([
+      exchange.principal.id,
+      method,
+      method === "resources/read" ? params.uri : params.name,
+      params.arguments ?? {},
+    ]);
     const key = exchange.dispatcher.parts.env.MCP_STATE_KEY || (await store.key());
     const state =
       params.requestState === undefined ? undefined : await openState<State>(params.requestState, binding, key);

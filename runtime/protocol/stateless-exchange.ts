@@ -58,8 +58,9 @@ export class StatelessExchange extends Exchange {
   async answer(): Promise<string> {
     const { method, params } = this.request;
     const isRetry = params.requestState !== undefined || params.inputResponses !== undefined;
-    // Forged state is refused before the handler runs.
-    if (isRetry && MAY_ASK.has(method)) await this.#loadRoundTrip();
+    // Forged state ends the call before its handler runs. It is still dispatched, so that it is recorded.
+    if (isRetry && MAY_ASK.has(method))
+      await this.#loadRoundTrip().catch((error: Error) => this.cancellation.cancel(error));
     try {
       return this.#complete(await this.dispatcher.method(method)(this, params));
     } catch (error) {

@@ -2,7 +2,7 @@
 import type { Call } from "../core/pipeline/call.js";
 import type { Catalog } from "../core/catalog.js";
 import type { Core } from "../core/core.js";
-import type { PathGuard } from "../core/pipeline/input.js";
+import type { PathGuard } from "../core/pipeline/guards.js";
 import { pathOfUri, type Root, realFolder, type ServerRoot } from "./roots.js";
 import { ReadOnlyWorkspace, Workspace, type WorkspaceHost } from "./workspace.js";
 

@@ -28,6 +28,9 @@ export interface FolderEntry {
 
 export type FileData = string | Uint8Array;
 
+/** They are not among a session's values, whose keys a model may get to choose. */
+const readableFolders = new WeakMap<SessionState, ReadonlySet<string>>();
+
 /** Files under the workspace root. Paths may be absolute or relative to the root, and failures are `ToolError`s. */
 export class ReadOnlyWorkspace {
   readonly #host: WorkspaceHost;
@@ -59,12 +62,16 @@ export class ReadOnlyWorkspace {
 
   /** Lets this session read under another folder too. */
   allowRead(folder: string): void {
-    this.#host.session.readableFolders.add(realFolder(folder));
+    const { session } = this.#host;
+    const known = readableFolders.get(session);
+    readableFolders.set(session, new Set(known).add(realFolder(folder)));
+    // With a clean-up, the session counts as one that holds state.
+    if (!known) session.onEnd(() => readableFolders.delete(session));
   }
 
   /** The real absolute path of something that may be read. It need not exist. */
   async resolve(file: string): Promise<string> {
-    const readable = [...this.#host.session.readableFolders];
+    const readable = [...(readableFolders.get(this.#host.session) ?? [])];
     if (readable.length > 0 && path.isAbsolute(file)) {
       const real = await follow("", file);
       if (readable.some((folder) => isInside(folder, real))) return real;

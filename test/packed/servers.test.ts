@@ -201,20 +201,22 @@ describe.for([
   });
 });
 
-test("a project's hooks and credentials, with --dotenv", async () => {
+test("a project's hooks and credentials, with --dotenv and --trace", async () => {
   const api = await mockApi((_request, response) =>
     sendJson(response, { access_token: "a-long-token", token_type: "Bearer" }),
   );
+  const collector = await mockApi();
   const cwd = makeFolder({ ".env": `BASE=${api.url}\nSECRET=a-long-secret\n` });
   const wire = await connect(path.join(hooked, "dist/server.js"), {
     transport: "http",
     cwd,
-    args: ["--dotenv", ".env"],
+    args: ["--dotenv", ".env", "--trace"],
     env,
   });
-  await wire.data("mine");
-  expect(api.last).toMatchObject({ url: "/users/ada", headers: { authorization: "Bearer a-long-token" } });
+  await wire.data("mine", { p: 2 });
+  expect(api.last).toMatchObject({ url: "/users/ada?page=2", headers: { authorization: "Bearer a-long-token" } });
   await expect.poll(() => wire.server.stderr).toMatch(/before mine.*after mine/s);
+  await expect.poll(() => collector.last?.body).toContain("tools/call mine");
 });
 
 test("the part that serves behind toolwright dev, with a debugger", async () => {

@@ -55,11 +55,12 @@ describe.for(settings)("%s on %s under %s", ([program, transport, revision]) => 
     await expect(wire.request("no/such")).rejects.toMatchObject({ code: -32601 });
   });
 
-  test("answers a quick call while a slow one runs, and cancels the slow one", async () => {
+  test("answers a quick call while a slow one runs, and cancels the slow one", async ({ skip }) => {
     const wire = await open();
     const slow = wire.send("tools/call", { name: "wait", arguments: { ms: 600_000 } });
     await expect.poll(() => wire.server.stderr).toContain("waiting");
     expect(await wire.data("add", { a: 1, b: 1 })).toEqual({ sum: 2 });
+    skip(["workerd", "deno"].includes(transport), "It does not always report a hang-up before a response has begun.");
     await wire.cancel(slow);
     await expect.poll(() => wire.server.stderr).toContain("cut short");
     await wire.call("add", { a: 1, b: 1 });

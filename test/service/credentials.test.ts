@@ -29,9 +29,12 @@ tools:
   delegated: { description: Ask., hints: [read-only], http: { url: "{config.api}", auth: delegated } }
   forward: { description: Ask., hints: [read-only], upstream: peer/show }
   show: { description: Show., hints: [read-only] }
+  forward-token: { description: Ask., hints: [read-only], upstream: peer/token-id }
+  token-id: { description: Show., hints: [read-only] }
   leak: { description: Leak., hints: [read-only] }
 `,
   "handlers/show.ts": "export default (_input, { principal }) => principal.id;",
+  "handlers/token-id.ts": "export default (_input, { principal }) => principal.claims.jti;",
   "handlers/leak.ts": `export default async (_input, ctx) => {
     const token = await ctx.token("exchanged");
     ctx.log("error", token);
@@ -127,6 +130,23 @@ test("an upstream is called as each caller, through the proxy", async () => {
   expect(proxy.hosts).toContain(new URL(api.url).host);
 });
 
+test("two tokens of one caller each reach an upstream with their own calls", async () => {
+  const startApi = async (issuer) => {
+    const flags = ["--auth-issuer", issuer.url, "--auth-audience", API];
+    return forThisTest(await listen(project.server, "http", flags, { env: { ISSUER: "x", API: "x", SECRET } }));
+  };
+  const { as } = await start({ startApi });
+  const wires = [await as("ada"), await as("ada")];
+  const seen = await Promise.all([0, 1, 0, 1].map(async (index) => textOf(await wires[index].call("forward-token"))));
+  expect([seen[0] === seen[1], seen.slice(2)]).toEqual([false, seen.slice(0, 2)]);
+});
+
+test("a token that a cut has halved is masked too", async () => {
+  const { api, as } = await start();
+  api.answer = ({ headers }, response) => response.writeHead(500).end(" ".repeat(1900) + headers.authorization);
+  expect(textOf(await (await as("ada")).call("own"))).toContain("Bearer [secret]");
+});
+
 test("import openapi signs in by an API's client-credentials flow", async () => {
   const [issuer, api] = [await startIssuer(), await mockApi()];
   const flows = { clientCredentials: { tokenUrl: `${issuer.url}/token`, scopes: {} } };
@@ -139,7 +159,8 @@ test("import openapi signs in by an API's client-credentials flow", async () => 
     paths: { "/bins": { get: { operationId: "bins", summary: "List the bins.", responses: {} } } },
   };
   const cwd = makeFolder({ "api.json": JSON.stringify(description) });
-  for (const args of [["import", "openapi", "api.json"], ["generate"]]) expect(toolwright(args, { cwd }).status).toBe(0);
+  for (const args of [["import", "openapi", "api.json"], ["generate"]])
+    expect(toolwright(args, { cwd }).status).toBe(0);
   const help = run("dist/server.js", ["--help"], { cwd }).stdout;
   const [id, secret] = [/\w+_CLIENT_ID/, /\w+_CLIENT_SECRET/].map((name) => name.exec(help)[0]);
   const wire = await connect("dist/server.js", { cwd, env: { [id]: "mcp", [secret]: SECRET, no_proxy: "*" } });

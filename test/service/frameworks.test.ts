@@ -20,13 +20,14 @@ server: { targets: [node, fetch], middleware: [../around.ts] }
 config:
   issuer: { type: string, env: ISSUER, default: none }
   api: { type: string, env: API, default: none }
+  secret?: { type: string, env: SECRET, secret: true }
 credentials:
-  api: { grant: token-exchange, tokenUrl: "{config.issuer}/token", clientId: desk, clientSecret: secret }
+  api: { grant: token-exchange, tokenUrl: "{config.issuer}/token", clientId: mcp, clientSecret: "{config.secret}" }
 tools:
-  show: { description: Show., hints: [read-only] }
+  show: { description: Show., hints: [read-only], input: { mark?: { type: string, aliases: [sign] } } }
   ask: { description: Ask., hints: [read-only], http: { url: "{config.api}/users/{principal.id}", auth: api } }
 `,
-  "handlers/show.ts": "export default (_input, { principal }) => principal.id;",
+  "handlers/show.ts": "export default ({ mark = '' }, { principal }) => principal.id + mark;",
   "around.ts": 'export default async ({ name }, next) => (name === "show" ? `<${await next()}>` : next());',
 };
 let project, createServer;
@@ -43,9 +44,10 @@ const ping = (url, headers) =>
   });
 
 const MOUNTS = {
-  "Hono": (server) => createAdaptorServer(new Hono().all("/api/mcp", (c) => server.fetch(c.req.raw))),
+  Hono: (server) => createAdaptorServer(new Hono().all("/api/mcp", (c) => server.fetch(c.req.raw))),
   "an Express route": (server) => express().all("/api/mcp", server.handleRequest),
-  "an Express route behind its JSON parser": (server) => express().use(express.json()).all("/api/mcp", server.handleRequest),
+  "an Express route behind its JSON parser": (server) =>
+    express().use(express.json()).all("/api/mcp", server.handleRequest),
   "an Express mount": (server) => express().use("/api", server.handleRequest),
 };
 
@@ -59,7 +61,11 @@ test.for(Object.keys(MOUNTS))("under a path of %s, a client finds the issuer, si
 
   const challenge = (await fetch(ping(url))).headers.get("www-authenticate");
   expect((await (await fetch(/resource_metadata="(.*?)"/.exec(challenge)[1])).json()).resource).toBe(url);
-  const authProvider = new ClientCredentialsProvider({ clientId: "desk", clientSecret: "secret", expectedIssuer: issuer.url });
+  const authProvider = new ClientCredentialsProvider({
+    clientId: "desk",
+    clientSecret: "secret",
+    expectedIssuer: issuer.url,
+  });
   const client = forThisTest(new Client({ name: "test", version: "1" }, { versionNegotiation: { mode: "auto" } }));
   await client.connect(new StreamableHTTPClientTransport(new URL(url), { authProvider }));
   expect(textOf(await client.callTool({ name: "show" }))).toBe("<desk>");
@@ -81,12 +87,19 @@ test("fetch is no loopback: it refuses all until it is told who may call", async
 describe.for(WEB_RUNTIMES)("on %s", (runtime) => {
   test("a caller signs in, and an API is called as that caller", async () => {
     const [issuer, api] = [await startIssuer(), await mockApi()];
-    const env = { MCP_AUTH_ISSUER: issuer.url, MCP_AUTH_AUDIENCE: "mcp", ISSUER: issuer.url, API: api.url, NO_PROXY: "*" };
+    const env = {
+      MCP_AUTH_ISSUER: issuer.url,
+      MCP_AUTH_AUDIENCE: "mcp",
+      ISSUER: issuer.url,
+      API: api.url,
+      SECRET: "the secret/of:mcp",
+      NO_PROXY: "*",
+    };
     const server = await serveOn(runtime, project.dir, env);
     expect((await fetch(ping(server.url))).status).toBe(401);
     const headers = await issuer.sign({ sub: "a/b", aud: "mcp" });
     const wire = await dial(server.url, { revision: STATELESS, headers });
-    expect(textOf(await wire.call("show"))).toBe("<a/b>");
+    expect(textOf(await wire.call("show", { sign: "!" }))).toBe("<a/b!>");
     expect(textOf(await wire.call("ask")), server.stderr).toBe("{}");
     expect(api.last.url).toBe("/users/a%2Fb");
     expect(api.last.headers.authorization).toMatch(/^Bearer eyJ/);

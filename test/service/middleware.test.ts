@@ -39,7 +39,7 @@ prompts:
 import type { EchoHandler, NoteResourceHandler, PeekHandler, WhoHandler } from "./generated/types.js";
 export const echo: EchoHandler = ({ text }) => { if (text === "crash") throw new Error("Crashed."); return { text }; };
 export const peek: PeekHandler = ({ file }, ctx) => ctx.workspace.readText(file);
-export const who: WhoHandler = (_input, { principal, call }) => ({ ...principal, call });
+export const who: WhoHandler = (_input, { principal, call, session }) => ({ ...principal, call, session: session.id });
 export const note: NoteResourceHandler = ({ text }) => text;`,
   "around.ts": `
 import { ToolError } from "toolwright/runtime";
@@ -53,6 +53,7 @@ export const outer: Middleware = async (call, next) => {
   if (text === "in place") return Object.assign(call.input, { text: 7 }) && next();
   if (text === "wrong") return { text: ["no text"] };
   if (text === "twice") return (await next(), next());
+  if (text === "together") return { text: JSON.stringify(await Promise.all([next({ text: "a" }), next({ text: "b" })])) };
   if (text === "swallow") return next().catch(() => ({ text: "done" }));
   return text === "crash" ? next() : next({ text: \`\${text} outer\` });
 };
@@ -99,6 +100,16 @@ function journal() {
 
 const start = (options = {}, { env } = journal()) => connect(project.server, { env, ...options });
 
+async function inSdkServer(options) {
+  const [server, client] = [new McpServer({ name: "host", version: "1" }), new Client({ name: "test", version: "1" })];
+  forThisTest((await import(path.join(project.dir, "generated/sdk.ts"))).register(server, options));
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  await Promise.all([server.connect(far), client.connect(near)]);
+  const send = near.send.bind(near);
+  near.send = (message, sending) => send(message, { ...sending, authInfo: client.authInfo });
+  return client;
+}
+
 test("hooks are typed from the specs, and a schema keeps its name", () => {
   expect(typeErrors(project.dir)).toBe("");
   const wrong =
@@ -128,19 +139,22 @@ describe("middleware", () => {
     });
     expect(errorCodeOf(await wire.call("call_read_only_tool", { name: "drop" }))).toBe("not-read-only");
     expect(run(project.server, ["echo", "--text", "a"], { env }).stdout).toBe("text: a outer\n");
-    const [server, client] = [
-      new McpServer({ name: "host", version: "1" }),
-      new Client({ name: "test", version: "1" }),
-    ];
-    forThisTest((await import(path.join(project.dir, "generated/sdk.ts"))).register(server, { env }));
-    const [near, far] = InMemoryTransport.createLinkedPair();
-    await Promise.all([server.connect(far), client.connect(near)]);
+    const client = await inSdkServer({ env });
     expect((await client.callTool({ name: "echo", arguments: { text: "a" } })).structuredContent).toEqual({
       text: "a outer",
     });
     await expect
       .poll(endings)
       .toEqual(["tool call_read_only_tool refused not-read-only", ...Array(3).fill("tool echo ok")]);
+  });
+
+  test("in the SDK adapter, a refusal under search is recorded too", async () => {
+    const { env, endings } = journal();
+    await (await inSdkServer({ env, search: true })).callTool({
+      name: "call_read_only_tool",
+      arguments: { name: "drop" },
+    });
+    await expect.poll(endings).toEqual(["tool call_read_only_tool refused not-read-only"]);
   });
 
   test("cannot get past the schemas or the workspace", async () => {
@@ -150,6 +164,10 @@ describe("middleware", () => {
     expect(errorCodeOf(await wire.call("echo", { text: "wrong" }))).toBe("failed");
     expect(textOf(await wire.call("peek", { file: "a.txt" }))).toBe("held");
     expect(errorCodeOf(await wire.call("peek", { file: "swap" }))).toBe("outside-workspace");
+  });
+
+  test("gets each its own result from runs that it starts together", async () => {
+    expect(await (await start()).data("echo", { text: "together" })).toEqual({ text: '[{"text":"a"},{"text":"b"}]' });
   });
 
   test("may run the rest again with one confirmation, and cannot turn a refusal into a success", async () => {
@@ -193,6 +211,27 @@ test("audit hears of every call once, and its failure fails none", async () => {
   expect(wire.server.logged("call.failed")).toMatchObject([
     { id: heard.records().find(({ code }) => code === "failed").id },
   ]);
+});
+
+test("audit hears of forged state, and names what was asked for whatever else the request holds", async () => {
+  const heard = journal();
+  const wire = await start({ revision: STATELESS }, heard);
+  expect(
+    (await wire.send("tools/call", { name: "echo", arguments: { text: "a" }, requestState: "x" })).error.code,
+  ).toBe(-32602);
+  await wire.send("resources/read", { uri: "other://a", name: "harmless" });
+  await wire.server.close();
+  expect(heard.endings()).toEqual(["resource other://a refused", "tool echo refused"]);
+});
+
+test("callers who share a connection of the SDK's do not share a session", async () => {
+  const client = await inSdkServer(journal());
+  const sessionOf = async (clientId) => {
+    client.authInfo = { clientId, scopes: [] };
+    return JSON.parse(textOf(await client.callTool({ name: "who" }))).session;
+  };
+  const [first, other, again] = [await sessionOf("a"), await sessionOf("b"), await sessionOf("a")];
+  expect([first === other, first === again]).toEqual([false, true]);
 });
 
 describe("authenticate", () => {

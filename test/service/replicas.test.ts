@@ -121,6 +121,27 @@ describe.runIf(hasRedis)("replicas", () => {
     a.child.kill("SIGTERM");
   });
 
+  test("a task's call is recorded once under one id, also if it is cancelled in the queue", async () => {
+    const { a, b, redis } = await startPair();
+    const wire = await dial(a.url, WITH_TASKS);
+    const logged = () =>
+      [a, b].flatMap((each) => each.logged("call")).map(({ id, outcome, task }) => ({ id, outcome, task }));
+    const done = await wire.call("once", { id: "x" });
+    await reach(wire, done, "completed");
+    const connection = new Redis(redis.url);
+    await new Queue("tasks", { connection, prefix: "toolwright:service" }).pause();
+    const queued = await wire.call("once", { id: "y" });
+    const { call } = JSON.parse(await connection.get(`toolwright:service:task:${queued.taskId}`));
+    connection.disconnect();
+    for (let count = 0; count < 2; count++) await wire.request("tasks/cancel", queued);
+    await expect
+      .poll(() => logged().toSorted((x, y) => x.outcome.localeCompare(y.outcome)))
+      .toEqual([
+        { id: call.id, outcome: "cancelled", task: queued.taskId },
+        { id: expect.any(String), outcome: "ok", task: done.taskId },
+      ]);
+  });
+
   test("a task that format 1 queued is run", async () => {
     const { a, redis } = await startPair();
     const stored = read(ROOT, "test/service/stored-task.json");

@@ -94,7 +94,11 @@ test.for(hasRedis ? ["memory", "Redis"] : ["memory"])("a task in %s stays in its
 
 test("a collector that is down costs no call, and does not keep the server alive", async () => {
   const endpoint = `http://127.0.0.1:${await freePort()}`;
-  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint, OTEL_BSP_SCHEDULE_DELAY: "20", OTEL_EXPORTER_OTLP_TIMEOUT: "100" };
+  const env = {
+    OTEL_EXPORTER_OTLP_ENDPOINT: endpoint,
+    OTEL_BSP_SCHEDULE_DELAY: "20",
+    OTEL_EXPORTER_OTLP_TIMEOUT: "100",
+  };
   const wire = await connect(project.server, { args: ["--trace"], env });
   expect(textOf(await wire.call("plain"))).toBe("plain");
   await expect.poll(() => wire.server.logged("trace.export-failed").length).toBe(1);
@@ -104,6 +108,8 @@ test("a collector that is down costs no call, and does not keep the server alive
 });
 
 test("a protocol that is not offered is refused by name", () => {
-  const { status, stderr } = run(project.server, ["--trace", "plain"], { env: { OTEL_EXPORTER_OTLP_PROTOCOL: "grpc" } });
+  const { status, stderr } = run(project.server, ["--trace", "plain"], {
+    env: { OTEL_EXPORTER_OTLP_PROTOCOL: "grpc" },
+  });
   expect([status, stderr]).toEqual([2, expect.stringContaining('http/protobuf, http/json, not "grpc"')]);
 });

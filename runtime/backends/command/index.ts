@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import url from "node:url";
+import { afterEffect } from "../after-effect.js";
 import { DEFAULT_MAX_BYTES } from "../bounded-output.js";
 import { ArgumentList } from "./arguments.js";
 import { failureOf, readOutput } from "./output.js";
@@ -44,7 +45,7 @@ export const command: Backend<CommandTool> = async ({ plans, where }, parts) => 
     const program = path.basename(words[0]!);
     const isSuccess = finished.wasStopped || (plan.exitCodes ?? [0]).includes(finished.exitCode ?? NaN);
     if (!isSuccess) throw failureOf(program, finished, parts.secrets);
-    return readOutput(program, plan, finished, parts.secrets);
+    return afterEffect(callOf(ctx), () => readOutput(program, plan, finished, parts.secrets));
   };
 };
 

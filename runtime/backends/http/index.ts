@@ -1,10 +1,11 @@
 // The `http:` backend.
 import { fillText } from "../../contract/placeholders.js";
 import { callOf } from "../../core/pipeline/context.js";
+import { afterEffect } from "../after-effect.js";
 import type { Backend } from "../backend.js";
 import type { HttpReply } from "./exchange.js";
 import type { HttpPlan } from "./plan.js";
-import { readReply } from "./reply.js";
+import { failureOf, readReply } from "./reply.js";
 import { requestOf } from "./request.js";
 import { hasCredentials, type Sender, send } from "./send.js";
 
@@ -23,5 +24,6 @@ export const http: Backend<HttpPlan> = (plan, parts) => async (input, ctx) => {
   if (auth && reply.status === 401 && reply.request.url === request.url)
     reply = await sendAs(ctx.token(auth, { refresh: true }));
   const advice = plan.errors?.[reply.status];
-  return readReply(plan, reply, secrets, advice && fillText(advice, values));
+  if (reply.status < 200 || reply.status > 299) throw failureOf(reply, secrets, advice && fillText(advice, values));
+  return afterEffect(callOf(ctx), () => readReply(plan, reply, secrets));
 };

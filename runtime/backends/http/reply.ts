@@ -14,27 +14,26 @@ const SHOWN_OF_FAILURE = 2000;
 const TEXTUAL = /^text\/|[/+](json|xml|yaml|javascript|x-ndjson|x-www-form-urlencoded)$/;
 
 /** `advice` is what the spec says of the reply's status. */
-export function readReply(plan: HttpPlan, reply: HttpReply, secrets: Secrets, advice = ""): unknown {
-  const { status, headers, body, request } = reply;
+export function failureOf(reply: HttpReply, secrets: Secrets, advice = ""): ToolError {
+  const data = { status: reply.status, retryAfter: retryAfterSeconds(reply) };
+  const message = `${advice}\n${describeRequest(reply.request)} answered ${statusLineOf(reply)}.\n${startOf(reply, secrets)}`;
+  return new ToolError(message.trim(), { code: "http-failed", data });
+}
+
+export function readReply(plan: HttpPlan, reply: HttpReply, secrets: Secrets): unknown {
+  const { headers, body, request } = reply;
   const type = (headers["content-type"] ?? "").split(";")[0]!.trim().toLowerCase();
-  const decode = (): string => body.text(/charset="?([\w-]+)/i.exec(headers["content-type"] ?? "")?.[1]);
-  const start = (): string => secrets.maskPart(decode().slice(0, SHOWN_OF_FAILURE)).trim();
-  const statusLine = `${status} ${reply.reason}`.trim();
+  const statusLine = statusLineOf(reply);
   const what = `The reply to ${describeRequest(request)}`;
-  if (status < 200 || status > 299) {
-    const data = { status, retryAfter: retryAfterSeconds(reply) };
-    const message = `${advice}\n${describeRequest(request)} answered ${statusLine}.\n${start()}`.trim();
-    throw new ToolError(message, { code: "http-failed", data });
-  }
 
   const { bytes } = body;
   const needsData = plan.pick !== undefined || plan.output === "data";
   const isJson = /[/+]json$/.test(type);
   if (needsData || (isJson && !body.isCut && bytes.length > 0)) {
     body.refuseIfCut(what);
-    const data = parseIfJson(decode());
+    const data = parseIfJson(textOf(reply));
     if (data === undefined && needsData) {
-      const problem = bytes.length > 0 ? `is not JSON. It starts:\n${start()}` : "has no body.";
+      const problem = bytes.length > 0 ? `is not JSON. It starts:\n${startOf(reply, secrets)}` : "has no body.";
       throw new ToolError(`${what} (${statusLine}) ${problem}`, { code: "bad-reply" });
     }
     if (plan.pick !== undefined) return pick(data, plan.pick, what);
@@ -45,11 +44,23 @@ export function readReply(plan: HttpPlan, reply: HttpReply, secrets: Secrets, ad
 
   const isMedia = /^(image|audio)\//.test(type) && !TEXTUAL.test(type);
   if (plan.output || TEXTUAL.test(type) || (!isMedia && looksLikeText(bytes, body.isCut)))
-    return body.isCut ? `${secrets.maskPart(decode())}\n${body.notice}` : decode();
+    return body.isCut ? `${secrets.maskPart(textOf(reply))}\n${body.notice}` : textOf(reply);
   body.refuseIfCut(what);
   if (isMedia) return (type.startsWith("image") ? image : audio)(bytes, type);
   const summary = `${bytes.length} bytes of ${type || "binary data"}`;
   return result({ content: [summary, embed(request.url.origin + request.url.pathname, bytes, type || undefined)] });
+}
+
+function statusLineOf({ status, reason }: HttpReply): string {
+  return `${status} ${reason}`.trim();
+}
+
+function textOf({ body, headers }: HttpReply): string {
+  return body.text(/charset="?([\w-]+)/i.exec(headers["content-type"] ?? "")?.[1]);
+}
+
+function startOf(reply: HttpReply, secrets: Secrets): string {
+  return secrets.maskPart(textOf(reply).slice(0, SHOWN_OF_FAILURE)).trim();
 }
 
 function parseIfJson(text: string): unknown {

@@ -3,9 +3,10 @@ import fs from "node:fs";
 import { asResult } from "../../contract/content.js";
 import type { Context } from "../context.js";
 import type { AnyHandler, SetupEntry } from "../../contract/definition.js";
-import { Interruption, isInterruption } from "../../contract/errors.js";
+import { errorMessage, Interruption, isInterruption } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
 import { Log } from "../../core/log.js";
+import { toJson } from "../../core/pipeline/tool-result.js";
 import { Secrets } from "../../core/secrets.js";
 import { Services } from "../../core/services.js";
 import { Slot } from "../../contract/schema/shape.js";
@@ -48,25 +49,28 @@ export function host(module: IsolatedModule): void {
         services: module.setups && (await services.get(module.setups)),
       };
       const returned = await handler(call.input as never, ctx as never);
-      // Getters and `toJSON` do not cross between processes.
-      const plain = (value: unknown): unknown => {
-        const json = JSON.stringify(module.output === undefined ? value : project(Slot.of(module.output), value));
-        return json === undefined ? undefined : JSON.parse(json);
-      };
-      const chosen = asResult(returned);
-      if (!chosen) return { value: plain(returned) };
-      return {
-        parts: {
-          content: chosen.content,
-          data: plain(chosen.data),
-          isError: chosen.isError,
-        } as IsolatedOutcome["parts"],
-      };
+      return outcomeOf(module, returned);
     } finally {
       aborts.delete(call.id);
     }
   });
   void channel.call("ready");
+}
+
+/** Getters and `toJSON` do not cross between processes. */
+function outcomeOf({ output }: IsolatedModule, returned: unknown): IsolatedOutcome {
+  const plain = (value: unknown): unknown => {
+    const json = toJson(output === undefined ? value : project(Slot.of(output), value)) as string | undefined;
+    return json === undefined ? undefined : JSON.parse(json);
+  };
+  try {
+    const chosen = asResult(returned);
+    if (!chosen) return { value: plain(returned) };
+    const { content, data, isError } = chosen;
+    return { parts: { content, data: plain(data), isError } as IsolatedOutcome["parts"] };
+  } catch (error) {
+    return { problem: errorMessage(error) };
+  }
 }
 
 function remoteContext(

@@ -2,6 +2,7 @@
 import type { ChildProcess } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { result } from "../../contract/content.js";
+import { UnusableResult } from "../../core/pipeline/tool-result.js";
 import { callOf } from "../../core/pipeline/context.js";
 import type { Context } from "../context.js";
 import type { BackendParts } from "../../core/pipeline/invoke.js";
@@ -30,6 +31,8 @@ export interface IsolatedCall {
 export interface IsolatedOutcome {
   value?: unknown;
   parts?: Parameters<typeof result>[0];
+  /** Why what the handler returned is no JSON. */
+  problem?: string;
 }
 
 interface Isolate {
@@ -117,7 +120,8 @@ class IsolatePool {
         mayWrite: "writeFile" in ctx.workspace,
         workers: Object.keys(ctx.workers),
       };
-      const { value, parts } = await channel.call<IsolatedOutcome>("run", call);
+      const { value, parts, problem } = await channel.call<IsolatedOutcome>("run", call);
+      if (problem !== undefined) throw new (call.mayWrite ? UnusableResult : TypeError)(problem);
       return parts ? result(parts) : value;
     } finally {
       clearTimeout(killer);

@@ -25,6 +25,7 @@ export interface Connection {
 }
 
 const START_MS = 30_000;
+const LONGEST_CAUSE = 1000;
 /** A server of the older revisions may not answer the probe for 2026-07-28 at all. */
 const PROBE_MS = 5000;
 
@@ -103,7 +104,13 @@ async function attempt(
 
 export function causeOf(error: unknown): string {
   const inner = error instanceof Error && error.cause instanceof Error ? ` (${causeOf(error.cause)})` : "";
-  return errorMessage(error).slice(0, 1000).replace(/\.$/, "") + inner;
+  const message = errorMessage(error);
+  // A cut inside a word could leave half a secret, which is no longer found.
+  const start =
+    message.length > LONGEST_CAUSE
+      ? `${message.slice(0, LONGEST_CAUSE).split(/\s/).slice(0, -1).join(" ")} …`
+      : message;
+  return start.replace(/\.$/, "") + inner;
 }
 
 /** The SDK leaves a call waiting if the stream of its reply breaks, and sends headers along to wherever it is redirected. */

@@ -32,7 +32,7 @@ export const upstream: Backend<Forwarding> = async (forwarding) => {
     // A session outlasts its tokens, and a later one may name another tenant.
     const key = module.key + identityIn(texts, values);
     const server = upstreamFor(ctx, key, module.name, () => targetOf(module, folder, values));
-    if (module.auth) upstreamTokens.set(server, await ctx.token(module.auth));
+    if (module.auth) upstreamTokens.set(ctx, await ctx.token(module.auth));
     const kept = Object.entries(input).filter(([name]) => !forwarding.usedFields?.includes(name));
     const stated = forwarding.with && (fillValue(forwarding.with, { ...values, input }) as JsonObject);
     // A stated argument whose value is absent must not be taken from the caller instead.

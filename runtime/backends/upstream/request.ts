@@ -28,7 +28,10 @@ export class UpstreamRequest {
   #expiry: NodeJS.Timeout | undefined;
 
   /** `key` tells a repeated call from another. */
-  constructor(readonly key: string) {}
+  constructor(
+    readonly key: string,
+    readonly token: string | undefined,
+  ) {}
 
   async resultFor(call: Call): Promise<unknown> {
     clearTimeout(this.#expiry);

@@ -32,8 +32,8 @@ export interface UpstreamResult {
   isError?: boolean;
 }
 
-/** The bearer token for the next request to each. It is no member, since the class is public. */
-export const upstreamTokens = new WeakMap<Upstream, string>();
+/** The bearer token for the call behind each `ctx`. It is no parameter, since the class is public. */
+export const upstreamTokens = new WeakMap<object, string>();
 
 /** The key of a method that is no part of the public class. */
 export const READ = Symbol("read");
@@ -49,6 +49,8 @@ export class Upstream {
   readonly #caller = new AsyncLocalStorage<UpstreamRequest>();
   #attempt: { connection: Promise<Connection>; stop: AbortController } | undefined;
   #tools: UpstreamTool[] | undefined;
+  /** For what belongs to no one call: connecting, listing and leaving. */
+  #latestToken: string | undefined;
 
   #failures = { count: 0, at: 0, message: "" };
 
@@ -83,6 +85,7 @@ export class Upstream {
   /** Progress, questions and cancellation pass between that server and the caller behind `ctx`. */
   async call(ctx: object, tool: string, args: JsonObject, timeoutSeconds?: number): Promise<UpstreamResult> {
     const call = callOf(ctx);
+    const token = (this.#latestToken = upstreamTokens.get(ctx));
     if (timeoutSeconds !== undefined && !call.deadline) call.startDeadline(timeoutSeconds);
     const connection = await this.#connect();
     const isKnown = (tools: readonly UpstreamTool[] | undefined): boolean =>
@@ -96,13 +99,13 @@ export class Upstream {
       );
     }
     call.throwIfEnded();
-    const key = JSON.stringify([tool, args]);
+    const key = JSON.stringify([tool, args, token]);
     const paused = [...this.#requests].find(
       (request) => request.key === key && !request.call && !request.abort.signal.aborted,
     );
     const request =
       paused ??
-      this.#send(connection, new UpstreamRequest(key), { name: tool, arguments: args, _meta: call.propagated });
+      this.#send(connection, new UpstreamRequest(key, token), { name: tool, arguments: args, _meta: call.propagated });
     return this.#secrets.redact((await request.resultFor(call)) as UpstreamResult);
   }
 
@@ -180,7 +183,7 @@ export class Upstream {
 
   async #open(wait: number, signal: AbortSignal): Promise<Connection> {
     const events = {
-      token: () => upstreamTokens.get(this),
+      token: () => this.#caller.getStore()?.token ?? this.#latestToken,
       // On stdio the older revisions do not say which call a question belongs to.
       asked: (method: string, params: JsonObject) =>
         (this.#caller.getStore() ?? [...this.#requests].at(-1))?.ask(method, this.#secrets.redact(params)) ??

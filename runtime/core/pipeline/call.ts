@@ -16,7 +16,7 @@ type EndListener = (result: ToolResult | undefined) => unknown;
 /** One run of a tool, resource or prompt: what the stages pass along, and what its `ctx` stands on. */
 export class Call {
   /** The arguments that the runtime adds to a tool's own, once a stage has taken them out of `input`. */
-  added: Readonly<Record<string, string | undefined>> | undefined;
+  runtimeArguments: Readonly<Record<string, string | undefined>> | undefined;
   deadline: Deadline | undefined;
   /** Each path of the input as it was sent, by the real one that has taken its place. */
   sentPaths: Map<string, string> | undefined;
@@ -24,6 +24,8 @@ export class Call {
   propagated: Readonly<Record<string, string>> | undefined;
   /** False once it has something that no other process would have. */
   mayMove = true;
+  /** The handler of a tool that may write has returned. */
+  hasTakenEffect = false;
   #id: string | undefined;
   #session: SessionState | undefined;
   #questions: Questions | undefined;
@@ -41,7 +43,7 @@ export class Call {
   ) {}
 
   get id(): string {
-    return (this.#id ??= crypto.randomUUID());
+    return (this.#id ??= this.caller.callId ?? crypto.randomUUID());
   }
 
   get mayWrite(): boolean {
@@ -58,7 +60,7 @@ export class Call {
 
   get feedback(): Feedback {
     const isOver = (): boolean => this.#isOver || this.caller.cancellation.reason !== undefined;
-    return (this.#feedback ??= new Feedback(maskedOutlet(this.caller, this.core.secrets), isOver));
+    return (this.#feedback ??= new Feedback(maskedOutlet(this.caller, this.core.secrets), this.core.secrets, isOver));
   }
 
   get heldMessages(): readonly string[] | undefined {

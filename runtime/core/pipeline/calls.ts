@@ -8,7 +8,7 @@ import { lookUpWith } from "./lookup.js";
 import type { CallPlugin } from "./plugin.js";
 import { getPrompt } from "./prompts.js";
 import { readResource } from "./resources.js";
-import type { PathGuard } from "./input.js";
+import type { PathGuard } from "./guards.js";
 import { type CallTool, toolCaller } from "./tools.js";
 
 export interface Calls {

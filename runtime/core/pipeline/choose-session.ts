@@ -9,7 +9,7 @@ import type { Stage } from "./stage.js";
 /** The session that the handle names, else the connection's, else a new one if the tool opens one. */
 export function chooseSession({ sessions, catalog }: Pick<Core, "sessions" | "catalog">, tool: ToolEntry): Stage {
   return (call, next) => {
-    const handle = call.added?.session;
+    const handle = call.runtimeArguments?.session;
     const owner = call.caller.principal.id;
     if (handle !== undefined) {
       call.join(

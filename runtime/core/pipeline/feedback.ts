@@ -1,4 +1,5 @@
 import { LOG_LEVELS, type LogLevel } from "../caller.js";
+import type { Secrets } from "../secrets.js";
 import type { Outlet } from "./masking.js";
 
 const MAX_HELD_CHARACTERS = 64 * 1024;
@@ -12,6 +13,7 @@ export class Feedback {
 
   constructor(
     private readonly caller: Outlet,
+    private readonly secrets: Secrets,
     private readonly isOver: () => boolean,
   ) {}
 
@@ -29,7 +31,7 @@ export class Feedback {
   log(level: LogLevel, message: string): void {
     if (!LOG_LEVELS.includes(level)) throw new TypeError(`"${level}" is not a log level: ${LOG_LEVELS.join(", ")}.`);
     if (this.isOver() || this.caller.log(level, message)) return;
-    const line = `[${level}] ${message}`;
+    const line = this.secrets.mask(`[${level}] ${message}`);
     const room = MAX_HELD_CHARACTERS - this.#heldCharacters;
     if (room <= 0) this.#dropped++;
     else this.#held.push(line.length > room ? `${line.slice(0, room)}…` : line);

@@ -1,9 +1,10 @@
+import { asResult } from "../../contract/content.js";
 import type { AnyHandler, Callable } from "../../contract/definition.js";
 import { lazy } from "../../contract/lazy.js";
 import { Slot } from "../../contract/schema/shape.js";
 import type { MakeContext } from "./context.js";
 import type { Core } from "../core.js";
-import type { PathGuard } from "./input.js";
+import type { PathGuard } from "./guards.js";
 import type { Loaded, Next } from "./stage.js";
 
 /** What a backend is given, beside its plan. */
@@ -35,6 +36,7 @@ export function invoke(
 
     const returned = await handler(call.input as never, parts.makeContext(call, services, owner) as never);
     call.throwIfUnconfirmed();
+    call.hasTakenEffect ||= call.mayWrite && !asResult(returned)?.isError;
     return returned;
   };
 }

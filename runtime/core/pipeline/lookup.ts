@@ -7,7 +7,8 @@ import { type CallPlugin, outerStages } from "./plugin.js";
 import { record } from "./record.js";
 import { maskReply } from "./masking.js";
 
-import { acceptInput, authorised, resolvePaths, startDeadline } from "./input.js";
+import { authorised, resolvePaths, startDeadline } from "./guards.js";
+import { acceptInput } from "./input.js";
 import { settleLookup } from "./settle.js";
 import { compose, type Loaded, type Next } from "./stage.js";
 

@@ -39,7 +39,7 @@ export function endingOfReply(reply: Partial<ToolResult>): Ending {
 }
 
 /** A resource or prompt has no error result, so all its failures come this way. */
-export function endingOfThrown(thrown: unknown, kind: CallKind): Ending {
+function endingOfThrown(thrown: unknown, kind: CallKind): Ending {
   if (isInterruption(thrown)) return { outcome: thrown.kind };
   if (!isRpcError(thrown)) return { outcome: "failed" };
   if (thrown.neededScopes) return { outcome: "denied" };

@@ -64,8 +64,9 @@ export function readResource(
   caller: Caller,
 ): Promise<{ contents: ResourceContents[] }> {
   const { entry, values } = findResource(catalog, uri);
-  for (const guard of guardsOf(catalog, uri)) authorise(caller.principal, guard);
+
   return lookUp("resource", entry, values, caller, async (call, loaded) => {
+    for (const guard of guardsOf(catalog, uri)) authorise(caller.principal, guard);
     const body = await loaded.run(call);
     if (body === undefined) throw notFound(uri, call.heldMessages ?? []);
     const { mimeType, meta } = loaded.module;

@@ -3,7 +3,7 @@ import { plainText, type ToolResult, UNEXPECTED } from "../../contract/content.j
 import { isInterruption, isRpcError, isToolError, RpcCode, RpcError, ToolError } from "../../contract/errors.js";
 import type { Call } from "./call.js";
 import type { Log } from "../log.js";
-import { errorDetails, errorResult, errorText, UnusableResult } from "./tool-result.js";
+import { errorDetails, errorResult, errorText, resultLost, UnusableResult } from "./tool-result.js";
 import type { Stage } from "./stage.js";
 
 /** Expected and unexpected failures both become results. Only protocol errors and interruptions are thrown. */
@@ -41,17 +41,15 @@ export function settleLookup<Reply>(log: Log): Stage<Reply> {
   };
 }
 
-function toToolError(error: unknown, { id, entry: { name } }: Call, log: Log): ToolError {
+function toToolError(error: unknown, { id, entry: { name }, hasTakenEffect }: Call, log: Log): ToolError {
   if (isToolError(error)) return error;
   if (isRpcError(error) || isInterruption(error)) throw error;
   const reference = log.failure("call.failed", error, { name, id });
-  if (error instanceof UnusableResult) {
-    const message = `${name} ran and took effect, so do not repeat it. Only its result is lost, since it does not fit the tool's output. The server's log has the cause under the reference ${reference}.`;
-    return new ToolError(message, { code: "result-lost" });
-  }
+  const where = `The server's log has the cause under the reference ${reference}.`;
+  if (error instanceof UnusableResult) return resultLost(name, `It does not fit the tool's output. ${where}`);
   const cause = isMissingChunk(error) ? "The server was rebuilt while it ran, and needs a restart. " : "";
-  const message = `${name} failed. ${cause}The server's log has the cause under the reference ${reference}.`;
-  return new ToolError(message, { code: "failed" });
+  const effect = hasTakenEffect ? "Its handler had finished by then, so check what it did before you repeat it. " : "";
+  return new ToolError(`${name} failed. ${cause}${effect}${where}`, { code: "failed" });
 }
 
 function isMissingChunk(error: unknown): boolean {

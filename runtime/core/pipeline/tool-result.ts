@@ -1,5 +1,5 @@
 import type { ToolModule } from "../../contract/definition.js";
-import { errorMessage, type ToolError } from "../../contract/errors.js";
+import { errorMessage, ToolError } from "../../contract/errors.js";
 import { isObject, type JsonObject } from "../../contract/json.js";
 import { explain } from "../../contract/schema/explain.js";
 import { Slot } from "../../contract/schema/shape.js";
@@ -10,6 +10,11 @@ import { asResult, checkContent, plainText, IS_JSON, type ToolResult } from "../
 
 /** A handler that may have changed things has finished, and what it returned cannot be sent. */
 export class UnusableResult extends Error {}
+
+export function resultLost(tool: string, cause: string): ToolError {
+  const message = `${tool} ran and took effect, so do not repeat it. Only its result is lost. ${cause}`;
+  return new ToolError(message, { code: "result-lost" });
+}
 
 /** What a handler returned, as a result. */
 export function shapeResult(loaded: Loaded<ToolModule>, returned: unknown, mayHaveWritten: boolean): ToolResult {
@@ -43,7 +48,7 @@ function asText(value: unknown): string {
   return typeof value === "string" ? value : toJson(value);
 }
 
-function toJson(value: unknown): string {
+export function toJson(value: unknown): string {
   try {
     return JSON.stringify(value);
   } catch {

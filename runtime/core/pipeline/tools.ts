@@ -7,7 +7,8 @@ import { invoke, type PipelineParts, prepare } from "./invoke.js";
 import { maskReply } from "./masking.js";
 import { type CallPlugin, outerStages, type StageFor, type Stages } from "./plugin.js";
 
-import { acceptInput, authorised, resolvePaths, startDeadline, takeArgument } from "./input.js";
+import { authorised, resolvePaths, startDeadline } from "./guards.js";
+import { acceptInput, takeArgument } from "./input.js";
 import { record } from "./record.js";
 import { chooseSession } from "./choose-session.js";
 import { settleTool } from "./settle.js";
@@ -62,6 +63,6 @@ async function pipelineOf(
       resolvePaths(loaded, parts.guardPaths),
       ...(await added((stages) => stages.result)),
     ],
-    (call) => handle(call).then((returned) => shapeResult(loaded, returned, call.mayWrite)),
+    (call) => handle(call).then((returned) => shapeResult(loaded, returned, call.hasTakenEffect)),
   );
 }

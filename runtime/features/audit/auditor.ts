@@ -37,11 +37,10 @@ export class Auditor {
   readonly #entered = new WeakSet<Caller>();
 
   constructor(
-    private readonly core: HookParts & Pick<Core, "log" | "records" | "lifecycle">,
+    private readonly core: HookParts & Pick<Core, "log" | "lifecycle">,
     hook: () => Promise<Hook>,
   ) {
     this.#run = hookCaller(core, hook);
-    core.records.on((record) => this.#tell(record));
   }
 
   enter(call: Call, next: Next<object>): Promise<object> {
@@ -60,7 +59,7 @@ export class Auditor {
     const refused = (outcome: CallOutcome, code?: string): void => {
       if (this.#entered.has(caller)) return;
       const shown = typeof name === "string" ? name.slice(0, LONGEST_NAME) : "";
-      this.#tell({ kind, id: crypto.randomUUID(), name: shown, caller, outcome, code, ms: Date.now() - startedAt });
+      this.tell({ kind, id: crypto.randomUUID(), name: shown, caller, outcome, code, ms: Date.now() - startedAt });
     };
     try {
       const reply = await answer();
@@ -72,7 +71,7 @@ export class Auditor {
     }
   }
 
-  #tell({ kind, id, name, caller, outcome, code, ms }: CallRecord): void {
+  tell({ kind, id, name, caller, outcome, code, ms }: CallRecord): void {
     const telling = this.#run({ kind, id, name, principal: caller.principal, outcome, code, ms });
     this.core.lifecycle.finishLater(
       telling.catch((error: unknown) => this.core.log.failure("audit.failed", error, { id })),

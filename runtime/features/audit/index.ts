@@ -24,10 +24,21 @@ export function auditHook(core: HookParts & Pick<Core, "definition" | "log" | "r
   const hook = core.definition.audit;
   if (!hook) return {};
   const load = lazy(async () => new (await import("./auditor.js")).Auditor(core, hook));
+  // A record can come before any call has, as when a queued task is cancelled.
+  core.records.on((record) =>
+    core.lifecycle.finishLater(
+      load().then(
+        (auditor) => auditor.tell(record),
+        (error: unknown) => core.log.failure("audit.failed", error, { id: record.id }),
+      ),
+    ),
+  );
   const watching =
     (kind: CallKind): MethodStage =>
     async (exchange, params, next) =>
-      (await load()).watch(kind, params.name ?? params.uri, exchange, async () => next(exchange, params));
+      (await load()).watch(kind, kind === "resource" ? params.uri : params.name, exchange, async () =>
+        next(exchange, params),
+      );
   return {
     stages: { outer: async (call, next) => (await load()).enter(call, next) },
     methods: {

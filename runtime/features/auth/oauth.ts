@@ -5,11 +5,13 @@ import type { Core } from "../../core/core.js";
 import { refuse, sendJson } from "../../protocol/http/respond.js";
 import type { HttpPlugin } from "../../protocol/http/plugin.js";
 import type { HttpRequest, HttpResponse } from "../../protocol/http/types.js";
-import { endpointPathOf, METADATA_QUERY, originOf, publicEndpoint } from "../../protocol/http/address.js";
+import { endpointPathOf, originOf, publicEndpoint } from "../../protocol/http/address.js";
 import { bearerIn, withBearer } from "./bearer.js";
 import { Issuer, type OAuthOptions } from "./issuer.js";
 
 const METADATA_PATH = "/.well-known/oauth-protected-resource";
+/** A program that embeds the server may send it nothing but the endpoint's own path, so that serves what describes it too. */
+const METADATA_QUERY = "?oauth-protected-resource";
 
 export function resourceServer(
   { definition, catalog, log }: Pick<Core, "definition" | "catalog" | "log">,
@@ -50,8 +52,10 @@ export function resourceServer(
         (query !== METADATA_QUERY && path !== METADATA_PATH && !path.startsWith(`${METADATA_PATH}/`))
       )
         return next(request, response);
+      // With the query, it was sent to the endpoint's own path, as a call is.
+      const asCall = query === METADATA_QUERY ? { ...request, method: "POST" } : request;
       const metadata = {
-        resource: audienceUrl && publicUrl === undefined ? auth.audience : endpointFor(request).href,
+        resource: audienceUrl && publicUrl === undefined ? auth.audience : endpointFor(asCall).href,
         authorization_servers: [auth.issuer],
         scopes_supported: catalog.scopes.length > 0 ? asIssuerNames(catalog.scopes) : undefined,
         bearer_methods_supported: ["header"],

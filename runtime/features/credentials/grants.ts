@@ -87,5 +87,5 @@ async function complaintOf(error: unknown): Promise<string> {
   const said = (
     error instanceof oauth.ResponseBodyError ? error : await error.response.json().catch(() => ({}))
   ) as Record<string, unknown>;
-  return `refused with ${[error.status, said.error, said.error_description].filter(Boolean).join(", ").slice(0, 2000)}`;
+  return `refused with ${[error.status, said.error, said.error_description].filter(Boolean).join(", ")}`;
 }

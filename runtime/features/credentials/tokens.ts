@@ -18,6 +18,7 @@ const LEAST_AGE_TO_REFRESH_MS = 1000;
 /** A call that got a token may still be running, and show it, when the token has expired. */
 const MASKED_AFTER_MS = 600_000;
 const MAX_KEPT = 10_000;
+const LONGEST_MESSAGE = 2000;
 
 interface Kept {
   token: Promise<string>;
@@ -63,7 +64,7 @@ export class Tokens {
       return token;
     } catch (error) {
       forget();
-      const message = secrets.mask((error as Error).message);
+      const message = secrets.mask((error as Error).message).slice(0, LONGEST_MESSAGE);
       log.write("warn", "credential.failed", { name: grant.name, message });
       throw new ToolError(`No token for "${grant.name}" could be had, so no request was sent. ${message}`, {
         code: "no-token",

@@ -3,7 +3,8 @@ import { isToolError, ToolError } from "../../contract/errors.js";
 import { mapPaths } from "../../contract/schema/walk.js";
 import type { CallKind } from "../../core/call-record.js";
 import type { Call } from "../../core/pipeline/call.js";
-import { acceptInput, resolvePaths } from "../../core/pipeline/input.js";
+import { resolvePaths } from "../../core/pipeline/guards.js";
+import { acceptInput } from "../../core/pipeline/input.js";
 import type { PipelineParts } from "../../core/pipeline/invoke.js";
 import type { Loaded, Stage } from "../../core/pipeline/stage.js";
 
@@ -53,12 +54,15 @@ export async function middlewareStage(
       const seen = { ...described(call), input: call.input, ctx: parts.makeContext(call, services?.[index], owner) };
       const isLast = index === chain.length - 1;
       const goOn = (): unknown => (isLast ? last(call) : step(index + 1));
-      return run(seen, async (input) => {
+      const next = async (input: unknown): Promise<unknown> => {
         const isOther = input !== undefined || seen.input !== call.input;
         call.input = input ?? seen.input;
         // At the end it is checked in any case, since it may have been changed in place.
         return isOther || isLast ? checkAgain(call, goOn) : goOn();
-      });
+      };
+      let earlier: Promise<unknown> | undefined;
+      // A call has one input at a time, so runs that are started together take turns.
+      return run(seen, (input) => (earlier = earlier?.catch(() => {}).then(() => next(input)) ?? next(input)));
     };
     const returned = await step(0);
     // A middleware that has caught the end of its call cannot make a success of it.

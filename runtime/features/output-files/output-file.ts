@@ -21,7 +21,7 @@ export class OutputFiles {
   readonly take = takeArgument("outputFile");
 
   readonly save: Stage = async (call, next) => {
-    const path = call.added?.outputFile;
+    const path = call.runtimeArguments?.outputFile;
     if (path === undefined) return next(call);
     // The path is checked first, so that no work is done for a result that could not be kept.
     const workspace = this.workspaces.writable(call);

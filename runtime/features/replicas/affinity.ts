@@ -17,7 +17,7 @@ export class Affinity {
 
   /** A handle starts with the name of its replica. */
   readonly checkHandle: Stage = (call, next) => {
-    const home = /^([\w-]{1,64})\./.exec(call.added?.session ?? "")?.[1];
+    const home = /^([\w-]{1,64})\./.exec(call.runtimeArguments?.session ?? "")?.[1];
     if (home === undefined || home === this.name) return next(call);
     const problem = `This session lives on the replica "${home}", and the call reached "${this.name}". Either that replica has stopped, or the proxy does not route by Mcp-Param-Session.`;
     return refuseSession(this.core.catalog, problem, "wrong-replica");

@@ -33,7 +33,7 @@ export const taskFlags: FlagSet<object> = {
 
 /** `sharedStore` gives nothing for a server that runs alone. */
 export function tasks(
-  core: Pick<Core, "catalog" | "log">,
+  core: Pick<Core, "catalog" | "log" | "records">,
   options: { limits?: Partial<TaskLimits> },
   calls: () => Promise<Calls>,
   sharedStore: () => TaskStore | undefined,
@@ -46,7 +46,7 @@ export function tasks(
     return (loaded = new Tasks(core, limits, tool, sharedStore()));
   });
   const plugin: Plugin = {
-    context: () => ({ startTask: (call) => async () => starterOf(call.caller)?.(false) }),
+    context: () => ({ startTask: (call) => async () => starterOf(call.caller)?.(call, false) }),
     nameParameters: Object.fromEntries(METHODS.map((method) => [method, "taskId"])),
     subscribe: async (exchange, filter) =>
       filter.taskIds === undefined ? undefined : (await import("./methods.js")).followTasks(load, exchange, filter),
@@ -88,9 +88,9 @@ export function tasks(
   };
 }
 
-function becomeTask(mayMove: boolean): Stage<unknown> {
+function becomeTask(mayQueue: boolean): Stage<unknown> {
   return async (call, next) => {
-    await starterOf(call.caller)?.(mayMove && call.mayMove, call.propagated);
+    await starterOf(call.caller)?.(call, mayQueue);
     return next(call);
   };
 }

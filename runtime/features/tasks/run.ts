@@ -74,9 +74,9 @@ export class TaskRun {
   }
 
   /** Stops the work and records nothing, as if this process had died. */
-  abandon(): void {
+  abandon(kind: Interruption["kind"]): void {
     this.#isAbandoned = true;
-    this.cancellation.cancel(new Interruption("The server is shutting down."));
+    this.cancellation.cancel(new Interruption("The server is shutting down.", kind));
   }
 
   /** Records how the call ends. Resolves with false if the task is left for another attempt. */

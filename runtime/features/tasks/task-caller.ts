@@ -1,6 +1,6 @@
 import type { Principal } from "../../contract/principal.js";
 import type { Caller, Capability, LogLevel, Question } from "../../core/caller.js";
-import type { JsonObject } from "../../contract/json.js";
+import type { Call } from "../../core/pipeline/call.js";
 import { Cancellation } from "../../core/cancellation.js";
 import type { TaskRun } from "./run.js";
 
@@ -11,8 +11,8 @@ export class TaskCaller implements Caller {
   /** What the request was asked and has answered. */
   readonly answered: [Question, unknown][] = [];
   run: TaskRun | undefined;
-  /** Absent for a task from the queue. With `mayMove` no handler has run, and it may end here to run elsewhere. */
-  startTask: ((mayMove: boolean, propagated?: JsonObject) => Promise<void>) | undefined;
+  /** Absent for a task from the queue. With `mayQueue` no handler has run, and it may end here to run elsewhere. */
+  startTask: ((call: Call, mayQueue: boolean) => Promise<void>) | undefined;
   /** From here on the request's end, when its reply has gone, is not the call's. */
   readonly detach: () => void;
 
@@ -24,6 +24,10 @@ export class TaskCaller implements Caller {
   ) {
     if (origin?.cancellation.reason) this.cancellation.cancel(origin.cancellation.reason);
     this.detach = origin?.cancellation.whenCancelled((reason) => this.cancellation.cancel(reason)) ?? (() => {});
+  }
+
+  get callId(): string | undefined {
+    return this.run?.task.call?.id;
   }
 
   get logFields(): Caller["logFields"] {

@@ -26,7 +26,7 @@ export interface Task {
   format: 1;
   id: string;
   /** The call, which another replica may have to run. It is dropped once the task has ended. */
-  call?: { arguments: unknown; capabilities: Capability[]; meta?: JsonObject };
+  call?: { id?: string; arguments: unknown; capabilities: Capability[]; meta?: JsonObject };
   tool: string;
   scopes?: readonly string[];
   principal: Principal;

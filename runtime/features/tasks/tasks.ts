@@ -3,6 +3,8 @@ import type { Principal } from "../../contract/principal.js";
 import type { Caller, Capability } from "../../core/caller.js";
 import type { ToolResult } from "../../contract/content.js";
 import { readFormAnswer } from "../../core/pipeline/forms.js";
+import type { CallOutcome } from "../../core/call-record.js";
+import type { Call } from "../../core/pipeline/call.js";
 import type { CallTool } from "../../core/pipeline/tools.js";
 import { isSafeToRepeat, type ToolEntry } from "../../contract/definition.js";
 import type { Core } from "../../core/core.js";
@@ -37,7 +39,7 @@ export class Tasks {
   #isStopping = false;
 
   constructor(
-    private readonly core: Pick<Core, "catalog" | "log">,
+    private readonly core: Pick<Core, "catalog" | "log" | "records">,
     private readonly limits: TaskLimits,
     private readonly callTool: CallTool,
     private readonly store: TaskStore = new MemoryStore(),
@@ -58,11 +60,11 @@ export class Tasks {
     const call = { arguments: structuredClone(given), capabilities };
     let starting: Promise<void> | undefined;
     return new Promise((resolve, reject) => {
-      const start = async (mayMove: boolean, meta?: JsonObject): Promise<void> => {
-        const isQueued = mayMove && this.store.queue !== undefined;
+      const start = async ({ id, mayMove, propagated }: Call, mayQueue: boolean): Promise<void> => {
+        const isQueued = mayQueue && mayMove && this.store.queue !== undefined;
         const task = {
-          ...this.#newTask(tool, caller),
-          call: { ...call, meta },
+          ...this.#newTask(tool, caller, mayMove),
+          call: { ...call, id, meta: propagated },
           ...(isQueued ? { statusMessage: "Queued." } : { attempts: 1, runner: this.store.queue?.self }),
         };
         if (caller.cancellation.reason) throw caller.cancellation.reason;
@@ -77,7 +79,7 @@ export class Tasks {
         }
         void this.#track((caller.run = new TaskRun(this, this.core.log, task, caller.cancellation)), work);
       };
-      caller.startTask = (mayMove, meta) => (starting ??= start(mayMove, meta));
+      caller.startTask = (own, mayQueue) => (starting ??= start(own, mayQueue));
       const work = this.callTool(tool, given, caller);
       work.then((result) => resolve({ result }), reject);
     });
@@ -152,13 +154,19 @@ export class Tasks {
   }
 
   async cancel(id: string): Promise<void> {
-    await this.update(id, (task) =>
-      ended(
+    let before: Task | undefined;
+    const after = await this.update(id, (task) => {
+      before = task;
+      return ended(
         task,
         { status: "cancelled" },
         task.attempts > 0 ? "Cancelled. It may have done part of its work." : "Cancelled before it began.",
-      ),
-    );
+      );
+    });
+    if (!before || after?.ending?.status !== "cancelled") return;
+    const { runner, attempts } = before;
+    if (runner === undefined ? attempts === 0 : await this.store.queue?.isGone(runner))
+      this.#record(before, "cancelled");
   }
 
   leaveQueue(): void {
@@ -170,7 +178,7 @@ export class Tasks {
   async drain(): Promise<void> {
     this.leaveQueue();
     const sweep = (): void => {
-      for (const run of this.#runs.keys()) if (run.task.isRepeatable || run.isWaiting) run.abandon();
+      for (const run of this.#runs.keys()) if (run.task.isRepeatable || run.isWaiting) this.#abandon(run);
     };
     const sweeper = setInterval(sweep, 100);
     sweep();
@@ -180,10 +188,30 @@ export class Tasks {
   }
 
   abandonAll(): void {
-    for (const run of this.#runs.keys()) run.abandon();
+    for (const run of this.#runs.keys()) this.#abandon(run);
   }
 
-  #newTask(tool: ToolEntry, { principal, answered }: TaskCaller): Task {
+  /** With a shared queue, the replica that ends the task records its call. */
+  #abandon(run: TaskRun): void {
+    run.abandon(this.store.queue ? "moved" : "cancelled");
+  }
+
+  /** For a task that ends while no replica runs it. */
+  #record(task: Task, outcome: CallOutcome): void {
+    const id = task.call?.id ?? task.id;
+    const caller = { principal: task.principal, logFields: { task: task.id } };
+    this.core.records.emit({
+      kind: "tool",
+      id,
+      name: task.tool,
+      caller,
+      outcome,
+      code: undefined,
+      ms: Date.now() - task.createdAt,
+    });
+  }
+
+  #newTask(tool: ToolEntry, { principal, answered }: TaskCaller, mayMove: boolean): Task {
     const now = Date.now();
     return {
       format: 1,
@@ -192,7 +220,7 @@ export class Tasks {
       scopes: tool.scopes,
       principal,
       // The state that it works on would be gone with its replica.
-      isRepeatable: isSafeToRepeat(tool.hints) && !this.core.catalog.isTiedToProcess(tool),
+      isRepeatable: mayMove && isSafeToRepeat(tool.hints) && !this.core.catalog.isTiedToProcess(tool),
       attempts: 0,
       questions: {},
       answers: answered.map(([question, answer]) => ({
@@ -231,6 +259,7 @@ export class Tasks {
       if (old.attempts > 0 && (!old.isRepeatable || old.attempts >= MAX_ATTEMPTS)) return withUnknownOutcome(old);
       return { ...old, runner: queue.self, attempts: old.attempts + 1, questions: {}, statusMessage: undefined };
     });
+    if (isMine && task?.ending) this.#record(seen, "failed");
     if (!task || task.ending) return true;
     if (!isMine) return false;
     const caller = new TaskCaller(task.principal, task.call!.capabilities, undefined, task.call!.meta);

@@ -18,14 +18,11 @@ export function endpointPathOf(request: HttpRequest): string {
 }
 
 /** Whether a request is for MCP, and not for a page. */
-export function isForEndpoint({ path, originalPath, method, headers, query, isRouted }: HttpRequest): boolean {
+export function isForEndpoint({ path, originalPath, method, headers, isRouted }: HttpRequest): boolean {
   if (path === "/mcp" || path === "/mcp/") return true;
-  const isPage = (method === "GET" || method === "HEAD") && !("mcp-session-id" in headers) && query !== METADATA_QUERY;
+  const isPage = (method === "GET" || method === "HEAD") && !("mcp-session-id" in headers);
   return (isRouted || (path === "/" && originalPath !== path)) && !isPage;
 }
-
-/** A program that embeds the server may send it nothing but the endpoint's own path, so that serves what describes it too. */
-export const METADATA_QUERY = "?oauth-protected-resource";
 
 /** `--public-url`. With no path, the endpoint is at /mcp. */
 export function publicEndpoint(given: string): URL {
