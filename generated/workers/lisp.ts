@@ -2,6 +2,9 @@
 import type * as toolwright from "toolwright/internal/server";
 import { prebuilt } from "../prebuilt/index.mjs";
 
+// @ts-ignore This is an ES module, even where tsconfig.json says CommonJS.
+const moduleUrl = import.meta.url;
+
 export default {
   rules: {
     spares: 0,
@@ -13,5 +16,5 @@ export default {
   },
   setup: async () => (await import("../../handlers/lisp/live/setup.js")).default,
   home: prebuilt("workers/lisp"),
-  projectUrl: new URL("../..", import.meta.url),
+  projectUrl: new URL("../..", moduleUrl),
 } satisfies toolwright.WorkerModule;

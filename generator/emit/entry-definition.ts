@@ -3,7 +3,7 @@ import path from "node:path";
 import { hasPaths } from "../model/contracts.js";
 import type { AnyEntry, Code, Model } from "../model/model.js";
 import { code as expression, literal, quote, Raw, type Source } from "./code.js";
-import { homeOf, loaderOf, machineCode, prebuilt } from "./loaders.js";
+import { homeOf, loaderOf, MODULE_URL, machineCode, moduleUrl, prebuilt } from "./loaders.js";
 import { checkedValue } from "./schemas-module.js";
 import { importNames, importOf, type Statement } from "./structures.js";
 import { validatorName } from "./validators.js";
@@ -13,6 +13,8 @@ export interface EntryDefinition {
   backendImports: (Statement | undefined)[];
   /** Of other generated modules. */
   ownImports: (Statement | undefined)[];
+  /** What `value` needs declared before it. */
+  preamble: Statement | undefined;
   value: Source;
   /** For a tool that runs in its own process. */
   isolate: Source | undefined;
@@ -67,6 +69,7 @@ export function defineEntry(model: Model, entry: AnyEntry): EntryDefinition {
       importNames("../prebuilt/index.mjs", usesPrebuilt ? ["prebuilt"] : []),
       importNames("../schemas.js", schemas),
     ],
+    preamble: isolate || planned?.folder !== undefined ? moduleUrl() : undefined,
     value: literal(definition),
     isolate: isolate ? expression`isolateEntry(${literal(isolate)})` : undefined,
   };
@@ -84,7 +87,7 @@ export function isolatedName({ slug }: AnyEntry): string {
 
 function sourceOf(entry: AnyEntry): object {
   const copy = machineCode(`prebuilt/${isolatedName(entry)}`);
-  return { url: new Raw("import.meta.url"), slug: path.basename(entry.slug), copy };
+  return { url: new Raw(MODULE_URL), slug: path.basename(entry.slug), copy };
 }
 
 function handlerOf(entry: AnyEntry, load: (code: Code) => Raw): Raw {

@@ -34,11 +34,12 @@ export function entryModule(model: Model, entry: AnyEntry): string {
     completer && typeAlias(`${identifier}Completer`, `toolwright.Completer<${identifier}Input, ${context.type}>`),
   ];
 
-  const { backendImports, ownImports, value, isolate } = defineEntry(model, entry);
+  const { backendImports, ownImports, preamble, value, isolate } = defineEntry(model, entry);
   const sharedTypes = importTypes("../types.js", [...context.names, ...printer.sharedNames]);
   return printModule(entry.source, [
     [...backendImports, importRuntimeTypes(), ...ownImports, sharedTypes],
     ...types,
+    preamble,
     exportDefault(code`${value} satisfies toolwright.${MODULE_TYPES[kind]}<${identifier}Handler>`, summaryOf(entry)),
     isolate !== undefined &&
       constant({ name: "isolate", initializer: isolate }, { docs: ["@internal What the tool's own process runs."] }),

@@ -1,6 +1,6 @@
 import type { Model, Upstream, Worker } from "../model/model.js";
 import { code, literal } from "./code.js";
-import { homeOf, loaderOf } from "./loaders.js";
+import { homeOf, loaderOf, moduleUrl } from "./loaders.js";
 import { exportDefault, importNames, importRuntimeTypes, printModule } from "./structures.js";
 
 export function workerModule(model: Model, worker: Worker): string {
@@ -17,6 +17,7 @@ function launchModule({ slug, source }: Worker | Upstream, type: string, members
   const definition = { ...members, ...homeOf(slug) };
   return printModule(source, [
     [importRuntimeTypes(), importNames("../prebuilt/index.mjs", ["prebuilt"])],
+    moduleUrl(),
     exportDefault(code`${literal(definition)} satisfies toolwright.${type}`),
   ]);
 }

@@ -115,6 +115,27 @@ test("a CommonJS project with workers type-checks by its own tsconfig.json, and 
   expect(init(project)).toMatchObject({ changes: [], notes: [] });
 });
 
+test("under module: commonjs, the modules that need their own address type-check", async () => {
+  const compilerOptions = { module: "commonjs", strict: true, types: ["node"], noEmit: true, skipLibCheck: true };
+  const project = makeFolder({
+    "package.json": "{}",
+    "tsconfig.json": JSON.stringify({ compilerOptions: { ...compilerOptions, noUnusedLocals: true } }),
+    "specs/a.yaml": `server: { name: a }
+workers: { adder: { command: [node] } }
+upstreams: { other: { command: [node] } }
+tools:
+  add: { description: d, hints: [additive], worker: adder }
+  relay: { description: d, hints: [additive], upstream: other/relay }
+  run: { description: d, hints: [additive], command: [node, ./script.js] }
+  apart: { description: d, hints: [additive], isolate: true }`,
+    "specs/script.js": "",
+  });
+  install(project);
+  await build(project);
+  expect(read(project, "generated/tools/run.ts")).toContain("import.meta.url");
+  expect(tsc(project)).toBe("");
+});
+
 test("CommonJS code that is in handlers/ already stays CommonJS", () => {
   const project = makeFolder({ "package.json": "{}", "handlers/users.js": "module.exports = {};" });
   expect(init(project).notes).toEqual([expect.stringContaining('"module": "preserve"')]);
