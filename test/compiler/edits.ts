@@ -28,8 +28,29 @@ function fieldsOf(chance, project, depth = 1) {
   return Object.fromEntries(chance.some(1, 3, () => [chance.pick(["a?", "b?", "c?"]), typeOf(chance, project, depth)]));
 }
 
+/** Mostly a handler. */
+function backendOf(chance, project) {
+  const [worker, upstream, auth] = ["workers", "upstreams", "credentials"].map((section) =>
+    chance.pick(namesOf(project, section)),
+  );
+  return chance.pick([
+    { worker },
+    { upstream: upstream && `${upstream}/echo` },
+    { http: { url: "https://example.com/items", auth } },
+    { command: ["node", chance.pick(["--version", "--help"])], parse: "json" },
+    { isolate: true },
+    ...Array.from({ length: 5 }, () => ({})),
+  ]);
+}
+
+const launchOf = (chance) => ({
+  command: [chance.pick(["node", "deno"]), "serve"],
+  env: { MODE: chance.pick(["a", "b"]) },
+});
+
 const MAKERS = {
   tools: (chance, project) => ({
+    ...backendOf(chance, project),
     description: chance.pick(["Do it.", "Do it well."]),
     hints: chance.pick([["read-only"], ["additive"], undefined]),
     group: chance.pick([undefined, ...namesOf(project, "groups")]),
@@ -47,14 +68,51 @@ const MAKERS = {
   }),
   prompts: (chance) => ({ description: "Ask.", template: chance.pick(["One.", "Two."]) }),
   schemas: (chance, project) => typeOf(chance, project),
-  groups: (chance) => ({ description: chance.pick(["Some.", "Others."]), stateful: chance.oneIn(2) }),
+  groups: (chance) => ({
+    description: chance.pick(["Some.", "Others."]),
+    stateful: chance.oneIn(2),
+    scopes: chance.pick([undefined, ["read"], ["write"]]),
+  }),
+  workers: (chance) => ({ ...launchOf(chance), shared: chance.oneIn(2) }),
+  upstreams: (chance, project) =>
+    chance.oneIn(2)
+      ? launchOf(chance)
+      : { url: "https://example.com/mcp", auth: chance.pick(namesOf(project, "credentials")) },
+  credentials: (chance) => ({
+    grant: chance.pick(["client-credentials", "token-exchange"]),
+    tokenUrl: `https://example.com/${chance.pick(["token", "oauth"])}`,
+    clientId: "edited",
+    clientSecret: "{config.clientSecret}",
+  }),
   config: (chance, project) => ({
     type: chance.pick(["string", "integer"]),
     group: chance.pick([undefined, ...namesOf(project, "groups")]),
   }),
 };
-const NAMES = { tools: TOOLS, prompts: ["ask", "paint"], schemas: SCHEMAS, groups: GROUPS, config: SETTINGS };
-const SECTIONS = ["tools", "tools", "tools", "schemas", "schemas", "groups", "config", "prompts"];
+const NAMES = {
+  tools: TOOLS,
+  prompts: ["ask", "paint"],
+  schemas: SCHEMAS,
+  groups: GROUPS,
+  config: SETTINGS,
+  workers: ["adder", "sorter"],
+  upstreams: ["disk", "wiki"],
+  credentials: ["api", "vault"],
+};
+const SECTIONS = [
+  "tools",
+  "tools",
+  "tools",
+  "tools",
+  "schemas",
+  "schemas",
+  "groups",
+  "config",
+  "prompts",
+  "workers",
+  "upstreams",
+  "credentials",
+];
 
 const handler = (chance) =>
   chance.pick([
@@ -67,9 +125,10 @@ const handler = (chance) =>
 
 /** Gives every use of a name another, or a plain value. */
 function replaceUses(project, name, other) {
+  const replace = (_, value) => (value === name ? other : value === `${name}/echo` ? other && `${other}/echo` : value);
   for (const section of Object.keys(MAKERS)) {
     for (const member of Object.values(project[section]))
-      member.value = JSON.parse(JSON.stringify(member.value, (_, value) => (value === name ? other : value)));
+      member.value = JSON.parse(JSON.stringify(member.value, replace));
   }
 }
 
@@ -139,7 +198,12 @@ const FAULTS = [
 ];
 
 function filesOf(project) {
-  const documents = { "specs/a.yaml": { server: { name: "edited" } } };
+  const documents = {
+    "specs/a.yaml": {
+      server: { name: "edited" },
+      config: { clientSecret: { type: "string", secret: true, env: "SECRET" } },
+    },
+  };
   for (const section of Object.keys(MAKERS)) {
     for (const [name, { file, value }] of Object.entries(project[section]))
       ((documents[file] ??= {})[section] ??= {})[name] = value;
@@ -151,11 +215,7 @@ function filesOf(project) {
 /** The project's files after each edit. */
 export function* editions(chance, count) {
   const project = {
-    tools: {},
-    prompts: {},
-    schemas: {},
-    groups: {},
-    config: {},
+    ...Object.fromEntries(Object.keys(MAKERS).map((section) => [section, {}])),
     files: { [HELPERS.at(-1)]: "export const word = 0;" },
   };
   for (const section of SECTIONS.toReversed()) EDITS.add(chance, project, section);
@@ -166,4 +226,58 @@ export function* editions(chance, count) {
     if (chance.oneIn(6)) chance.pick(FAULTS)(files);
     yield { edit, files };
   }
+}
+
+const USERS = {
+  "specs/tools.yaml": `tools:
+  add: { description: Add., hints: [additive], worker: adder, input: { box: Box } }
+  relay: { description: Relay., hints: [additive], upstream: disk/echo }
+  ask: { description: Ask., hints: [additive], upstream: wiki/echo }
+  list: { description: List., hints: [read-only], http: { url: "{config.site}/items", auth: api } }
+  note: { description: Note., hints: [additive], group: notes, input: { at: Place }, output: { ticket: Ticket } }`,
+  "specs/shared.yaml": `server: { name: edited }
+config:
+  site: { type: string, default: "https://example.com" }
+  clientSecret: { type: string, secret: true, env: SECRET }
+workers: { adder: { command: [node, add], max: 2 } }
+upstreams:
+  disk: { command: [node, disk] }
+  wiki: { url: "https://example.com/mcp", auth: api }
+credentials:
+  api: { grant: client-credentials, tokenUrl: "https://example.com/token", clientId: a, clientSecret: "{config.clientSecret}" }
+groups: { notes: { description: Notes., stateful: false, scopes: [read] } }
+schemas:
+  Color: { enum: [red, green] }
+  Box: { fields: { color: Color } }
+  Place: { from: ../place.json }
+  Ticket: { from: ../model.ts#Ticket }`,
+  "place.json": '{ "type": "string", "maxLength": 5 }',
+  "model.ts": "export interface Ticket { id: number }",
+  "handlers/note.ts": "export default () => ({ ticket: { id: 1 } });",
+  "setup.ts": "export default () => ({});",
+};
+
+const CHANGES = [
+  ["a worker's command", "[node, add]", "[deno, add]"],
+  ["a worker's rules", "max: 2", "shared: true"],
+  ["a new worker", "workers: {", "workers: { sorter: { command: [node] },"],
+  ["an upstream's command", "[node, disk]", "[deno, disk]"],
+  ["an upstream's URL", "/mcp", "/v2"],
+  ["a credential's address", "/token", "/oauth"],
+  ["a credential's grant", "client-credentials", "token-exchange"],
+  ["a group's state", "stateful: false", "stateful: true"],
+  ["a group's scopes", "[read]", "[write]"],
+  ["a group's setup", "description: Notes.", "description: Notes., setup: ../setup.ts"],
+  ["a setting", 'default: "https://example.com"', 'default: "https://example.org"'],
+  ["a schema that another names", "green", "blue"],
+  ["a schema's file", "5", "6", "place.json"],
+  ["a schema's type", "number", "string", "model.ts"],
+];
+
+/** Edits to each kind of thing that tools use, while the tools' own file stays the same. */
+export function* indirectEditions() {
+  let files = USERS;
+  yield { edit: "the start", files };
+  for (const [edit, old, text, file = "specs/shared.yaml"] of CHANGES)
+    yield { edit, files: (files = { ...files, [file]: files[file].replace(old, text) }) };
 }

@@ -3,11 +3,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import url from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import { expect, test } from "vitest";
 import { generate, saveCache } from "../../generator/compile.js";
 import { Cache } from "../../generator/shared/cache.js";
 import { makeFolder, ROOT, run, snapshot, writeFiles } from "../support/project.js";
-import { editions } from "./edits.js";
+import { editions, indirectEditions } from "./edits.js";
 import { Chance } from "./fuzz/chance.js";
 
 const SEED = Number(process.env.SEED ?? 1);
@@ -59,13 +60,13 @@ const samples = Object.keys(RUNNERS).flatMap((name) =>
   Array.from({ length: SAMPLES }, (_, index) => [name, SEED + index]),
 );
 
-test.for(samples)("%s, seed %i", { timeout: 300_000 }, async ([name, seed]) => {
-  const [count, runner] = RUNNERS[name];
+/** Gives the edits after which there was a new build. */
+async function compareAfterEach(edits, runner) {
   const dir = makeFolder();
   const generateAgain = runner(dir);
   let earlier = {};
-  let good = 0;
-  for (const { edit, files } of editions(new Chance(`${name} ${seed}`), count)) {
+  const built = [];
+  for (const { edit, files } of edits) {
     change(dir, earlier, files);
     earlier = files;
     const before = current(dir);
@@ -74,9 +75,21 @@ test.for(samples)("%s, seed %i", { timeout: 300_000 }, async ([name, seed]) => {
     // The bundle of a file that has only just changed is not kept.
     await setTimeout(25);
     expect(await generateAgain(), edit).toEqual(cold.diagnostics);
-    expect(current(dir), edit).toEqual(cold.model ? current(fresh) : before);
-    good += Number(cold.model !== undefined);
+    const after = current(dir);
+    expect(after, edit).toEqual(cold.model ? current(fresh) : before);
+    if (!isDeepStrictEqual(after, before)) built.push(edit);
     fs.rmSync(fresh, { recursive: true });
   }
-  expect(good).toBeGreaterThan(count / 4);
+  return built;
+}
+
+test.for(samples)("%s, seed %i", { timeout: 300_000 }, async ([name, seed]) => {
+  const [count, runner] = RUNNERS[name];
+  const built = await compareAfterEach(editions(new Chance(`${name} ${seed}`), count), runner);
+  expect(built.length).toBeGreaterThan(count / 5);
+});
+
+test("a tool follows its worker, upstream, credential, group, settings and schemas", { timeout: 300_000 }, async () => {
+  const edits = [...indirectEditions()];
+  expect(await compareAfterEach(edits, RUNNERS["in one process"][1])).toEqual(edits.map(({ edit }) => edit));
 });
