@@ -1,11 +1,12 @@
 // `generate` on large projects, against only parsing their YAML and compiling their schemas.
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { on } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
 import { setTimeout } from "node:timers/promises";
+import { promisify } from "node:util";
 import { writeProject, writeSpecFile } from "./large-project.mjs";
 import { ENV, generate, interleave, median, ROOT, report, timeToExit, withProcess } from "./measure.mjs";
 
@@ -25,9 +26,33 @@ const TENFOLD = "generate, 10,000 tools";
 const COMPILER = "build/generator/cli/main.js";
 /** A watcher saves its cache and sets its watches after a build. That is kept out of the next measure. */
 const SETTLING_MS = 1500;
+const SAMPLING_MS = 50;
 const AGAINST = process.env.BENCH_AGAINST && path.resolve(process.env.BENCH_AGAINST);
 
 const node = (...args) => execFileSync(process.execPath, args, { env: ENV, encoding: "utf8" });
+
+/** In kB: a process's memory now, with the peak so far of each of its children. It is 0 but on Linux. */
+function memoryWithChildren(pid) {
+  const read = (id, field) => Number(field.exec(fs.readFileSync(`/proc/${id}/status`, "utf8"))?.[1] ?? 0);
+  try {
+    const children = fs.readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+    return children.reduce((sum, id) => sum + read(id, /VmHWM:\s*(\d+)/), read(pid, /VmRSS:\s*(\d+)/));
+  } catch {
+    return 0;
+  }
+}
+
+/** The time of a Node program, and the most memory that it and the bundler's process held at once. */
+async function measureRun(args) {
+  const started = performance.now();
+  const preload = ["--require", path.join(ROOT, "test/bench/peak-memory.cjs")];
+  const running = promisify(execFile)(process.execPath, [...preload, ...args], { env: ENV });
+  let peak = 0;
+  const sampling = setInterval(() => (peak = Math.max(peak, memoryWithChildren(running.child.pid))), SAMPLING_MS);
+  const { stdout } = await running.finally(() => clearInterval(sampling));
+  const seconds = (performance.now() - started) / 1000;
+  return { seconds, megabytes: Math.max(peak, Number(stdout.split("\n").at(-1))) / 1024 };
+}
 
 /** Fails unless the server takes the longest name that this edition of a tool allows. */
 function checkServer(dir, edition) {
@@ -51,19 +76,13 @@ function setUp(folder) {
   fs.writeFileSync(schemas, JSON.stringify(tools.flatMap((tool) => [tool.inputSchema, tool.outputSchema])));
 
   const peaks = {};
-  const time = (name, program, ...args) => {
-    const started = performance.now();
-    const output = node(
-      "--require",
-      path.join(ROOT, "test/bench/peak-memory.cjs"),
-      path.resolve(ROOT, program),
-      ...args,
-    );
-    (peaks[name] ??= []).push(Number(output.split("\n").at(-1)) / 1024);
-    return (performance.now() - started) / 1000;
+  const time = async (name, program, ...args) => {
+    const { seconds, megabytes } = await measureRun([path.resolve(ROOT, program), ...args]);
+    (peaks[name] ??= []).push(megabytes);
+    return seconds;
   };
-  const timeGenerate = (name, dir, edition, checkout = ROOT) => {
-    const seconds = time(name, path.join(checkout, COMPILER), "generate", "--dir", dir);
+  const timeGenerate = async (name, dir, edition, checkout = ROOT) => {
+    const seconds = await time(name, path.join(checkout, COMPILER), "generate", "--dir", dir);
     checkServer(dir, edition);
     return seconds;
   };
@@ -134,6 +153,24 @@ function typeChecks(dir) {
   return { [HANDLERS]: timeOf("handlers"), "With generated/server.ts": timeOf("handlers", "main.ts") };
 }
 
+function reportTargets(times, tenfold, memory) {
+  const rows = [
+    ["--watch after an edit, of a cold run", times[WATCHED] / times[COLD], 0.1],
+    ["dev after an edit, of a cold run", times[SERVED] / times[COLD], 0.1],
+    ["generate after an edit, of a cold run", times[EDITED] / times[COLD], 0.3],
+    ["A cold run, of the baseline", times[COLD] / times[BASE], 1],
+    ["10,000 tools, of 1,000", tenfold[TENFOLD] / tenfold[COLD], AGAINST && tenfold[OTHER_TENFOLD] / tenfold[OTHER]],
+    ["10,000 tools, in GB", memory[TENFOLD] / 1024, 1.5],
+  ];
+  console.log("\nTargets");
+  for (const [name, value, most] of rows) {
+    const verdict = most
+      ? `${value <= most ? "within" : "over"} ${most.toFixed(2)}`
+      : "no BENCH_AGAINST to compare with";
+    console.log(`  ${name.padEnd(42)}${value.toFixed(2).padStart(9)}   ${verdict}`);
+  }
+}
+
 export default async function run() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-bench-"));
   try {
@@ -154,9 +191,11 @@ export default async function run() {
     );
     report("The compiler", "s", times, COLD);
     report("tsc, 1,000 tools", "s", await interleave(ROUNDS, typeChecks(path.join(folder, "edited"))), HANDLERS);
-    report("Ten times the tools: time", "s", await interleave(TENFOLD_ROUNDS, growth), COLD);
+    const tenfold = await interleave(TENFOLD_ROUNDS, growth);
+    report("Ten times the tools: time", "s", tenfold, COLD);
     const memory = Object.fromEntries(Object.keys(growth).map((name) => [name, median(peaks[name])]));
     report("Ten times the tools: peak memory", "MB", memory, COLD);
+    reportTargets(times, tenfold, memory);
   } finally {
     fs.rmSync(folder, { recursive: true, force: true });
   }
