@@ -22,12 +22,26 @@ interface Bundled {
   generated: [file: string, hash: string][];
 }
 
+function entryFilesOf({ codeFiles }: Bundling): string[] {
+  return [...new Set(codeFiles!.values())].toSorted();
+}
+
+function keyOf(bundling: Bundling): string {
+  const { projectDir, external, standIns = [] } = bundling;
+  return `${contentHash(JSON.stringify([projectDir, external, entryFilesOf(bundling), [...standIns]]))} code`;
+}
+
+/** Whether the cache has a bundle of these files, which may be out of date. */
+export function wasBundled(bundling: Bundling, cache: Cache | undefined): boolean {
+  return cache?.get(keyOf(bundling)) !== undefined;
+}
+
 export async function bundleCode(bundling: Bundling, plugins: Plugin[], cache?: Cache): Promise<ModuleChunk[]> {
-  const { projectDir, external, standIns = [], codeFiles } = bundling;
-  const entryPoints = [...new Set(codeFiles!.values())].toSorted();
+  const { projectDir } = bundling;
+  const entryPoints = entryFilesOf(bundling);
   if (entryPoints.length === 0) return [];
   const hashOf = (file: string): string => contentHash(bundling.generated!.get(path.join(projectDir, file)) ?? "");
-  const key = `${contentHash(JSON.stringify([projectDir, external, entryPoints, [...standIns]]))} code`;
+  const key = keyOf(bundling);
   const earlier = cache?.get(key) as Bundled | undefined;
   if (
     earlier?.generated.every(([file, hash]) => hashOf(file) === hash) &&

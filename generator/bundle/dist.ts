@@ -32,6 +32,8 @@ const LAZY =
 
 interface Parts {
   generated: readonly OutputFile[];
+  /** The chunks of the handlers, if they have been made already. */
+  code?: ModuleChunk[];
   cache?: Cache;
   tables: Tables;
   /** The chunk of each validator's module, by that module's name. They are copied, since bundling them is slow. */
@@ -55,7 +57,8 @@ export async function bundleDist(model: Model, bundling: Bundling, parts: Parts)
   const { projectDir } = model;
   const codeFiles = realPaths(model.code);
   const [code, modules] = await Promise.all([
-    bundleCode({ ...bundling, codeFiles }, [...links("./"), linkMachineCode(parts.validatorChunks)], parts.cache),
+    parts.code ??
+      bundleCode({ ...bundling, codeFiles }, [...links("./"), linkMachineCode(parts.validatorChunks)], parts.cache),
     compileModules(
       projectDir,
       parts.generated.filter((file) => LAZY.test(file.path)),

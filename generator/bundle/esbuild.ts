@@ -18,6 +18,9 @@ import { shownPath } from "../spec/source-file.js";
 
 export const RUNTIME_DIR = path.join(PACKAGE_ROOT, "runtime");
 
+/** How the author's code names a module of generated/. */
+export const GENERATED_IMPORT = /^\..*\/generated\//;
+
 /** Files that are not on disk yet, by absolute path. Nothing is written until all has been built. */
 export type VirtualFiles = ReadonlyMap<string, string>;
 
@@ -146,7 +149,7 @@ function virtualFiles({ projectDir, standIns, generated, codeFiles }: Bundling):
   return {
     name: "virtual-files",
     setup(bundler) {
-      bundler.onResolve({ filter: standIns?.size ? /^(\.\.?\/|\/|\w:)/ : /^\..*\/generated\// }, resolve);
+      bundler.onResolve({ filter: standIns?.size ? /^(\.\.?\/|\/|\w:)/ : GENERATED_IMPORT }, resolve);
       bundler.onResolve({ filter: /^\.\.?\//, namespace }, resolve);
       bundler.onLoad({ filter: /./, namespace }, ({ path: file }) => load(path.resolve(projectDir, file)));
       if (standIns?.size)

@@ -9,6 +9,8 @@ import { baseOptions, ESM_OPTIONS } from "./esbuild.js";
 import type { BundledRuntime } from "./runtime.js";
 
 const NAMESPACE = "generated";
+/** The bundler's time and memory grow with the square of its entry points. */
+const MOST_AT_ONCE = 500;
 
 /** By each module's path. Its code is cut at its imports: every second part is one, as a path in the project or a chunk's name. */
 export type CompiledModules = ReadonlyMap<string, readonly string[]>;
@@ -20,24 +22,32 @@ export async function compileModules(
 ): Promise<CompiledModules> {
   const keyOf = (file: OutputFile): string => `${hashOf(file)} ${file.path}`;
   const compiled = new Map<string, string[]>();
-  const missing = new Map<string, OutputFile>();
+  const missing: OutputFile[] = [];
   for (const file of files) {
     const earlier = cache?.get(keyOf(file)) as string[] | undefined;
     if (earlier) compiled.set(file.path, earlier);
-    else missing.set(file.path, file);
+    else missing.push(file);
   }
-  if (missing.size === 0) return compiled;
+  for (let start = 0; start < missing.length; start += MOST_AT_ONCE) {
+    for (const [file, parts] of await compileTogether(projectDir, missing.slice(start, start + MOST_AT_ONCE))) {
+      compiled.set(file.path, parts);
+      cache?.keep(keyOf(file), parts);
+    }
+  }
+  return compiled;
+}
 
+async function compileTogether(projectDir: string, files: readonly OutputFile[]): Promise<[OutputFile, string[]][]> {
   // No text holds a hash of itself, so nothing that a user wrote can pass for a mark.
-  const mark = `./${contentHash(Array.from(missing.values(), hashOf).join())}-`;
+  const mark = `./${contentHash(files.map(hashOf).join())}-`;
   const marked = (target: string): string => mark + Buffer.from(target).toString("hex");
-  const paths = [...missing.keys()];
+  const byPath = new Map(files.map((file) => [file.path, file]));
   const alone: Plugin = {
     name: "alone",
     setup(bundler) {
       // With a plain path, the bundler would prefer an old file on the disk.
       bundler.onResolve({ filter: /^#\d+$/ }, (entry) => ({
-        path: paths[Number(entry.path.slice(1))]!,
+        path: files[Number(entry.path.slice(1))]!.path,
         namespace: NAMESPACE,
       }));
       bundler.onResolve({ filter: /./, namespace: NAMESPACE }, ({ path: specifier, importer }) => {
@@ -45,7 +55,7 @@ export async function compileModules(
         return { path: marked(target), external: true };
       });
       bundler.onLoad({ filter: /./, namespace: NAMESPACE }, ({ path: file }) => ({
-        contents: missing.get(file)!.text,
+        contents: byPath.get(file)!.text,
         loader: file.endsWith(".ts") ? "ts" : "js",
       }));
     },
@@ -54,24 +64,22 @@ export async function compileModules(
     ...baseOptions({ projectDir, external: [] }),
     banner: { js: `// ${notice()}` },
     plugins: [alone],
-    entryPoints: paths.map((_, index) => ({ in: `#${index}`, out: String(index) })),
+    entryPoints: files.map((_, index) => ({ in: `#${index}`, out: String(index) })),
     outdir: "out",
     format: "esm",
     // The modules share nothing, but this has them all written in one pass.
     splitting: true,
     metafile: false,
   });
-  for (const output of outputFiles) {
-    const file = paths[Number.parseInt(path.basename(output.path))]!;
+  return outputFiles.map((output) => {
+    const file = files[Number.parseInt(path.basename(output.path))]!;
     const [first, ...others] = output.text.split(mark);
     const parts = others.flatMap((part) => {
       const end = part.indexOf('"');
       return [Buffer.from(part.slice(0, end), "hex").toString(), part.slice(end)];
     });
-    compiled.set(file, [first!, ...parts]);
-    cache?.keep(keyOf(missing.get(file)!), compiled.get(file));
-  }
-  return compiled;
+    return [file, [first!, ...parts]];
+  });
 }
 
 /** For each entry of the runtime, which is CommonJS, the ES module that stands for it. */

@@ -12,6 +12,7 @@ import { CHUNKS_DIR } from "./chunks.js";
 import { bundleDist } from "./dist.js";
 import type { VirtualFiles } from "./esbuild.js";
 import { bundleFetch } from "./fetch.js";
+import { bundleCodeFirst, collectSooner, isLarge } from "./large.js";
 import { siteAssets } from "./site-assets.js";
 import { bundleIsolated, bundleStandalone } from "./standalone.js";
 import { validatorSupport } from "./validator-support.js";
@@ -38,9 +39,11 @@ export async function buildServer(
   const [support, assets] = await Promise.all([validatorSupport.get(), siteAssets.get()]);
   const byPath = (files: readonly OutputFile[]): VirtualFiles =>
     new Map(files.map((file) => [path.join(projectDir, file.path), file.text]));
+  const sources = { projectDir, external: model.server.external, standIns: byPath(stubs) };
+  if (isLarge(model)) collectSooner();
+  const code = isLarge(model) ? await bundleCodeFirst(model, sources, cache) : undefined;
   using validators = planValidators(model, { support, cache, reuse });
   const tables = tablesOf(model, assets, reuse);
-  const sources = { projectDir, external: model.server.external, standIns: byPath(stubs) };
   const generated = [
     ...validators.shared,
     ...emitPrebuilt(model, tables),
@@ -48,7 +51,13 @@ export async function buildServer(
     ...(await bundleStandalone(sources, model.standalone, STANDALONE_DIR)),
   ];
   const bundling = { ...sources, generated: byPath(generated) };
-  const dist = await bundleDist(model, bundling, { generated, cache, tables, validatorChunks: validators.chunkNames });
+  const dist = await bundleDist(model, bundling, {
+    generated,
+    code,
+    cache,
+    tables,
+    validatorChunks: validators.chunkNames,
+  });
   const isolated = await bundleIsolated(model, bundling);
   const { files, chunks } = await validators.finish();
   const web = model.server.fetchTarget

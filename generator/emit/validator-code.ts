@@ -10,7 +10,8 @@ const THREAD = path.join(PACKAGE_ROOT, "build/generator/emit/validator-thread.js
 
 /** What both threads work from. `taken` counts the schemas that either has begun. */
 export interface WorkQueue {
-  schemas: readonly SchemaObject[];
+  /** As JSON, which is smaller and quicker to copy than objects. */
+  schemas: readonly string[];
   taken: Int32Array;
 }
 
@@ -21,24 +22,24 @@ export interface Compilation extends Disposable {
 
 /** The second thread begins at once, while the caller does other work. */
 export function startCompiling(schemas: readonly SchemaObject[], usesThread: boolean): Compilation {
-  const queue = { schemas, taken: new Int32Array(new SharedArrayBuffer(4)) };
-  const thread = usesThread ? new Worker(THREAD, { workerData: queue, execArgv: [] }) : undefined;
-  // If the thread fails, its share is done here, where the same fault has a better stack.
-  const ofThread = thread && (once(thread, "message").catch(() => []) as Promise<[Map<number, string>?]>);
+  const taken = new Int32Array(new SharedArrayBuffer(4));
+  const codes = new Map<number, string>();
+  const queueOf = (): WorkQueue => ({ schemas: schemas.map((schema) => JSON.stringify(schema)), taken });
+  const thread = usesThread ? new Worker(THREAD, { workerData: queueOf(), execArgv: [] }) : undefined;
+  thread?.on("message", ([index, code]: [number, string]) => codes.set(index, code));
+  // If the thread fails, the rest of its share is done here, where the same fault has a better stack.
+  const ended = thread && once(thread, "exit").catch(() => {});
   return {
     async finish() {
-      const own = compileShare(queue);
-      const [others] = own.size < schemas.length ? await ofThread! : [];
-      return schemas.map((schema, index) => own.get(index) ?? others?.get(index) ?? standaloneCode(schema));
+      for (const index of takeFrom(taken, schemas.length)) codes.set(index, standaloneCode(schemas[index]!));
+      if (codes.size < schemas.length) await ended;
+      return schemas.map((schema, index) => codes.get(index) ?? standaloneCode(schema));
     },
     [Symbol.dispose]: () => void thread?.terminate(),
   };
 }
 
-/** Takes from the queue until it is empty. Gives the code by each schema's index. */
-export function compileShare({ schemas, taken }: WorkQueue): Map<number, string> {
-  const codes = new Map<number, string>();
-  for (let index = Atomics.add(taken, 0, 1); index < schemas.length; index = Atomics.add(taken, 0, 1))
-    codes.set(index, standaloneCode(schemas[index]!));
-  return codes;
+/** The indexes that this thread gets, until the queue is empty. */
+export function* takeFrom(taken: Int32Array, count: number): Generator<number> {
+  for (let index = Atomics.add(taken, 0, 1); index < count; index = Atomics.add(taken, 0, 1)) yield index;
 }

@@ -68,11 +68,18 @@ export function planValidators(model: Model, { support, cache, reuse = AFRESH }:
     ],
     chunkNames,
     async finish() {
-      const expressions = (await compilation.finish()).map(expressionOf);
+      const codes = await compilation.finish();
       let next = 0;
       for (const [chunk, schemas] of missing) {
-        const members = schemas.map((_, index) => `${index === 0 ? "input" : "output"}: ${expressions[next++]},\n`);
-        chunks.set(chunk, { text: moduleOf(`{\n${members.join("")}}`) });
+        const own = codes.slice(next, (next += schemas.length));
+        const memberOf = (code: string, index: number): string =>
+          `${index === 0 ? "input" : "output"}: ${expressionOf(code)},\n`;
+        // Validators are most of the output, so their text is not kept beside their code.
+        chunks.set(chunk, {
+          get text() {
+            return moduleOf(`{\n${own.map(memberOf).join("")}}`);
+          },
+        });
         cache?.keepFile(chunk, chunks.get(chunk)!);
       }
       const files = Array.from(chunkNames, ([name, chunk]) => fileOf(pathOf(name), chunks.get(chunk)!));

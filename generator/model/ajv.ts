@@ -9,12 +9,12 @@ import { separatePatternFields } from "./pattern-fields.js";
 const INHERITED = Object.getOwnPropertyNames(Object.prototype).map((name) => JSON.stringify(name));
 
 export function compileValidator(checked: SchemaObject): ValidateFunction {
-  return ajvFor(checked, "function").compile(adapted(checked));
+  return newAjv("function", namesInherited(checked)).compile(adapted(checked));
 }
 
 /** A CommonJS module that exports the schema's validator. The same schema always gives the same text. */
 export function standaloneCode(checked: SchemaObject): string {
-  const ajv = ajvFor(checked, "source");
+  const ajv = sourceAjv(namesInherited(checked));
   // Trimming joins the thousands of pieces that the text is made of, which would otherwise all stay in memory.
   return loadAjv()
     .standalone(ajv, ajv.compile(adapted(checked)))
@@ -28,17 +28,30 @@ function adapted(checked: SchemaObject): SchemaObject {
 
 const regExp = Object.assign((source: string) => compilePattern(source), { code: 'require("toolwright/pattern")' });
 
-/** Each schema gets a new instance, since one that is used again goes on numbering its variables. */
-function ajvFor(schema: SchemaObject, product: "source" | "function"): Ajv2020 {
-  const { Ajv2020, _ } = loadAjv();
+/** Telling own fields from inherited ones is slower, and matters only for a field such as "constructor". */
+function namesInherited(schema: SchemaObject): boolean {
   const json = JSON.stringify(schema);
+  return INHERITED.some((name) => json.includes(name));
+}
+
+const sourceInstances = new Map<boolean, Ajv2020>();
+
+/** Making an instance takes a fifth of a schema's time. One that is used again must number its variables from 0. */
+function sourceAjv(ownProperties: boolean): Ajv2020 {
+  const ajv = sourceInstances.get(ownProperties) ?? newAjv("source", ownProperties);
+  sourceInstances.set(ownProperties, ajv);
+  const scope = new (loadAjv().ValueScope)({ ...ajv.scope.opts, scope: {} });
+  return Object.assign(ajv.removeSchema(), { scope });
+}
+
+function newAjv(product: "source" | "function", ownProperties: boolean): Ajv2020 {
+  const { Ajv2020, _ } = loadAjv();
   // Where only the source is wanted, Node is spared compiling it.
   const code = product === "source" && { source: true, process: () => "return () => {};" };
   return new Ajv2020({
     allErrors: true,
     messages: false,
-    // Telling own fields from inherited ones is slower, and matters only for a field such as "constructor".
-    ownProperties: INHERITED.some((name) => json.includes(name)),
+    ownProperties,
     // Inlining would undo what keeps a very large schema small.
     inlineRefs: false,
     formats: fullFormats,

@@ -103,9 +103,10 @@ function checkAliases(tools: readonly Tool[], diagnostics: Diagnostics): void {
 /** A root that a tool sets belongs to a session, which a client of 2026-07-28 can name only to stateful tools. */
 function checkRootReach(tools: readonly Tool[], diagnostics: Diagnostics): void {
   const opener = tools.find((tool) => tool.opensSession);
+  if (!opener) return;
   const unreached = tools.filter((tool) => !tool.group?.stateful && (tool.outputFile || hasPaths(tool.input)));
-  for (const { at } of opener ? unreached : []) {
-    const message = `This tool takes workspace paths, but a client of 2026-07-28 cannot give it a session from ${opener!.name}, nor that session's root. Put it in a group with "stateful: true".`;
+  for (const { at } of unreached) {
+    const message = `This tool takes workspace paths, but a client of 2026-07-28 cannot give it a session from ${opener.name}, nor that session's root. Put it in a group with "stateful: true".`;
     diagnostics.warn(at.key, "not-stateful", message);
   }
 }

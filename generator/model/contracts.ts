@@ -16,7 +16,7 @@ import { PlainSchemaReader } from "./plain-schema.js";
 import { reuseContract } from "./reuse.js";
 import type { Build, Scope } from "./scope.js";
 import { ALLOW_DASH_KEYWORD, TypeReader } from "./shorthand.js";
-import { CONDITIONS, eachSubschema, hasOneType, someSchema, without } from "./subschemas.js";
+import { CONDITIONS, eachSubschema, hasOneType, someSchema, usesKeyword, without } from "./subschemas.js";
 import { checkedForm } from "./validation.js";
 
 export type Direction = "input" | "output";
@@ -140,6 +140,7 @@ export function fieldsMarked(contract: Contract, keyword: string): string[] {
 }
 
 export function hasPaths({ checked }: Contract, access?: "write"): boolean {
+  if (!usesKeyword(checked, PATH_KEYWORD)) return false;
   return someSchema(
     checked,
     (node) => node[PATH_KEYWORD] !== undefined && (access ?? node[PATH_KEYWORD]) === node[PATH_KEYWORD],

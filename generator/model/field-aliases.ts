@@ -5,13 +5,13 @@ import { contractNode, fieldNamesOf, shapesOf } from "./contracts.js";
 import { fieldMapIn } from "./field-map.js";
 import type { Tool } from "./model.js";
 import type { Build } from "./scope.js";
-import { someSchema } from "./subschemas.js";
+import { someSchema, usesKeyword } from "./subschemas.js";
 
 /** The field's name for each alias, or undefined if there is none. */
 export function readFieldAliases({ diagnostics }: Build, tool: Tool): Tool["fieldAliases"] {
   const { input } = tool;
   const written = contractNode(tool.at, "input");
-  if (written.isBroken || !someSchema(input.resolved, (schema) => ALIASES_KEYWORD in schema)) return undefined;
+  if (written.isBroken || !usesKeyword(input.resolved, ALIASES_KEYWORD)) return undefined;
   const names = fieldNamesOf(input);
   const added = [tool.group?.stateful && "session", tool.outputFile && "outputFile"];
   const fields = new Map<string, string>();

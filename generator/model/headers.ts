@@ -3,7 +3,7 @@ import type { Located } from "../spec/located.js";
 import { HEADER_NAME } from "./backends/http.js";
 import type { Contract, Tool } from "./model.js";
 import type { Build } from "./scope.js";
-import { eachSubschema } from "./subschemas.js";
+import { eachSubschema, usesKeyword } from "./subschemas.js";
 
 /** The arguments marked `x-mcp-header`. Clients drop a tool that breaks the specification's rules for it. */
 export function findHeaders({ diagnostics }: Build, input: Located, { resolved }: Contract): Tool["headers"] {
@@ -19,7 +19,7 @@ export function findHeaders({ diagnostics }: Build, input: Located, { resolved }
       visit(inner, path && keyword === "properties" ? [...path, field] : undefined),
     );
   };
-  visit(resolved, []);
+  if (usesKeyword(resolved, "x-mcp-header")) visit(resolved, []);
   return headers;
 }
 

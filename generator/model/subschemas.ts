@@ -109,6 +109,22 @@ export function someSchema(schema: SchemaObject, test: (node: SchemaObject) => b
   return passes(schema);
 }
 
+const keywordsBySchema = new WeakMap<SchemaObject, ReadonlySet<string>>();
+
+/** Whether the keyword is anywhere in a schema that will change no more. One walk answers for every keyword. */
+export function usesKeyword(schema: SchemaObject, keyword: string): boolean {
+  if (!keywordsBySchema.has(schema)) {
+    const keywords = new Set<string>();
+    const visit = (node: SchemaObject): undefined => {
+      for (const name in node) keywords.add(name);
+      someSubschema(node, visit);
+    };
+    visit(schema);
+    keywordsBySchema.set(schema, keywords);
+  }
+  return keywordsBySchema.get(schema)!.has(keyword);
+}
+
 /** The schema without the keywords that `isDropped` picks, at any depth. */
 export function without(schema: SchemaObject, isDropped: (keyword: string, value: unknown) => boolean): SchemaObject {
   const strip = (node: SchemaObject): SchemaObject => {

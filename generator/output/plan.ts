@@ -40,6 +40,10 @@ export function planOutput(
   const plan: Plan = { toWrite: [], leftovers: [], foreign: [] };
   for (const file of wanted) {
     if (cache?.isWritten(file.path, hashOf(file))) continue;
+    if (cache?.isOutdated(file.path, hashOf(file))) {
+      plan.toWrite.push(file);
+      continue;
+    }
     const old = readIfPresent(projectDir, file.path);
     // Git on Windows may have checked a file out with other line ends.
     if (old === file.text || old?.replaceAll("\r\n", "\n") === file.text) continue;
@@ -54,7 +58,7 @@ export function planOutput(
   return plan;
 }
 
-export function filesIn(projectDir: string, folder: string): string[] {
+function filesIn(projectDir: string, folder: string): string[] {
   const absolute = path.join(projectDir, folder);
   if (!fs.statSync(absolute, { throwIfNoEntry: false })?.isDirectory()) return [];
   return fs

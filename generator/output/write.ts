@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { errorCode } from "toolwright/internal/compiler";
-import type { OutputFile } from "../shared/files.js";
-import { filesIn } from "./plan.js";
+import type { FileInParts, OutputFile } from "../shared/files.js";
 
 const DRAFT = /^\.toolwright-(\d+)-\d+\.tmp$/;
 
@@ -10,7 +9,11 @@ const DRAFT = /^\.toolwright-(\d+)-\d+\.tmp$/;
  * Writes every file beside its place before any is renamed in, so that a full disk or a refusal changes nothing, and a
  * kill leaves each file whole. They appear in the order given.
  */
-export function writeAll(projectDir: string, files: readonly OutputFile[], toDelete: readonly string[] = []): void {
+export function writeAll(
+  projectDir: string,
+  files: readonly (OutputFile | FileInParts)[],
+  toDelete: readonly string[] = [],
+): void {
   const drafts: [draft: string, file: string][] = [];
   const made: string[] = [];
   const folders = new Set(files.map((file) => path.posix.dirname(file.path)));
@@ -20,11 +23,15 @@ export function writeAll(projectDir: string, files: readonly OutputFile[], toDel
       const firstMade = fs.mkdirSync(path.join(projectDir, folder), { recursive: true });
       if (firstMade) made.push(firstMade);
     }
-    for (const { path: relative, text } of files) {
-      const file = path.join(projectDir, relative);
+    for (const each of files) {
+      const file = path.join(projectDir, each.path);
       const draft = path.join(path.dirname(file), `.toolwright-${process.pid}-${drafts.length}.tmp`);
       drafts.push([draft, file]);
-      fs.writeFileSync(draft, text, { mode: text.startsWith("#!") ? 0o755 : 0o666 });
+      let flag = "w";
+      for (const text of "parts" in each ? each.parts : [each.text]) {
+        fs.writeFileSync(draft, text, { flag, mode: text.startsWith("#!") ? 0o755 : 0o666 });
+        flag = "a";
+      }
     }
   } catch (error) {
     for (const leftover of [...drafts.map(([draft]) => draft), ...made])
@@ -41,9 +48,11 @@ export function writeAll(projectDir: string, files: readonly OutputFile[], toDel
 /** Deletes the drafts that a killed run left in these folders. Those of a run that is still going stay. */
 export function sweepDrafts(projectDir: string, folders: Iterable<string>): void {
   for (const folder of folders) {
-    for (const file of filesIn(projectDir, folder)) {
-      const writer = DRAFT.exec(path.basename(file))?.[1];
-      if (writer && !isAnotherProcess(Number(writer))) fs.rmSync(path.join(projectDir, file), { force: true });
+    const absolute = path.join(projectDir, folder);
+    if (!fs.statSync(absolute, { throwIfNoEntry: false })?.isDirectory()) continue;
+    for (const name of fs.readdirSync(absolute)) {
+      const writer = DRAFT.exec(name)?.[1];
+      if (writer && !isAnotherProcess(Number(writer))) fs.rmSync(path.join(absolute, name), { force: true });
     }
   }
 }

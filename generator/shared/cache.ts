@@ -1,15 +1,19 @@
 // What one `generate` leaves for the next. It only saves time: the output is the same without it.
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import url from "node:url";
-import { type Content, contentHash, hashOf, notice, type OutputFile } from "./files.js";
+import { type Content, contentHash, type FileInParts, hashOf, notice, type OutputFile } from "./files.js";
 import { stateOf } from "./inputs.js";
 import { hashOfFiles, hashOfSources } from "./package-parts.js";
 
 /** It is a module, like all else there that git ignores. */
 export const CACHE_FILE = "generated/prebuilt/cache.mjs";
-const [OPENING, CLOSING] = ["export default {\n", "};\n"];
+/** The checksum of all before it follows. */
+const CLOSING = "};\n// ";
+const CHECKSUM = "sha256";
+const PART_LENGTH = 1 << 18;
 const LIBRARIES = ["ajv", "esbuild", "handlebars", "ts-morph", "yaml"];
 const WRITTEN = "written";
 
@@ -35,6 +39,7 @@ export class Cache {
   #earlier: Map<string, Kept>;
   #used = new Map<string, Kept>();
   #isSaved = true;
+  #saves = 0;
   /** The hash and state of each file that the last run left. */
   #written: Map<string, string> | undefined;
   /** Those that this run has found untouched. */
@@ -89,12 +94,18 @@ export class Cache {
 
   /** Whether the last run left this content in the file, and nothing has touched it since. */
   isWritten(file: string, hash: string): boolean {
-    const known = (this.#written ??= new Map(this.get(WRITTEN) as [string, string][] | undefined)).get(file);
+    const known = this.#lastRecordOf(file);
     if (!known?.startsWith(hash)) return false;
     if (this.#untouched.has(file)) return true;
     if (known !== this.#recordOf(file, hash)) return false;
     this.#untouched.set(file, known);
     return true;
+  }
+
+  /** Whether the last run left other content in the file, and nothing has touched it since. */
+  isOutdated(file: string, hash: string): boolean {
+    const known = this.#lastRecordOf(file);
+    return known !== undefined && !known.startsWith(hash) && known === this.#recordOf(file, known.split(" ")[0]!);
   }
 
   /** Forgets what a failed run kept, which may rest on an error. */
@@ -114,15 +125,17 @@ export class Cache {
     this.begin();
   }
 
-  /** The file for the next process, unless it has been given since the last change. */
-  unsavedFile(): OutputFile | undefined {
+  /** The file for the next process, unless it has been given since the last change. It may be large, so it is in parts. */
+  unsavedFile(): FileInParts | undefined {
     if (this.#isSaved) return undefined;
     this.#isSaved = true;
-    const lines = Array.from(this.#earlier, ([key, kept]) =>
-      kept.isInMemoryOnly ? "" : `${JSON.stringify(key)}:\t${(kept.json ??= JSON.stringify(kept.value))},\n`,
-    );
-    const code = OPENING + lines.join("") + CLOSING;
-    return { path: CACHE_FILE, text: headOf(code) + code };
+    // Only a cache that is saved again and again repays the memory for its JSON.
+    const keepsJson = this.#saves++ > 0;
+    return { path: CACHE_FILE, parts: withChecksum(partsOf(this.#earlier, keepsJson)) };
+  }
+
+  #lastRecordOf(file: string): string | undefined {
+    return (this.#written ??= new Map(this.get(WRITTEN) as [string, string][] | undefined)).get(file);
   }
 
   #recordOf(file: string, hash: string): string {
@@ -130,23 +143,45 @@ export class Cache {
   }
 }
 
-/** A file that is damaged, or that another compiler wrote, counts as empty. */
-function parse(text: string): Map<string, Kept> {
-  const code = text.slice(text.indexOf(OPENING));
-  if (text !== "" && text.startsWith(headOf(code))) {
-    const lines = code.split("\n").slice(1, -2);
-    return new Map(
-      lines.map((line) => {
-        const tab = line.indexOf("\t");
-        return [JSON.parse(line.slice(0, tab - 1)) as string, { json: line.slice(tab + 1, -1) }];
-      }),
-    );
+function* partsOf(entries: Map<string, Kept>, keepsJson: boolean): Generator<string> {
+  let part = opening();
+  for (const [key, kept] of entries) {
+    if (kept.isInMemoryOnly) continue;
+    const json = kept.json ?? JSON.stringify(kept.value);
+    if (keepsJson) kept.json = json;
+    part += `${JSON.stringify(key)}:\t${json},\n`;
+    if (part.length < PART_LENGTH) continue;
+    yield part;
+    part = "";
   }
-  return new Map();
+  yield part;
 }
 
-function headOf(code: string): string {
-  return `// ${notice()}\n// ${hashOfCompiler()} ${contentHash(code)}\n`;
+function* withChecksum(parts: Iterable<string>): Generator<string> {
+  const hash = createHash(CHECKSUM);
+  for (const part of parts) {
+    hash.update(part);
+    yield part;
+  }
+  yield CLOSING + hash.digest("hex");
+}
+
+/** A file that is damaged, or that another compiler wrote, counts as empty. */
+function parse(text: string): Map<string, Kept> {
+  if (text === "" || !text.startsWith(opening())) return new Map();
+  const body = text.slice(0, text.lastIndexOf(CLOSING));
+  if (text.slice(body.length) !== CLOSING + createHash(CHECKSUM).update(body).digest("hex")) return new Map();
+  const lines = body.slice(opening().length).split("\n").slice(0, -1);
+  return new Map(
+    lines.map((line) => {
+      const tab = line.indexOf("\t");
+      return [JSON.parse(line.slice(0, tab - 1)) as string, { json: line.slice(tab + 1, -1) }];
+    }),
+  );
+}
+
+function opening(): string {
+  return `// ${notice()}\n// ${hashOfCompiler()}\nexport default {\n`;
 }
 
 function readOrEmpty(file: string): string {

@@ -14,6 +14,12 @@ export interface OutputFile extends Content {
   path: string;
 }
 
+/** A file that is never in memory as a whole. */
+export interface FileInParts {
+  path: string;
+  parts: Iterable<string>;
+}
+
 /** A text that is read at first use stays unread. */
 export function fileOf(path: string, content: Content): OutputFile {
   return {
