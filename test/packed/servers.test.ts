@@ -206,7 +206,9 @@ test("a project's hooks and credentials, with --dotenv and --trace", async () =>
     sendJson(response, { access_token: "a-long-token", token_type: "Bearer" }),
   );
   const collector = await mockApi();
-  const cwd = makeFolder({ ".env": `BASE=${api.url}\nSECRET=a-long-secret\n` });
+  const cwd = makeFolder({
+    ".env": `BASE=${api.url}\nSECRET=a-long-secret\nOTEL_EXPORTER_OTLP_ENDPOINT=${collector.url}\nOTEL_BSP_SCHEDULE_DELAY=20\n`,
+  });
   const wire = await connect(path.join(hooked, "dist/server.js"), {
     transport: "http",
     cwd,

@@ -3,7 +3,7 @@ import { isInterruption, isRpcError } from "../../contract/errors.js";
 import type { Principal } from "../../contract/principal.js";
 import type { CallKind, CallOutcome, CallRecord } from "../../core/call-record.js";
 import type { Caller } from "../../core/caller.js";
-import type { Core } from "../../core/core.js";
+
 import { type HookContext, type HookParts, hookCaller } from "../../core/hooks.js";
 import type { Call } from "../../core/pipeline/call.js";
 import { endingOfReply } from "../../core/pipeline/record.js";
@@ -37,8 +37,9 @@ export class Auditor {
   readonly #entered = new WeakSet<Caller>();
 
   constructor(
-    private readonly core: HookParts & Pick<Core, "log" | "lifecycle">,
+    core: HookParts,
     hook: () => Promise<Hook>,
+    private readonly record: (record: CallRecord) => void,
   ) {
     this.#run = hookCaller(core, hook);
   }
@@ -59,7 +60,7 @@ export class Auditor {
     const refused = (outcome: CallOutcome, code?: string): void => {
       if (this.#entered.has(caller)) return;
       const shown = typeof name === "string" ? name.slice(0, LONGEST_NAME) : "";
-      this.tell({ kind, id: crypto.randomUUID(), name: shown, caller, outcome, code, ms: Date.now() - startedAt });
+      this.record({ kind, id: crypto.randomUUID(), name: shown, caller, outcome, code, ms: Date.now() - startedAt });
     };
     try {
       const reply = await answer();
@@ -71,10 +72,7 @@ export class Auditor {
     }
   }
 
-  tell({ kind, id, name, caller, outcome, code, ms }: CallRecord): void {
-    const telling = this.#run({ kind, id, name, principal: caller.principal, outcome, code, ms });
-    this.core.lifecycle.finishLater(
-      telling.catch((error: unknown) => this.core.log.failure("audit.failed", error, { id })),
-    );
+  tell({ kind, id, name, caller, outcome, code, ms }: CallRecord): Promise<unknown> {
+    return this.#run({ kind, id, name, principal: caller.principal, outcome, code, ms });
   }
 }

@@ -23,16 +23,14 @@ export function auditLog({ log, records }: Pick<Core, "log" | "records">): Plugi
 export function auditHook(core: HookParts & Pick<Core, "definition" | "log" | "records" | "lifecycle">): Plugin {
   const hook = core.definition.audit;
   if (!hook) return {};
-  const load = lazy(async () => new (await import("./auditor.js")).Auditor(core, hook));
-  // A record can come before any call has, as when a queued task is cancelled.
-  core.records.on((record) =>
+  const load = lazy(async () => new (await import("./auditor.js")).Auditor(core, hook, tell));
+  function tell(record: CallRecord): void {
+    const telling = load().then((auditor) => auditor.tell(record));
     core.lifecycle.finishLater(
-      load().then(
-        (auditor) => auditor.tell(record),
-        (error: unknown) => core.log.failure("audit.failed", error, { id: record.id }),
-      ),
-    ),
-  );
+      telling.catch((error: unknown) => core.log.failure("audit.failed", error, { id: record.id })),
+    );
+  }
+  core.records.on(tell);
   const watching =
     (kind: CallKind): MethodStage =>
     async (exchange, params, next) =>
