@@ -5,6 +5,14 @@ export type CallKind = "tool" | "resource" | "prompt";
 /** `error` is an expected failure and `failed` any other. `paused` waits for a round trip. */
 export type CallOutcome = "ok" | "error" | "failed" | "denied" | "refused" | "cancelled" | "paused";
 
+let idStart: string | undefined;
+let idCount = 0;
+
+/** A UUID that ends in a count, since a wholly random one is slow to make. It opens nothing. */
+export function newCallId(): string {
+  return (idStart ??= crypto.randomUUID().slice(0, 24)) + (idCount++).toString(16).padStart(12, "0");
+}
+
 /** It holds no argument. */
 export interface CallRecord {
   kind: CallKind;

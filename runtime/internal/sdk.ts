@@ -12,7 +12,7 @@ import type { ToolResult } from "../contract/content.js";
 import { Interruption, isRpcError, ToolError } from "../contract/errors.js";
 import type { JsonObject } from "../contract/json.js";
 import { LONGEST_TIMER_MS } from "../core/options.js";
-import type { CallOutcome } from "../core/call-record.js";
+import { type CallOutcome, newCallId } from "../core/call-record.js";
 import { endingOfReply } from "../core/pipeline/record.js";
 import type { SessionState } from "../core/session.js";
 import { adaptTools } from "../features/compat/adapt.js";
@@ -109,7 +109,7 @@ type CallByName = (name: string, given: JsonObject, caller: Caller) => Promise<T
 function searching(assembly: Pick<Assembly, "catalog" | "lists" | "calls" | "records">): CallByName {
   return async (name, given, caller) => {
     const record = (outcome: CallOutcome, code?: string): void =>
-      assembly.records.emit({ kind: "tool", id: crypto.randomUUID(), name, caller, outcome, code, ms: 0 });
+      assembly.records.emit({ kind: "tool", id: newCallId(), name, caller, outcome, code, ms: 0 });
     const step = await resolveCall(assembly, caller.principal, name, given).catch((error: unknown) => {
       record(isRpcError(error) && error.neededScopes ? "denied" : "refused");
       throw error;

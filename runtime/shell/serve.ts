@@ -3,7 +3,7 @@ import type { ServerDefinition } from "../contract/definition.js";
 import { UsageError } from "../contract/errors.js";
 import { devServer } from "../features/dev/index.js";
 import { assemble, hostOf } from "../server.js";
-import { entryName } from "../system/clients.js";
+import { entryName } from "../system/entry-name.js";
 import { stderr } from "../system/log-output.js";
 import type { CommandLine } from "./flags.js";
 import { serverOptions, startOptions } from "./options.js";

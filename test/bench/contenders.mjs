@@ -11,10 +11,21 @@ const [PROJECT, PEERS] = ["project", "peers"].map((name) => path.join(ROOT, "tes
 const OLDER = "2025-06-18";
 const OTHER = "The other checkout";
 
+function addMiddleware(dir) {
+  const [names, spec] = [["a", "b", "c"], path.join(dir, "specs/tools.yaml")];
+  fs.writeFileSync(
+    path.join(dir, "pass.ts"),
+    names.map((name) => `export const ${name} = (_call, next) => next();\n`).join(""),
+  );
+  const given = parse(fs.readFileSync(spec, "utf8"));
+  given.server.middleware = names.map((name) => `../pass.ts#${name}`);
+  fs.writeFileSync(spec, JSON.stringify(given));
+}
+
 const server = (args, revision = STATELESS) => ({ args, revision, tools: 2 });
 
 /** The same two tools, and as many more like the larger as make up the count. */
-function ownServer(checkout, count, scratch) {
+function ownServer(checkout, count, scratch, change) {
   const dir = fs.mkdtempSync(path.join(scratch, "project-"));
   const { order } = parse(fs.readFileSync(path.join(PROJECT, "specs/tools.yaml"), "utf8")).tools;
   const variant = (index) => ({
@@ -26,6 +37,7 @@ function ownServer(checkout, count, scratch) {
   for (const folder of ["specs", "handlers"])
     fs.cpSync(path.join(PROJECT, folder), path.join(dir, folder), { recursive: true });
   fs.writeFileSync(path.join(dir, "specs/more.yaml"), JSON.stringify({ tools: Object.fromEntries(more) }));
+  change?.(dir);
   return { ...server([generate(dir, checkout)]), tools: count };
 }
 
@@ -79,6 +91,7 @@ export function prepareContenders(scratch) {
     base: hasPeers ? "Floor" : other ? OTHER : "Toolwright",
     servers: {
       ...ownServers("Toolwright", ROOT, scratch),
+      "Toolwright, three middleware": ownServer(ROOT, 2, scratch, addMiddleware),
       ...(other && ownServers(OTHER, path.resolve(other), scratch)),
       ...(hasPeers && peers(scratch)),
     },

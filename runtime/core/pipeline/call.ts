@@ -1,7 +1,7 @@
 import type { ToolResult } from "../../contract/content.js";
 import type { Callable, Entry, Hint } from "../../contract/definition.js";
 import type { JsonObject } from "../../contract/json.js";
-import type { CallKind } from "../call-record.js";
+import { type CallKind, newCallId } from "../call-record.js";
 import type { Caller } from "../caller.js";
 import type { Core } from "../core.js";
 import { Deadline } from "./deadline.js";
@@ -43,7 +43,7 @@ export class Call {
   ) {}
 
   get id(): string {
-    return (this.#id ??= this.caller.callId ?? crypto.randomUUID());
+    return (this.#id ??= this.caller.callId ?? newCallId());
   }
 
   get mayWrite(): boolean {

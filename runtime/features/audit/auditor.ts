@@ -1,7 +1,7 @@
 import type { Hook } from "../../contract/definition.js";
 import { isInterruption, isRpcError } from "../../contract/errors.js";
 import type { Principal } from "../../contract/principal.js";
-import type { CallKind, CallOutcome, CallRecord } from "../../core/call-record.js";
+import { type CallKind, type CallOutcome, type CallRecord, newCallId } from "../../core/call-record.js";
 import type { Caller } from "../../core/caller.js";
 
 import { type HookContext, type HookParts, hookCaller } from "../../core/hooks.js";
@@ -60,7 +60,7 @@ export class Auditor {
     const refused = (outcome: CallOutcome, code?: string): void => {
       if (this.#entered.has(caller)) return;
       const shown = typeof name === "string" ? name.slice(0, LONGEST_NAME) : "";
-      this.record({ kind, id: crypto.randomUUID(), name: shown, caller, outcome, code, ms: Date.now() - startedAt });
+      this.record({ kind, id: newCallId(), name: shown, caller, outcome, code, ms: Date.now() - startedAt });
     };
     try {
       const reply = await answer();

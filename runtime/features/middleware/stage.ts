@@ -1,12 +1,13 @@
-import type { Entry, Hint, Hook } from "../../contract/definition.js";
+import type { Hint, Hook } from "../../contract/definition.js";
 import { isToolError, ToolError } from "../../contract/errors.js";
 import { mapPaths } from "../../contract/schema/walk.js";
 import type { CallKind } from "../../core/call-record.js";
 import type { Call } from "../../core/pipeline/call.js";
+import type { CoreContext } from "../../core/pipeline/context.js";
 import { resolvePaths } from "../../core/pipeline/guards.js";
 import { acceptInput } from "../../core/pipeline/input.js";
 import type { PipelineParts } from "../../core/pipeline/invoke.js";
-import type { Loaded, Stage } from "../../core/pipeline/stage.js";
+import type { Loaded, Next, Stage } from "../../core/pipeline/stage.js";
 
 const OF_A_LOOKUP: readonly Hint[] = ["read-only"];
 
@@ -32,7 +33,7 @@ export type Middleware<Seen extends MiddlewareCall = MiddlewareCall> = (
 
 export async function middlewareStage(
   hooks: readonly Hook[],
-  entry: Entry<unknown>,
+  entry: Call["entry"],
   loaded: Loaded,
   parts: PipelineParts,
 ): Promise<Stage<unknown> | undefined> {
@@ -44,54 +45,61 @@ export async function middlewareStage(
   );
   if (chain.length === 0) return undefined;
   const checkAgain = inputCheck(loaded, parts);
-  const hasSetups = chain.some(({ setups }) => setups);
-  return async (call, last) => {
-    const services = hasSetups
-      ? await Promise.all(chain.map(async ({ setups }) => setups && parts.services.get(setups)))
-      : undefined;
-    const step = (index: number): unknown => {
-      const { run, owner } = chain[index]!;
-      const seen = { ...described(call), input: call.input, ctx: parts.makeContext(call, services?.[index], owner) };
-      const isLast = index === chain.length - 1;
-      const goOn = (): unknown => (isLast ? last(call) : step(index + 1));
-      const next = async (input: unknown): Promise<unknown> => {
+  const { name, group, hints = OF_A_LOOKUP } = entry;
+
+  const runChain = (call: Call, last: Next<unknown>, services: readonly unknown[] | undefined): Promise<unknown> => {
+    const step = (index: number, isChanged: boolean, outer?: CoreContext): Promise<unknown> => {
+      const hook = chain[index];
+      // At the end the input is checked in any case, since it may have been changed in place.
+      if (!hook) return checkAgain(call, last);
+      if (isChanged) return checkAgain(call, () => step(index, false, outer));
+      const isAlike = outer && hook.owner === chain[index - 1]!.owner && services?.[index] === services?.[index - 1];
+      const ctx = isAlike ? outer : parts.makeContext(call, services?.[index], hook.owner);
+      const seen = { kind: call.kind, id: call.id, name, group, hints, input: call.input, ctx };
+      const next = (input: unknown): Promise<unknown> => {
         const isOther = input !== undefined || seen.input !== call.input;
         call.input = input ?? seen.input;
-        // At the end it is checked in any case, since it may have been changed in place.
-        return isOther || isLast ? checkAgain(call, goOn) : goOn();
+        try {
+          return step(index + 1, isOther, ctx);
+        } catch (error) {
+          return Promise.reject(error as Error);
+        }
       };
       let earlier: Promise<unknown> | undefined;
       // A call has one input at a time, so runs that are started together take turns.
-      return run(seen, (input) => (earlier = earlier?.catch(() => {}).then(() => next(input)) ?? next(input)));
+      return Promise.resolve(
+        hook.run(seen, (input) => (earlier = earlier?.catch(() => {}).then(() => next(input)) ?? next(input))),
+      );
     };
-    const returned = await step(0);
-    // A middleware that has caught the end of its call cannot make a success of it.
-    call.throwIfEnded();
-    call.throwIfUnconfirmed();
-    return returned;
+    return step(0, false).then((returned) => {
+      // A middleware that has caught the end of its call cannot make a success of it.
+      call.throwIfEnded();
+      call.throwIfUnconfirmed();
+      return returned;
+    });
   };
+  if (!chain.some(({ setups }) => setups)) return (call, last) => runChain(call, last, undefined);
+  return async (call, last) =>
+    runChain(call, last, await Promise.all(chain.map(async ({ setups }) => setups && parts.services.get(setups))));
 }
 
-function described({ kind, id, entry }: Call): Omit<MiddlewareCall, "input" | "ctx"> {
-  return { kind, id, name: entry.name, group: entry.group, hints: entry.hints ?? OF_A_LOOKUP };
-}
-
-function inputCheck(loaded: Loaded, { guardPaths }: PipelineParts): (call: Call, goOn: () => unknown) => unknown {
+function inputCheck(loaded: Loaded, { guardPaths }: PipelineParts): Stage<unknown> {
   const accept = acceptInput<unknown>(loaded, false);
   const resolve = resolvePaths<unknown>(loaded, guardPaths);
+  const accepted = Promise.resolve();
   const validate = (call: Call): void => {
     try {
-      void accept(call, async () => {});
+      void accept(call, () => accepted);
     } catch (error) {
       if (!isToolError(error) || error.code !== "invalid-arguments") throw error;
       throw new ToolError(`A middleware changed the arguments. ${error.message}`, { code: error.code });
     }
   };
-  if (!resolve) return (call, goOn) => (validate(call), goOn());
-  return async (call, goOn) => {
+  if (!resolve) return (call, next) => (validate(call), next(call));
+  return async (call, next) => {
     // A schema describes a path as a client writes it.
     call.input = await mapPaths([loaded.input], call.input, async (path) => call.sentPaths?.get(path) ?? path);
     validate(call);
-    return resolve(call, async () => goOn());
+    return resolve(call, next);
   };
 }

@@ -1,5 +1,6 @@
 // How to add the server to a client, and how to configure it.
-import { CLIENTS, entryName } from "../../system/clients.js";
+import { CLIENTS } from "../../system/clients.js";
+import { entryName } from "../../system/entry-name.js";
 
 import { quoted } from "../../contract/quoting.js";
 import { Slot } from "../../contract/schema/shape.js";
