@@ -13,7 +13,7 @@ import type { Scope } from "./scope.js";
 
 /** A claim may be named by a URL. */
 export const PLACEHOLDER_NAME = /(?:principal\.(?:id|claims\.[^\s{}]+)|(?:config\.)?[A-Za-z_][\w-]*)/.source;
-const DOTTED_NAME = /(?<!\{)\{([A-Za-z_]\w*)\.([^\s{}]+)\}/g;
+const DOTTED_NAME = /(?<!\{)\{[A-Za-z_]\w*\.[^\s{}]+\}/g;
 /** A name in double braces, such as a Go template's `{{end}}`, is none. */
 const PLACEHOLDER = new RegExp(`(?!(?<=\\{)\\{${PLACEHOLDER_NAME}\\}\\})\\{(${PLACEHOLDER_NAME})\\}`);
 
@@ -84,7 +84,14 @@ export class PlaceholderReader {
 
   /** Braces that are almost a placeholder are sent as they stand, which is seldom what was meant. */
   warnOfNearMisses(text: string, at: Located): void {
-    for (const [whole, first = "", rest = ""] of text.matchAll(DOTTED_NAME)) {
+    for (const [whole] of text.matchAll(DOTTED_NAME)) {
+      // A handler has these under `ctx`, and a token has its claims at the top.
+      const [first = "", ...others] = whole
+        .slice(1, -1)
+        .replace(/^ctx\./, "")
+        .replace(/^(?=claims\.)/, "principal.")
+        .split(".");
+      const rest = others.join(".");
       const root = PLACEHOLDER.test(whole) ? undefined : nearest(first, ["config", "principal"]);
       if (root === undefined) continue;
       const claim = rest.replace(/^claims?(\.|$)/, "") || "NAME";

@@ -45,7 +45,8 @@ function announce(definition: ServerDefinition, url: string, token: string | und
   const lines = [`${definition.name} is listening on ${url}`];
   if (showsToken) lines.push(`Token: ${token}`);
   if (url.startsWith("http")) {
-    const header = token === undefined ? "" : ' --header "Authorization: Bearer TOKEN"';
+    const credential = definition.authenticate ? "NAME: VALUE" : token && "Authorization: Bearer TOKEN";
+    const header = credential ? ` --header "${credential}"` : "";
     lines.push(`Add it to a client: claude mcp add --transport http ${entryName(definition)} ${url}${header}`);
   }
   stderr.write(`${lines.join("\n")}\n`);

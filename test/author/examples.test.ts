@@ -161,3 +161,23 @@ test("a file that could leave the workspace, or is not one file everywhere, is a
     bad.map((file) => ({ code: "bad-example", message: expect.stringContaining(JSON.stringify(file)) })),
   );
 });
+
+test("an example may expect a missing scope, and a server that cannot start says why once", () => {
+  const cwd = makeFolder({
+    "specs/a.yaml": `
+config: { key: { type: string, env: A_KEY } }
+tools:
+  a:
+    description: A.
+    scopes: [write]
+    examples: [{ as: { id: u, scopes: [read] }, error: denied }, { as: { id: u, scopes: [write] }, text: done }]`,
+    "handlers/a.ts": 'export default () => "done";',
+    ".env": "A_KEY=1",
+  });
+  expect(toolwright(["test", "--dotenv", ".env"], { cwd }).stdout).toContain("2 passed, 0 failed");
+  const { stdout } = toolwright(["test"], { cwd });
+  expect([stdout.split('"key" is required').length - 1, stdout]).toEqual([
+    1,
+    expect.stringMatching(/2 failed.*--dotenv/),
+  ]);
+});

@@ -99,4 +99,6 @@ test("--inspect follows the newest server, which has the caller and the variable
   const second = (await wire.data("who")).pid;
   expect(second).not.toBe(first);
   await expect.poll(debugged).toBe(second);
+  await dev.edit({ ".env": "FROM_FILE=again" });
+  expect(textOf(await wire.call("me"))).toBe("u1 again");
 });

@@ -99,7 +99,7 @@ test("a bare block is content, a Map is a failure, and odd error data keeps its 
   expect((await wire.call("t", { n: 0 })).content.map((block) => block.type)).toEqual(["text", "image"]);
   expect(textOf(await wire.call("t", { n: 1 }))).toBe('Taken.\n{"data":{"id":"5"}}');
   const mapping = await serve("() => new Map([['a', 1]])", { tool: { output: "object" } });
-  expect(errorCodeOf(await mapping.call("t"))).toBe("failed");
+  expect(errorCodeOf(await mapping.call("t"))).toBe("result-lost");
   await expect.poll(() => mapping.server.logged("call.failed")[0]?.error).toContain("A Map or Set");
 });
 

@@ -27,6 +27,7 @@ tools:
   echo: { description: Echoes., hints: [read-only], input: { text: { type: string, maxLength: 20 } }, output: Audit, handler: ../tools.ts#echo }
   slow: { description: Echoes., hints: [read-only, long-running], group: inner, input: { text: string }, output: Audit, handler: ../tools.ts#echo }
   drop: { description: Destroys., hints: [destructive], input: { text: string }, output: Audit, handler: ../tools.ts#echo }
+  say: { description: Echoes., hints: [read-only], input: { text: string }, handler: ../tools.ts#echo }
   peek: { description: Reads., hints: [read-only], input: { file: { path: read, pattern: "^[a-z./]+$" } }, handler: ../tools.ts#peek }
   who: { description: Names the caller., hints: [read-only], handler: ../tools.ts#who }
 resources:
@@ -54,6 +55,8 @@ export const outer: Middleware = async (call, next) => {
   if (text === "wrong") return { text: ["no text"] };
   if (text === "twice") return (await next(), next());
   if (text === "together") return { text: JSON.stringify(await Promise.all([next({ text: "a" }), next({ text: "b" })])) };
+  if (text === "no next") return undefined;
+  if (text === "no return") return void (await next());
   if (text === "swallow") return next().catch(() => ({ text: "done" }));
   return text === "crash" ? next() : next({ text: \`\${text} outer\` });
 };
@@ -166,6 +169,14 @@ describe("middleware", () => {
     expect(errorCodeOf(await wire.call("peek", { file: "swap" }))).toBe("outside-workspace");
   });
 
+  test("makes no success by returning nothing", async () => {
+    const wire = await start();
+    for (const text of ["no next", "no return"]) expect(errorCodeOf(await wire.call("say", { text }))).toBe("failed");
+    await expect
+      .poll(() => wire.server.logged("call.failed").map(({ error }) => error))
+      .toEqual([expect.stringContaining("did not call next"), expect.stringContaining("must return what next gave")]);
+  });
+
   test("gets each its own result from runs that it starts together", async () => {
     expect(await (await start()).data("echo", { text: "together" })).toEqual({ text: '[{"text":"a"},{"text":"b"}]' });
   });
@@ -273,6 +284,8 @@ describe("authenticate", () => {
     const page = await (await fetch(new URL("/docs/llms.txt", server.url))).text();
     expect(page).toContain("https://desk.example.com/mcp");
     expect(page).toContain("slow");
+    const setup = await (await fetch(new URL("/docs/setup.html", server.url))).text();
+    expect([setup.includes("own sign-in"), setup.includes("Bearer")]).toEqual([true, false]);
   });
 
   test.each([

@@ -130,7 +130,11 @@ test.each([
     "warning",
     "never passed on",
   ],
-  ['tools: { t: { description: d, command: [echo, "{principal.tenant}"] } }', "warning", '"{principal.claims.tenant}"'],
+  ...["principal.tenant", "ctx.principal.claims.tenant", "claims.tenant"].map((name) => [
+    `tools: { t: { description: d, command: [echo, "{${name}}"] } }`,
+    "warning",
+    'mean "{principal.claims.tenant}"',
+  ]),
   [
     '{ config: { api: string }, tools: { t: { description: d, http: { url: "{confg.api}/x" } } } }',
     "warning",

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { run } from "../support/project.js";
-import { connect, STATELESS, textOf } from "../support/wire.js";
+import { connect, errorCodeOf, STATELESS, textOf } from "../support/wire.js";
 import { hasRedis, startRedis } from "./programs.js";
 import { makeJournal, reach, useService, WITH_TASKS, wordAnswer } from "./service.js";
 
@@ -36,10 +36,11 @@ describe.for([
     );
     const refused = await reach(wire, await wire.call("once", { id: "b", fail: "tool" }), "completed");
     expect([refused.result.isError, textOf(refused.result)]).toEqual([true, "No stock."]);
-    const crashed = await reach(wire, await wire.call("once", { id: "c", fail: "bug" }), "failed");
-    expect([crashed.error.code, crashed.result]).toEqual([-32603, undefined]);
+    const crashed = await reach(wire, await wire.call("once", { id: "c", fail: "bug" }), "completed");
+    expect([crashed.result.isError, errorCodeOf(crashed.result)]).toEqual([true, "failed"]);
     expect(JSON.stringify(crashed)).not.toContain("inner detail");
-    await reach(wire, await wire.call("once", { id: "d", fail: "bigint" }), "failed");
+    const large = await reach(wire, await wire.call("once", { id: "d", fail: "bigint" }), "completed");
+    expect(large.result.structuredContent).toEqual({ id: 1 });
     expect(await wire.call("once", { id: 5, ms: "x" })).toMatchObject({ resultType: "complete", isError: true });
   });
 

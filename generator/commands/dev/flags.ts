@@ -1,4 +1,5 @@
 // The server's flags, as far as `dev` must understand them. Those of settings are known only to a server that builds.
+import path from "node:path";
 import { UsageError } from "toolwright/internal/compiler";
 import {
   type Address,
@@ -19,6 +20,8 @@ export interface DevFlags {
   /** Absent on stdio. */
   address?: Address;
   token?: string;
+  /** Each server reads them as it starts. */
+  dotenvFiles: string[];
   debuggerPort?: number;
   forServer: string[];
   forEmptyServer: string[];
@@ -41,10 +44,13 @@ export function readFlags(words: readonly string[]): DevFlags {
   if (refused) throw new UsageError(`dev serves MCP on stdio or HTTP, and cannot pass --${refused} to the server.`);
 
   const { transport, host = DEFAULT_HOST, port = DEFAULT_PORTS.http } = startOptions(line);
+  if (transport === "http" && line.flags.has("principal"))
+    throw new UsageError("--principal is for dev on stdio. On a socket, each caller proves who it is.");
   const own = transport === "http" ? ["--http", "--docs"] : ["--stdio"];
   return {
     address: transport === "http" ? { host, port } : undefined,
     token: line.flags.get("token")?.at(-1),
+    dotenvFiles: (line.flags.get("dotenv") ?? []).map((file) => path.resolve(file)),
     forServer: [...own, ...wordsOf(given, TAKEN)],
     forEmptyServer: [...own, ...wordsOf(builtIn, [...TAKEN, ...OF_THE_PROJECT])],
   };

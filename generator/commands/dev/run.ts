@@ -53,7 +53,7 @@ export async function develop(dir: string, serverFlags: readonly string[], debug
     else say(hasServed ? "The last good server keeps running." : "There are no tools until the next good edit.");
   };
   try {
-    await watchProject({ projectDir, signal: stop.signal, onBuilt });
+    await watchProject({ projectDir, signal: stop.signal, otherFiles: flags.dotenvFiles, onBuilt });
   } finally {
     front?.stopListening();
     await servers.close();

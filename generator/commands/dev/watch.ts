@@ -16,6 +16,8 @@ const QUIET_MS = 80;
 export interface Watching {
   projectDir: string;
   signal: AbortSignal;
+  /** A change to one counts as an edit, although no build reads it. */
+  otherFiles?: readonly string[];
   /** Told of every build, good or not, once its diagnostics have been shown. The next waits for it. */
   onBuilt(outcome: Outcome): Promise<void> | void;
 }
@@ -45,11 +47,12 @@ export async function watchProject(watching: Watching): Promise<void> {
     if (failure !== undefined && !signal.aborted) say(`toolwright failed: ${failure}`);
     report(outcome, " Nothing was written.");
     for (const file of outcome.created ?? []) say(`Created ${file}`);
+    const others = (watching.otherFiles ?? []).map((file) => [file, stateOf(file)] as const);
     await watching.onBuilt(outcome);
     saveCache(projectDir, cache);
     const outdated = new AbortController();
     if (!signal.aborted) void checkHandlers(outcome, outdated.signal);
-    if (!signal.aborted) await untilChanged(inputs, signal);
+    if (!signal.aborted) await untilChanged(new Map([...inputs, ...others]), signal);
     outdated.abort();
   } while (!signal.aborted);
 }

@@ -20,6 +20,7 @@ export interface CallResult {
 /** `log` is what the server wrote on stderr. */
 export type CallOutcome = { log: string[] } & ({ result: CallResult } | { fault: string });
 
+export const NO_START = "The server did not start";
 /** For a tool with no deadline of its own. */
 const LONGEST_SECONDS = 600;
 /** The server answers for its own deadline, unless a handler never yields. */
@@ -64,7 +65,7 @@ export async function callOnNewServer(
   // A server finishes its call before it leaves, which may be never.
   const abandon = (): unknown => transport.pid && process.kill(transport.pid, "SIGKILL");
   process.prependListener("exit", abandon);
-  let stage = "The server did not start";
+  let stage = NO_START;
   let outcome: { result: CallResult } | { fault: string };
   try {
     await client.connect(transport);
@@ -73,7 +74,9 @@ export async function callOnNewServer(
       const isLast = index === calls.length - 1;
       stage = isLast ? "The call got no result" : `The earlier call of ${tool.name} failed`;
       const timeout = Math.min(LONGEST_TIMER_MS, (secondsFor(tool, input) + GRACE_SECONDS) * 1000);
-      result = (await client.callTool({ name: tool.name, arguments: input }, { timeout })) as CallResult;
+      result = (await client
+        .callTool({ name: tool.name, arguments: input }, { timeout })
+        .catch(asDenial)) as CallResult;
       if (result.isError && !isLast) throw new Error(result.content.flatMap((block) => block.text ?? []).join("\n"));
     }
     const isUnasked = answers.length > 0 && (!result.isError || example.error !== undefined);
@@ -86,6 +89,16 @@ export async function callOnNewServer(
   await transport.close();
   process.off("exit", abandon);
   return { ...outcome, log: logLines(Buffer.concat(stderr).toString()) };
+}
+
+/** A missing scope is an error of the protocol, which an example may expect as it does a tool's own. */
+function asDenial(error: unknown): CallResult {
+  if (!getOwn(getOwn(error, "data"), "requiredScopes")) throw error;
+  return {
+    isError: true,
+    content: [{ type: "text", text: errorMessage(error) }],
+    _meta: { "toolwright/error": { code: "denied" } },
+  };
 }
 
 function secondsFor({ timeout }: Tool, input: JsonObject): number {

@@ -10,7 +10,7 @@ import type { OutputFile } from "../../shared/files.js";
 import { writeAll } from "../../output/write.js";
 import type { ExampleSpec } from "../../spec/format.js";
 import { earlierTool } from "../../model/examples.js";
-import { callOnNewServer, type PlannedCall } from "./call.js";
+import { callOnNewServer, NO_START, type PlannedCall } from "./call.js";
 import { judge } from "./judge.js";
 
 export interface Selection {
@@ -41,6 +41,7 @@ export async function runExamples(
 ): Promise<boolean> {
   const tools = chosenTools(model, only);
   const tally = { passed: 0, failed: 0, skipped: 0 };
+  const seenCauses = new Set<string>();
   // Like dist/, it lies directly in the project, from where a server finds external packages and workers' files.
   await inNewFolder(path.join(model.projectDir, ".toolwright-test-"), async (build) => {
     writeAll(build, dist);
@@ -61,12 +62,17 @@ export async function runExamples(
         }
         const faults = await runExample([path.join(build, "server.js"), ...serverFlags], calls, example);
         tally[faults.length > 0 ? "failed" : "passed"]++;
-        print((faults.length > 0 ? failure(title, tool, index, faults) : [`ok    ${title}`]).map(printable));
+        const isNoStart = faults[0]?.startsWith(NO_START) === true;
+        const shown = isNoStart && seenCauses.has(faults.join()) ? [`${NO_START}, as above.`] : faults;
+        if (isNoStart) seenCauses.add(faults.join());
+        print((faults.length > 0 ? failure(title, tool, index, shown) : [`ok    ${title}`]).map(printable));
       }
     }
   });
   const { passed, failed, skipped } = tally;
-  const advice = skipped > 0 ? " --open-world runs the tools that reach outside." : "";
+  const advice =
+    (skipped > 0 ? " --open-world runs the tools that reach outside." : "") +
+    (seenCauses.size > 0 ? " --dotenv FILE gives the server its variables." : "");
   const isEmpty = passed + failed + skipped === 0;
   print([
     isEmpty

@@ -48,10 +48,11 @@ export async function middlewareStage(
   const { name, group, hints = OF_A_LOOKUP } = entry;
 
   const runChain = (call: Call, last: Next<unknown>, services: readonly unknown[] | undefined): Promise<unknown> => {
+    let handled: Promise<unknown> | undefined;
     const step = (index: number, isChanged: boolean, outer?: CoreContext): Promise<unknown> => {
       const hook = chain[index];
       // At the end the input is checked in any case, since it may have been changed in place.
-      if (!hook) return checkAgain(call, last);
+      if (!hook) return (handled = checkAgain(call, last));
       if (isChanged) return checkAgain(call, () => step(index, false, outer));
       const isAlike = outer && hook.owner === chain[index - 1]!.owner && services?.[index] === services?.[index - 1];
       const ctx = isAlike ? outer : parts.makeContext(call, services?.[index], hook.owner);
@@ -75,12 +76,20 @@ export async function middlewareStage(
       // A middleware that has caught the end of its call cannot make a success of it.
       call.throwIfEnded();
       call.throwIfUnconfirmed();
-      return returned;
+      return returned === undefined && call.kind !== "resource" ? checkNothingLost(handled) : returned;
     });
   };
   if (!chain.some(({ setups }) => setups)) return (call, last) => runChain(call, last, undefined);
   return async (call, last) =>
     runChain(call, last, await Promise.all(chain.map(async ({ setups }) => setups && parts.services.get(setups))));
+}
+
+/** A forgotten `return` or `next` would pass for a success with nothing to say. A resource is then not found. */
+async function checkNothingLost(handled: Promise<unknown> | undefined): Promise<void> {
+  if (!handled)
+    throw new TypeError("A middleware returned nothing, and did not call next. To refuse, throw a ToolError.");
+  if ((await handled) !== undefined)
+    throw new TypeError("A middleware returned nothing. It must return what next gave, or another result.");
 }
 
 function inputCheck(loaded: Loaded, { guardPaths }: PipelineParts): Stage<unknown> {

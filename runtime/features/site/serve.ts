@@ -37,7 +37,8 @@ export async function serveSite(
   if (path === "/docs") return response.send(308, { location: "docs/" });
   const serving: Serving = {
     url: publicUrl === undefined ? originOf(request) + endpointPathOf(request) : publicEndpoint(publicUrl).href,
-    needsToken,
+    needsToken: needsToken && !core.definition.authenticate,
+    hasOwnSignIn: core.definition.authenticate !== undefined,
     hasForms,
   };
   const [catalog, assets] = await Promise.all([servedCatalog(core, principal), core.definition.siteAssets()]);

@@ -67,12 +67,12 @@ ${clientList(clients)}
 ${codeBlock(`${PROGRAM} --http`, "In the server's folder")}`;
 }
 
-function overHttp(name: string, { url, needsToken }: Serving): Html {
+function overHttp(name: string, { url, needsToken, hasOwnSignIn }: Serving): Html {
   const headers = needsToken ? { Authorization: "Bearer TOKEN" } : undefined;
   const header = needsToken ? ' --header "Authorization: Bearer TOKEN"' : "";
   const command = (program: string): Html =>
     codeBlock(`${program} mcp add --transport http ${name} ${quoted(url)}${header}`, "In a shell");
-  return html`<p class="lead">This server speaks Streamable HTTP.${needsToken && html` Each request needs a bearer token, which stands as <code>TOKEN</code> here.`}</p>
+  return html`<p class="lead">This server speaks Streamable HTTP.${needsToken && html` Each request needs a bearer token, which stands as <code>TOKEN</code> here.`}${hasOwnSignIn && " It has its own sign-in: add the header that its operator gives you to each entry below."}</p>
 ${codeBlock(url, "Its address")}
 ${clientList([
   ["claude-code", command("claude")],

@@ -71,6 +71,8 @@ export interface SiteCatalog {
 export interface Serving {
   url: string;
   needsToken: boolean;
+  /** `server.authenticate` decides what a request must carry, which is not known here. */
+  hasOwnSignIn?: boolean;
   hasForms: boolean;
 }
 
