@@ -1,6 +1,6 @@
 # Installs the programs that the tests need, and exports where they are. .ci/run sources it.
 
-DEBIAN_PACKAGES=(git python3 zsh fish chromium sbcl sbcl-source cl-fiveam cl-swank cl-ppcre xvfb xdotool maim xterm fonts-dejavu-core redis-server nginx)
+DEBIAN_PACKAGES=(git python3 zsh fish chromium sbcl sbcl-source cl-fiveam cl-swank cl-ppcre xvfb xdotool maim xterm fonts-dejavu-core redis-server nginx postgresql g++ make)
 TOOLS="${TOOLWRIGHT_CI_TOOLS:-${TMPDIR:-/tmp}/toolwright-ci-tools}"
 
 if ! dpkg -s "${DEBIAN_PACKAGES[@]}" >/dev/null 2>&1; then
@@ -38,4 +38,14 @@ fi
 if [ -z "${WEB_RUNTIMES:-}" ]; then
   export WEB_RUNTIMES="$TOOLS/web/node_modules/.bin"
   [ -x "$WEB_RUNTIMES/bun" ] || npm install --silent --prefix "$TOOLS/web" --no-audit --no-fund workerd@1.20261211.1 deno@2.9.6 bun@1.5.0
+fi
+
+# SQLite's driver. As a devDependency, it would be compiled for all who install this package from git.
+if [ -z "${SQLITE_DRIVER:-}" ]; then
+  export SQLITE_DRIVER="$TOOLS/sqlite/node_modules/better-sqlite3"
+  [ -f "$SQLITE_DRIVER/build/Release/better_sqlite3.node" ] || (
+    npm install --silent --prefix "$TOOLS/sqlite" --ignore-scripts --no-audit --no-fund better-sqlite3@12
+    # Its install script would first try to download a binary.
+    cd "$SQLITE_DRIVER" && JOBS=max npm run --silent build-release >/dev/null 2>&1 || { echo "better-sqlite3 did not compile." >&2; exit 1; }
+  )
 fi

@@ -37,6 +37,7 @@ const COMMITTED_DIRS = [
   "generated/prompts",
   "generated/workers",
   "generated/upstreams",
+  "generated/databases",
   STANDALONE_DIR,
 ];
 

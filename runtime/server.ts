@@ -11,6 +11,7 @@ import { type AuthOptions, auth, authFlags } from "./features/auth/index.js";
 import { type CompatOptions, compat, compatFlags } from "./features/compat/index.js";
 import { type ConfirmationOptions, confirmation, confirmationFlags } from "./features/confirmation/index.js";
 import { credentials } from "./features/credentials/index.js";
+import { databases } from "./features/databases/index.js";
 import { fieldAliases } from "./features/field-aliases/index.js";
 import { type MetricsOptions, metrics, metricsFlags } from "./features/metrics/index.js";
 import { middleware } from "./features/middleware/index.js";
@@ -102,6 +103,7 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
     middleware(core),
     confirmation(options),
     credentials(core),
+    databases(core),
     tasks(core, options, calls, shared.taskStore),
     site(core, options, dev !== undefined),
   ];

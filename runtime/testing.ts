@@ -1,6 +1,7 @@
 // Helpers for unit tests of handlers, as `toolwright/testing`.
 import { ANONYMOUS } from "./contract/principal.js";
 import type { Context } from "./backends/context.js";
+import type { Database } from "./contract/database.js";
 import type { FormFields } from "./core/pipeline/forms.js";
 import type { Worker } from "./pool/workers.js";
 import { ToolError } from "./contract/errors.js";
@@ -10,18 +11,19 @@ import { Workspace } from "./sandbox/workspace.js";
 
 type IfStated<Type, Stated, Otherwise> = [Type] extends [never] ? Otherwise : Stated;
 
-/** A record of all names lacks each particular one, so only `any` fits whatever pools a handler expects. */
+/** A record of all names lacks each particular one, so only `any` fits whatever pools and databases a handler expects. */
 // oxlint-disable-next-line typescript/no-explicit-any
-type AnyWorkers<Workers> = { readonly workers: string extends Workers ? any : unknown };
+type AnyWorkers<Workers> = { readonly workers: string extends Workers ? any : unknown; readonly databases: any };
 
 /** With no type arguments, the context fits any handler. With them, `config` and `services` are checked. */
 export type ContextOverrides<Config, Services> = Partial<
-  Omit<Context, "config" | "services" | "workers" | "ask" | "confirm">
+  Omit<Context, "config" | "services" | "workers" | "databases" | "ask" | "confirm">
 > & {
   /** Only the settings that the handler reads are needed. */
   config?: IfStated<Config, Partial<Config>, object>;
   services?: IfStated<Services, Services, unknown>;
   workers?: Record<string, Partial<Worker>>;
+  databases?: Record<string, { [Name in keyof Database]?: (...parameters: never[]) => unknown }>;
   ask?: (message: string, fields: FormFields) => object | Promise<object>;
   /** False is a refusal, which `ctx.confirm` throws. */
   confirm?: (message: string) => boolean | Promise<boolean>;
@@ -38,6 +40,7 @@ export function createContext<Config = never, Services = never, Workers extends 
     config = {},
     services,
     workers = {},
+    databases = {},
     ask,
     confirm,
     signal = new AbortController().signal,
@@ -64,6 +67,7 @@ export function createContext<Config = never, Services = never, Workers extends 
     workspace,
     session,
     workers: workers as never,
+    databases,
     spawn: unanswered("spawn"),
     token: unanswered("token"),
     call: { id: crypto.randomUUID(), name: "test" },

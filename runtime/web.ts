@@ -34,6 +34,7 @@ export async function assembleWeb(definition: ServerDefinition, env: Environment
       context: () => ({
         workspace: () => NO_WORKSPACE,
         workers: () => ({}),
+        databases: () => ({}),
         spawn: () => lacks("way to start a program"),
         startTask: () => async () => {},
       }),

@@ -12,7 +12,7 @@ const GENERATOR = [
   "emit",
   "lint",
   "model",
-  "typescript",
+  "typescript|sql",
   "spec",
   "shared",
 ];

@@ -28,7 +28,7 @@ const PACKAGING: OutputFile[] = [
 
 /** The modules that the entry loads at first use, but for the tables. */
 const LAZY =
-  /^generated\/((tools|resources|prompts|workers|upstreams)\/|(entries|hooks|schemas)\.ts$|prebuilt\/(index|static|content-\w+)\.mjs$)/;
+  /^generated\/((tools|resources|prompts|workers|upstreams|databases)\/|(entries|hooks|schemas)\.ts$|prebuilt\/(index|static|content-\w+)\.mjs$)/;
 
 interface Parts {
   generated: readonly OutputFile[];

@@ -23,6 +23,9 @@ export function contextOf(model: Model, entry: AnyEntry): { type: string; names:
     group && isTyped(group.setup) ? `${group.identifier}Services` : "Services",
     ...(ownWorkers(model).length > 0 ? ["Workers"] : []),
   ];
+  // They are spelled out, since a schema of the project may have any name that a type for them could have.
+  const databases = model.databases.flatMap(({ entry: { name, owner } }) => (owner === undefined ? `"${name}"` : []));
+  const rest = databases.length > 0 ? [...(names.includes("Workers") ? [] : ["never"]), databases.join(" | ")] : [];
   const mayWrite = entry.kind === "tool" && !entry.hints.includes("read-only");
-  return { type: `toolwright.${mayWrite ? "Context" : "ReadOnlyContext"}<${names.join(", ")}>`, names };
+  return { type: `toolwright.${mayWrite ? "Context" : "ReadOnlyContext"}<${[...names, ...rest].join(", ")}>`, names };
 }

@@ -3,6 +3,7 @@ import { listedTools } from "../model/served.js";
 import type { OutputFile } from "../shared/files.js";
 import { emitCatalog } from "./catalog.js";
 import { clientMethod, clientModule } from "./client-module.js";
+import { DATABASES_MODULE, databasesModule } from "./databases-module.js";
 import { emitDeclarations } from "./declarations.js";
 import { entryModule } from "./entry-module.js";
 import { allHooks, hooksModule } from "./hooks-module.js";
@@ -29,6 +30,7 @@ function sharedModules(model: Model): OutputFile[] {
   return [
     ...model.workers.map((worker) => file(worker.slug, workerModule(model, worker))),
     ...model.upstreams.map((upstream) => file(upstream.slug, upstreamModule(upstream))),
+    ...(model.databases.length > 0 ? [file(DATABASES_MODULE, databasesModule(model))] : []),
     ...(allHooks(model).length > 0 ? [file("hooks", hooksModule(model))] : []),
     ...(model.definitions.ownedBy(undefined).length > 0 ? [file("schemas", schemasModule(model))] : []),
     file("types", typesModule(model)),

@@ -1,5 +1,6 @@
 import { type AnyEntry, entriesOf, type Model, type Worker } from "../model/model.js";
 import { code, literal, Raw } from "./code.js";
+import { DATABASES_MODULE } from "./databases-module.js";
 import type { TableName } from "./prebuilt.js";
 import {
   constant,
@@ -77,6 +78,7 @@ function defineServer(model: Model): object {
     includes: Object.keys(model.includes).length > 0 ? model.includes : undefined,
     impliedScopes: model.server.impliedScopes,
     credentials: model.credentials.length > 0 ? model.credentials : undefined,
+    databases: model.databases[0] && new Raw(`() => import("./${DATABASES_MODULE}.js")`),
     middleware: model.hooks.middleware[0] && hook("middleware"),
     audit: model.hooks.audit && hook("audit"),
     authenticate: model.hooks.authenticate && hook("authenticate"),

@@ -5,6 +5,7 @@ import type { LoadedSpecs } from "../spec/load.js";
 import { shownPath } from "../spec/source-file.js";
 import { hasPaths } from "./contracts.js";
 import { readCredentials } from "./credentials.js";
+import { readDatabases } from "./databases.js";
 import { checkEarlierCalls } from "./examples.js";
 import { readHooks } from "./hooks.js";
 import { identify } from "./entries.js";
@@ -42,6 +43,7 @@ export function buildModel(
       workers: new Map(),
       upstreams: new Map(),
       credentials: new Map(),
+      databases: new Map(),
       settings: new Map(),
       fixed: {},
       owner: specs.includedAs && ownerOf(specs.includedAs),
@@ -55,6 +57,7 @@ export function buildModel(
   for (const scope of scopes) readNamedSchemas(scope);
   const settings = readSettings(scopes);
   const credentials = scopes.flatMap(readCredentials);
+  const databases = scopes.flatMap(readDatabases);
   const workers = scopes.flatMap(readWorkers);
   const upstreams = scopes.flatMap(readUpstreams);
   const adapted = scopes.filter(({ specs }) => specs.prefix !== "" || specs.fixed.size > 0);
@@ -77,6 +80,7 @@ export function buildModel(
     workers,
     upstreams,
     credentials,
+    databases,
     hooks,
     includes: Object.fromEntries(adapted.map(({ owner, specs, fixed }) => [owner, { prefix: specs.prefix, fixed }])),
     tools,

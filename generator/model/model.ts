@@ -1,6 +1,7 @@
 // The resolved model. It settles names, defaults and order, so that emitters only print.
 import type {
   CredentialEntry,
+  DatabaseEntry,
   EmbeddedFile,
   Hint,
   JsonObject,
@@ -9,8 +10,9 @@ import type {
   WorkerRules,
   WorkerText,
 } from "toolwright/internal/compiler";
-import type { ExampleSpec, GroupSpec, LintSpec, ToolSpec } from "../spec/format.js";
+import type { DatabaseSpec, ExampleSpec, GroupSpec, LintSpec, ToolSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
+import type { SourceFile } from "../spec/source-file.js";
 import type { Behavior } from "./backends/behavior.js";
 import type { Definitions } from "./definitions.js";
 
@@ -24,6 +26,7 @@ export interface Model {
   workers: Worker[];
   upstreams: Upstream[];
   credentials: CredentialEntry[];
+  databases: Database[];
   hooks: Hooks;
   /** The includes whose names are prefixed or whose settings are fixed, by owner. */
   includes: Record<string, { prefix: string; fixed: JsonObject }>;
@@ -105,6 +108,13 @@ export interface Upstream extends Pick<Worker, "name" | "slug" | "source" | "fol
   url?: WorkerText;
   headers?: Record<string, WorkerText>;
   auth?: string;
+}
+
+export interface Database {
+  entry: DatabaseEntry;
+  /** Its files, in the order in which they run. Absent if its queries go unchecked. */
+  schema?: SourceFile[];
+  at: Located<DatabaseSpec>;
 }
 
 /** A function of the author's that belongs to no entry. */

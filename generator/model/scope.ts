@@ -6,7 +6,7 @@ import type { SpecPackage } from "../spec/load.js";
 import type { Located } from "../spec/located.js";
 import { type Definition, Definitions } from "./definitions.js";
 import { Names } from "./identifiers.js";
-import type { Code, Group, Setting, Upstream, Worker } from "./model.js";
+import type { Code, Database, Group, Setting, Upstream, Worker } from "./model.js";
 import { SizeCheck } from "./sizes.js";
 import { Validation } from "./validation.js";
 
@@ -55,6 +55,7 @@ export interface Scope {
   workers: Map<string, Worker>;
   upstreams: Map<string, Upstream>;
   credentials: Map<string, CredentialEntry>;
+  databases: Map<string, Database>;
   /** The settings that its text may name, fixed ones too. */
   settings: Map<string, Setting>;
   /** The values of the settings that its include fixed. */
@@ -80,7 +81,7 @@ export interface Declared<Spec> {
   scope: Scope;
 }
 
-const PRIVATE_SECTIONS = new Set(["server", "schemas", "workers", "upstreams", "credentials"]);
+const PRIVATE_SECTIONS = new Set(["server", "schemas", "workers", "upstreams", "credentials", "databases"]);
 
 /** The members of one section across packages, each name once. */
 export function declarations<Key extends Section>(

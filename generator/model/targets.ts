@@ -25,5 +25,6 @@ export function checkTargets(model: Model, diagnostics: Diagnostics): void {
     if (entry.outputFile) refuse(at.at("outputFile").key, '"outputFile"', "a workspace");
     if (entry.task?.required) refuse(at.at("task", "required").key, "A task", "work that outlasts its request");
   }
+  for (const { at } of model.databases) refuse(at.key, "A database", "a process or a lasting connection");
   for (const worker of model.workers) refuse(worker.at.key, "A worker", "a process");
 }

@@ -32,6 +32,8 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
   const isObject = (contract: Contract): boolean =>
     typesOf(contract).every((types) => types?.length === 1 && types[0] === "object");
   const wrapsOutput = output !== undefined && !isObject(output);
+  const signature = { input, output, wrapsOutput, hints, ownName: declared.ownName };
+  const { output: ownOutput, ...backend } = readBackend(declared, basics, signature);
   // A spread with this many members after it is several times slower.
   const tool: Tool = Object.assign(basics, {
     kind: "tool" as const,
@@ -42,9 +44,9 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
     lint: node.get("lint"),
     route: readRoute(scope, node, input),
     input,
-    output,
+    output: ownOutput ?? output,
     wrapsOutput,
-    backend: readBackend(declared, basics, { input, output, wrapsOutput, hints, ownName: declared.ownName }),
+    backend,
     timeout: readTimeout(build, node, input, hints),
     deprecated: node.value.deprecated || undefined,
     examples:
@@ -69,7 +71,11 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
   return tool;
 }
 
-function readBackend(declared: Declared<ToolSpec>, basics: EntryBasics, signature: Signature): Backend {
+function readBackend(
+  declared: Declared<ToolSpec>,
+  basics: EntryBasics,
+  signature: Signature,
+): Backend & Pick<Tool, "output"> {
   const { node, scope } = declared;
   const { isolate } = node.value;
   const [chosen, ...others] = BACKEND_KEYS.filter((key) => node.at(key).value !== undefined);

@@ -18,6 +18,7 @@ export type SpecDocument = {
   schemas?: { [name: string]: unknown };
   config?: { [name: string]: SettingSpec };
   credentials?: { [name: string]: CredentialSpec };
+  databases?: { [name: string]: DatabaseSpec };
   workers?: { [name: string]: WorkerSpec };
   upstreams?: { [name: string]: UpstreamSpec };
   tools?: { [name: string]: ToolSpec };
@@ -113,6 +114,7 @@ export type ToolSpec = {
   aliases?: string[];
   command?: CommandSpec;
   http?: HttpSpec;
+  sql?: SqlSpec;
   scopes?: ScopesSpec;
   task?: {
     required?: boolean;
@@ -223,6 +225,21 @@ export type UpstreamSpec = {
 };
 
 export type MiddlewareSpec = CodeSpec[];
+
+export type DatabaseSpec = {
+  engine?: "postgres" | "sqlite";
+  url?: string;
+  schema?: string;
+};
+
+export type SqlSpec =
+  | string
+  | {
+      database?: string;
+      query?: string | string[];
+      returns?: "rows" | "row" | "count";
+      maxRows?: number;
+    };
 
 export type CredentialSpec = {
   grant?: "token-exchange" | "on-behalf-of" | "client-credentials";

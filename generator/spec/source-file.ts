@@ -28,6 +28,9 @@ export class SourceFile {
     readonly text: string,
   ) {}
 
+  /** What a file means for an entry is in that entry, so its text is no part of a model's data. */
+  toJSON(): undefined {}
+
   placeAt(start: number, end = start + 1): Place {
     const starts = (this.#lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), (match) => match.index + 1)]);
     let [low, high] = [0, starts.length - 1];

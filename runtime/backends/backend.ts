@@ -7,4 +7,4 @@ import type { ReadOnlyContext } from "./context.js";
 export type Backend<Plan> = (
   plan: Plan,
   parts: BackendParts,
-) => Awaitable<(input: JsonObject, ctx: ReadOnlyContext<JsonObject, unknown, string>) => Promise<unknown>>;
+) => Awaitable<(input: JsonObject, ctx: ReadOnlyContext<JsonObject, unknown, string, string>) => Promise<unknown>>;

@@ -64,12 +64,14 @@ export function parseExactly(json: string): unknown {
   const value: unknown = JSON.parse(json);
   if (!/\d{16}/.test(json)) return value;
   const isInexact = (token: string): boolean => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+  return JSON.parse(quoteNumbers(json, isInexact));
+}
+
+export function quoteNumbers(json: string, isInexact: (numeral: string) => boolean): string {
   // Escapes are tokens of their own, since a pattern for a whole string overflows the stack on a long one.
   let isInString = false;
-  return JSON.parse(
-    json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-      if (token === '"') isInString = !isInString;
-      return !isInString && isInexact(token) ? `"${token}"` : token;
-    }),
-  );
+  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') isInString = !isInString;
+    return !isInString && token !== '"' && isInexact(token) ? `"${token}"` : token;
+  });
 }

@@ -1,4 +1,5 @@
 // The contract between generated code and the runtime.
+import type { DatabasesModule } from "./database.js";
 import type { JsonObject } from "./json.js";
 import type { Schema, Validator } from "./schema/types.js";
 
@@ -51,6 +52,7 @@ export interface ServerDefinition {
   /** For each broad scope, all that it includes, however indirectly. */
   impliedScopes?: Readonly<Record<string, readonly string[]>>;
   credentials?: readonly CredentialEntry[];
+  databases?: Lazy<DatabasesModule>;
   middleware?: () => Promise<readonly Hook[]>;
   audit?: () => Promise<Hook>;
   authenticate?: () => Promise<Hook>;

@@ -7,6 +7,7 @@ export type { BackendParts };
 
 export const command = backend(async () => (await import("../backends/command/index.js")).command);
 export const http = backend(async () => (await import("../backends/http/index.js")).http);
+export const sql = backend(async () => (await import("../backends/sql/index.js")).sql);
 export const upstream = backend(async () => (await import("../backends/upstream/index.js")).upstream);
 export const worker = backend(async () => (await import("../backends/worker/index.js")).worker);
 

@@ -1,6 +1,14 @@
 // What the compiler shares with the runtime, so that both read a spec alike. It is no public API.
 export type { CommandElement, CommandPlan, PlatformPlans } from "../backends/command/plan.js";
 export type { HttpPlan, Parameter, PathPart, Style, Styled } from "../backends/http/plan.js";
+export { sameNameProblem } from "../backends/sql/engine.js";
+export type { ColumnType, SqlParameter, SqlPlan } from "../backends/sql/plan.js";
+export { type PostgresType, PostgresTypes, TYPE_QUERY } from "../backends/sql/postgres/types.js";
+export { refusalOf } from "../backends/sql/refusals.js";
+export { type SqliteForm, sqliteFormOf } from "../backends/sql/sqlite/values.js";
+export { keywordOf, type Token, tokenize } from "../backends/sql/tokens.js";
+export { type DatabaseEntry, DRIVERS, type EngineName, passwordsIn, sqliteFileOf } from "../contract/database.js";
+export { cacheRoot } from "../pool/cache.js";
 export { isFromCaller, nameOf, type Placeholder } from "../contract/placeholders.js";
 export { readFailure } from "../contract/failure-text.js";
 export { isOptional, parseUriTemplate } from "../contract/uri-template.js";

@@ -8,6 +8,7 @@ import { assemble, hostOf, type ServerOptions } from "../server.js";
 import type { Server } from "../transports/host.js";
 
 export type { Context, ReadOnlyContext } from "../backends/context.js";
+export type { DatabasesModule } from "../contract/database.js";
 export type { Audit } from "../features/audit/auditor.js";
 export type { Authenticate } from "../features/auth/authenticate.js";
 export type { Middleware, MiddlewareCall } from "../features/middleware/stage.js";

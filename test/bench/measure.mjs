@@ -22,9 +22,9 @@ export function generate(projectDir, checkout = ROOT) {
   return path.join(projectDir, "dist/server.js");
 }
 
-/** Runs `work` with a Node process, and then ends the process. */
-export async function withProcess(args, work, env = {}) {
-  const child = spawn(process.execPath, args, { env: { ...ENV, ...env } });
+/** Runs `work` with a process, and then ends the process. */
+export async function withProcess(args, work, env = {}, program = process.execPath) {
+  const child = spawn(program, args, { env: { ...ENV, ...env } });
   const closed = once(child, "close");
   let stderr = "";
   child.stderr.setEncoding("latin1").on("data", (text) => (stderr = (stderr + text).slice(-2000)));

@@ -5,13 +5,11 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { prepareContenders } from "./contenders.mjs";
-import { overHttp, overStdio, portOf } from "./drivers.mjs";
+import { overStdio } from "./drivers.mjs";
+import { onHttp, onStdio, throughputs } from "./load.mjs";
 import { interleave, report, timeToExit, withProcess } from "./measure.mjs";
 
-const WARM_UP_MS = 3000;
-// A shared machine's speed drifts within seconds, so servers take many short turns.
-const TURN_MS = 250;
-const TURNS = 41;
+const LOAD = { call: callOnce, warmUpMs: 3000, turns: 41 };
 const NODE = "node -e 0";
 
 function order(id) {
@@ -59,44 +57,6 @@ async function callOnce(send, id) {
   if (result.structuredContent?.total !== id + 9) throw new Error(`A wrong answer: ${JSON.stringify(result)}`);
 }
 
-/** Each sender keeps one call in flight, and every answer is checked. */
-async function callsPerSecond(senders, ms) {
-  let calls = 0;
-  const started = performance.now();
-  const loop = async (send) => {
-    while (performance.now() - started < ms) await callOnce(send, calls++);
-  };
-  await Promise.all(senders.map(loop));
-  return (calls * 1000) / (performance.now() - started);
-}
-
-/** Gives `use` a function that loads the server for a time. */
-const onStdio = ({ args, revision }, use) =>
-  withProcess(args, async (child) => {
-    const senders = Array(64).fill(await overStdio(child, revision));
-    return use((ms) => callsPerSecond(senders, ms));
-  });
-
-const onHttp = ({ args, revision }, use) =>
-  withProcess([...args, "--http", "--port", "0"], async (child) => {
-    const port = await portOf(child);
-    return use(async (ms) => {
-      // A server may close connections that wait for their next turn.
-      const senders = await Promise.all(Array.from({ length: 32 }, () => overHttp(port, revision)));
-      return callsPerSecond(senders, ms).finally(() => senders.forEach((send) => send.close()));
-    });
-  });
-
-/** Starts and warms up each server, and then lets them take turns. */
-function throughputs([next, ...others], transport, turns = {}) {
-  if (!next) return interleave(TURNS, turns);
-  const [name, server] = next;
-  return transport(server, async (load) => {
-    await load(WARM_UP_MS);
-    return throughputs(others, transport, { ...turns, [name]: () => load(TURN_MS) });
-  });
-}
-
 export default async function run() {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-bench-"));
   process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
@@ -112,6 +72,6 @@ export default async function run() {
   report("Start to first tools/list", "ms", starts, NODE);
   const memory = await interleave(3, { "An idle Node": idleMemory, ...each(withStdio, memoryAfterCall) });
   report("Resident memory after the first call", "MB", memory, "An idle Node");
-  report("Calls on stdio, 64 in flight", "calls/s", await throughputs(withStdio, onStdio), base);
-  report("Calls on HTTP, 32 connections", "calls/s", await throughputs(all, onHttp), base);
+  report("Calls on stdio, 64 in flight", "calls/s", await throughputs(withStdio, onStdio, LOAD), base);
+  report("Calls on HTTP, 32 connections", "calls/s", await throughputs(all, onHttp, LOAD), base);
 }

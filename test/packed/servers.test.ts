@@ -5,8 +5,10 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { agreeable, ALL_CAPABILITIES } from "../server/sampler.js";
 import { freePort, hasRedis, startRedis } from "../service/programs.js";
 import { reach, WITH_TASKS } from "../service/service.js";
+import { hasPostgres, hasSqlite, openSqlite, withDrivers } from "../sql/support.js";
 import { compileIn, INSTALL_MS, installedBin, installPackage, makeUserFolder } from "../support/installed.js";
 import { mockApi, sendJson } from "../support/mock-api.js";
+import { startPostgres } from "../support/postgres.mjs";
 import { isRunning } from "../support/processes.js";
 import { EMBEDDING, makeFolder, read, ROOT, run, snapshot, TSX } from "../support/project.js";
 import { forThisTest, listen } from "../support/server.js";
@@ -18,13 +20,14 @@ const loads = recordLoads();
 const env = { ...loads.env, CL_MCP_WORKER_POOL_WARMUP: "0", no_proxy: "*" };
 const catalog = JSON.parse(read(ROOT, "generated/catalog.json"));
 
-let bundled, project, hooked;
+let bundled, project, hooked, queried;
 beforeAll(async () => {
   await installPackage();
   bundled = installedBin("toolwright-server");
   project = makeUserFolder({ ...snapshot(path.join(ROOT, "test/fixtures/backends")), ...EMBEDDING });
   hooked = makeUserFolder(snapshot(path.join(ROOT, "test/fixtures/hooks")));
-  for (const dir of [project, hooked]) compileIn(dir, "generate");
+  queried = withDrivers(makeUserFolder(snapshot(path.join(ROOT, "test/fixtures/databases"))));
+  for (const dir of [project, hooked, ...(hasSqlite ? [queried] : [])]) compileIn(dir, "generate");
 }, INSTALL_MS);
 
 describe("the bundled groups", () => {
@@ -221,6 +224,13 @@ test("a project's hooks and credentials, with --dotenv and --trace", async () =>
   await expect.poll(() => collector.last?.body).toContain("tools/call mine");
 });
 
+test.runIf(hasPostgres && hasSqlite)("a query on each kind of database", async () => {
+  const postgres = forThisTest(await startPostgres("select"));
+  openSqlite(path.join(queried, "notes.db")).close();
+  const wire = await connect(path.join(queried, "dist/server.js"), { env: { ...env, DATABASE_URL: postgres.url } });
+  for (const tool of ["ask-postgres", "ask-sqlite"]) expect(await wire.data(tool)).toEqual({ n: 42 });
+});
+
 test("the part that serves behind toolwright dev, with a debugger", async () => {
   const { url } = await mockApi();
   const wire = await connect(installedBin("toolwright"), {
@@ -239,10 +249,18 @@ test("a bundled group's threads start under tsx", async () => {
   expect((await wire.data("clgrep-search", { pattern: "one" })).matches).toMatchObject([{ file: "a.lisp" }]);
 });
 
-test.runIf(hasRedis && Object.values(CAN_RUN).every(Boolean))("no file of any dist/ is left that never ran", () => {
-  // The watchdog takes no preload, so its own test shows that it ran.
-  const left = loads.neverRun(path.dirname(bundled), path.join(project, "dist"), path.join(hooked, "dist"));
-  expect(left, "A new lazy part needs a test above that runs it").toEqual([
-    expect.stringContaining("runtime/pool/watchdog"),
-  ]);
-});
+test.runIf(hasRedis && hasPostgres && hasSqlite && Object.values(CAN_RUN).every(Boolean))(
+  "no file of any dist/ is left that never ran",
+  () => {
+    // The watchdog takes no preload, so its own test shows that it ran.
+    const left = loads.neverRun(
+      path.dirname(bundled),
+      path.join(project, "dist"),
+      path.join(hooked, "dist"),
+      path.join(queried, "dist"),
+    );
+    expect(left, "A new lazy part needs a test above that runs it").toEqual([
+      expect.stringContaining("runtime/pool/watchdog"),
+    ]);
+  },
+);

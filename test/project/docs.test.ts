@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { CODES } from "../../generator/spec/diagnostics.js";
 import { SERVER_FLAGS } from "../../runtime/shell/flags.js";
-import { build, copyOf, install, ROOT, read, run, typeErrors } from "../support/project.js";
+import { build, copyOf, install, linkPackages, makeFolder, ROOT, read, run, typeErrors } from "../support/project.js";
 import { forThisTest, listen } from "../support/server.js";
 import { dial } from "../support/wire.js";
 import { filesIn, PAGES } from "./manual.js";
@@ -27,7 +27,9 @@ function bundle(dir, entry) {
 test.for(PAGES.filter((page) => Object.keys(filesIn(page)).length > 0))(
   "the files shown in %s compile, type-check and pass",
   async (page) => {
-    const { dir, diagnostics } = await build(filesIn(page));
+    const dir = makeFolder(filesIn(page));
+    linkPackages(dir, ["pg", "@electric-sql/pglite"]);
+    const { diagnostics } = await build(dir);
     expect(diagnostics).toEqual([]);
     expect(typeErrors(dir)).toBe("");
     for (const file of Object.keys(filesIn(page)).filter((name) => name.startsWith("test/")))

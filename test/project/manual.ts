@@ -13,7 +13,7 @@ export const PAGES = [
 
 /** A block whose first line is a comment with a path is that file. */
 export function filesIn(page) {
-  const blocks = read(ROOT, page).matchAll(/^```\w+\n(?:#|\/\/) (\S+\/\S+)\n(.*?)^```/gms);
+  const blocks = read(ROOT, page).matchAll(/^```\w+\n(?:#|\/\/|--) (\S+\/\S+)\n(.*?)^```/gms);
   return Object.fromEntries(Array.from(blocks, ([, file, text]) => [file, text]));
 }
 

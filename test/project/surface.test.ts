@@ -10,7 +10,8 @@ import { COMPAT_PROFILES } from "../../runtime/features/compat/profiles.js";
 import { searchTools } from "../../runtime/features/search/search.js";
 import { read, ROOT, toolwright } from "../support/project.js";
 
-const TYPES_WITH_MEMBERS = `ReadOnlyContext Session Principal ReadOnlyWorkspace Workspace ToolError Worker WorkerPlan
+const TYPES_WITH_MEMBERS =
+  `ReadOnlyContext Session Principal ReadOnlyWorkspace Workspace ToolError Worker WorkerPlan Database
   Server ServerOptions StartOptions Peer Limits Upstream RequestOptions`.split(/\s+/);
 
 const matches = (text, pattern) => Array.from(text.matchAll(pattern), ([, found]) => found);

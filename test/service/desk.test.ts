@@ -4,6 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { createOffice } from "../../docs/examples/desk/office.mjs";
+import { hasPostgres, withDrivers } from "../sql/support.js";
+import { startPostgres } from "../support/postgres.mjs";
 import { build, copyOf, makeFolder, read, toolwright, typeErrors } from "../support/project.js";
 import { forThisTest, listen } from "../support/server.js";
 import { dial, errorCodeOf, STATELESS, TAKES_TASKS } from "../support/wire.js";
@@ -12,15 +14,15 @@ import { reach } from "./service.js";
 
 const CALLS = 10_000;
 let desk;
-beforeAll(async () => void (desk = await build(copyOf("docs/examples/desk"))));
+beforeAll(async () => void (desk = await build(withDrivers(copyOf("docs/examples/desk")))));
 
 test("the desk has no finding, passes strict tsc, and its examples are true", () => {
   expect(typeErrors(desk.dir)).toBe("");
   expect(toolwright(["check", "--strict"], { cwd: desk.dir })).toMatchObject({ status: 0, stderr: "" });
-  expect(toolwright(["test", "--dotenv", "local.env"], { cwd: desk.dir }).stdout).toContain("3 passed, 0 failed");
+  expect(toolwright(["test", "--dotenv", "local.env"], { cwd: desk.dir }).stdout).toContain("6 passed, 0 failed");
 });
 
-test.runIf(hasRedis)(
+test.runIf(hasRedis && hasPostgres)(
   "of 10,000 interleaved calls on two replicas, nothing of one tenant reaches the other",
   { timeout: 240_000 },
   async () => {
@@ -28,7 +30,10 @@ test.runIf(hasRedis)(
     await once(office.server.listen(0, "127.0.0.1"), "listening");
     forThisTest({ close: () => office.server.close().closeAllConnections() });
     const [redis, workspace] = [await startRedis(), makeFolder()];
-    const options = { env: { DESK_OFFICE: `http://127.0.0.1:${office.server.address().port}` } };
+    const postgres = forThisTest(await startPostgres(read(desk.dir, "migrations/001_tickets.sql")));
+    const options = {
+      env: { DESK_OFFICE: `http://127.0.0.1:${office.server.address().port}`, DESK_DATABASE_URL: postgres.url },
+    };
     const args = ["--redis", redis.url, "--workspace", workspace, "--dotenv", path.join(desk.dir, "local.env")];
     const replicas = await Promise.all(
       ["a", "b"].map(async (name) =>
@@ -56,12 +61,13 @@ test.runIf(hasRedis)(
         title,
       });
       for (const wire of [here, there, here, there]) {
-        const { tickets } = (await call(wire, "my-tickets")).structuredContent;
+        const { rows: tickets } = (await call(wire, "my-tickets")).structuredContent;
         expect(new Set(tickets.flatMap((ticket) => [ticket.tenant, ticket.title.split(" ")[0]]))).toEqual(
           new Set([tenant]),
         );
       }
       if (turn % 5 > 0) return;
+      expect((await call(here, "my-plan")).structuredContent.tenant).toBe(tenant);
       const { session } = (await call(here, "start-draft", { title })).structuredContent;
       expect(errorCodeOf(await call(stranger, "finish-draft", { session }))).toBe("no-session");
       expect((await call(here, "finish-draft", { session })).structuredContent.text).toBe(
@@ -85,7 +91,7 @@ test.runIf(hasRedis)(
       Array.from({ length: 16 }, (_, index) => (index % 2 ? work("north", "south") : work("south", "north"))),
     );
 
-    expect(office.tickets.filter(({ tenant, title }) => !title.startsWith(tenant))).toEqual([]);
+    expect(await postgres.query("select from tickets where not starts_with(title, tenant)")).toEqual([]);
     // One exchange for each tenant on each replica, however many calls wanted it at once.
     expect([...office.issued.values()].toSorted((a, b) => a.localeCompare(b))).toEqual([
       "north",

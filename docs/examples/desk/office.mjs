@@ -1,4 +1,4 @@
-// A stand-in for a company's issuer and ticket API. Its callers' tokens are north-token and south-token.
+// A stand-in for a company's issuer and billing API. Its callers' tokens are north-token and south-token.
 import http from "node:http";
 import { text } from "node:stream/consumers";
 import url from "node:url";
@@ -10,7 +10,6 @@ const CALLERS = new Map([
 ]);
 
 export function createOffice() {
-  const tickets = [];
   /** The tenant of each token that was given out for the API. */
   const issued = new Map();
 
@@ -25,28 +24,25 @@ export function createOffice() {
     return [200, { access_token: token, token_type: "Bearer", expires_in: 3600 }];
   }
 
-  function asApi(method, path, body, authorization) {
-    const [, , tenant, what] = path.split("/");
+  function asApi(path, authorization) {
+    const [, , tenant] = path.split("/");
     if (tenant === undefined || issued.get(authorization.replace("Bearer ", "")) !== tenant) return [403, {}];
-    if (method === "POST")
-      return [201, tickets[tickets.push({ id: tickets.length + 1, tenant, title: JSON.parse(body).title }) - 1]];
-    const own = tickets.filter((ticket) => ticket.tenant === tenant);
-    return [200, what === "count" ? { tenant, count: own.length } : { tickets: own.slice(-5) }];
+    return [200, { tenant, seats: 5 }];
   }
 
   async function answer(request, response) {
-    const { method, url: path, headers } = request;
+    const { url: path, headers } = request;
     const [body, authorization] = [await text(request), headers.authorization ?? ""];
     const [status, value] = ["/token", "/introspect"].includes(path)
       ? asIssuer(path, new URLSearchParams(body), authorization)
-      : asApi(method, path, body, authorization);
+      : asApi(path, authorization);
     response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(value));
   }
 
   const server = http.createServer(
     (request, response) => void answer(request, response).catch(() => response.writeHead(400).end()),
   );
-  return { server, tickets, issued };
+  return { server, issued };
 }
 
 if (import.meta.url === url.pathToFileURL(process.argv[1]).href) createOffice().server.listen(4000, "127.0.0.1");

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Zippable, zipSync } from "fflate";
-import { writeAtomically } from "toolwright/internal/compiler";
+import { DRIVERS, writeAtomically } from "toolwright/internal/compiler";
 import { buildInMemory, type Outcome } from "../../compile.js";
 import type { Model } from "../../model/model.js";
 import { type Diagnostics, type Place, startOf } from "../../spec/diagnostics.js";
@@ -22,7 +22,8 @@ const MOST_FILES = 0xffff;
 export async function pack(dir: string, out: string | undefined): Promise<Packed> {
   let packages: Packages | undefined;
   const { dist, ...outcome } = await buildInMemory(dir, (model, diagnostics) => {
-    packages = collectPackages(model.projectDir, model.server.external);
+    const drivers = model.databases.map(({ entry }) => DRIVERS[entry.engine].name);
+    packages = collectPackages(model.projectDir, [...model.server.external, ...drivers]);
     for (const problem of packages.problems) diagnostics.error(serverPlace(model), "not-packable", problem);
     checkProgramFiles(model, diagnostics);
     return model;
@@ -67,6 +68,10 @@ function checkProgramFiles(model: Model, diagnostics: Diagnostics): void {
         "This tool's command names a file of the project, which would not be in the bundle. Install that as a program, or do its work in a handler.";
       diagnostics.error(at.key, "not-packable", message);
     }
+  }
+  for (const { at } of model.databases.filter(({ entry }) => entry.file !== undefined)) {
+    const message = "This file of the project would not be in the bundle. Take its path from a setting.";
+    diagnostics.error(at.at("url"), "not-packable", message);
   }
   const programs = [
     ...model.workers

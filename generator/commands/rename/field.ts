@@ -1,4 +1,4 @@
-import { didYouMean, isObject } from "toolwright/internal/compiler";
+import { didYouMean, isObject, tokenize } from "toolwright/internal/compiler";
 import { BACKENDS } from "../../model/backends/index.js";
 import { contractNode, fieldNamesOf } from "../../model/contracts.js";
 import type { Definition } from "../../model/definitions.js";
@@ -112,7 +112,15 @@ function renameInConditions({ specs }: Renaming, holder: Located, old: string, n
     if (holder.at(keyword, old).value !== undefined) specs.renameKey(holder.at(keyword, old), name);
 }
 
-function renamePlaceholders({ specs }: Renaming, tool: Tool, old: string, name: string): void {
+/** Inside a string or a comment of SQL, braces are text. */
+function isInCode({ databases }: Model, tool: Tool, { value }: Located): (offset: number) => boolean {
+  const named = tool.at.at("sql", "database").value;
+  const { engine } = databases.find(({ entry }) => !entry.owner && (named ?? entry.name) === entry.name)?.entry ?? {};
+  const tokens = engine && typeof value === "string" ? [...tokenize(value, engine)] : [];
+  return (offset) => tokens.some(({ kind, start }) => kind === "braces" && start === offset - 1);
+}
+
+function renamePlaceholders({ model, specs }: Renaming, tool: Tool, old: string, name: string): void {
   const word = literally(old);
   // A name in double braces is none.
   const placeholder = new RegExp(`(?<=\\{)(?!(?<=\\{\\{)${word}\\}\\})${word}(?=\\})`, "g");
@@ -124,7 +132,7 @@ function renamePlaceholders({ specs }: Renaming, tool: Tool, old: string, name: 
     if (isCondition && at.value === old) specs.setText(at, name);
     if (place === "http.url") specs.replaceIn(at, new RegExp(`(?<=\\{\\+)${word}(?=\\})`, "g"), name);
     if (place.startsWith("with.") && typeof at.value === "string" && at.value.search(placeholder) >= 0) count++;
-    specs.replaceIn(at, placeholder, name);
+    specs.replaceIn(at, placeholder, name, /^sql\b/.test(place) ? isInCode(model, tool, at) : undefined);
     for (const inner of [...at.items(), ...at.entries().map(([, member]) => member)] as Located[]) visit(inner);
   };
   const keys = Object.entries(BACKENDS).flatMap(([key, { companions = [] }]) => [key, ...companions]);

@@ -34,12 +34,14 @@ export class SpecEditor {
   }
 
   /** Replaces inside a text as it is written, so that its quotes and line breaks stay. */
-  replaceIn(at: Located, pattern: RegExp, text: string): void {
+  replaceIn(at: Located, pattern: RegExp, text: string, isMeant = (_offset: number): boolean => true): void {
     if (typeof at.value !== "string" || at.value.search(pattern) < 0) return;
     const { file, value, valueAnchor } = this.#find(at);
     if (valueAnchor) this.anchors.add(valueAnchor);
     const [start, end] = value.range;
-    for (const match of this.edits.textOf(file).slice(start, end).matchAll(pattern))
+    const inValue = Array.from(at.value.matchAll(pattern), (match) => match.index);
+    const written = [...this.edits.textOf(file).slice(start, end).matchAll(pattern)];
+    for (const match of written.filter((_, index) => isMeant(inValue[index] ?? -1)))
       this.edits.replace(file, start + match.index, start + match.index + match[0].length, text);
   }
 

@@ -35,6 +35,7 @@ export async function callOnNewServer(
   workspace: string,
   calls: readonly PlannedCall[],
   example: ExampleSpec,
+  variables: Record<string, string>,
 ): Promise<CallOutcome> {
   const groups = calls.flatMap(({ tool }) => tool.group?.name ?? []);
   const caller = example.as ? [`--principal=${JSON.stringify(example.as)}`] : [];
@@ -43,7 +44,9 @@ export async function callOnNewServer(
     args: [...command, ...caller, "--stdio", `--groups=${groups.join(",")}`, `--workspace=${workspace}`],
     // A relative path in a setting or a handler then stays in the scratch folder too.
     cwd: workspace,
-    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !OPERATOR_VARIABLES.test(name))) as {},
+    env: Object.fromEntries(
+      Object.entries({ ...process.env, ...variables }).filter(([name]) => !OPERATOR_VARIABLES.test(name)),
+    ) as {},
     stderr: "pipe",
   });
   const stderr: Buffer[] = [];

@@ -11,37 +11,44 @@ import { writeAll } from "../../output/write.js";
 import type { ExampleSpec } from "../../spec/format.js";
 import { earlierTool } from "../../model/examples.js";
 import { callOnNewServer, NO_START, type PlannedCall } from "./call.js";
+import { FreshDatabases, withFreshDatabases } from "./databases.js";
 import { judge } from "./judge.js";
 
 export interface Selection {
   /** A tool or a group. */
   only: string | undefined;
   isOpenWorld: boolean;
+  hasRealDatabases: boolean;
   serverFlags: readonly string[];
 }
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** The server as it ships, but that a client can call its hidden tools, and needs no tasks. */
-export function buildForExamples(dir: string): ReturnType<typeof buildInMemory> {
+export function buildForExamples(dir: string, hasRealDatabases = false): ReturnType<typeof buildInMemory> {
   const callable = (tool: Tool): Tool => ({
     ...tool,
     hints: tool.hints.filter((hint) => hint !== "hidden"),
     task: undefined,
   });
-  return buildInMemory(dir, (model) => ({ ...model, tools: model.tools.map(callable) }));
+  return buildInMemory(dir, (model) => ({
+    ...(hasRealDatabases ? model : withFreshDatabases(model)),
+    tools: model.tools.map(callable),
+  }));
 }
 
 /** Resolves with whether none failed. */
 export async function runExamples(
   model: Model,
   dist: readonly OutputFile[],
-  { only, isOpenWorld, serverFlags }: Selection,
+  { only, isOpenWorld, hasRealDatabases, serverFlags }: Selection,
   print: (lines: readonly string[]) => void,
 ): Promise<boolean> {
   const tools = chosenTools(model, only);
   const tally = { passed: 0, failed: 0, skipped: 0 };
   const seenCauses = new Set<string>();
+  const reasons = new Set<string>();
+  const databases = new FreshDatabases(model.projectDir, hasRealDatabases ? [] : model.databases);
   // Like dist/, it lies directly in the project, from where a server finds external packages and workers' files.
   await inNewFolder(path.join(model.projectDir, ".toolwright-test-"), async (build) => {
     writeAll(build, dist);
@@ -55,12 +62,23 @@ export async function runExamples(
           })),
           { tool, input: example.input ?? {} },
         ];
-        if (calls.some((call) => call.tool.hints.includes("open-world")) && !isOpenWorld) {
+        const reason =
+          calls.some((call) => call.tool.hints.includes("open-world")) && !isOpenWorld
+            ? " --open-world runs the tools that reach outside."
+            : databases.lacksSchemaFor(calls.map((call) => call.tool)) &&
+              ' --real-databases runs the queries of a database with no "schema".';
+        if (reason) {
+          reasons.add(reason);
           tally.skipped++;
           print([printable(`skip  ${title}`)]);
           continue;
         }
-        const faults = await runExample([path.join(build, "server.js"), ...serverFlags], calls, example);
+        const faults = await runExample(
+          [path.join(build, "server.js"), ...serverFlags],
+          calls,
+          example,
+          await databases.renew(build),
+        );
         tally[faults.length > 0 ? "failed" : "passed"]++;
         const isNoStart = faults[0]?.startsWith(NO_START) === true;
         const shown = isNoStart && seenCauses.has(faults.join()) ? [`${NO_START}, as above.`] : faults;
@@ -68,11 +86,9 @@ export async function runExamples(
         print((faults.length > 0 ? failure(title, tool, index, shown) : [`ok    ${title}`]).map(printable));
       }
     }
-  });
+  }).finally(() => databases.close());
   const { passed, failed, skipped } = tally;
-  const advice =
-    (skipped > 0 ? " --open-world runs the tools that reach outside." : "") +
-    (seenCauses.size > 0 ? " --dotenv FILE gives the server its variables." : "");
+  const advice = [...reasons].join("") + (seenCauses.size > 0 ? " --dotenv FILE gives the server its variables." : "");
   const isEmpty = passed + failed + skipped === 0;
   print([
     isEmpty
@@ -93,13 +109,14 @@ function runExample(
   command: readonly string[],
   calls: readonly PlannedCall[],
   example: ExampleSpec,
+  variables: Record<string, string>,
 ): Promise<string[]> {
   return inNewFolder(path.join(os.tmpdir(), "toolwright-example-"), async (workspace) => {
     writeAll(
       workspace,
       Object.entries(example.files ?? {}).map(([file, text]) => ({ path: file, text })),
     );
-    const called = await callOnNewServer(command, workspace, calls, example);
+    const called = await callOnNewServer(command, workspace, calls, example, variables);
     const faults = "fault" in called ? called.fault.split("\n") : judge(calls.at(-1)!.tool, example, called.result);
     const log = called.log.map((line) => `  ${line}`);
     return faults.length > 0 && log.length > 0 ? [...faults, "the server's log", ...log] : faults;

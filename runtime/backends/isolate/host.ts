@@ -95,6 +95,23 @@ function remoteContext(
       await remote("workspace", "update")(file, name).finally(() => channel.offered.delete(name));
     },
   };
+  const database = (name: string): object => ({
+    query: remote("databases", name, "query"),
+    async transaction(work: (transaction: object) => unknown) {
+      // What `work` gives or throws need not be able to cross.
+      let outcome: Promise<unknown> | undefined;
+      const callback = channel.offer(async (query: string) => {
+        await (outcome = (async () => work({ query: (...args: unknown[]) => channel.call(query, ...args) }))());
+      });
+      try {
+        await remote("databases", name, "transaction")(callback);
+      } finally {
+        channel.offered.delete(callback);
+        await outcome;
+      }
+      return outcome;
+    },
+  });
   return {
     ...call.fixed,
     workspace: {
@@ -122,6 +139,7 @@ function remoteContext(
     workers: Object.fromEntries(
       call.workers.map((name) => [name, members(["call", "kill", "status"], "workers", name)]),
     ),
+    databases: Object.fromEntries(call.databases.map((name) => [name, database(name)])),
     spawn: () =>
       Promise.reject(new Error("In an isolated handler, use node:child_process. Its children end with its process.")),
     progress: unawaited("progress"),

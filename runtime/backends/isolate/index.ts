@@ -6,6 +6,7 @@ import { UnusableResult } from "../../core/pipeline/tool-result.js";
 import { callOf } from "../../core/pipeline/context.js";
 import type { Context } from "../context.js";
 import type { BackendParts } from "../../core/pipeline/invoke.js";
+import type { Database } from "../../contract/database.js";
 import type { Lazy, PackedFiles } from "../../contract/definition.js";
 import { ToolError } from "../../contract/errors.js";
 import { describeExit, spawnStarted, tailOf } from "../../pool/owned-process.js";
@@ -26,6 +27,7 @@ export interface IsolatedCall {
   session: { id: string; values: Map<string, unknown> };
   mayWrite: boolean;
   workers: string[];
+  databases: string[];
 }
 
 export interface IsolatedOutcome {
@@ -119,6 +121,7 @@ class IsolatePool {
         session: { id: session.id, values: new Map([...session.values].filter(([, value]) => canCross(value))) },
         mayWrite: "writeFile" in ctx.workspace,
         workers: Object.keys(ctx.workers),
+        databases: Object.keys(ctx.databases),
       };
       const { value, parts, problem } = await channel.call<IsolatedOutcome>("run", call);
       if (problem !== undefined) throw new (call.mayWrite ? UnusableResult : TypeError)(problem);
@@ -186,7 +189,7 @@ class IsolatePool {
   }
 }
 
-/** Runs a member of the real `ctx`. The two that take a function get the name of one in the other process. */
+/** Runs a member of the real `ctx`. Those that take a function get the name of one in the other process. */
 function serve(isolate: Isolate, ctx: Context<unknown, unknown, string>, path: string[], args: unknown[]): unknown {
   const { channel } = isolate;
   const name = path.join(".");
@@ -197,6 +200,12 @@ function serve(isolate: Isolate, ctx: Context<unknown, unknown, string>, path: s
     return void ctx.session.onEnd(() => channel.call(args[0] as string).finally(() => isolate.holds--));
   }
   const holder = path.slice(0, -1).reduce<object>((outer, key) => Reflect.get(outer, key) as object, ctx);
+  if (path[0] === "databases" && path[2] === "transaction") {
+    return (holder as Database).transaction(({ query }) => {
+      const offered = channel.offer(query);
+      return channel.call(args[0] as string, offered).finally(() => channel.offered.delete(offered));
+    });
+  }
   return Reflect.apply(Reflect.get(holder, path.at(-1)!) as () => unknown, holder, args);
 }
 

@@ -1,11 +1,10 @@
-import { request } from "toolwright/http";
-import type { CountTicketsHandler, CountTicketsOutput } from "../generated/types.js";
+import type { CountTicketsHandler } from "../generated/types.js";
 
-const countTickets: CountTicketsHandler = async (_input, { config, principal, token, signal }) => {
-  const tenant = encodeURIComponent(String(principal.claims.tenant));
-  const headers = { authorization: `Bearer ${await token("deskApi")}` };
-  const reply = await request(`${config.office}/tenants/${tenant}/count`, { headers, signal, mayRetry: true });
-  if (reply.status !== 200) throw new Error(`The ticket API answered ${reply.status}.`);
-  return JSON.parse(reply.bytes.toString()) as CountTicketsOutput;
-};
+const countTickets: CountTicketsHandler = (_input, { databases, principal }) =>
+  databases.desk.transaction(async ({ query }) => {
+    const tenant = String(principal.claims.tenant);
+    await query("select set_config('app.tenant', $1, true)", [tenant]);
+    const { rows } = await query<{ count: number }>("select count(*)::integer from tickets");
+    return { tenant, count: rows[0]!.count };
+  });
 export default countTickets;

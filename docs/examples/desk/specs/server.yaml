@@ -14,9 +14,17 @@ config:
     type: string
     default: http://127.0.0.1:4000
     env: DESK_OFFICE
-    description: Where the company's issuer and ticket API are.
+    description: Where the company's issuer and billing API are.
   clientSecret:
     { type: string, env: DESK_CLIENT_SECRET, secret: true, description: This server's secret at the issuer. }
+  databaseUrl:
+    type: string
+    env: DESK_DATABASE_URL
+    secret: true
+    description: PostgreSQL, as a role that is no superuser, since one would see through row-level security.
+
+databases:
+  desk: { engine: postgres, url: "{config.databaseUrl}", schema: ../migrations }
 
 credentials:
   deskApi:
@@ -24,5 +32,5 @@ credentials:
     tokenUrl: "{config.office}/token"
     clientId: desk-mcp
     clientSecret: "{config.clientSecret}"
-    audience: https://tickets.example.com
-    scopes: [tickets]
+    audience: https://billing.example.com
+    scopes: [plans]

@@ -1,0 +1,81 @@
+// PostgreSQL, through a pool of the driver `pg`.
+import { createRequire } from "node:module";
+import type * as pg from "pg";
+import { ToolError } from "../../../contract/errors.js";
+import type { Cancellation } from "../../../core/cancellation.js";
+import { type Engine, type Outcome, type Transaction, unreachable, type Work } from "../engine.js";
+import { reasonOf } from "./errors.js";
+import { type Driver, Session } from "./session.js";
+import { PostgresTransaction, type Sessions } from "./transaction.js";
+
+const MAX_CONNECTIONS = 10;
+const IDLE_MS = 60_000;
+const CONNECT_TIMEOUT_MS = 10_000;
+
+export class Postgres implements Engine, Sessions {
+  readonly #driver: Driver;
+  readonly #pool: pg.Pool;
+  readonly #sessions = new WeakMap<pg.PoolClient, Session>();
+
+  constructor(
+    readonly database: string,
+    url: string,
+    driverFile: string,
+  ) {
+    // The driver would take anything else for the name of a database on a host called "base".
+    if (!/^postgres(ql)?:\/\//.test(url))
+      throw new ToolError(`The URL of the database "${database}" must start with postgres://.`, {
+        code: "bad-setting",
+      });
+    const driver = (this.#driver = createRequire(driverFile)(driverFile) as Driver);
+    const config = {
+      connectionString: url,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      keepAlive: true,
+      fallback_application_name: "toolwright",
+    };
+    // Given to the pool, the timeout would also end a call that only waits for its turn.
+    class Client extends driver.Client {
+      constructor() {
+        super(config);
+      }
+    }
+    this.#pool = new driver.Pool({ Client, max: MAX_CONNECTIONS, idleTimeoutMillis: IDLE_MS, allowExitOnIdle: true });
+    // An idle connection has ended, and the pool has dropped it.
+    this.#pool.on("error", () => {});
+  }
+
+  async read(work: Work, cancellation: Cancellation): Promise<Outcome> {
+    const transaction = new PostgresTransaction(this, false, cancellation);
+    try {
+      return await transaction.run(work, true);
+    } catch (error) {
+      await transaction.rollBack();
+      throw error;
+    }
+  }
+
+  async begin(mayWrite: boolean, cancellation: Cancellation): Promise<Transaction> {
+    return new PostgresTransaction(this, mayWrite, cancellation);
+  }
+
+  async acquire(): Promise<Session> {
+    let client: pg.PoolClient | undefined;
+    try {
+      client = await this.#pool.connect();
+      let session = this.#sessions.get(client);
+      if (!session) {
+        this.#sessions.set(client, (session = new Session(this.#driver, client)));
+        await session.setUp();
+      }
+      return session;
+    } catch (error) {
+      client?.release(true);
+      throw unreachable(this.database, reasonOf(error));
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#pool.end();
+  }
+}

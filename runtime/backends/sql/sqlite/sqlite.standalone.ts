@@ -1,0 +1,104 @@
+// A process that runs SQLite's statements. Nothing but the end of its process can stop one.
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import readline from "node:readline";
+import type BetterSqlite from "better-sqlite3";
+import { errorCode, errorMessage } from "../../../contract/errors.js";
+import type { Outcome, Work } from "../engine.js";
+import { Connection } from "./connection.js";
+import { type Reply, type Request, SLICE_MS } from "./messages.js";
+
+const [driverFile, file] = process.argv.slice(2) as [string, string];
+const connections: { read?: Connection; write?: Connection } = {};
+/** That of the open transaction. */
+let current: Connection | undefined;
+
+function failure(code: string, message: string): Error {
+  return Object.assign(new Error(message), { code });
+}
+
+function connect(mode: "read" | "write"): Connection {
+  if (connections[mode]) return connections[mode];
+  const Driver = createRequire(driverFile)(driverFile) as typeof BetterSqlite;
+  try {
+    new Driver(":memory:").close();
+  } catch (error) {
+    throw failure("NO_DRIVER", errorMessage(error));
+  }
+  if (!fs.existsSync(file)) throw failure("CANNOT_OPEN", `${file} does not exist`);
+  const database = new Driver(file, { fileMustExist: true });
+  // A connection that is opened read-only could not undo what a killed writer has left half done.
+  if (mode === "read") database.pragma("query_only = on");
+  return (connections[mode] = new Connection(database));
+}
+
+function read(work: Work): Outcome {
+  const connection = connect("read");
+  try {
+    // One statement is a transaction by itself.
+    if (work.statements.length > 1) connection.command("begin");
+    return connection.run(work);
+  } finally {
+    if (connection.database.inTransaction) connection.command("rollback");
+    connection.written.clear();
+  }
+}
+
+function begin(mode: "read" | "write"): void {
+  const connection = connect(mode);
+  // A transaction that reads first could not wait for its turn to write.
+  connection.command(mode === "write" ? "begin immediate" : "begin");
+  current = connection;
+}
+
+/** After some errors, SQLite has rolled back by itself. */
+function stillOpen(): Connection {
+  if (!current?.database.inTransaction) throw failure("ALREADY_FAILED", "");
+  return current;
+}
+
+function end(command: "commit" | "rollback"): Reply {
+  const reply = command === "commit" ? attempt(() => stillOpen().command(command)) : {};
+  if (current?.database.inTransaction) current.command("rollback");
+  // A temporary table would be there for the next transaction.
+  if (current === connections.write && current?.hasTemporaryObjects()) {
+    current.database.close();
+    delete connections.write;
+  }
+  current?.written.clear();
+  current = undefined;
+  return reply;
+}
+
+function attempt(work: () => Outcome | void): Reply {
+  try {
+    return work() ?? {};
+  } catch (error) {
+    const code = errorCode(error);
+    const keys = code === "SQLITE_CONSTRAINT_FOREIGNKEY" ? current!.foreignKeysAtStake() : [];
+    return { error: { code, message: errorMessage(error) + (keys.length > 0 ? `: ${keys.join(", or ")}` : "") } };
+  }
+}
+
+/** Each is written at once, so that the server knows which statement is running. */
+function send(reply: Reply): void {
+  fs.writeFileSync(1, `${JSON.stringify(reply)}\n`);
+}
+
+readline
+  .createInterface({ input: process.stdin })
+  .on("close", () => {
+    for (const { database } of Object.values(connections)) database.close();
+  })
+  .on("line", (line) => {
+    const request = JSON.parse(line) as Request;
+    if ("begin" in request) return send(attempt(() => begin(request.begin)));
+    if ("run" in request) return send(attempt(() => stillOpen().run(request.run)));
+    if ("end" in request) return send(end(request.end));
+    const until = performance.now() + SLICE_MS;
+    for (const [index, work] of request.reads.entries()) {
+      if (index > 0 && performance.now() > until) return send({ isLeft: true });
+      send(attempt(() => read(work)));
+    }
+  });
+send({});

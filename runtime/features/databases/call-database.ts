@@ -1,0 +1,70 @@
+// A database as one call has it: read-only if the call is, and stopped when the call is.
+import { type Engine, type Outcome, RUN, type Runner, type Transaction, type Work } from "../../backends/sql/engine.js";
+import { refusalOf } from "../../backends/sql/refusals.js";
+import type { Database, EngineName } from "../../contract/database.js";
+import type { Call } from "../../core/pipeline/call.js";
+
+export class CallDatabase implements Database, Runner {
+  // They are private, so that a handler that logs its `ctx` shows none of them.
+  readonly #engine: EngineName;
+  readonly #open: () => Promise<Engine>;
+  readonly #call: Call;
+
+  constructor(engine: EngineName, open: () => Promise<Engine>, call: Call) {
+    this.#engine = engine;
+    this.#open = open;
+    this.#call = call;
+  }
+
+  readonly query: Database["query"] = async (text, params) =>
+    resultOf(await this[RUN](this.#workOf(text, params), (outcome) => outcome));
+
+  readonly transaction: Database["transaction"] = (work) =>
+    this.#within((run) => work({ query: async (text, params) => resultOf(await run(this.#workOf(text, params))) }));
+
+  async [RUN]<T>(work: Work, accept: (outcome: Outcome) => T): Promise<T> {
+    if (this.#call.mayWrite) return this.#within(async (run) => accept(await run(work)));
+    return accept(await (await this.#open()).read(work, this.#call.caller.cancellation));
+  }
+
+  async #within<T>(body: (run: Transaction["run"]) => Promise<T>): Promise<T> {
+    const call = this.#call;
+    const { cancellation } = call.caller;
+    call.throwIfEnded();
+    const transaction = await (await this.#open()).begin(call.mayWrite, cancellation);
+    let last: Promise<unknown> = Promise.resolve();
+    let isOver = false;
+    // A handler may start several statements at once.
+    const run = async (work: Work): Promise<Outcome> => {
+      if (isOver) throw cancellation.reason ?? new Error("The transaction is over. Await each query inside it.");
+      const outcome = last.then(() => transaction.run(work));
+      last = outcome.catch(() => {});
+      return outcome;
+    };
+    const finish = (): Promise<unknown> => ((isOver = true), last);
+    let value: T;
+    try {
+      call.throwIfEnded();
+      // A handler that does not heed its signal must not keep the connection.
+      value = await cancellation.race(body(run));
+      await finish();
+      call.throwIfEnded();
+    } catch (error) {
+      await finish();
+      await transaction.rollBack();
+      throw error;
+    }
+    await transaction.commit();
+    return value;
+  }
+
+  #workOf(text: string, values: readonly unknown[] = []): Work {
+    const refusal = refusalOf(text, this.#engine);
+    if (refusal) throw new TypeError(refusal);
+    return { statements: [{ text, values }], maxRows: Infinity };
+  }
+}
+
+function resultOf<Row>({ rows, count }: Outcome): { rows: Row[]; count: number } {
+  return { rows: rows as Row[], count };
+}
