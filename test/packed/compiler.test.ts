@@ -48,6 +48,17 @@ const COMMANDS = {
     compileIn(cwd, "generate");
     expect(JSON.parse(read(cwd, "generated/catalog.json")).tools.map(({ name }) => name)).toEqual(["bins", "greet"]);
   },
+  rename() {
+    const cwd = makeUserFolder({
+      "specs/a.yaml": "tools: { old: { description: A. } }",
+      "handlers/old.ts": 'export default () => "a";',
+    });
+    compileIn(cwd, "rename", "tool", "old", "new");
+    expect([read(cwd, "specs/a.yaml"), read(cwd, "handlers/new.ts")]).toEqual([
+      expect.stringContaining("aliases"),
+      expect.stringContaining('"a"'),
+    ]);
+  },
   /** From 300 entries on, a second thread compiles validators. */
   async generate() {
     const tool = (index) => ({

@@ -218,6 +218,7 @@ test("a project's hooks and credentials, with --dotenv and --trace", async () =>
     args: ["--dotenv", ".env", "--trace"],
     env,
   });
+  expect(JSON.parse(textOf(await wire.call("embed"))).result).toEqual({});
   await wire.data("mine", { p: 2 });
   expect(api.last).toMatchObject({ url: "/users/ada?page=2", headers: { authorization: "Bearer a-long-token" } });
   await expect.poll(() => wire.server.stderr).toMatch(/before mine.*after mine/s);

@@ -176,7 +176,7 @@ export default async (_input, ctx) => {
     const folder = makeFolder();
     const result = await (await start("unused", folder)).call("spread");
     const names =
-      "ask changed config confirm groups log principal progress roots sample services session spawn startTask workers workspace";
+      "ask call changed config confirm databases groups log principal progress roots sample services session spawn startTask token workers workspace";
     expect(JSON.parse(textOf(result))).toEqual({ names: names.split(" "), isSame: true, seen: true });
     expect(read(folder, "made.txt")).toBe("anonymous");
   });

@@ -27,8 +27,15 @@ test("each call is audited and counted once, with none of its arguments", async 
   });
   await wire.call("whoami", { note: "private words" });
   await wire.call("whoami", { "private name": 1 });
-  const { taskId } = await reach(wire, await wire.call("once", { id: "private id", fail: "bug" }), "failed");
-  const line = { time: expect.any(String), level: "info", event: "call", caller: "anonymous", ms: expect.any(Number) };
+  const { taskId } = await reach(wire, await wire.call("once", { id: "private id", fail: "bug" }), "completed");
+  const line = {
+    time: expect.any(String),
+    level: "info",
+    event: "call",
+    caller: "anonymous",
+    id: expect.any(String),
+    ms: expect.any(Number),
+  };
   await expect
     .poll(() => wire.server.logged("call"))
     .toEqual([

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ToolError } from "toolwright/runtime";
+import { result, ToolError } from "toolwright/runtime";
 import type * as types from "../generated/types.js";
 
 const NAME = { name: { type: "string" } } as const;
@@ -14,9 +14,9 @@ export const failingJob: types.FailingJobHandler = async () => {
   throw new ToolError("The job failed.");
 };
 
-export const protocolErrorJob: types.ProtocolErrorJobHandler = () => {
-  throw new TypeError("A bug.");
-};
+// An exception is the tool's own error. A reply that cannot be written as JSON is the protocol's.
+export const protocolErrorJob: types.ProtocolErrorJobHandler = () =>
+  result({ content: [{ type: "text", text: "", _meta: { id: 1n } }] });
 
 export const confirmDelete: types.ConfirmDeleteHandler = ({ filename }, ctx) => ctx.confirm(`Delete ${filename}?`);
 

@@ -26,7 +26,7 @@ tools:
 
   protocol_error_job:
     <<: *task
-    description: Throw an unexpected exception.
+    description: Give a result that cannot be sent.
     handler: ../handlers/tasks.ts#protocolErrorJob
 
   confirm_delete:
