@@ -255,7 +255,8 @@ export class FunctionCheck {
   /** A member of a returned literal is held to the output, and reported there. */
   #isReturned(node: ts.Node): boolean {
     let outer = node;
-    while (ts.isObjectLiteralElement(outer.parent) || ts.isObjectLiteralExpression(outer.parent)) outer = outer.parent;
+    const literals = [ts.isObjectLiteralElement, ts.isObjectLiteralExpression, ts.isArrayLiteralExpression];
+    while (literals.some((is) => is(outer.parent))) outer = outer.parent;
     return returnsOf(this.#own!).includes(outer);
   }
 

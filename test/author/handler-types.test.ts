@@ -47,6 +47,11 @@ const MISFITS = {
     1,
     'returns "blue" as output.box.inside[].color, but the spec (specs/a.yaml:4) wants "red" or "green".',
   ],
+  "listed.ts": [
+    typed('({ heading }) => ({ id: 1, box: { color: "red", inside: [{ color: heading }] } })'),
+    2,
+    "returns a string as output.box.inside[].color",
+  ],
   "wrapped.ts": [
     'import { result } from "toolwright/runtime";\nexport default () => result({ content: "Done.", data: { id: "7" } });',
     2,
