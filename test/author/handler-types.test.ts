@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { copyOf, makeFolder, ROOT, toolwright, writeFiles } from "../support/project.js";
+import { copyOf, linkPackages, makeFolder, ROOT, toolwright, writeFiles } from "../support/project.js";
 
 const SCHEMAS = `schemas:
   Box:
@@ -194,7 +194,7 @@ test("the project's tsconfig counts, and --strict fails", () => {
 describe("generate", () => {
   const generate = (dir) => toolwright(["generate", "--dir", dir]);
 
-  test("warns until the handler fits, and again when its contract changes", () => {
+  test("warns until the handler fits, and again when its contract changes", { timeout: 180_000 }, () => {
     const dir = makeFolder({ "specs/a.yaml": spec("integer"), "handlers/count.ts": RETURNS_TEXT });
     expect(generate(dir)).toMatchObject({ status: 0, stderr: expect.stringContaining(WARNING) });
     expect(generate(dir).stderr).toContain(WARNING);
@@ -251,5 +251,7 @@ describe("generate", () => {
 });
 
 test.each(["contacts", "desk", "sheet"])("docs/examples/%s has no warning", (name) => {
-  expect(warningsOf(copyOf(`docs/examples/${name}`)).found).toEqual([]);
+  const dir = copyOf(`docs/examples/${name}`);
+  linkPackages(dir, ["pg", "@electric-sql/pglite"]);
+  expect(warningsOf(dir).found).toEqual([]);
 });

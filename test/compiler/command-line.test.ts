@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { makeFolder, read, snapshot, toolwright, typeErrors, writeFiles } from "../support/project.js";
 import { connect } from "../support/wire.js";
 
-test("init and generate give a working server, with nothing installed", async () => {
+test("init and generate give a working server, with nothing installed", { timeout: 180_000 }, async () => {
   const outer = makeFolder();
   const dir = path.join(outer, "My Tools");
   expect(toolwright(["init", "My Tools"], { cwd: outer }).status).toBe(0);

@@ -37,7 +37,7 @@ function backendOf(chance, project) {
     { worker },
     { upstream: upstream && `${upstream}/echo` },
     { http: { url: "https://example.com/items", auth } },
-    { command: ["node", chance.pick(["--version", "--help"])], parse: "json" },
+    { command: { run: ["node", chance.pick(["--version", "--help"])], parse: "json" } },
     { isolate: true },
     ...Array.from({ length: 5 }, () => ({})),
   ]);

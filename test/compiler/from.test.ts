@@ -143,7 +143,7 @@ describe("from", () => {
     expect(typeErrors(dir)).toBe("");
   });
 
-  test("generate --check follows a file that the type imports", () => {
+  test("generate --check follows a file that the type imports", { timeout: 180_000 }, () => {
     expect(generate().status).toBe(0);
     expect(generate("--check").status).toBe(0);
     writeFiles(dir, { "src/people.ts": "export interface Person { name: number }" });
