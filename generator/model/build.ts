@@ -3,6 +3,7 @@ import type { Cache } from "../shared/cache.js";
 import type { Diagnostics } from "../spec/diagnostics.js";
 import type { LoadedSpecs } from "../spec/load.js";
 import { shownPath } from "../spec/source-file.js";
+import { checkSchemas } from "./backends/sql/descriptions.js";
 import { hasPaths } from "./contracts.js";
 import { readCredentials } from "./credentials.js";
 import { readDatabases } from "./databases.js";
@@ -65,6 +66,7 @@ export function buildModel(
   const tools = declaredTools.map((tool) => readTool(tool, resources)).toSorted(byName);
   const prompts = declaredPrompts.map(readPrompt).toSorted(byName);
   const hooks = readHooks(scopes, groups);
+  for (const scope of scopes) checkSchemas(scope);
   checkEarlierCalls(build, tools);
   checkRoutes(tools, diagnostics);
   checkAliases(tools, diagnostics);

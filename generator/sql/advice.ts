@@ -37,6 +37,8 @@ export function unknownName(token: Token, message: string, known: readonly strin
 /** A misspelt keyword may pass for a name, so that only the next word is refused. */
 export function syntaxError(tokens: readonly Token[], index: number, message: string): Mistake {
   for (const token of [tokens[index], tokens[index - 1]]) {
+    if (token?.kind === "word" && token.text.includes("\u00a0"))
+      return { ...spanOf(token), message: "This has a no-break space. Use a plain one." };
     const word = keywordOf(token);
     const meant = word.length > 3 && !KEYWORDS.includes(word) && nearest(word, KEYWORDS);
     if (meant) return { ...spanOf(token!), message: `${sentence(message)} Did you mean "${meant}"?` };

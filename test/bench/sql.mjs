@@ -42,7 +42,7 @@ function ownServer(scratch, engine, url, isGuarded) {
     : { handler: "../ticket.js", output: { rows: { type: "array", items: row } } };
   const spec = {
     server: { external: ["pg", "better-sqlite3"] },
-    config: { url: { type: "string", env: "DATABASE_URL", secret: true } },
+    config: { url: { type: "string", env: "DATABASE_URL", secret: engine === "postgres" } },
     databases: isGuarded ? { desk: { engine, url: "{config.url}", schema: "../schema.sql" } } : undefined,
     tools: { ticket: { description: "Read a ticket.", hints: ["read-only"], input: { id: "integer" }, ...backend } },
   };

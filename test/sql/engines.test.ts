@@ -95,6 +95,14 @@ describe.for(Object.keys(ENGINES).filter((name) => ENGINES[name].isThere))("%s",
       output: { rows: { type: "array", items: { fields: { n: "integer" } } } },
       sql: { query: engine.counting, maxRows: 1 },
     },
+    "count-to": {
+      input: { to: "integer" },
+      sql: {
+        query: `with recursive c(n) as (select 1 where {to} > 0 union all select n + 1 from c where n < {to})
+          select max(n) as n from c, teams group by name`,
+        returns: "row",
+      },
+    },
     endless: engine.endless,
     brief: { timeout: 1, sql: engine.endless },
     add: {
@@ -239,6 +247,26 @@ describe.for(Object.keys(ENGINES).filter((name) => ENGINES[name].isThere))("%s",
       "sql-failed",
     );
     expect(await titles()).toEqual(["a"]);
+  });
+
+  test("reads that go out together keep their own results, whichever of them fails or turns out slow", async () => {
+    const wire = await start();
+    const count = (to) => wire.send("tools/call", { name: "count-to", arguments: { to } });
+    const burst = (list) => {
+      wire.output.cork();
+      const sent = list.map(count);
+      wire.output.uncork();
+      return sent;
+    };
+    const numbers = Array.from({ length: 60 }, (_, index) => index + 1);
+    const answersOf = async (sent) => (await Promise.all(sent)).map(({ result }) => result.structuredContent?.n);
+    for (let round = 0; round < 3; round++) expect(await answersOf(burst(numbers))).toEqual(numbers);
+    expect(await answersOf(burst(numbers.with(40, 0)))).toEqual(numbers.with(40, undefined));
+    const sent = burst(numbers.with(40, 2e9));
+    expect(await answersOf(sent.toSpliced(40, 1))).toEqual(numbers.toSpliced(40, 1));
+    await expect.poll(database.isBusy).toBe(true);
+    await wire.cancel(sent[40]);
+    await expect.poll(database.isBusy).toBe(false);
   });
 
   test("many writes and reads at once each get their own answer", async () => {

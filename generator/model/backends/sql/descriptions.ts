@@ -25,6 +25,11 @@ export function descriptionOf(
   return ofDatabases.get(database)!.get(JSON.stringify(statements.map(({ text }) => text)));
 }
 
+/** A schema that only handlers use has its errors found too. */
+export function checkSchemas(scope: Scope): void {
+  for (const database of scope.databases.values()) descriptionOf(scope, database, []);
+}
+
 export function schemaOf(projectDir: string, { entry, schema }: Database): Schema | undefined {
   return schema && { engine: entry.engine, projectDir, texts: schema.map(({ text }) => upwardPartOf(text)) };
 }
@@ -65,6 +70,7 @@ function queriesFor({ specs, databases }: Scope, database: Database): Set<string
     .filter(([name, tool]) => tool.value.sql !== undefined && !specs.omitted.has(name))
     .filter(([, tool]) => databaseFor(databases, tool.at("sql", "database").value) === database)
     .map(([, tool]) => queriesOf(tool).map((at) => new Statement(at, engine)))
-    .filter((statements) => statements.length > 0 && !statements.some((each) => flawOf(each, engine)));
-  return new Set(queries.map((statements) => JSON.stringify(statements.map(({ text }) => text))));
+    .filter((statements) => !statements.some((each) => flawOf(each, engine)));
+  // The empty list stands for the schema itself.
+  return new Set([[], ...queries].map((statements) => JSON.stringify(statements.map(({ text }) => text))));
 }

@@ -73,7 +73,7 @@ class SqlReader {
       const { index, start, message } = described.fault;
       return this.#refuse(this.#statements[index]!, this.#statements[index]!.tokenAt(start), message);
     }
-    if (!described) return undefined;
+    if (!described || this.#statements.length === 0) return undefined;
     const names = described.columns.map((column) => column.name);
     const problem =
       returns === "count"

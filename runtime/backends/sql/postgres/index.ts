@@ -5,6 +5,7 @@ import { ToolError } from "../../../contract/errors.js";
 import type { Cancellation } from "../../../core/cancellation.js";
 import { type Engine, type Outcome, type Transaction, unreachable, type Work } from "../engine.js";
 import { reasonOf } from "./errors.js";
+import { Reads } from "./reads.js";
 import { type Driver, Session } from "./session.js";
 import { PostgresTransaction, type Sessions } from "./transaction.js";
 
@@ -15,6 +16,7 @@ const CONNECT_TIMEOUT_MS = 10_000;
 export class Postgres implements Engine, Sessions {
   readonly #driver: Driver;
   readonly #pool: pg.Pool;
+  readonly #reads = new Reads(this, MAX_CONNECTIONS);
   readonly #sessions = new WeakMap<pg.PoolClient, Session>();
 
   constructor(
@@ -45,14 +47,8 @@ export class Postgres implements Engine, Sessions {
     this.#pool.on("error", () => {});
   }
 
-  async read(work: Work, cancellation: Cancellation): Promise<Outcome> {
-    const transaction = new PostgresTransaction(this, false, cancellation);
-    try {
-      return await transaction.run(work, true);
-    } catch (error) {
-      await transaction.rollBack();
-      throw error;
-    }
+  read(work: Work, cancellation: Cancellation): Promise<Outcome> {
+    return this.#reads.add(work, cancellation);
   }
 
   async begin(mayWrite: boolean, cancellation: Cancellation): Promise<Transaction> {

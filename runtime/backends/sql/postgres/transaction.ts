@@ -54,6 +54,29 @@ export class PostgresTransaction implements Transaction {
     }
   }
 
+  /** Each in a read-only transaction of its own, and all in one round trip. It takes the place of `run`. */
+  async readEach(works: readonly Work[]): Promise<Outcome[]> {
+    const session = (this.#session = await this.sessions.acquire());
+    const { own } = session;
+    const steps: Execution[] = [];
+    const lasts: [index: number, prepared: Prepared, maxRows: number][] = [];
+    for (const { statements, maxRows } of works) {
+      steps.push(own.beginReading);
+      let prepared!: Prepared;
+      for (const { text, values } of statements) {
+        prepared = session.preparedFor(text) ?? (await this.#waitFor(session.prepare(text)));
+        steps.push({ name: prepared.name, values: encodeAll(values, prepared) });
+      }
+      limit(steps.at(-1)!, maxRows);
+      lasts.push([steps.length - 1, prepared, maxRows]);
+      steps.push(own.rollBack);
+    }
+    steps.splice(-1, 0, own.unlock);
+    const executed = await this.#execute(steps);
+    this.#release();
+    return lasts.map(([index, prepared, maxRows]) => outcomeOf(executed[index]!, prepared, maxRows));
+  }
+
   async commit(): Promise<void> {
     const session = this.#session;
     // A rollback also undoes every setting.
@@ -100,17 +123,14 @@ export class PostgresTransaction implements Transaction {
       steps.push({ name: known.name, values: encodeAll(values, known) });
     }
     const last = steps.length - 1;
-    const isLimited = maxRows > 0 && maxRows < Infinity;
-    steps[last]!.keep = maxRows;
-    if (isLimited) steps[last]!.limit = maxRows + 1;
-    if (isLimited && this.mayWrite) steps[last]!.portal = RESULT_PORTAL;
+    limit(steps[last]!, maxRows);
+    if (steps[last]!.limit && this.mayWrite) steps[last]!.portal = RESULT_PORTAL;
     if (isAll) steps.push(own.unlock, own.rollBack);
-    const { rows, seen, tag } = (await this.#execute(steps))[last]!;
+    const executed = (await this.#execute(steps))[last]!;
     // The rows that nobody will see may have effects too.
-    if (tag === undefined && this.mayWrite) await this.#execute([own.finishResult]);
+    if (executed.tag === undefined && this.mayWrite) await this.#execute([own.finishResult]);
     if (isAll) this.#release();
-    const count = Number(/^(?:INSERT \d+|UPDATE|DELETE|MERGE) (\d+)$/.exec(tag ?? "")?.[1] ?? 0);
-    return { rows: rows.map((row) => decodeRow(row, prepared)), count, isCut: seen > maxRows };
+    return outcomeOf(executed, prepared, maxRows);
   }
 
   async #execute(steps: readonly Step[]): Promise<Executed[]> {
@@ -165,6 +185,17 @@ function encodeAll(values: readonly unknown[], { parameters }: Prepared): Execut
       ? cause
       : new ToolError(`A value cannot be bound: ${String(cause)}`, { code: "bad-value" });
   }
+}
+
+/** One row more shows whether there are more. */
+function limit(step: Execution, maxRows: number): void {
+  step.keep = maxRows;
+  if (maxRows > 0 && maxRows < Infinity) step.limit = maxRows + 1;
+}
+
+function outcomeOf({ rows, seen, tag = "" }: Executed, prepared: Prepared, maxRows: number): Outcome {
+  const count = Number(/^(?:INSERT \d+|UPDATE|DELETE|MERGE) (\d+)$/.exec(tag)?.[1] ?? 0);
+  return { rows: rows.map((row) => decodeRow(row, prepared)), count, isCut: seen > maxRows };
 }
 
 function decodeRow(texts: readonly (string | null)[], { columns }: Prepared): JsonObject {

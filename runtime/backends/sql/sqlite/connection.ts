@@ -14,9 +14,16 @@ const FOREIGN_KEYS = `
   where k."table" collate nocase in opened
   group by opened.name, k.id`;
 
+interface Column {
+  name: string;
+  form: SqliteForm;
+}
+
 export class Connection {
   /** What the open transaction has written with. */
-  readonly written = new Map<string, Statement>();
+  readonly #written = new Map<string, Statement>();
+  /** They hold until the schema changes, which another connection cannot do within a transaction. */
+  readonly #columns = new Map<BetterSqlite.Statement, Column[]>();
   readonly #prepared = new Map<string, BetterSqlite.Statement>();
 
   constructor(readonly database: BetterSqlite.Database) {
@@ -32,13 +39,18 @@ export class Connection {
     return this.#runOne(statements.at(-1)!, maxRows);
   }
 
+  forgetTransaction(): void {
+    this.#written.clear();
+    this.#columns.clear();
+  }
+
   hasTemporaryObjects(): boolean {
     return this.#prepare("select 1 from temp.sqlite_schema").get() !== undefined;
   }
 
   /** SQLite does not say which foreign key is broken, but a statement's program opens both tables of each that it checks. */
   foreignKeysAtStake(): string[] {
-    const opened = [...this.written.values()].flatMap(({ text, values }) =>
+    const opened = [...this.#written.values()].flatMap(({ text, values }) =>
       (this.database.prepare(`explain ${text}`).all(values.map(received)) as { opcode: string; p2: bigint }[])
         .filter(({ opcode }) => /^(OpenRead|OpenWrite|ReopenIdx)$/.test(opcode))
         .map(({ p2 }) => Number(p2)),
@@ -49,7 +61,10 @@ export class Connection {
   #runOne(statement: Statement, maxRows: number): Outcome {
     const prepared = this.#prepare(statement.text);
     const values = statement.values.map(received);
-    if (!prepared.readonly) this.written.set(statement.text, statement);
+    if (!prepared.readonly) {
+      this.#written.set(statement.text, statement);
+      this.#columns.clear();
+    }
     if (!prepared.reader) return { rows: [], count: prepared.run(values).changes, isCut: false };
     const kept: unknown[][] = [];
     let seen = 0;
@@ -58,7 +73,8 @@ export class Connection {
       else if (prepared.readonly && maxRows > 0) break;
     }
     // They are asked for only now, since SQLite prepares a statement anew once the schema has changed.
-    const columns = kept.length > 0 ? columnsOf(prepared) : [];
+    if (!this.#columns.has(prepared)) this.#columns.set(prepared, columnsOf(prepared));
+    const columns = this.#columns.get(prepared)!;
     const rows = kept.map((values) => {
       const row: JsonObject = {};
       for (const [index, { name, form }] of columns.entries()) setOwn(row, name, decode(values[index], form));
@@ -78,7 +94,7 @@ export class Connection {
   }
 }
 
-function columnsOf(prepared: BetterSqlite.Statement): { name: string; form: SqliteForm }[] {
+function columnsOf(prepared: BetterSqlite.Statement): Column[] {
   const columns = prepared.columns();
   const problem = sameNameProblem(columns.map(({ name }) => name));
   if (problem) throw new Error(problem);

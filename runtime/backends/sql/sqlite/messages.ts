@@ -2,8 +2,12 @@
 import { ToolError } from "../../../contract/errors.js";
 import { JsonString, type Outcome, toJson, type Work } from "../engine.js";
 
-/** A list of reads has a reply for each, up to one that says `isLeft`. All else has one. */
-export type Request = { reads: Work[] } | { begin: "read" | "write" } | { run: Work } | { end: "commit" | "rollback" };
+/**
+ * A list of reads has a reply for each, up to one that says `isLeft`. With `isWatched`, each is written before the next
+ * read begins, so that the server knows which is running. All else has one reply.
+ */
+export type Request =
+  { reads: Work[]; isWatched: boolean } | { begin: "read" | "write" } | { run: Work } | { end: "commit" | "rollback" };
 
 export interface Failure {
   /** SQLite's own, or `NO_DRIVER`, `CANNOT_OPEN` or `ALREADY_FAILED`. */

@@ -26,7 +26,7 @@ export class SqliteProcess {
       const lines = text.split("\n");
       lines[0] = unread + lines[0]!;
       unread = lines.pop()!;
-      for (const line of lines) this.onReply(JSON.parse(line) as Reply);
+      for (const line of lines) for (const reply of JSON.parse(line) as Reply[]) this.onReply(reply);
     });
     for (const pipe of [child.stdin, child.stderr]) (pipe as Socket).unref();
     this.ended = new Promise((resolve) =>

@@ -10,6 +10,8 @@ import { LOST, type Processes, type SqliteProcess } from "./processes.js";
 const LONGEST_LIST = 256;
 /** A statement that is seen running twice in a row has outlasted its process's slice. */
 const WATCH_EVERY_MS = 2 * SLICE_MS;
+/** After a long statement, others are expected for this long. */
+const WARY_MS = 10_000;
 
 interface Read {
   work: Work;
@@ -23,6 +25,7 @@ export class Reads {
   #moving = 0;
   /** More than one while a process cannot get through its list. */
   #width = 1;
+  #waryUntil = 0;
 
   constructor(private readonly processes: Processes) {}
 
@@ -55,6 +58,7 @@ export class Reads {
       if (read.cancellation.reason) read.resolve({});
       else list.push(read);
     }
+    const isWatched = list.length === 1 || performance.now() < this.#waryUntil;
     let [answered, answeredBefore, isMoving] = [0, -1, true];
     const stopMoving = (firstLeft: number): void => {
       if (!isMoving) return;
@@ -70,19 +74,25 @@ export class Reads {
     };
     const watcher = setInterval(() => {
       if (answered === answeredBefore) {
-        stopMoving(answered + 1);
-        if (list[answered]!.cancellation.reason) process.kill();
+        this.#waryUntil = performance.now() + WARY_MS;
+        // Where it is not known which read is the long one, all that are left start again.
+        stopMoving(isWatched ? answered + 1 : answered);
+        if (isWatched ? list[answered]!.cancellation.reason : process.isAlive) process.kill();
         this.#dispatch();
       }
       answeredBefore = answered;
     }, WATCH_EVERY_MS);
     process.onReply = (reply) => {
+      if (!isWatched && reply.error?.code === LOST) {
+        this.#waryUntil = performance.now() + WARY_MS;
+        return finish();
+      }
       if (!reply.isLeft) list[answered++]!.resolve(reply);
       if (!reply.isLeft && answered < list.length && reply.error?.code !== LOST) return;
       this.#width = reply.isLeft ? os.availableParallelism() : 1;
       finish();
     };
     if (list.length === 0) finish();
-    else process.send({ reads: list.map(({ work }) => work) });
+    else process.send({ reads: list.map(({ work }) => work), isWatched });
   }
 }

@@ -8,7 +8,11 @@ import type { Outcome, Work } from "../engine.js";
 import { Connection } from "./connection.js";
 import { type Reply, type Request, SLICE_MS } from "./messages.js";
 
+/** A write costs as much as a quick read, but the server should have replies to work on meanwhile. */
+const REPLIES_A_WRITE = 16;
+
 const [driverFile, file] = process.argv.slice(2) as [string, string];
+const Driver = loadDriver();
 const connections: { read?: Connection; write?: Connection } = {};
 /** That of the open transaction. */
 let current: Connection | undefined;
@@ -17,14 +21,19 @@ function failure(code: string, message: string): Error {
   return Object.assign(new Error(message), { code });
 }
 
+function loadDriver(): typeof BetterSqlite | Error {
+  try {
+    const loaded = createRequire(driverFile)(driverFile) as typeof BetterSqlite;
+    new loaded(":memory:").close();
+    return loaded;
+  } catch (error) {
+    return failure("NO_DRIVER", errorMessage(error));
+  }
+}
+
 function connect(mode: "read" | "write"): Connection {
   if (connections[mode]) return connections[mode];
-  const Driver = createRequire(driverFile)(driverFile) as typeof BetterSqlite;
-  try {
-    new Driver(":memory:").close();
-  } catch (error) {
-    throw failure("NO_DRIVER", errorMessage(error));
-  }
+  if (Driver instanceof Error) throw Driver;
   if (!fs.existsSync(file)) throw failure("CANNOT_OPEN", `${file} does not exist`);
   const database = new Driver(file, { fileMustExist: true });
   // A connection that is opened read-only could not undo what a killed writer has left half done.
@@ -32,16 +41,25 @@ function connect(mode: "read" | "write"): Connection {
   return (connections[mode] = new Connection(database));
 }
 
-function read(work: Work): Outcome {
-  const connection = connect("read");
-  try {
-    // One statement is a transaction by itself.
-    if (work.statements.length > 1) connection.command("begin");
-    return connection.run(work);
-  } finally {
-    if (connection.database.inTransaction) connection.command("rollback");
-    connection.written.clear();
+/** They share a transaction, since to lock the file costs more than a quick read. All were asked for before it began. */
+function readAll(works: readonly Work[], isWatched: boolean): void {
+  const until = performance.now() + SLICE_MS;
+  const replies: Reply[] = [];
+  for (const [index, work] of works.entries()) {
+    if (replies.length === (isWatched ? 1 : REPLIES_A_WRITE)) send(...replies.splice(0));
+    if (index > 0 && performance.now() > until) {
+      replies.push({ isLeft: true });
+      break;
+    }
+    replies.push(
+      attempt(() => {
+        if (!current?.database.inTransaction) begin("read");
+        return current!.run(work);
+      }),
+    );
   }
+  end("rollback");
+  send(...replies);
 }
 
 function begin(mode: "read" | "write"): void {
@@ -65,7 +83,7 @@ function end(command: "commit" | "rollback"): Reply {
     current.database.close();
     delete connections.write;
   }
-  current?.written.clear();
+  current?.forgetTransaction();
   current = undefined;
   return reply;
 }
@@ -80,9 +98,8 @@ function attempt(work: () => Outcome | void): Reply {
   }
 }
 
-/** Each is written at once, so that the server knows which statement is running. */
-function send(reply: Reply): void {
-  fs.writeFileSync(1, `${JSON.stringify(reply)}\n`);
+function send(...replies: Reply[]): void {
+  fs.writeFileSync(1, `${JSON.stringify(replies)}\n`);
 }
 
 readline
@@ -95,10 +112,6 @@ readline
     if ("begin" in request) return send(attempt(() => begin(request.begin)));
     if ("run" in request) return send(attempt(() => stillOpen().run(request.run)));
     if ("end" in request) return send(end(request.end));
-    const until = performance.now() + SLICE_MS;
-    for (const [index, work] of request.reads.entries()) {
-      if (index > 0 && performance.now() > until) return send({ isLeft: true });
-      send(attempt(() => read(work)));
-    }
+    readAll(request.reads, request.isWatched);
   });
 send({});
