@@ -99,6 +99,16 @@ const MISTAKES = {
       '"team"',
       "can be NULL",
     ],
+    [
+      { output: { top: "integer" }, sql: { query: "select max(id) as top from notes", returns: "row" } },
+      '"top"',
+      "can be NULL",
+    ],
+    [
+      { output: { top: "integer | null" }, sql: { query: "select max(title) as top from notes", returns: "row" } },
+      '"top"',
+      "a string",
+    ],
     [{ output: { title: "string" }, sql: "select title from notes" }, '"output"', "{ rows: [...] }"],
   ],
   postgres: [
@@ -126,6 +136,7 @@ describe.for(hasSqlite ? ["postgres", "sqlite"] : ["postgres"])("%s", (engine) =
     const tools = [
       ...nulls.map((sql, index) => [`nulls${index}`, { hints: ["destructive"], sql }]),
       ...mistakes.map(([tool], index) => [`mistake${index}`, tool]),
+      ["dropping", { hints: ["destructive"], sql: "drop view newest" }],
       ["staged", { hints: ["additive"], sql: { query: ["create temp table t as select 1 as a", "select a from t"] } }],
     ];
     found = analyse(
@@ -137,10 +148,7 @@ describe.for(hasSqlite ? ["postgres", "sqlite"] : ["postgres"])("%s", (engine) =
     for (const [index, query] of nulls.entries()) {
       const { output } = found.model.tools.find(({ name }) => name === `nulls${index}`);
       for (const [name, { type }] of Object.entries(output.published.properties.rows.items.properties))
-        expect.soft(type === undefined ? "y" : "n", `${name} of ${query}`).toBe(
-          // SQLite does not say which type this has.
-          engine === "sqlite" && name === "n4" ? "y" : name[0],
-        );
+        expect.soft(type === undefined ? "y" : "n", `${name} of ${query}`).toBe(name[0]);
     }
   });
 

@@ -32,6 +32,13 @@ export const write: WriteHandler = ({ texts, ending }, { databases: { db } }) =>
   });
 `;
 
+const UNIT_TEST = `
+import { createContext } from "toolwright/testing";
+import { read } from "./handlers/db.js";
+
+await read({ text: "" }, createContext({ databases: { db: { query: async (text: string) => ({ rows: [text], count: 0 }) } } }));
+`;
+
 const ENGINES = {
   postgres: {
     isThere: hasPostgres,
@@ -136,7 +143,11 @@ describe.for(Object.keys(ENGINES).filter((name) => ENGINES[name].isThere))("%s",
   };
   let project, database;
   beforeAll(async () => {
-    const files = { "handlers/db.ts": HANDLERS, "handlers/reader.js": 'export { write } from "./db.js";' };
+    const files = {
+      "unit.ts": UNIT_TEST,
+      "handlers/db.ts": HANDLERS,
+      "handlers/reader.js": 'export { write } from "./db.js";',
+    };
     project = await build(sqlProject(name, engine.schema, tools, files));
     database = await engine.start(project.dir);
   });

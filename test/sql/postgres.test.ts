@@ -4,7 +4,7 @@ import { once } from "node:events";
 import net from "node:net";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { PASSWORD, postgresProgram, startPostgres } from "../support/postgres.mjs";
-import { build } from "../support/project.js";
+import { build, read, writeFiles } from "../support/project.js";
 import { forThisTest } from "../support/server.js";
 import { connect, errorCodeOf, textOf } from "../support/wire.js";
 import { hasPostgres, sqlProject } from "./support.js";
@@ -202,6 +202,14 @@ describe.runIf(hasPostgres)("PostgreSQL", () => {
     link.isFatal = (sent) => sent.includes("never stored");
     expect(textOf(await wire.call("note", { line: "never stored" }))).toContain("Nothing was changed");
     expect(await lines()).toEqual(["a", "b", "c"]);
+  });
+
+  test("a setting may hold the password alone, as it is", async () => {
+    const dir = sqlProject("postgres", undefined, { who: "select current_user::text as name" });
+    const url = postgres.url.replace(encodeURIComponent(PASSWORD), "{config.url}");
+    writeFiles(dir, { "specs/a.yaml": read(dir, "specs/a.yaml").replace("{config.url}", url) });
+    const wire = await connect((await build(dir)).server, { env: { DATABASE_URL: PASSWORD } });
+    expect(textOf(await wire.call("who"))).toBe('{"rows":[{"name":"app"}]}');
   });
 
   test("the password is in no result and no log, though its setting is no secret", async () => {

@@ -1,12 +1,12 @@
 // The type of each column of a result, and whether it can be shown never to be NULL.
 import type BetterSqlite from "better-sqlite3";
-import { type SqliteForm, sqliteFormOf } from "toolwright/internal/compiler";
+import { sqliteFormOf } from "toolwright/internal/compiler";
 import { nameIn } from "../advice.js";
 import { type Column, JSON_TEXT } from "../description.js";
-import { isQuery, nest, type Part, resultListOf, splitAtCommas, tokenOf, tokensIn, wordOf } from "./clauses.js";
+import { isQuery, nest, type Part, resultListOf, splitAtCommas, tokensIn, wordOf } from "./clauses.js";
 import type { Sqlite } from "./embedded.js";
-
-type Guess = [form: SqliteForm, isNull: Column["isNull"]];
+import { guess, UNKNOWN, withoutAlias } from "./expressions.js";
+import { columnsNamedIn } from "./named-columns.js";
 
 export interface Instruction {
   opcode: string;
@@ -14,18 +14,6 @@ export interface Instruction {
   p2: number;
 }
 
-const UNKNOWN: Guess = ["any", "unknown"];
-const FUNCTIONS: [name: RegExp, guess: Guess][] = [
-  [/^(count|exists|row_number|rank|dense_rank)$/, ["integer", "never"]],
-  [/^(length|instr|unixepoch|json_array_length)$/, ["integer", "unknown"]],
-  [/^(total|round)$/, ["float", "unknown"]],
-  [/^avg$/, ["float", "sometimes"]],
-  [
-    /^(lower|upper|[lr]?trim|printf|format|hex|date|time|datetime|strftime|group_concat|string_agg)$/,
-    ["text", "unknown"],
-  ],
-  [/^json_(object|array|group_array|group_object)$/, ["json", "never"]],
-];
 /** A rowid is never NULL, though it is not declared so. Any other primary key may be. */
 const IS_NOT_NULL = `
   select c."notnull" or (c.pk and upper(c.type) = 'INTEGER'
@@ -51,11 +39,14 @@ export function columnsOf(
   const items = alignedItems(splitAtCommas(resultListOf(parts)), definitions.length);
   // A subquery in a result has its column's origin, and is NULL if it finds no row.
   const hidesSubquery = queries.some((query) => query !== parts && hasSubquery(resultListOf(query)));
+  // A subquery may give a table's name, or a column's, another meaning.
+  const typeOf = columnsNamedIn(database, queriesIn(parts).slice(1).some(isQuery) ? [] : tokensIn(parts));
+  const around = { typeOf, isGrouped: parts.some((part) => wordOf(part) === "group") };
   return definitions.map(({ name, type, table, column }, index): Column => {
     const item = items[index];
     if (isCompound) return { name, type: { form: "any", name: "any" }, isNull: "unknown" };
     if (table === null) {
-      const [form, isNull] = item ? guess(withoutAlias(item)) : UNKNOWN;
+      const [form, isNull] = item ? guess(withoutAlias(item), around) : UNKNOWN;
       return { name, type: { form, name: form === "json" ? JSON_TEXT : form }, isNull };
     }
     const isDeclared = column === "rowid" || database.prepare(IS_NOT_NULL).pluck().get({ table, column }) === 1;
@@ -134,41 +125,4 @@ function alignedItems(items: readonly Part[][], count: number): (Part[] | undefi
   if (!items.some(isStar)) return items.length === count ? [...items] : [];
   const [before, after] = [items.slice(0, items.findIndex(isStar)), items.slice(items.findLastIndex(isStar) + 1)];
   return [...before, ...Array<undefined>(count - before.length - after.length), ...after];
-}
-
-function withoutAlias(item: readonly Part[]): readonly Part[] {
-  if (wordOf(item.at(-2)) === "as") return item.slice(0, -2);
-  const isAlias =
-    /^(word|name)$/.test(tokenOf(item.at(-1))?.kind ?? "") && !/^(isnull|notnull)$/.test(wordOf(item.at(-1)));
-  return isAlias && Array.isArray(item.at(-2)) ? item.slice(0, -1) : item;
-}
-
-/** Only for a literal, or one call with nothing around it. */
-function guess([first, inner, ...rest]: readonly Part[]): Guess {
-  const literal = inner === undefined ? tokenOf(first) : undefined;
-  if (literal?.kind === "string") return [literal.text.startsWith("'") ? "text" : "bytes", "never"];
-  if (literal?.kind === "number") return [/^\d+$/.test(literal.text) ? "integer" : "float", "never"];
-  const suffix = rest.map((part) => (Array.isArray(part) ? "()" : wordOf(part))).join(" ");
-  if (!Array.isArray(inner) || !/^(filter \(\) ?)?(over \S+)?$/.test(suffix)) return UNKNOWN;
-  const name = wordOf(first);
-  if (name === "cast") {
-    const as = inner.findLastIndex((part) => wordOf(part) === "as");
-    const form = sqliteFormOf(
-      inner
-        .slice(as + 1)
-        .map(wordOf)
-        .join(" "),
-    );
-    // A cast to any other type makes a number.
-    const isAffinity = /INT|CHAR|CLOB|TEXT|BLOB|REAL|FLOA|DOUB/i.test(
-      inner
-        .slice(as + 1)
-        .map(wordOf)
-        .join(" "),
-    );
-    return [isAffinity ? form : "any", guess(inner.slice(0, as))[1] === "never" ? "never" : "unknown"];
-  }
-  if (name === "coalesce" || name === "ifnull")
-    return ["any", splitAtCommas(inner).some((each) => guess(each)[1] === "never") ? "never" : "unknown"];
-  return FUNCTIONS.find(([pattern]) => pattern.test(name))?.[1] ?? UNKNOWN;
 }

@@ -1,10 +1,10 @@
 // SQLite binds any value anywhere, and a wrong one then matches nothing. So a parameter gets the type of the column that
 // it is compared with, or stored in.
-import { sqliteFormOf, type Token } from "toolwright/internal/compiler";
-import { nameIn } from "../advice.js";
+import type { Token } from "toolwright/internal/compiler";
 import type { SqlType } from "../description.js";
 import { nest, type Part, splitAtCommas, tokenOf, tokensIn, wordOf } from "./clauses.js";
 import type { Sqlite } from "./embedded.js";
+import { columnsNamedIn } from "./named-columns.js";
 
 const COMPARISON = /^(=|==|!=|<>|<|>|<=|>=|is)$/;
 /** What may stand beside a comparison that is no part of a larger expression. */
@@ -13,22 +13,7 @@ const BOUNDARY = /^(|,|;|[a-z]+)$/;
 export function parameterTypesOf(database: Sqlite, text: string): (SqlType | null)[] {
   const parts = nest(text);
   const tokens = tokensIn(parts);
-  const columnsIn = database.prepare("select lower(name), type from pragma_table_xinfo(?)").raw();
-  const isTable = database.prepare("select 1 from pragma_table_list where name = ? collate nocase");
-  const columnsOf = (table: string): [name: string, type: string][] =>
-    isTable.get(table) ? (columnsIn.all(table) as [string, string][]) : [];
-  const named = [...new Set(tokens.map(nameIn))].flatMap(columnsOf);
-  const aliases = tokens
-    .filter((_, index) => wordOf(tokens[index - 1]) === "as")
-    .map((each) => nameIn(each).toLowerCase());
-  /** Only where the name can mean columns of one type. */
-  const typeOf = (column: Part | undefined, among = named): SqlType | undefined => {
-    const token = tokenOf(column);
-    const wanted = token && token.kind !== "string" && nameIn(token).toLowerCase();
-    const types = among.filter(([name]) => name === wanted && !aliases.includes(name)).map(([, type]) => type);
-    const forms = new Set(types.map(sqliteFormOf));
-    return forms.size === 1 ? { form: [...forms][0]!, name: types[0]!.toLowerCase() } : undefined;
-  };
+  const typeOf = columnsNamedIn(database, tokens);
   const found = new Map<Part | undefined, SqlType | undefined>();
   const visit = (list: readonly Part[]): void => {
     const words = list.map(wordOf);
@@ -51,7 +36,7 @@ export function parameterTypesOf(database: Sqlite, text: string): (SqlType | nul
   const [table, listed, row] = [tokenOf(parts[values - 2]), parts[values - 1], parts[values + 1]];
   if (table && Array.isArray(listed) && Array.isArray(row)) {
     for (const [index, item] of lone(row).entries())
-      found.set(item, typeOf(lone(listed)[index], columnsOf(nameIn(table))));
+      found.set(item, columnsNamedIn(database, [table])(lone(listed)[index]));
   }
   return tokens.filter(({ kind }) => kind === "parameter").map((token) => found.get(token) ?? null);
 }

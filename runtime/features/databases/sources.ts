@@ -11,6 +11,7 @@ import {
   sqliteFileOf,
 } from "../../contract/database.js";
 import { ToolError } from "../../contract/errors.js";
+import type { JsonObject } from "../../contract/json.js";
 import { lazy } from "../../contract/lazy.js";
 import { fillText, refuseValue } from "../../contract/placeholders.js";
 import type { Call } from "../../core/pipeline/call.js";
@@ -26,7 +27,7 @@ export function databasesOf(
   const from = moduleUrl ? url.fileURLToPath(moduleUrl) : path.resolve(process.argv[1] ?? "server.js");
   const projectDir = moduleUrl ? path.resolve(from, "../../..") : process.cwd();
   const sources = databases.map((entry) => {
-    const written = fillText(entry.url, { input: {}, config: core.settings.configFor(entry.owner) });
+    const written = urlOf(entry, core.settings.configFor(entry.owner));
     if (written && entry.engine === "postgres") hidePasswords(written, core.secrets);
     const open = lazy(async () => {
       const address = addressOf(entry, entry.file ? path.resolve(projectDir, entry.file) : written, core);
@@ -42,6 +43,19 @@ export function databasesOf(
       if (entry.owner === owner) own[entry.name] = new CallDatabase(entry.engine, open, call);
     return own;
   };
+}
+
+/** A setting that holds only the password may have any character in it. */
+function urlOf({ engine, url: template }: DatabaseEntry, config: JsonObject): string | undefined {
+  const parts = template.map((part, index) => {
+    const text = fillText([part], { input: {}, config });
+    const [before, after] = [template[index - 1], template[index + 1]].map((each) =>
+      typeof each === "string" ? each : "",
+    );
+    const isPassword = engine === "postgres" && before!.endsWith(":") && after!.startsWith("@");
+    return isPassword && text !== undefined ? encodeURIComponent(text) : text;
+  });
+  return parts.includes(undefined) ? undefined : parts.join("");
 }
 
 function addressOf(

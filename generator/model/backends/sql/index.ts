@@ -77,8 +77,9 @@ class SqlReader {
     const names = described.columns.map((column) => column.name);
     const problem =
       returns === "count"
-        ? !described.changesRows && '"returns: count" counts the rows that are changed, and this changes none.'
-        : names.length === 0
+        ? !described.changesRows &&
+          '"returns: count" counts the rows that an INSERT, UPDATE or DELETE changes, and this changes none. Leave it out.'
+        : names.length === 0 && (described.changesRows || returns === "row")
           ? 'This gives no columns. Add RETURNING, or write "returns: count".'
           : sameNameProblem(names);
     const last = this.#statements.at(-1)!;
