@@ -94,7 +94,7 @@ export async function serveOn(runtime, dir, env = { MCP_ALLOW_UNAUTHENTICATED: "
   const server = forThisTest({
     url: `http://127.0.0.1:${port}/mcp`,
     stderr: "",
-    close: () => (process.kill(-child.pid, "SIGKILL"), closed),
+    close: () => (process.kill(-Number(child.pid), "SIGKILL"), closed),
   });
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding("utf8").on("data", (text) => (server.stderr += text));

@@ -63,7 +63,7 @@ export async function middlewareStage(
         try {
           return step(index + 1, isOther, ctx);
         } catch (error) {
-          return Promise.reject(error as Error);
+          return Promise.reject(error);
         }
       };
       let earlier: Promise<unknown> | undefined;
