@@ -86,6 +86,9 @@ tools:
       unparseable?:
         type: boolean
         description: The Lisp file was written, and does not parse.
+      hard_link_cut?:
+        type: boolean
+        description: The file had another hard link, which keeps the old text.
     examples:
       - input: { path: notes/today.txt, content: Buy milk. }
         output: { success: true, bytes: 9 }

@@ -34,6 +34,8 @@ export interface FsWriteFileOutput {
   bytes: number;
   /** The Lisp file was written, and does not parse. */
   unparseable?: boolean;
+  /** The file had another hard link, which keeps the old text. */
+  hard_link_cut?: boolean;
 }
 
 /** Write a whole text file, and make its folders if they are missing. An existing file is replaced, but for a Lisp file while the Lisp edit tools are served. */
@@ -68,6 +70,7 @@ export default {
       path: { type: "string" },
       bytes: { type: "integer" },
       unparseable: { type: "boolean" },
+      hard_link_cut: { type: "boolean" },
     },
     required: ["success", "path", "bytes"],
     additionalProperties: false,

@@ -70,6 +70,8 @@ export interface LispEditFormOutput {
   /** Where the addressed form began. */
   line: number;
   would_change: boolean;
+  /** The file had another hard link, which keeps the old text. */
+  hard_link_cut?: boolean;
   /** The characters in the file after the edit. */
   bytes: number;
   /** How many forms were inserted. */
@@ -129,6 +131,7 @@ export default {
       form_name: { type: "string" },
       line: { type: "integer" },
       would_change: { type: "boolean" },
+      hard_link_cut: { type: "boolean" },
       bytes: { type: "integer" },
       forms: { type: "integer" },
       parinfer_warning: { type: "string" },

@@ -70,6 +70,8 @@ export interface LispPatchFormOutput {
   form_type?: string;
   form_name?: string;
   would_change: boolean;
+  /** The file had another hard link, which keeps the old text. */
+  hard_link_cut?: boolean;
   /** The characters in the file after the edit. */
   bytes: number;
   /** The characters that the file gains. */
@@ -137,6 +139,7 @@ export default {
       form_type: { type: "string" },
       form_name: { type: "string" },
       would_change: { type: "boolean" },
+      hard_link_cut: { type: "boolean" },
       bytes: { type: "integer" },
       delta: { type: "integer" },
       bracket_warning: { type: "string" },

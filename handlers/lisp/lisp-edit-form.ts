@@ -15,7 +15,7 @@ const editForm: LispEditFormHandler = async (input, { workspace }) => {
     });
   const guard = givenGuard(input.guard, input.guard_token);
 
-  const { source, definition, after, content, keptFeatures, wasSpaced } = await updateSource(
+  const { source, definition, after, content, keptFeatures, wasSpaced, hardLinkCut } = await updateSource(
     workspace,
     input,
     (source) => {
@@ -33,6 +33,7 @@ const editForm: LispEditFormHandler = async (input, { workspace }) => {
     form_name,
     line: source.lines.lineAt(definition.form.start),
     would_change: after.text !== source.text,
+    hard_link_cut: hardLinkCut,
     bytes: characterCount(after.text),
     forms: operation === "replace" ? undefined : content?.forms.length,
     parinfer_warning: content?.repairs,

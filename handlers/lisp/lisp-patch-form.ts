@@ -8,7 +8,7 @@ import { counted, joinLines } from "./wording.js";
 const patchForm: LispPatchFormHandler = async (input, { workspace }) => {
   const patches = givenPatches(input);
   const isBatch = patches === input.patches;
-  const { source, after, steps } = await updateSource(workspace, input, (source) => {
+  const { source, after, steps, hardLinkCut } = await updateSource(workspace, input, (source) => {
     const steps: Omit<Patched, "after">[] = [];
     let after = source;
     for (const [index, patch] of patches.entries()) {
@@ -30,6 +30,7 @@ const patchForm: LispPatchFormHandler = async (input, { workspace }) => {
   const data = {
     path,
     would_change,
+    hard_link_cut: hardLinkCut,
     bytes,
     delta: would_change ? bytes - characterCount(source.text) : undefined,
     ...(isBatch

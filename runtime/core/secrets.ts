@@ -1,7 +1,7 @@
 import { isObject, setOwn } from "../contract/json.js";
 import { TokenSet } from "./token-set.js";
 
-const MASK = "[secret]";
+export const MASK = "[secret]";
 const SHORTEST_TELLING_PART = 4;
 
 /** Members whose text is the protocol's own or the log's, or base64. */

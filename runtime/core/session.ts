@@ -1,3 +1,5 @@
+import type { Secrets } from "./secrets.js";
+
 /** State that lasts from call to call for one client. */
 export interface Session {
   /** Tells sessions apart in logs. It is not the handle, and opens nothing. */
@@ -14,6 +16,8 @@ type Cleanup = () => unknown;
 export class SessionState implements Session {
   /** The workspace root, if this session chose one. */
   root: string | undefined;
+  /** The secrets whose mask has stood in a result of another server. The model may try to write that text back. */
+  maskedSecrets: Set<Secrets> | undefined;
 
   /** Requests under way. A session is never idle while it has one. */
   users = 0;

@@ -7,8 +7,9 @@ import fs from "node:fs";
  */
 export function killTrees(mark: string, roots: number[]): void {
   if (process.platform === "win32") {
-    for (const pid of roots)
-      childProcess.spawnSync("taskkill", ["/T", "/F", "/PID", String(pid)], { windowsHide: true });
+    // A bare name would be looked for in the working folder first.
+    const taskkill = `${process.env.SystemRoot ?? "C:\\Windows"}\\System32\\taskkill.exe`;
+    for (const pid of roots) childProcess.spawnSync(taskkill, ["/T", "/F", "/PID", String(pid)], { windowsHide: true });
     return;
   }
   const killed = new Set<number>();

@@ -5,6 +5,7 @@ import type { Socket } from "node:net";
 import path from "node:path";
 import type { Core } from "../core/core.js";
 import { errorCode, ToolError } from "../contract/errors.js";
+import { programToStart } from "../system/programs.js";
 import { killTrees } from "./kill-trees.js";
 
 const MARK_VARIABLE = "TOOLWRIGHT_OWNER";
@@ -87,7 +88,7 @@ function spawnOwned(
 ): ChildProcess {
   const mark = `${watchdog.mark}${++watchdog.started}.`;
   const env = { ...publicEnvironment(parent), ...options.env, [MARK_VARIABLE]: mark };
-  const child = childProcess.spawn(program, args, {
+  const child = childProcess.spawn(programToStart(program, env), args, {
     ...options,
     env,
     detached: process.platform !== "win32",

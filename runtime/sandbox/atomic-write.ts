@@ -4,8 +4,11 @@ import { errorCode } from "../contract/errors.js";
 
 const LOCKS = Symbol.for("toolwright.fileLocks");
 
-/** Writes beside the file and renames, so that a reader or a crash never meets half of it. Keeps mode and owner. */
-export async function writeAtomically(file: string, data: string | Uint8Array): Promise<void> {
+/**
+ * Writes beside the file and renames, so that a reader or a crash never meets half of it. Keeps mode and owner.
+ * Resolves with how many other hard links the file had. They keep the old content.
+ */
+export async function writeAtomically(file: string, data: string | Uint8Array): Promise<number> {
   const old = await fs.promises.stat(file).catch((error: unknown) => {
     if (errorCode(error) !== "ENOENT") throw error;
   });
@@ -28,6 +31,7 @@ export async function writeAtomically(file: string, data: string | Uint8Array): 
       await handle.close();
     }
     await fs.promises.rename(draft, file);
+    return old ? old.nlink - 1 : 0;
   } catch (error) {
     await fs.promises.rm(draft, { force: true });
     throw error;

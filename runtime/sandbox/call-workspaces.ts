@@ -1,8 +1,10 @@
 // The workspace as each call sees it.
+import { plainText } from "../contract/content.js";
 import type { Call } from "../core/pipeline/call.js";
 import type { Catalog } from "../core/catalog.js";
 import type { Core } from "../core/core.js";
 import type { PathGuard } from "../core/pipeline/guards.js";
+import type { Secrets } from "../core/secrets.js";
 import { pathOfUri, type Root, realFolder, type ServerRoot } from "./roots.js";
 import { ReadOnlyWorkspace, Workspace, type WorkspaceHost } from "./workspace.js";
 
@@ -30,13 +32,20 @@ export class CallWorkspaces {
     return new Workspace(this.#hostOf(call));
   }
 
+  async #isMaskedCopy(call: Call, ...copy: Parameters<Secrets["isMaskedCopy"]>): Promise<boolean> {
+    for (const secrets of [this.core.secrets, ...(call.session.maskedSecrets ?? [])])
+      if (await secrets.isMaskedCopy(...copy)) return true;
+    return false;
+  }
+
   #hostOf(call: Call): WorkspaceHost {
     return {
       get session() {
         return call.session;
       },
       serverRoot: this.serverRoot,
-      secrets: this.core.secrets,
+      secrets: { isMaskedCopy: (data, readOld) => this.#isMaskedCopy(call, data, readOld) },
+      notify: (notice) => call.onEnd((result) => result?.content.push(plainText(notice))),
       callerRoot: () => callerRoot(call),
       rootAdvice: () => rootAdvice(call, this.core.catalog),
       throwIfEnded: () => call.throwIfEnded(),

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { counted } from "../contract/counted.js";
 import { errorCode, ToolError } from "../contract/errors.js";
 import type { Secrets } from "../core/secrets.js";
 import type { SessionState } from "../core/session.js";
@@ -17,7 +18,9 @@ export interface WorkspaceHost {
   /** A sentence on how a client gets a root. */
   rootAdvice(): string;
   throwIfEnded(): void;
-  readonly secrets?: Secrets;
+  readonly secrets?: Pick<Secrets, "isMaskedCopy">;
+  /** Adds a sentence to the call's result. */
+  notify?(notice: string): void;
 }
 
 export interface FolderEntry {
@@ -169,7 +172,12 @@ export class Workspace extends ReadOnlyWorkspace {
       const message = `"${await this.relative(real)}" holds a secret that results show as [secret], and this write would destroy it.`;
       throw new ToolError(message, { code: "would-lose-secret" });
     }
-    await writeAtomically(real, data);
+    // Writing through a hard link could reach outside the workspace, as into a package manager's store.
+    const others = await writeAtomically(real, data);
+    if (others > 0)
+      this.#host.notify?.(
+        `NOTE: "${await this.relative(real)}" had ${counted(others, "other hard link")}. It is now a file of its own, and the old text stays under any other name.`,
+      );
   }
 
   async #writing(file: string, write: (real: string) => Promise<void>): Promise<void> {

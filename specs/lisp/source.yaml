@@ -286,6 +286,9 @@ tools:
         type: integer
         description: Where the addressed form began.
       would_change: boolean
+      hard_link_cut?:
+        type: boolean
+        description: The file had another hard link, which keeps the old text.
       bytes:
         type: integer
         description: The characters in the file after the edit.
@@ -354,6 +357,9 @@ tools:
       form_type?: string
       form_name?: string
       would_change: boolean
+      hard_link_cut?:
+        type: boolean
+        description: The file had another hard link, which keeps the old text.
       bytes:
         type: integer
         description: The characters in the file after the edit.

@@ -206,3 +206,21 @@ test("a server that will not start is told with its stderr and backed off, and o
     .poll(async () => textOf(await relay(wire, "broken", "a")), { timeout: 40_000 })
     .toContain("is not tried again");
 });
+
+test("a harmless variable is not masked, and a mask is never written back", async () => {
+  const texts = { plain: "For production use.", keys: "token=a-private-value" };
+  const root = makeFolder(texts);
+  const env = { NODE_ENV: "production", TOKEN: "a-private-value" };
+  const wire = await gateway({ files: { ...node(FILESYSTEM, root), env } }, { env: { MCP_PROJECT_ROOT: root } });
+  const readBack = async (name) =>
+    textOf(await relay(wire, "files", "read_text_file", { path: path.join(root, name) }));
+  const write = (name, content) => relay(wire, "files", "write_file", { path: path.join(root, name), content });
+  expect(await readBack("plain")).toBe(texts.plain);
+  expect((await write("prose", "A [secret] of mine.")).isError).toBeUndefined();
+
+  const content = await readBack("keys");
+  expect(content).toBe("token=[secret]");
+  expect(errorCodeOf(await write("keys", content))).toBe("would-lose-secret");
+  expect(errorCodeOf(await wire.call("fs-write-file", { path: "keys", content }))).toBe("would-lose-secret");
+  expect(read(root, "keys")).toBe(texts.keys);
+});

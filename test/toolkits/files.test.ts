@@ -95,3 +95,26 @@ describe("the project root", () => {
     expect(await wire.data("fs-get-project-info")).toMatchObject({ project_root: shared, project_root_source: "env" });
   });
 });
+
+test.for([
+  ["fs-write-file", "a.txt", { path: "a.txt", content: "new" }],
+  [
+    "lisp-edit-form",
+    "a.lisp",
+    { file_path: "a.lisp", form_type: "defun", form_name: "a", operation: "replace", content: "(defun a () 'new)" },
+  ],
+  [
+    "lisp-patch-form",
+    "a.lisp",
+    { file_path: "a.lisp", form_type: "defun", form_name: "a", old_text: "old", new_text: "new" },
+  ],
+])("%s says when it has cut a hard link", async ([tool, name, input]) => {
+  const [root, store] = [makeFolder(), makeFolder({ kept: "(defun a () 'old)" })];
+  fs.linkSync(path.join(store, "kept"), path.join(root, name));
+  const wire = await open(root, { args: [], env: { MCP_PROJECT_ROOT: root, CL_MCP_WORKER_POOL_WARMUP: "0" } });
+  const result = await wire.call(tool, input);
+  expect(textOf(result)).toMatch(/"a\.\w+" had 1 other hard link/);
+  expect(result.structuredContent.hard_link_cut).toBe(true);
+  expect([read(root, name), read(store, "kept")]).toEqual([expect.stringContaining("new"), "(defun a () 'old)"]);
+  expect(JSON.stringify(await wire.call("fs-write-file", { path: "b.txt", content: "" }))).not.toContain("hard");
+});

@@ -80,7 +80,7 @@ export class Edits {
 
   /** Makes the changes, and takes them all back if one fails, or `finish` throws or gives false. */
   async apply(finish: () => Promise<boolean>): Promise<boolean> {
-    const undo: (() => Promise<void>)[] = [];
+    const undo: (() => Promise<unknown>)[] = [];
     let isDone = false;
     try {
       for (const file of this.files) {

@@ -97,14 +97,16 @@ export async function updateSource<Outcome extends { after: Source }>(
   workspace: Workspace,
   { file_path: file, readtable, dry_run: isDryRun }: { file_path: string; readtable?: string; dry_run: boolean },
   edit: (source: Source) => Outcome,
-): Promise<Outcome> {
+): Promise<Outcome & { hardLinkCut?: true }> {
   const path = await workspace.relative(file);
-  let outcome: Outcome | undefined;
-  await workspace.update(file, (bytes) => {
+  let outcome: (Outcome & { hardLinkCut?: true }) | undefined;
+  await workspace.update(file, async (bytes) => {
     if (!bytes) throw new ToolError(`"${path}" does not exist. Create it with fs-write-file.`, { code: "not-found" });
     outcome = edit(accept(bytes, { file, path, readtable }));
     const edited = outcome.after.toBytes();
-    return isDryRun || edited.equals(bytes) ? undefined : edited;
+    if (isDryRun || edited.equals(bytes)) return undefined;
+    if (((await workspace.stat(file))?.nlink ?? 0) > 1) outcome.hardLinkCut = true;
+    return edited;
   });
   return outcome!;
 }

@@ -6,16 +6,15 @@ import type { Spawn } from "../../pool/workers.js";
 import { ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
 import { LONGEST_TIMER_MS } from "../../core/options.js";
-import { Secrets } from "../../core/secrets.js";
+import { MASK, type Secrets } from "../../core/secrets.js";
 import { didYouMean } from "../../contract/suggest.js";
 import { type Connection, causeOf, connect, type UpstreamTarget } from "./connect.js";
+import { secretsAmong } from "./masked-values.js";
 import { UpstreamRequest } from "./request.js";
 
 const LONGEST_BACK_OFF_MS = 30_000;
 /** A shorter back-off is waited out, and a longer one is reported. */
 const LONGEST_WAIT_MS = 2000;
-/** A shorter value, such as "1" or "debug", is no secret, and masking it would spoil ordinary text. */
-const SHORTEST_MASKED = 6;
 
 export interface UpstreamTool {
   name: string;
@@ -44,7 +43,7 @@ export class Upstream {
   onChange: () => void = () => {};
   /** Undefined while it is not connected. */
   toolCount: number | undefined;
-  readonly #secrets = new Secrets();
+  readonly #secrets: Secrets;
   readonly #requests = new Set<UpstreamRequest>();
   readonly #caller = new AsyncLocalStorage<UpstreamRequest>();
   #attempt: { connection: Promise<Connection>; stop: AbortController } | undefined;
@@ -59,11 +58,7 @@ export class Upstream {
     private readonly target: UpstreamTarget,
     private readonly spawn: Spawn,
   ) {
-    const values = Object.values(("url" in target ? target.headers : target.env) ?? {});
-    // A token may be echoed without its "Bearer".
-    for (const value of values.flatMap((each) => [each, each.replace(/^(Bearer|Basic|Token) +/i, "")])) {
-      if (value.length >= SHORTEST_MASKED) this.#secrets.add(value);
-    }
+    this.#secrets = secretsAmong("url" in target ? target.headers : target.env);
   }
 
   /** Every page of its list, as it is now. */
@@ -85,6 +80,10 @@ export class Upstream {
   /** Progress, questions and cancellation pass between that server and the caller behind `ctx`. */
   async call(ctx: object, tool: string, args: JsonObject, timeoutSeconds?: number): Promise<UpstreamResult> {
     const call = callOf(ctx);
+    if (call.mayWrite && call.session.maskedSecrets && JSON.stringify(args).includes(MASK)) {
+      const message = `The arguments hold ${MASK}, which stood for a secret in an earlier result, and would be written in its place. Nothing was sent. Change only the text around it.`;
+      throw new ToolError(message, { code: "would-lose-secret" });
+    }
     const token = (this.#latestToken = upstreamTokens.get(ctx));
     if (timeoutSeconds !== undefined && !call.deadline) call.startDeadline(timeoutSeconds);
     const connection = await this.#connect();
@@ -106,7 +105,11 @@ export class Upstream {
     const request =
       paused ??
       this.#send(connection, new UpstreamRequest(key, token), { name: tool, arguments: args, _meta: call.propagated });
-    return this.#secrets.redact((await request.resultFor(call)) as UpstreamResult);
+    const result = (await request.resultFor(call)) as UpstreamResult;
+    const masked = this.#secrets.redact(result);
+    if (masked !== result || call.secrets.redact(result) !== result)
+      (call.session.maskedSecrets ??= new Set()).add(this.#secrets);
+    return masked;
   }
 
   /** Stops its whole process tree. Resolves with whether there was anything to stop. */

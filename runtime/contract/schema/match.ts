@@ -4,7 +4,7 @@ import type { Shape, Slot } from "./shape.js";
 import { compilePattern, type SchemaObject } from "./types.js";
 
 /** Branches differ near their top. Looking no deeper keeps recursive unions linear. */
-const LOOKAHEAD = 3;
+export const LOOKAHEAD = 3;
 
 /** Whether the value keeps the shape's common constraints. */
 export function fits(shape: Shape, value: unknown, depth = LOOKAHEAD): boolean {
@@ -49,7 +49,7 @@ function resemblance(shape: Shape, value: Record<string, unknown>): number {
   return score;
 }
 
-function keepsBounds(node: SchemaObject, value: unknown): boolean {
+export function keepsBounds(node: SchemaObject, value: unknown): boolean {
   if (typeof value === "number") {
     const isExcluded = value <= Number(node.exclusiveMinimum) || value >= Number(node.exclusiveMaximum);
     return !isExcluded && isWithin(value, node.minimum, node.maximum);

@@ -1,5 +1,5 @@
 // A schema as something to walk beside a value. Compiled validators decide what is valid; this view only says which
-// part of the schema governs each place, which repair, defaults, path guards and messages all need to know.
+// part of the schema governs each place, which repair, defaults and messages all need to know.
 import { getOwn, isObject, jsonEqual, pointerSegments } from "../json.js";
 import { compilePattern, jsonType, type Schema, type SchemaObject } from "./types.js";
 

@@ -1,7 +1,6 @@
 import { getOwn, isObject, type JsonObject, setOwn } from "../json.js";
 import { fits, shapesFor } from "./match.js";
 import { type Shape, Slot } from "./shape.js";
-import { PATH_KEYWORD, type PathAccess } from "./types.js";
 
 /** A copy of a valid value with its defaults in place. Each call gets its own copy of a default. */
 export function fillDefaults(slot: Slot, value: unknown): unknown {
@@ -114,59 +113,4 @@ function projectOnto(shape: Shape, value: object): unknown {
     }
   }
   return addDefaults(shape, kept);
-}
-
-/**
- * A copy of a valid value in which each `path` string is replaced. A mark on an array holds for its items. In doubt
- * between branches, a string is a path.
- */
-export async function mapPaths(
-  slots: readonly Slot[],
-  value: unknown,
-  replace: (path: string, access: PathAccess) => Promise<string>,
-  inherited?: PathAccess,
-): Promise<unknown> {
-  const shapes = slots.flatMap((slot) => (slot === Slot.ANY ? [] : shapesFor(slot, value)));
-  const marks = [inherited, ...shapes.flatMap((shape) => shape.nodes.map((node) => node[PATH_KEYWORD]))];
-  const access = (["write", "read"] as const).find((mark) => marks.includes(mark));
-  if (typeof value === "string") return access ? replace(value, access) : value;
-  if (shapes.length === 0 && !access) return value;
-  const inner = (pick: (shape: Shape) => Slot): Slot[] => [...new Set(shapes.map(pick))];
-  if (Array.isArray(value)) {
-    const items: unknown[] = [];
-    for (const [index, item] of value.entries()) {
-      items.push(
-        await mapPaths(
-          inner((shape) => shape.element(index)),
-          item,
-          replace,
-          access,
-        ),
-      );
-    }
-    return items;
-  }
-  if (!isObject(value)) return value;
-  const mapped: JsonObject = {};
-  for (const [name, member] of Object.entries(value)) {
-    if (member === "" && shapes.some((shape) => isOptionalPath(shape, name))) continue;
-    setOwn(
-      mapped,
-      name,
-      await mapPaths(
-        inner((shape) => shape.field(name)),
-        member,
-        replace,
-      ),
-    );
-  }
-  return mapped;
-}
-
-/** Models send "" for a path that they mean to leave out, and it would otherwise name the root. */
-function isOptionalPath(shape: Shape, name: string): boolean {
-  const slot = shape.field(name);
-  return (
-    !shape.required.has(name) && slot.default === undefined && slot.shapes.some((inner) => inner.keyword(PATH_KEYWORD))
-  );
 }

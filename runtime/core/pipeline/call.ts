@@ -46,6 +46,10 @@ export class Call {
     return (this.#id ??= this.caller.callId ?? newCallId());
   }
 
+  get secrets(): Core["secrets"] {
+    return this.core.secrets;
+  }
+
   get mayWrite(): boolean {
     return this.entry.hints?.includes("read-only") === false;
   }

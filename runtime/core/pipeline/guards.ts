@@ -1,5 +1,5 @@
 // The stages that hold a call within its scopes, its time and its workspace.
-import { mapPaths } from "../../contract/schema/walk.js";
+import { mapPaths } from "../../contract/schema/paths.js";
 import { authorise } from "../scopes.js";
 import type { Call } from "./call.js";
 import type { Loaded, Stage } from "./stage.js";
@@ -22,11 +22,11 @@ export function startDeadline<Reply>({ module: { timeout } }: Loaded): Stage<Rep
   };
 }
 
-export function resolvePaths<Reply>({ module, input: slot }: Loaded, guard: PathGuard): Stage<Reply> | undefined {
+export function resolvePaths<Reply>({ module }: Loaded, guard: PathGuard): Stage<Reply> | undefined {
   if (!module.hasPaths) return undefined;
   return async (call, next) => {
     const resolve = guard(call);
-    call.input = await mapPaths([slot], call.input, async (path, access) => {
+    call.input = await mapPaths(module.input, call.input, async (path, access) => {
       const real = await resolve(path, access);
       (call.sentPaths ??= new Map()).set(real, path);
       return real;

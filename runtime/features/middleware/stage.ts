@@ -1,6 +1,6 @@
 import type { Hint, Hook } from "../../contract/definition.js";
 import { isToolError, ToolError } from "../../contract/errors.js";
-import { mapPaths } from "../../contract/schema/walk.js";
+import { mapPaths } from "../../contract/schema/paths.js";
 import type { CallKind } from "../../core/call-record.js";
 import type { Call } from "../../core/pipeline/call.js";
 import type { CoreContext } from "../../core/pipeline/context.js";
@@ -107,7 +107,7 @@ function inputCheck(loaded: Loaded, { guardPaths }: PipelineParts): Stage<unknow
   if (!resolve) return (call, next) => (validate(call), next(call));
   return async (call, next) => {
     // A schema describes a path as a client writes it.
-    call.input = await mapPaths([loaded.input], call.input, async (path) => call.sentPaths?.get(path) ?? path);
+    call.input = await mapPaths(loaded.module.input, call.input, async (path) => call.sentPaths?.get(path) ?? path);
     validate(call);
     return resolve(call, next);
   };
