@@ -7,6 +7,8 @@ import { isFolder, listFiles } from "../spec/source-file.js";
 const UNDO = /^U[\d._]+__|(^|[._-])(down|undo|rollback)\.sql$/;
 /** Versioned, baseline or repeatable. */
 const FLYWAY = /^(?:([VB])(\d[\d._]*?)|R)__/;
+/** A day with no time, as people name a migration by hand, goes among the tool's own by its date. */
+const DATE = /(?<!\d)20\d{6,11}(?!\d)/g;
 /** In dbmate, goose and sql-migrate. */
 const DIRECTION = /^--\s*(?:migrate:|\+goose\s+|\+migrate\s+)(up|down)\b/gim;
 /** Lines for psql that say nothing of the schema. */
@@ -23,7 +25,13 @@ export function schemaFilesIn(place: string): string[] {
       const [flyway, kind, version] = FLYWAY.exec(path.basename(file)) ?? [];
       // Flyway goes by version in whichever folder, and runs its repeatable files last.
       const [rank, key] = version ? [0, version.replaceAll("_", ".")] : flyway ? [2, flyway] : [1, ""];
-      return { file, kind, rank, key, name: toPosix(path.relative(place, file)) };
+      return {
+        file,
+        kind,
+        rank,
+        key,
+        name: toPosix(path.relative(place, file)).replace(DATE, (digits) => digits.padEnd(14, "0")),
+      };
     })
     .toSorted((a, b) => a.rank - b.rank || byNumbers(a.key, b.key) || byNumbers(a.name, b.name));
   // A baseline stands for all versions up to its own.

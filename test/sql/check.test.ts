@@ -226,7 +226,7 @@ test.for([
   ["plain", ["1_a.sql", "2_b.up.sql", "10_c.sql"], ["2_b.down.sql", "README.md"]],
   [
     "Prisma",
-    ["20240101000000_init/migration.sql", "20240202000000_more/migration.sql"],
+    ["20240101000000_init/migration.sql", "20240115_by_hand/migration.sql", "20240202000000_more/migration.sql"],
     ["20240101000000_init/down.sql", "migration_lock.toml"],
   ],
   ["Drizzle", ["0000_odd_owl.sql", "0001_big_ant.sql"], ["meta/_journal.json"]],

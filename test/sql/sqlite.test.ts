@@ -66,6 +66,8 @@ describe.runIf(hasSqlite)("SQLite", () => {
   test("every kind of value comes back as it was sent, or is refused whole", async () => {
     const wire = await start();
     expect(await wire.data("store", VALUES)).toEqual(VALUES);
+    const label = "é\n".repeat(300_000);
+    expect((await wire.data("store", { label })).label === label).toBe(true);
     expect(await wire.data("store", { label: 1, doc: "text" })).toMatchObject({ label: "1", doc: "text", n: null });
     expect((await wire.data("made")).rows).toEqual([
       { doc: { a: 1 }, n: 1, big: "9007199254740993", sum: "9007199254740993" },
@@ -73,7 +75,7 @@ describe.runIf(hasSqlite)("SQLite", () => {
     expect(await wire.data("declared")).toEqual({ found: true, list: [1] });
     for (const n of ["9007199254740993", "seven"])
       expect(textOf(await wire.call("store", { n }))).toContain(`The column "n" holds "${n}"`);
-    expect(await wire.data("count")).toEqual({ rows: [{ n: 2 }] });
+    expect(await wire.data("count")).toEqual({ rows: [{ n: 3 }] });
   });
 
   test("a constraint that fails at the commit is named too", async () => {

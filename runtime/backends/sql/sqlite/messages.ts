@@ -18,6 +18,9 @@ export interface Failure {
 /** `isLeft` says that this read and those after it were not begun. */
 export type Reply = Partial<Outcome> & { error?: Failure; isLeft?: true };
 
+/** Replies have a pipe of their own, since a module that NODE_OPTIONS preloads may print. */
+export const REPLY_FD = 3;
+
 /** A process leaves the rest of a list after this long, so that other processes can share it. */
 export const SLICE_MS = 10;
 

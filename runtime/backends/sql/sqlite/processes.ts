@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 import { errorMessage } from "../../../contract/errors.js";
 import type { BackendParts } from "../../../core/pipeline/invoke.js";
 import { describeExit, spawnStarted, tailOf } from "../../../pool/owned-process.js";
-import type { Reply, Request } from "./messages.js";
+import { REPLY_FD, type Reply, type Request } from "./messages.js";
 
 /** So many long statements can run at once before a short one has to wait. */
 const MAX_PROCESSES = 16;
@@ -22,7 +22,7 @@ export class SqliteProcess {
   constructor(private readonly child: ChildProcess) {
     const stderr = tailOf(child.stderr, 300);
     let unread = "";
-    child.stdout!.setEncoding("utf8").on("data", (text: string) => {
+    (child.stdio[REPLY_FD] as Socket).setEncoding("utf8").on("data", (text: string) => {
       const lines = text.split("\n");
       lines[0] = unread + lines[0]!;
       unread = lines.pop()!;
@@ -41,7 +41,7 @@ export class SqliteProcess {
 
   /** Only a process that is in use keeps the server alive. */
   setInUse(isInUse: boolean): void {
-    for (const handle of [this.child, this.child.stdout as Socket]) handle[isInUse ? "ref" : "unref"]();
+    for (const handle of [this.child, this.child.stdio[REPLY_FD] as Socket]) handle[isInUse ? "ref" : "unref"]();
   }
 
   send(request: Request): void {
@@ -136,7 +136,10 @@ export class Processes {
 
   async #start(): Promise<SqliteProcess> {
     const program = await (await import("#standalone/sqlite")).default();
-    const started = new SqliteProcess(await spawnStarted(this.parent, [process.execPath, program, ...this.args]));
+    const command = [process.execPath, program, ...this.args];
+    const started = new SqliteProcess(
+      await spawnStarted(this.parent, command, { stdio: ["pipe", "ignore", "pipe", "pipe"] }),
+    );
     const { error } = await new Promise<Reply>((resolve) => (started.onReply = resolve));
     if (error) throw new Error(error.message);
     return started;

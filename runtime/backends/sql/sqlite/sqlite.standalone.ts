@@ -6,7 +6,7 @@ import type BetterSqlite from "better-sqlite3";
 import { errorCode, errorMessage } from "../../../contract/errors.js";
 import type { Outcome, Work } from "../engine.js";
 import { Connection } from "./connection.js";
-import { type Reply, type Request, SLICE_MS } from "./messages.js";
+import { REPLY_FD, type Reply, type Request, SLICE_MS } from "./messages.js";
 
 /** A write costs as much as a quick read, but the server should have replies to work on meanwhile. */
 const REPLIES_A_WRITE = 16;
@@ -99,7 +99,7 @@ function attempt(work: () => Outcome | void): Reply {
 }
 
 function send(...replies: Reply[]): void {
-  fs.writeFileSync(1, `${JSON.stringify(replies)}\n`);
+  fs.writeFileSync(REPLY_FD, `${JSON.stringify(replies)}\n`);
 }
 
 readline
