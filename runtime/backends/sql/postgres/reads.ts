@@ -1,4 +1,4 @@
-// Reads that wait for a connection go out together, each in its own transaction, since a round trip costs more than a
+// Quick reads that come together go out together, each in its own transaction, since a round trip costs more than a
 // quick statement. If one of them fails or is slow after all, each is run again alone, which is safe for a read.
 import { Interruption } from "../../../contract/errors.js";
 import { Cancellation } from "../../../core/cancellation.js";
@@ -6,7 +6,8 @@ import type { Outcome, Work } from "../engine.js";
 import { PostgresTransaction, type Sessions } from "./transaction.js";
 
 const LARGEST_GROUP = 8;
-const QUICK_MS = 10;
+/** A group is expected to take no longer, so that slower statements still run side by side. */
+const GROUP_MS = 10;
 const PATIENCE_MS = 100;
 /** A handler may build a new text for each call. */
 const MOST_REMEMBERED = 1000;
@@ -21,8 +22,8 @@ interface Read {
 
 export class Reads {
   readonly #queue: Read[] = [];
-  /** The statements whose last run was quick. */
-  readonly #quick = new Set<string>();
+  /** How long the last read with each statement took, in ms. */
+  readonly #times = new Map<string, number>();
   #running = 0;
 
   constructor(
@@ -33,14 +34,16 @@ export class Reads {
   add(work: Work, cancellation: Cancellation): Promise<Outcome> {
     return new Promise((resolve, reject) => {
       this.#queue.push({ work, cancellation, resolve, reject });
-      this.#dispatch();
+      // A call to an idle server does not wait for company.
+      if (this.#running === 0 || this.#queue.length === LARGEST_GROUP) this.#dispatch();
+      else if (this.#queue.length === 1) setImmediate(() => this.#dispatch());
     });
   }
 
   #dispatch(): void {
     while (this.#running < this.mostAtOnce && this.#queue.length > 0) {
-      let size = 0;
-      while (size < LARGEST_GROUP && this.#mayJoin(this.#queue[size])) size++;
+      let [size, ms] = [0, 0];
+      while (size < LARGEST_GROUP && (ms += this.#expectedMs(this.#queue[size])) < GROUP_MS) size++;
       const reads = this.#queue.splice(0, Math.max(1, size));
       this.#running++;
       void (size > 1 ? this.#runTogether(reads) : this.#runAlone(reads[0]!)).then(() => {
@@ -50,9 +53,9 @@ export class Reads {
     }
   }
 
-  #mayJoin(read: Read | undefined): boolean {
-    if (!read || read.isAlone || read.cancellation.reason) return false;
-    return read.work.statements.every(({ text }) => this.#quick.has(text));
+  #expectedMs(read: Read | undefined): number {
+    if (!read || read.isAlone || read.cancellation.reason) return Infinity;
+    return Math.max(...read.work.statements.map(({ text }) => this.#times.get(text) ?? Infinity));
   }
 
   async #runAlone(read: Read): Promise<void> {
@@ -61,10 +64,10 @@ export class Reads {
     const started = performance.now();
     try {
       read.resolve(await transaction.run(read.work, true));
-      this.#note(read, performance.now() - started < QUICK_MS);
+      this.#note(read, performance.now() - started);
     } catch (error) {
       await transaction.rollBack();
-      this.#note(read, false);
+      this.#note(read, Infinity);
       read.reject(error);
     }
   }
@@ -76,19 +79,22 @@ export class Reads {
     const started = performance.now();
     try {
       const outcomes = await transaction.readEach(reads.map(({ work }) => work));
-      for (const [index, read] of reads.entries()) read.resolve(outcomes[index]!);
-      if (performance.now() - started > QUICK_MS * reads.length) for (const read of reads) this.#note(read, false);
+      const ms = (performance.now() - started) / reads.length;
+      for (const [index, read] of reads.entries()) {
+        read.resolve(outcomes[index]!);
+        this.#note(read, ms);
+      }
     } catch {
       await transaction.rollBack();
-      for (const read of reads) this.#note(read, false);
+      for (const read of reads) this.#note(read, Infinity);
       this.#queue.unshift(...reads.map((read) => ({ ...read, isAlone: true })));
     } finally {
       clearTimeout(timer);
     }
   }
 
-  #note({ work }: Read, isQuick: boolean): void {
-    if (this.#quick.size > MOST_REMEMBERED) this.#quick.clear();
-    for (const { text } of work.statements) this.#quick[isQuick ? "add" : "delete"](text);
+  #note({ work }: Read, ms: number): void {
+    if (this.#times.size > MOST_REMEMBERED) this.#times.clear();
+    for (const { text } of work.statements) this.#times.set(text, ms);
   }
 }

@@ -8,6 +8,8 @@ import { type Reply, SLICE_MS } from "./messages.js";
 import { LOST, type Processes, type SqliteProcess } from "./processes.js";
 
 const LONGEST_LIST = 256;
+/** So many go out at once, so that the process works while the server reads further calls. */
+const WORTH_SENDING = 8;
 /** A statement that is seen running twice in a row has outlasted its process's slice. */
 const WATCH_EVERY_MS = 2 * SLICE_MS;
 /** After a long statement, others are expected for this long. */
@@ -35,6 +37,7 @@ export class Reads {
       this.#queue.push({ work, cancellation, resolve });
       // The calls that came in together then go out together.
       if (this.#queue.length === 1 && this.#moving < this.#width) setImmediate(() => this.#dispatch());
+      else if (this.#queue.length === WORTH_SENDING) this.#dispatch();
     });
   }
 
