@@ -18,6 +18,7 @@ import { middleware } from "./features/middleware/index.js";
 import { outputFiles } from "./features/output-files/index.js";
 import { type RateLimitOptions, rateLimit, rateLimitFlags } from "./features/rate-limit/index.js";
 import { type ReplicaOptions, replicaFlags, replicas } from "./features/replicas/index.js";
+import { type SandboxOptions, type SandboxPlugin, sandbox, sandboxFlags } from "./features/sandbox/index.js";
 import { type SearchOptions, search, searchFlags } from "./features/search/index.js";
 import { publicSite, type SiteOptions, site, siteFlags } from "./features/site/index.js";
 import { taskFlags, tasks } from "./features/tasks/index.js";
@@ -38,6 +39,7 @@ export interface ServerOptions<Config = Record<string, unknown>>
   extends CoreOptions<Config>,
     HttpOptions,
     WorkspaceOptions,
+    SandboxOptions,
     ConfirmationOptions,
     CompatOptions,
     SearchOptions,
@@ -52,6 +54,7 @@ export interface ServerOptions<Config = Record<string, unknown>>
 
 export const FEATURE_FLAGS: readonly FlagSet<ServerOptions>[] = [
   workspaceFlags,
+  sandboxFlags,
   confirmationFlags,
   compatFlags,
   searchFlags,
@@ -71,6 +74,8 @@ export interface Assembly extends Core {
   readonly calls: () => Promise<Calls>;
   /** Starts spare workers, for a front end that is going to stay. */
   readonly warm: () => void;
+  /** Rejects if the server must not take clients. */
+  readonly ready: (() => Promise<void>) | undefined;
 }
 
 /** `dev` is given by a server that runs behind `toolwright dev`. */
@@ -80,14 +85,16 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
     const [{ createCalls }, { guardPaths }] = await Promise.all([import("./core/pipeline/calls.js"), files.load()]);
     return createCalls(core, plugins, guardPaths);
   });
-  const files = workspace(core, options);
-  const pools = workerPools(core, files.root?.path);
+  const files = workspace(core, options, async () => confined.load?.());
+  const confined: SandboxPlugin = sandbox(core, options, files.root);
+  const pools = workerPools(core, files.root?.path, confined.load);
   const shared = replicas(core, options);
   // Wherever two plug-ins meet, the earlier one acts first.
   const plugins: Plugin[] = [
     dev ?? {},
     files,
     pools,
+    confined,
     tracing(core, options),
     auditLog(core),
     auditHook(core),
@@ -107,7 +114,7 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
     tasks(core, options, calls, shared.taskStore),
     site(core, options, dev !== undefined),
   ];
-  return { ...core, plugins, lists: new Lists(core, plugins), calls, warm: pools.warm };
+  return { ...core, plugins, lists: new Lists(core, plugins), calls, warm: pools.warm, ready: confined.ready };
 }
 
 /** The protocol and its transports, around an assembly. */

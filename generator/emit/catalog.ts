@@ -87,6 +87,7 @@ export function toolEntry(tool: Tool): JsonObject {
     timeout: tool.timeout,
     opensSession: tool.opensSession || undefined,
     outputFile: tool.outputFile || undefined,
+    sandbox: tool.policies,
     // Clients are not told which strings are guarded.
     guardedInput: hasPaths(tool.input) ? tool.input.checked : undefined,
     ...(tool.backend.kind === "planned" && tool.backend.catalog),

@@ -5,6 +5,7 @@ import {
   markdownCell,
   markdownCode,
   markdownText,
+  policiesInWords,
   rowOf,
   type SchemaObject,
   Slot,
@@ -102,6 +103,7 @@ function toolView(tool: Tool): object {
     aliases: tool.aliases,
     cli: tool.route && routeText(tool.route),
     hints,
+    sandbox: tool.policies && policiesInWords(tool.policies),
     deprecated: deprecated === true ? "It may go away." : deprecated,
     timeout:
       typeof timeout === "object" ? `the seconds in ${timeout.field}` : timeout === undefined ? "none" : `${timeout} s`,

@@ -58,6 +58,8 @@ function defineServer(model: Model): object {
           headers: tool.headers.length > 0 ? tool.headers : undefined,
           opensSession: tool.opensSession || undefined,
           keepsState: tool.backend.kind === "planned" ? tool.backend.keepsState : undefined,
+          hasProcess: tool.hasProcess,
+          sandbox: tool.sandbox,
           aliases: tool.aliases.length > 0 ? tool.aliases : undefined,
           task: tool.task,
         }),
@@ -73,7 +75,9 @@ function defineServer(model: Model): object {
     ),
     workers:
       model.workers.length > 0
-        ? model.workers.map((worker) => registration(worker, { owner: worker.owner, load: loaderOf(worker) }))
+        ? model.workers.map((worker) =>
+            registration(worker, { owner: worker.owner, sandbox: worker.sandbox, load: loaderOf(worker) }),
+          )
         : undefined,
     includes: Object.keys(model.includes).length > 0 ? model.includes : undefined,
     impliedScopes: model.server.impliedScopes,

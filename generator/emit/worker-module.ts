@@ -4,13 +4,23 @@ import { homeOf, loaderOf, moduleUrl } from "./loaders.js";
 import { exportDefault, importNames, importRuntimeTypes, printModule } from "./structures.js";
 
 export function workerModule(model: Model, worker: Worker): string {
-  const { command, env, rules, setup } = worker;
-  return launchModule(worker, "WorkerModule", { command, env, rules, setup: setup && loaderOf(model, setup) });
+  const { command, env, rules, usedBy, setup } = worker;
+  return launchModule(worker, "WorkerModule", { command, env, rules, usedBy, setup: setup && loaderOf(model, setup) });
 }
 
 export function upstreamModule(upstream: Upstream): string {
-  const { name, slug, command, env, url, headers, auth } = upstream;
-  return launchModule(upstream, "UpstreamModule", { name, key: slug, command, env, url, headers, auth });
+  const { name, slug, command, env, url, headers, auth, sandbox, usedBy } = upstream;
+  return launchModule(upstream, "UpstreamModule", {
+    name,
+    key: slug,
+    command,
+    env,
+    url,
+    headers,
+    auth,
+    sandbox,
+    usedBy,
+  });
 }
 
 function launchModule({ slug, source }: Worker | Upstream, type: string, members: object): string {

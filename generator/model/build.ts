@@ -16,6 +16,7 @@ import { readNamedSchemas } from "./named-schemas.js";
 import { readPrompt } from "./prompts.js";
 import { readResource } from "./resources.js";
 import { checkRoutes } from "./routes.js";
+import { settleSandboxes } from "./sandbox.js";
 import { Build, byName, declarations, type Scope } from "./scope.js";
 import { readGroups, readServer } from "./server.js";
 import { readSettings } from "./settings.js";
@@ -91,6 +92,7 @@ export function buildModel(
     code: build.code,
     standalone: buildStandalone(projectDir, diagnostics),
   };
+  settleSandboxes(model, scopes);
   checkTargets(model, diagnostics);
   return model;
 }

@@ -5,7 +5,9 @@ import type {
   EmbeddedFile,
   Hint,
   JsonObject,
+  ListedPolicy,
   RoutePart,
+  SandboxGrants,
   SchemaObject,
   WorkerRules,
   WorkerText,
@@ -96,6 +98,10 @@ export interface Worker {
   command?: WorkerText[];
   env?: Record<string, WorkerText>;
   rules: WorkerRules;
+  /** Stated if a spec asks for it to be confined. */
+  sandbox?: SandboxGrants;
+  /** The tools whose hints and grants make its policy. */
+  usedBy?: string[];
   at: Located;
   setup?: Code;
   /** The folder that its files are in. */
@@ -104,7 +110,8 @@ export interface Worker {
   packed?: Record<string, string>;
 }
 
-export interface Upstream extends Pick<Worker, "name" | "slug" | "source" | "folder" | "command" | "env"> {
+export interface Upstream
+  extends Pick<Worker, "name" | "slug" | "source" | "folder" | "command" | "env" | "sandbox" | "usedBy" | "at"> {
   url?: WorkerText;
   headers?: Record<string, WorkerText>;
   auth?: string;
@@ -239,6 +246,12 @@ export interface Tool extends Entry {
   outputFile: boolean;
   opensSession: boolean;
   headers: { name: string; path: string[] }[];
+  /** Its calls run in a process that a sandbox can confine. */
+  hasProcess?: boolean;
+  /** Stated if a spec asks for it to be confined. */
+  sandbox?: SandboxGrants;
+  /** Those of its own process and its workers, with every tool served. */
+  policies?: ListedPolicy[];
   /** Its entry under `--read-only`, if that differs. */
   readOnlyListing?: JsonObject;
 }

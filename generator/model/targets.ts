@@ -18,7 +18,8 @@ export function checkTargets(model: Model, diagnostics: Diagnostics): void {
     if (backend.kind === "planned" && !BACKENDS[backend.name]!.isPortable)
       refuse(at.at(backend.name).key, `"${backend.name}"`, "a process or a lasting connection");
     if (backend.kind === "code" && backend.isolatedMemoryMb !== undefined)
-      refuse(at.at("isolate").key, '"isolate"', "a process");
+      for (const key of ["isolate", "sandbox"].filter((each) => at.at(each).value))
+        refuse(at.at(key).key, `"${key}"`, "a process");
     if (!contractNode(at, "input").isBroken && hasPaths(entry.input))
       refuse(contractNode(at, "input").key, 'A "path" field', "a workspace");
     if (entry.kind !== "tool") continue;

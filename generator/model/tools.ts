@@ -77,7 +77,7 @@ function readBackend(
   signature: Signature,
 ): Backend & Pick<Tool, "output"> {
   const { node, scope } = declared;
-  const { isolate } = node.value;
+  const { isolate, sandbox } = node.value;
   const [chosen, ...others] = BACKEND_KEYS.filter((key) => node.at(key).value !== undefined);
   const strays = [...others, ...(isolate && chosen && chosen !== "handler" ? ["isolate"] : [])];
   for (const key of strays)
@@ -89,7 +89,10 @@ function readBackend(
   }
   const backend = chosen && BACKENDS[chosen];
   if (backend) return { kind: "planned", name: chosen, ...backend.read(scope, node, signature) };
-  const isolatedMemoryMb = isolate ? ((isolate === true ? undefined : isolate.memory) ?? DEFAULT_MEMORY_MB) : undefined;
+  const memory = typeof isolate === "object" ? isolate.memory : undefined;
+  if (sandbox && isolate === false)
+    scope.build.diagnostics.error(node.at("isolate"), "clashing-keys", 'A handler with "sandbox" must be isolated.');
+  const isolatedMemoryMb = isolate || sandbox ? (memory ?? DEFAULT_MEMORY_MB) : undefined;
   return { kind: "code", code: handlerOf(declared, basics), isolatedMemoryMb };
 }
 

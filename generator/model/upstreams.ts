@@ -32,6 +32,7 @@ export function readUpstreams(scope: Scope): Upstream[] {
       name,
       slug: build.files.claimFile("upstreams", name),
       source: sourceOf(scope, node),
+      at: node,
       folder,
       command: readCommand(scope, node.get("command"), folder),
       env: readLaunchMap(scope, node.get("env")),

@@ -41,6 +41,7 @@ export type ServerSpec = {
   arguments?: "repair" | "strict";
   static?: string;
   lint?: LintSpec;
+  sandbox?: SandboxSpec;
 };
 
 export type GroupSpec = {
@@ -55,6 +56,7 @@ export type GroupSpec = {
   scopes?: ScopesSpec;
   enabledBy?: string;
   budget?: number;
+  sandbox?: SandboxSpec;
 };
 
 export type WorkerSpec = {
@@ -72,6 +74,7 @@ export type WorkerSpec = {
     seconds?: number;
   };
   afterLoss?: string;
+  sandbox?: SandboxSpec;
 };
 
 export type ToolSpec = {
@@ -120,6 +123,7 @@ export type ToolSpec = {
     required?: boolean;
     start?: "auto" | "manual";
   };
+  sandbox?: SandboxSpec;
 };
 
 export type ExampleSpec = {
@@ -222,7 +226,16 @@ export type UpstreamSpec = {
   url?: string;
   auth?: string;
   headers?: { [name: string]: string };
+  sandbox?: SandboxSpec;
 };
+
+export type SandboxSpec =
+  | boolean
+  | {
+      read?: string[];
+      write?: string[];
+      env?: string[];
+    };
 
 export type MiddlewareSpec = CodeSpec[];
 

@@ -1,5 +1,6 @@
 import { type Result, result } from "toolwright/runtime";
 import type { LoadSystemHandler, LoadSystemOutput } from "../../generated/types.js";
+import { confinementNote } from "./live/confined.js";
 import { askToLoad } from "./live/image.js";
 import { type LoadOutcome, reportLoad } from "./live/load-report.js";
 import { counted, joinLines, section } from "./wording.js";
@@ -25,7 +26,7 @@ const loadSystem: LoadSystemHandler = async ({ system: given, force, clear_fasls
     ...value,
     ...basics,
     status: message ? "error" : "loaded",
-    message,
+    message: message && joinLines(message, confinementNote(ctx.config, message)),
     warning_records: records.length > 0 ? records : undefined,
     warning_details: details || undefined,
     compiler_output: (message && value.compiler_output) || undefined,

@@ -1,6 +1,7 @@
 import { MAX_NESTING, parse } from "toolwright/parsers/lisp";
 import { result, ToolError } from "toolwright/runtime";
 import type { ReplEvalHandler, ReplEvalOutput } from "../../generated/types.js";
+import { confinementNote } from "./live/confined.js";
 import { errorText } from "./live/error-text.js";
 import { askImage } from "./live/image.js";
 import { partsText } from "./live/inspection-text.js";
@@ -13,6 +14,7 @@ const replEval: ReplEvalHandler = async (input, ctx) => {
   const data = await askImage<ReplEvalOutput>(ctx, "eval", input);
   const { result_object_id: id, result_preview: preview, error_context: failure } = data;
   for (const frame of failure?.frames ?? []) frame.source_file &&= await ctx.workspace.relative(frame.source_file);
+  if (failure) failure.message = joinLines(failure.message, confinementNote(ctx.config, failure.message));
   const content = joinLines(
     data.value,
     id && `[object-id: ${id}]`,

@@ -1,5 +1,6 @@
 import { type ReadOnlyWorkspace, type Result, result, ToolError } from "toolwright/runtime";
 import type { RunTestsHandler, RunTestsOutput } from "../../generated/types.js";
+import { confinementNote } from "./live/confined.js";
 import { askToLoad } from "./live/image.js";
 import { type LoadOutcome, reportLoad } from "./live/load-report.js";
 import { type TestReport, testText } from "./live/test-text.js";
@@ -42,7 +43,8 @@ const runTests: RunTestsHandler = async ({ system, framework, test, tests = [] }
       debug_output: debug_output || undefined,
     };
     const report = { ...findings, ...output, duration_ms: outcome.duration_ms };
-    const summary = testText(report, gaps);
+    const text = testText(report, gaps);
+    const summary = joinLines(text, report.verdict !== "pass" && confinementNote(ctx.config, text));
     return result({ content: summary, data: { ...report, summary } });
   };
 

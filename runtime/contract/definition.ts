@@ -126,12 +126,23 @@ export interface MirroredArgument {
   path: readonly string[];
 }
 
+/** What a spec grants a confined process beside its hints. A path may hold `{config.NAME}`. */
+export interface SandboxGrants {
+  read?: readonly string[];
+  write?: readonly string[];
+  env?: readonly string[];
+}
+
 export interface ToolEntry extends Entry<ToolModule> {
   hints: readonly Hint[];
   headers?: readonly MirroredArgument[];
   opensSession?: boolean;
   /** Its backend keeps state in this process. */
   keepsState?: boolean;
+  /** Its calls run in a process that a sandbox can confine. */
+  hasProcess?: boolean;
+  /** Stated if its spec asks for the sandbox. */
+  sandbox?: SandboxGrants;
   aliases?: readonly string[];
   task?: { required?: boolean; start?: "auto" | "manual" };
 }
@@ -146,6 +157,7 @@ export type PromptEntry = Entry<PromptModule>;
 export interface WorkerEntry extends Entry<WorkerModule> {
   /** The include that it is private to. */
   owner?: string;
+  sandbox?: SandboxGrants;
 }
 
 export interface WorkerRules {
@@ -182,6 +194,9 @@ export interface UpstreamModule {
   headers?: Readonly<Record<string, WorkerText>>;
   /** A credential. */
   auth?: string;
+  sandbox?: SandboxGrants;
+  /** The tools whose hints and grants make its policy in the sandbox. */
+  usedBy?: readonly string[];
   /** The path of its spec's folder from the project's. */
   home: () => Promise<string>;
   projectUrl: URL;
@@ -203,6 +218,8 @@ export interface WorkerModule {
   command?: readonly WorkerText[];
   env?: Readonly<Record<string, WorkerText>>;
   rules: WorkerRules;
+  /** The tools whose hints and grants make its policy in the sandbox. */
+  usedBy?: readonly string[];
   /** The worker's files, or the path of their folder from the project's. */
   home: () => Promise<PackedFiles | string>;
   projectUrl: URL;

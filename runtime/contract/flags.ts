@@ -20,6 +20,8 @@ export interface Flag {
 export interface GivenFlags {
   has(name: string): boolean;
   last(name: string): string | undefined;
+  /** Its values as they were given. */
+  all(name: string): string[] | undefined;
   /** Its values, however often it was given, split at commas. */
   list(name: string): string[] | undefined;
 }

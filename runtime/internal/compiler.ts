@@ -20,11 +20,19 @@ export {
   isSafeToRepeat,
   type Hint,
   type RoutePart,
+  type SandboxGrants,
   type TextTemplate,
   type ValueTemplate,
   type WorkerRules,
   type WorkerText,
 } from "../contract/definition.js";
+export {
+  allowedBeyond,
+  type ListedPolicy,
+  policiesInWords,
+  policyFor,
+  uniteGrants,
+} from "../contract/sandbox-policy.js";
 export { counted } from "../contract/counted.js";
 export { errorCode, errorMessage, isUsageError, UsageError } from "../contract/errors.js";
 export {

@@ -1,6 +1,7 @@
+import fs from "node:fs";
 import path from "node:path";
 import type { TextTemplate, WorkerText } from "../contract/definition.js";
-import { preview } from "../contract/json.js";
+import { isObject, preview } from "../contract/json.js";
 import { fillText, isFromCaller, refuseValue, type Values } from "../contract/placeholders.js";
 
 /** A launch names settings and the caller, and no argument. */
@@ -31,6 +32,17 @@ export function fillLaunchMap(
 ): Record<string, string> {
   const filled = Object.entries(texts ?? {}).map(([name, text]) => [name, fillLaunchText(text, "", values)]);
   return Object.fromEntries(filled.filter(([, value]) => value !== undefined));
+}
+
+/** The files beside its spec that a command line names. */
+export function filesOf(words: readonly unknown[] = [], folder: string): string[] {
+  return words.flatMap((word) => (isObject(word) && typeof word.file === "string" ? path.join(folder, word.file) : []));
+}
+
+/** The script of a fixed command line such as `node /srv/index.js`. */
+export function scriptOf([, first]: readonly unknown[]): string[] {
+  const isPath = typeof first === "string" && path.isAbsolute(first);
+  return isPath && fs.existsSync(first) && fs.statSync(first).isFile() ? [first] : [];
 }
 
 /** What a launch takes from its caller, as one text. It is empty if the launch is the same for all. */

@@ -6,6 +6,7 @@ import { isInterruption, isToolError, ToolError } from "../contract/errors.js";
 import { isObject, type JsonObject } from "../contract/json.js";
 import { LONGEST_TIMER_MS } from "../core/options.js";
 import type { SessionState } from "../core/session.js";
+import type { Confinement } from "../sandbox/confinement.js";
 import type { Answer, WorkerConnection } from "./connection.js";
 import type { PooledWorker } from "./pooled-worker.js";
 
@@ -39,12 +40,12 @@ export class Lease {
 
   constructor(
     private readonly rules: PoolRules,
-    private readonly takeWorker: () => PooledWorker,
+    private readonly takeWorker: (confined: Confinement | undefined) => PooledWorker,
   ) {}
 
   /** A worker runs one call at a time. A call that is cancelled while it waits its turn is never sent. */
-  call(call: Call, method: string, params: object | undefined): Promise<unknown> {
-    const request = new QueuedRequest(call);
+  call(call: Call, method: string, params: object | undefined, confined?: Confinement): Promise<unknown> {
+    const request = new QueuedRequest(call, confined);
     this.#calls++;
     const outcome = this.#queue.then(() => this.#run(request, method, params));
     const dequeue = (): void => {
@@ -55,13 +56,13 @@ export class Lease {
     return Promise.race([outcome, request.dropped]);
   }
 
-  async kill(session: SessionState, replace: boolean): Promise<KillOutcome> {
+  async kill(session: SessionState, replace: boolean, confined?: Confinement): Promise<KillOutcome> {
     const { worker } = this;
     const notices = this.pendingNotices.get(session)?.splice(0) ?? [];
     this.#crashTimes = [];
     if (worker) this.#lose(worker, "was killed on request.", session);
     await worker?.stop(true);
-    if (replace) await this.#bind().ready;
+    if (replace) await this.#bind(confined).ready;
     return { killed: worker !== undefined, wasStarting: worker !== undefined && !worker.connection, notices };
   }
 
@@ -74,12 +75,13 @@ export class Lease {
   }
 
   async #run(request: QueuedRequest, method: string, params: object | undefined): Promise<unknown> {
-    const { call } = request;
+    const { call, confined } = request;
     if (this.worker?.connection?.isUsable === false) await this.worker.connection.ended;
     if (request.reason) throw request.reason;
+    if (this.worker && this.worker.root !== confined?.root) this.#leaveRoot(this.worker);
     const notices = this.pendingNotices.get(call.session)?.splice(0) ?? [];
     if (notices.length > 0) throw failure("worker-lost", notices.join("\n"), "not-executed");
-    const worker = this.#bind();
+    const worker = this.#bind(confined);
     const connection = worker.connection ?? (await this.#waitForStart(call, worker));
     if (request.reason) throw request.reason;
     // A worker that died as it started has left its cause, which the first lines above tell.
@@ -139,7 +141,19 @@ export class Lease {
     );
   }
 
-  #bind(): PooledWorker {
+  #leaveRoot(worker: PooledWorker): void {
+    const place = `confined to ${worker.root ?? "no workspace"}`;
+    if (this.rules.shared)
+      throw failure(
+        "confined",
+        `${worker.title} serves every session, and is ${place}. Start the server with a --workspace that holds all their roots.`,
+        "not-executed",
+      );
+    this.#lose(worker, `was ${place}, and was stopped since the session's root has moved.`);
+    void worker.stop();
+  }
+
+  #bind(confined: Confinement | undefined): PooledWorker {
     if (this.worker?.isUsable || this.worker?.connection) return this.worker;
     // A handler may outlive its session, and nothing would ever stop a worker that it took then.
     if (this.#isReleased) throw failure("worker-lost", "The session has ended.", "not-executed");
@@ -150,7 +164,7 @@ export class Lease {
       const message = `The circuit breaker is open: this session's workers crashed ${crashes} times in ${seconds} s. It closes in ${wait} s, or when the worker is killed on request.`;
       throw failure("breaker-open", message, "not-executed");
     }
-    const worker = this.takeWorker();
+    const worker = this.takeWorker(confined);
     worker.onCrash = (cause) => {
       if (this.worker === worker && !this.rules.excusesCrash?.(worker.details)) this.#crashTimes.push(Date.now());
       this.#lose(worker, cause);
@@ -208,7 +222,10 @@ class QueuedRequest {
   readonly dropped: Promise<never>;
   readonly end: () => void;
 
-  constructor(readonly call: Call) {
+  constructor(
+    readonly call: Call,
+    readonly confined: Confinement | undefined,
+  ) {
     let drop: (reason: Error) => void;
     this.dropped = new Promise((_, reject) => (drop = reject));
     const stop = async (reason: Error): Promise<void> => {

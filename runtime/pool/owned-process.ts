@@ -4,7 +4,8 @@ import fs from "node:fs";
 import type { Socket } from "node:net";
 import path from "node:path";
 import type { Core } from "../core/core.js";
-import { errorCode, ToolError } from "../contract/errors.js";
+import { errorCode, isToolError, ToolError } from "../contract/errors.js";
+import type { Confinement } from "../sandbox/confinement.js";
 import { programToStart } from "../system/programs.js";
 import { killTrees } from "./kill-trees.js";
 
@@ -20,6 +21,8 @@ type Parent = Pick<Core, "env"> & { definition: Pick<Core["definition"], "settin
 export interface OwnedOptions extends Pick<SpawnOptions, "cwd" | "stdio" | "serialization"> {
   /** Added to the server's own variables, which come without its token and secrets. Undefined removes one. */
   env?: Readonly<Record<string, string | undefined>>;
+  /** With one, it gets none of the server's variables but those that this passes. */
+  confinement?: Confinement;
 }
 
 /** Waits for the server to die, and then kills what it left. There is one for the whole process. */
@@ -65,16 +68,22 @@ let sharedWatchdog: Watchdog | undefined;
 export async function spawnStarted(
   parent: Parent,
   command: readonly string[],
-  options?: OwnedOptions,
+  { confinement, ...options }: OwnedOptions = {},
 ): Promise<ChildProcess> {
   if (!sharedWatchdog) {
     const program = await (await import("#standalone/watchdog")).default();
     sharedWatchdog ??= new Watchdog(program);
   }
-  return new Promise<ChildProcess>((resolve, reject) => {
-    const child = spawnOwned(sharedWatchdog!, parent, command, options);
-    child.once("spawn", () => resolve(child)).on("error", reject);
-  }).catch((cause: unknown) => {
+  const start = (words: readonly string[], own: OwnedOptions): Promise<ChildProcess> =>
+    new Promise((resolve, reject) => {
+      const child = spawnOwned(sharedWatchdog!, words, { ...options, ...own });
+      child.once("spawn", () => resolve(child)).on("error", reject);
+    });
+  const starting = confinement
+    ? confinement.start(command, options, start)
+    : start(command, { env: { ...publicEnvironment(parent), ...options.env } });
+  return starting.catch((cause: unknown) => {
+    if (isToolError(cause)) throw cause;
     const problem = START_FAULTS.get(errorCode(cause)) ?? `cannot be started (${errorCode(cause)})`;
     throw new ToolError(`The program "${command[0]}" ${problem}.`, { code: "no-program", cause });
   });
@@ -82,12 +91,11 @@ export async function spawnStarted(
 
 function spawnOwned(
   watchdog: Watchdog,
-  parent: Parent,
   [program = "", ...args]: readonly string[],
-  options: OwnedOptions = {},
+  options: OwnedOptions,
 ): ChildProcess {
   const mark = `${watchdog.mark}${++watchdog.started}.`;
-  const env = { ...publicEnvironment(parent), ...options.env, [MARK_VARIABLE]: mark };
+  const env = { ...options.env, [MARK_VARIABLE]: mark };
   const child = childProcess.spawn(programToStart(program, env), args, {
     ...options,
     env,

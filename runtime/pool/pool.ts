@@ -1,15 +1,18 @@
 import type { Call } from "../core/pipeline/call.js";
-import type { KillOutcome, PoolParts, PoolStatus, WorkerLaunch, WorkerStatus } from "./workers.js";
+import type { KillOutcome, PoolParts, PoolStatus, WorkerStatus } from "./workers.js";
 
 import type { Principal } from "../contract/principal.js";
 import { errorMessage } from "../contract/errors.js";
 import type { SessionState } from "../core/session.js";
-import { PooledWorker } from "./pooled-worker.js";
+import type { Confinement } from "../sandbox/confinement.js";
+import { type Launch, PooledWorker } from "./pooled-worker.js";
 import { failure, type PoolRules, Lease } from "./lease.js";
 
 export interface Launcher {
   /** A spare is for nobody yet. */
-  launch(principal: Principal | undefined): Promise<WorkerLaunch>;
+  launch(principal: Principal | undefined, confined: Confinement | undefined): Promise<Launch>;
+  /** Stated if its workers are confined. */
+  sandbox?: { ahead: Confinement; of(call: Call, isShared: boolean): Promise<Confinement> };
   /** What the launch takes from the caller. */
   identityOf(principal: Principal): string;
 }
@@ -20,21 +23,27 @@ export class Pool {
   readonly #identities = new WeakMap<Lease, string>();
   #spares: PooledWorker[] = [];
   #made = 0;
+  /** A running process cannot be given another root, so spares get the one that was wanted last. */
+  #forSpares: Confinement | undefined;
 
   constructor(
     private readonly parts: PoolParts,
     private readonly name: string,
     private readonly rules: PoolRules,
     private readonly launcher: Launcher,
-  ) {}
+  ) {
+    this.#forSpares = launcher.sandbox?.ahead;
+  }
 
-  call(call: Call, method: string, params: object | undefined): Promise<unknown> {
+  async call(call: Call, method: string, params: object | undefined): Promise<unknown> {
+    const confined = this.launcher.sandbox && (await this.launcher.sandbox.of(call, this.rules.shared));
     call.throwIfEnded();
-    return this.#leaseOf(call).call(call, method, params);
+    return this.#leaseOf(call).call(call, method, params, confined);
   }
 
   async kill(call: Call, replace: boolean): Promise<KillOutcome> {
-    const outcome = await this.#leaseOf(call).kill(call.session, replace);
+    const confined = replace ? await this.launcher.sandbox?.of(call, this.rules.shared) : undefined;
+    const outcome = await this.#leaseOf(call).kill(call.session, replace, confined);
     this.warm();
     return outcome;
   }
@@ -58,7 +67,7 @@ export class Pool {
   warm(): void {
     const max = this.rules.shared ? 1 : this.rules.max;
     while (!this.parts.lifecycle.isClosing && this.#liveSpares().length < this.rules.spares && this.#size < max) {
-      const spare = this.#make();
+      const spare = this.#make(this.#forSpares);
       spare.ready.catch((error: unknown) =>
         this.parts.log.write("debug", "worker.spare-failed", { pool: this.name, error: errorMessage(error) }),
       );
@@ -82,12 +91,13 @@ export class Pool {
     return this.#spares;
   }
 
-  #make(principal?: Principal): PooledWorker {
+  #make(confined: Confinement | undefined, principal?: Principal): PooledWorker {
     return new PooledWorker(
       this.parts,
       this.name,
       ++this.#made,
-      () => this.launcher.launch(principal),
+      confined?.root,
+      () => this.launcher.launch(principal, confined),
       this.rules.onStatus,
     );
   }
@@ -95,7 +105,7 @@ export class Pool {
   #leaseOf({ session, caller: { principal } }: Call): Lease {
     const identity = this.launcher.identityOf(principal);
     const holder = this.rules.shared ? "shared" : session;
-    const lease = this.#leases.get(holder) ?? new Lease(this.rules, () => this.#take(principal));
+    const lease = this.#leases.get(holder) ?? new Lease(this.rules, (confined) => this.#take(principal, confined));
     // A session outlasts its tokens, and a later one may name another tenant.
     if ((this.#identities.get(lease) ?? identity) !== identity)
       throw failure(
@@ -117,8 +127,10 @@ export class Pool {
     return lease;
   }
 
-  #take(principal: Principal): PooledWorker {
+  #take(principal: Principal, confined: Confinement | undefined): PooledWorker {
     if (this.parts.lifecycle.isClosing) throw failure("worker-lost", "The server is shutting down.", "not-executed");
+    if (confined?.root !== this.#forSpares?.root) for (const spare of this.#spares.splice(0)) void spare.stop(true);
+    this.#forSpares = confined;
     const spare = this.#liveSpares().shift();
     if (!spare && this.#size >= this.rules.max) {
       throw failure(
@@ -129,6 +141,6 @@ export class Pool {
     }
     // The next spare should not compete with the call that is waiting for this one.
     if (this.rules.spares > 0) setTimeout(() => this.warm(), 20).unref();
-    return spare ?? this.#make(principal);
+    return spare ?? this.#make(confined, principal);
   }
 }

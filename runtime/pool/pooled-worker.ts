@@ -1,9 +1,12 @@
-import type { PoolParts, WorkerLaunch, WorkerPlan } from "./workers.js";
+import type { Duplex } from "node:stream";
+import type { PoolParts, WorkerPlan } from "./workers.js";
 
 import { ToolError } from "../contract/errors.js";
 import type { JsonObject } from "../contract/json.js";
 import { WorkerConnection } from "./connection.js";
-import { spawnStarted } from "./owned-process.js";
+import { type OwnedOptions, spawnStarted } from "./owned-process.js";
+
+export type Launch = ({ command: readonly string[] } & OwnedOptions) | { stream: Duplex };
 
 /** One worker, from the moment that it is wanted. It counts against the pool's size while it is still starting. */
 export class PooledWorker {
@@ -19,7 +22,9 @@ export class PooledWorker {
     private readonly parts: PoolParts,
     readonly poolName: string,
     readonly id: number,
-    launch: () => WorkerLaunch | Promise<WorkerLaunch>,
+    /** The root that it is confined to. */
+    readonly root: string | undefined,
+    launch: () => Promise<Launch>,
     private readonly onStatus: WorkerPlan["onStatus"],
   ) {
     this.ready = this.#start(launch);
@@ -44,11 +49,13 @@ export class PooledWorker {
     await this.connection?.stop(isUrgent);
   }
 
-  async #start(launch: () => WorkerLaunch | Promise<WorkerLaunch>): Promise<WorkerConnection> {
+  async #start(launch: () => Promise<Launch>): Promise<WorkerConnection> {
     const { parts } = this;
     const plan = await launch();
     const peer =
-      "stream" in plan ? plan.stream : await spawnStarted(parts, plan.command, { env: plan.env, cwd: parts.cwd });
+      "stream" in plan
+        ? plan.stream
+        : await spawnStarted(parts, plan.command, { env: plan.env, cwd: plan.cwd, confinement: plan.confinement });
     this.connection = new WorkerConnection(
       parts,
       peer,

@@ -5,6 +5,8 @@ import type { WorkerEntry, WorkerModule } from "../contract/definition.js";
 import type { Core } from "../core/core.js";
 import type { OwnedOptions } from "./owned-process.js";
 import type { CallPlugin } from "../core/pipeline/plugin.js";
+import { SANDBOX } from "../sandbox/access.js";
+import type { Sandbox } from "../sandbox/sandbox.js";
 import type { Call } from "../core/pipeline/call.js";
 
 /** One pool, as the calling session sees it. */
@@ -42,7 +44,14 @@ export interface WorkerStatus {
 }
 
 /** How to get one worker: a program to start, or a stream to a process that is not the server's to kill. */
-export type WorkerLaunch = { command: readonly string[]; env?: OwnedOptions["env"] } | { stream: Duplex };
+export type WorkerLaunch =
+  | {
+      command: readonly string[];
+      env?: OwnedOptions["env"];
+      /** Absolute paths that it gets if it is confined. The default is to read the `cacheFolder`. */
+      sandbox?: { read?: readonly string[]; write?: readonly string[] };
+    }
+  | { stream: Duplex };
 
 /** What a worker's `setup` returns. Each member replaces the spec's. */
 export interface WorkerPlan {
@@ -50,8 +59,8 @@ export interface WorkerPlan {
   max?: number;
   idle?: number;
   shared?: boolean;
-  /** Called for each new worker. A `ToolError` reaches the client. */
-  launch?: () => WorkerLaunch | Promise<WorkerLaunch>;
+  /** Called for each new worker. A `ToolError` reaches the client. `confined` is given for one in the sandbox. */
+  launch?: (confined?: { root: string | undefined }) => WorkerLaunch | Promise<WorkerLaunch>;
   /** Gets the members of each `status` notification, from any worker. */
   onStatus?: (sent: WorkerStatus["details"]) => void;
   /** Called at each crash of a session's worker, with its last details. True keeps the crash from the breaker's count. */
@@ -76,7 +85,7 @@ export type WorkerSetup<Config = unknown> = (
 /** Starts a program, with no shell. `kill()` ends all that it started too, and none of it outlives the server. */
 export type Spawn = (
   command: readonly string[],
-  options?: Omit<OwnedOptions, "serialization">,
+  options?: Omit<OwnedOptions, "serialization" | "confinement">,
 ) => Promise<ChildProcess>;
 
 /** Spares start after the client's first requests have been answered. */
@@ -85,15 +94,17 @@ const WARM_UP_DELAY_MS = 100;
 export interface PoolParts extends Pick<Core, "definition" | "env" | "settings" | "limits" | "log" | "lifecycle"> {
   /** Where workers start. */
   cwd: string | undefined;
+  sandbox: Sandbox | undefined;
 }
 
 export function workerPools(
-  core: Omit<PoolParts, "cwd"> & Pick<Core, "modules" | "catalog">,
+  core: Omit<PoolParts, "cwd" | "sandbox"> & Pick<Core, "modules" | "catalog">,
   cwd: string | undefined,
+  loadSandbox?: () => Promise<Sandbox>,
 ): CallPlugin & { warm: () => void } {
   const entries = core.definition.workers ?? [];
   const poolOf = core.modules.loader(async (module: WorkerModule, entry: WorkerEntry) =>
-    (await import("./index.js")).createPool({ ...core, cwd }, entry, module),
+    (await import("./index.js")).createPool({ ...core, cwd, sandbox: await loadSandbox?.() }, entry, module),
   );
   const handle = (call: Call, entry: WorkerEntry): Worker => ({
     call: async (method, params) => (await poolOf(entry)).call(call, method, params) as Promise<never>,
@@ -106,13 +117,16 @@ export function workerPools(
       poolOf(entry).catch((error: unknown) => core.log.failure("worker.setup-failed", error));
   };
   return {
-    context: () => ({
-      workers: (call, owner) =>
-        Object.fromEntries(
-          entries.flatMap((entry) => (entry.owner === owner ? [[entry.name, handle(call, entry)]] : [])),
-        ),
-      spawn: () => spawn,
-    }),
+    async context() {
+      const sandbox = await loadSandbox?.();
+      return {
+        workers: (call, owner) =>
+          Object.fromEntries(
+            entries.flatMap((entry) => (entry.owner === owner ? [[entry.name, handle(call, entry)]] : [])),
+          ),
+        spawn: (call) => (sandbox ? Object.assign(spawn.bind(undefined), { [SANDBOX]: { sandbox, call } }) : spawn),
+      };
+    },
     warm() {
       const served = entries.filter((entry) => core.catalog.isInServedGroup(entry));
       if (served.length > 0) setTimeout(() => served.forEach(warmOne), WARM_UP_DELAY_MS).unref();

@@ -5,15 +5,23 @@ import type { Catalog } from "../core/catalog.js";
 import type { Core } from "../core/core.js";
 import type { PathGuard } from "../core/pipeline/guards.js";
 import type { Secrets } from "../core/secrets.js";
-import { pathOfUri, type Root, realFolder, type ServerRoot } from "./roots.js";
+import { realPath } from "./real-path.js";
+import { namedRoots, pathOfUri, type Root, realFolder, type ServerRoot } from "./roots.js";
 import { ReadOnlyWorkspace, Workspace, type WorkspaceHost } from "./workspace.js";
+
+/** What a sandbox adds to the workspace's own guards. */
+export interface WorkspaceLimits {
+  checkRoot(call: Call, root: string): Promise<void>;
+  checkWrite(call: Call, file: string): Promise<void>;
+}
 
 export class CallWorkspaces {
   readonly #own = new WeakMap<Call, ReadOnlyWorkspace>();
 
   constructor(
-    private readonly core: Pick<Core, "catalog" | "secrets">,
+    private readonly core: Pick<Core, "catalog">,
     private readonly serverRoot: ServerRoot | undefined,
+    private readonly limits?: WorkspaceLimits,
   ) {}
 
   readonly guardPaths: PathGuard = (call) => {
@@ -32,28 +40,42 @@ export class CallWorkspaces {
     return new Workspace(this.#hostOf(call));
   }
 
-  async #isMaskedCopy(call: Call, ...copy: Parameters<Secrets["isMaskedCopy"]>): Promise<boolean> {
-    for (const secrets of [this.core.secrets, ...(call.session.maskedSecrets ?? [])])
-      if (await secrets.isMaskedCopy(...copy)) return true;
-    return false;
-  }
-
   #hostOf(call: Call): WorkspaceHost {
     return {
       get session() {
         return call.session;
       },
       serverRoot: this.serverRoot,
-      secrets: { isMaskedCopy: (data, readOld) => this.#isMaskedCopy(call, data, readOld) },
-      notify: (notice) => call.onEnd((result) => result?.content.push(plainText(notice))),
-      callerRoot: () => callerRoot(call),
+      secrets: { isMaskedCopy: (data, readOld) => isMaskedCopy(call, data, readOld) },
+      notify: (notice) => notify(call, notice),
+      checkRoot: (root) => this.limits?.checkRoot(call, root),
+      checkWrite: (file) => this.limits?.checkWrite(call, file),
+      callerRoot: () => findCallerRoot(call),
       rootAdvice: () => rootAdvice(call, this.core.catalog),
       throwIfEnded: () => call.throwIfEnded(),
     };
   }
 }
 
-async function callerRoot(call: Call): Promise<Root | undefined> {
+export async function isMaskedCopy(call: Call, ...copy: Parameters<Secrets["isMaskedCopy"]>): Promise<boolean> {
+  for (const secrets of [call.secrets, ...(call.session.maskedSecrets ?? [])])
+    if (await secrets.isMaskedCopy(...copy)) return true;
+  return false;
+}
+
+export function notify(call: Call, notice: string): void {
+  call.onEnd((result) => result?.content.push(plainText(notice)));
+}
+
+/** All the folders that the client itself has named. */
+export async function clientFolders({ caller, questions, session }: Call): Promise<string[]> {
+  const named = namedRoots.get(session) ?? caller.folder;
+  const offered = named === undefined && caller.supports("roots") ? await questions.roots() : [];
+  const folders = [named ?? [], offered.flatMap((root) => pathOfUri(root.uri) ?? [])].flat();
+  return Promise.all(folders.map((folder) => realPath(folder)));
+}
+
+export async function findCallerRoot(call: Call): Promise<Root | undefined> {
   if (call.caller.folder !== undefined) return { path: realFolder(call.caller.folder), source: "cwd" };
   if (!call.caller.supports("roots")) return undefined;
   const folder = (await call.questions.roots()).map((root) => pathOfUri(root.uri)).find(Boolean);

@@ -14,6 +14,9 @@ export interface Root {
 
 export type ServerRoot = Root & { source: "explicit" | "env" };
 
+/** The root that each session's client named as it connected, which no model chose. */
+export const namedRoots = new WeakMap<object, string>();
+
 export function serverRoot(explicit: string | undefined, variable: string | undefined): ServerRoot | undefined {
   const folder = explicit ?? (variable || undefined);
   if (folder === undefined) return undefined;

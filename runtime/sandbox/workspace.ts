@@ -21,6 +21,11 @@ export interface WorkspaceHost {
   readonly secrets?: Pick<Secrets, "isMaskedCopy">;
   /** Adds a sentence to the call's result. */
   notify?(notice: string): void;
+  /** Each rejects a real path that the sandbox rules out. */
+  checkRoot?(root: string): Promise<void> | undefined;
+  checkWrite?(file: string): Promise<void> | undefined;
+  /** For a workspace in another process than the server's. */
+  readonly withLock?: (file: string, work: () => Promise<void>) => Promise<void>;
 }
 
 export interface FolderEntry {
@@ -59,8 +64,9 @@ export class ReadOnlyWorkspace {
   /** Moves this session's root, and returns its real path. */
   async setRoot(folder: string): Promise<string> {
     const base = path.isAbsolute(folder) ? "" : ((await this.findRoot())?.path ?? "");
-    this.#host.session.root = sessionRoot(path.resolve(base, folder), this.#host.serverRoot);
-    return this.#host.session.root;
+    const root = sessionRoot(path.resolve(base, folder), this.#host.serverRoot);
+    await this.#host.checkRoot?.(root);
+    return (this.#host.session.root = root);
   }
 
   /** Lets this session read under another folder too. */
@@ -144,7 +150,9 @@ export class Workspace extends ReadOnlyWorkspace {
   /** The real absolute path of something that may be written. */
   async resolveForWrite(file: string): Promise<string> {
     const root = await this.root();
-    return confine(file, await follow(root, file), [root]);
+    const real = confine(file, await follow(root, file), [root]);
+    await this.#host.checkWrite?.(real);
+    return real;
   }
 
   /** Replaces a file in one step, keeps its mode, and makes missing folders. */
@@ -183,7 +191,7 @@ export class Workspace extends ReadOnlyWorkspace {
   async #writing(file: string, write: (real: string) => Promise<void>): Promise<void> {
     const real = await this.resolveForWrite(file);
     try {
-      await withFileLock(real, () => {
+      await (this.#host.withLock ?? withFileLock)(real, () => {
         // The client has been told that a call which timed out or was refused is over.
         this.#host.throwIfEnded();
         return write(real);

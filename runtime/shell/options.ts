@@ -11,6 +11,7 @@ export function serverOptions(line: CommandLine, definition: ServerDefinition): 
   const given: GivenFlags = {
     has: (name) => line.flags.has(name),
     last: (name) => line.flags.get(name)?.at(-1),
+    all: (name) => line.flags.get(name),
     list: (name) => line.flags.get(name)?.flatMap(splitList),
   };
   const limits = SERVER_FLAGS.flatMap(({ name, limit }) =>

@@ -20,6 +20,7 @@ export async function serve(definition: ServerDefinition, line: CommandLine): Pr
   const dev = await devServer();
   const assembly = assemble(definition, options, dev?.plugin);
   assembly.modules.before(() => guardProcess(assembly.log));
+  if (dev) await assembly.ready?.();
   const host = hostOf(assembly, options);
   const listener = dev ? host.add(await dev.listen(host.dispatcher, start, options)) : await host.listen(start);
 

@@ -59,7 +59,7 @@ export class Host implements Server {
   /** `onStarted` is called once the first transport listens. */
   constructor(
     readonly dispatcher: Dispatcher,
-    private readonly core: Pick<Core, "modules" | "lifecycle">,
+    private readonly core: Pick<Core, "modules" | "lifecycle"> & { ready?: () => Promise<void> },
     private readonly options: HttpOptions,
     private readonly onStarted: () => void,
   ) {}
@@ -104,6 +104,7 @@ export class Host implements Server {
 
   async listen({ transport = "http", host = DEFAULT_HOST, port }: StartOptions = {}): Promise<Listener> {
     if (this.#stopping) throw new Error("This server has been stopped. Create a new one.");
+    if (this.core.ready) await this.core.ready();
     let listener: Listener;
     if (transport === "stdio") listener = serveStdio(this.dispatcher, this.core.modules);
     else {

@@ -11,6 +11,7 @@ import { mockApi, sendJson } from "../support/mock-api.js";
 import { startPostgres } from "../support/postgres.mjs";
 import { isRunning } from "../support/processes.js";
 import { EMBEDDING, makeFolder, read, ROOT, run, snapshot, TSX } from "../support/project.js";
+import { hasSandbox } from "../support/sandbox.js";
 import { forThisTest, listen } from "../support/server.js";
 import { connect, dial, errorCodeOf, STATELESS, textOf } from "../support/wire.js";
 import { CAN_RUN, GROUPS } from "./groups.js";
@@ -160,10 +161,10 @@ describe.for([
   ["dist/server.js", []],
   ["serve.ts", TSX],
 ])("a project's backends, from %s", ([file, flags]) => {
-  async function start(base, more) {
+  async function start(base, more, args = []) {
     const peer = forThisTest(await listen(bundled, "http", ["--groups", "files", "--workspace", project]));
     const settings = { MCP_PROJECT_ROOT: project, BASE: base, PEER: peer.url };
-    return connect([...flags, file], { cwd: project, env: { ...env, ...settings, ...more } });
+    return connect([...flags, file], { cwd: project, args, env: { ...env, ...settings, ...more } });
   }
 
   test("a command, a request, a worker, an isolated handler and another server", async () => {
@@ -178,6 +179,13 @@ describe.for([
     expect(
       (await wire.request("prompts/get", { name: "greet", arguments: { name: "Ada" } })).messages[0].content.text,
     ).toBe("Greet Ada.");
+  });
+
+  test.runIf(hasSandbox)("the same in the sandbox", async () => {
+    const wire = await start((await mockApi()).url, {}, ["--sandbox"]);
+    expect(textOf(await wire.call("print"))).toContain("42");
+    expect(await wire.data("echo", { word: "hi" })).toMatchObject({ word: "hi" });
+    expect((await wire.data("apart")).pid).toBe(2);
   });
 
   test("the watchdog ends the worker of a server that is killed", async () => {
@@ -250,7 +258,7 @@ test("a bundled group's threads start under tsx", async () => {
   expect((await wire.data("clgrep-search", { pattern: "one" })).matches).toMatchObject([{ file: "a.lisp" }]);
 });
 
-test.runIf(hasRedis && hasPostgres && hasSqlite && Object.values(CAN_RUN).every(Boolean))(
+test.runIf(hasRedis && hasSandbox && hasPostgres && hasSqlite && Object.values(CAN_RUN).every(Boolean))(
   "no file of any dist/ is left that never ran",
   () => {
     // The watchdog takes no preload, so its own test shows that it ran.

@@ -8,6 +8,7 @@ import {
   type Hint,
   isObject,
   type JsonObject,
+  type ListedPolicy,
   type SchemaObject,
   UsageError,
 } from "toolwright/internal/compiler";
@@ -33,6 +34,7 @@ export interface ToolEntry extends Entry {
   aliases?: string[];
   fieldAliases?: Record<string, string>;
   allowDash?: string[];
+  sandbox?: ListedPolicy[];
   /** Absent from a catalog of 0.1.0. */
   backend?: { kind: string } & Partial<Behavior>;
   cli?: string;

@@ -5,11 +5,12 @@ import type { Catalog, ToolEntry } from "./catalog.js";
 import { about, type Change, missingFrom, type Verdict, noted, when } from "./change.js";
 import { entryChanges, offerChanges } from "./entries.js";
 import { followRenames } from "./renamed-fields.js";
+import { sandboxChanges } from "./sandbox.js";
 import { guardChanges, receivedChanges, sentChanges } from "./schemas.js";
 
 /** `annotations` only repeats the hints. */
 const HANDLED =
-  "inputSchema outputSchema guardedInput hints annotations aliases fieldAliases cli timeout opensSession outputFile task allowDash backend".split(
+  "inputSchema outputSchema guardedInput hints annotations aliases fieldAliases cli timeout opensSession outputFile task allowDash sandbox backend".split(
     " ",
   );
 
@@ -68,6 +69,7 @@ function toolChanges(older: ToolEntry, newer: ToolEntry, catalog: Catalog): Chan
       noted("unsafe", `"${name}" may now be an option of its program.`),
     ),
     ...behaviorChanges(older, newer),
+    ...sandboxChanges(older.sandbox, newer.sandbox),
     ...hintChanges(older.hints, newer.hints),
     ...when(startsWriting, "unsafe", 'with "outputFile" it can write, and is no longer announced as read-only.'),
     ...when(changesSessions, "breaking", `it ${newer.opensSession ? "now opens" : "no longer opens"} a session.`),

@@ -4,6 +4,7 @@ import path from "node:path";
 
 const CORES_KEPT = 4;
 const ABANDONED_DRAFT_MS = 3_600_000;
+const UNUSED_MS = 30 * 86_400_000;
 
 /** False if there is no such file. */
 export function markUsed(file: string): boolean {
@@ -24,6 +25,12 @@ export async function pruneCores(folder: string): Promise<void> {
     ({ file, used }) => file.endsWith(".draft") && Date.now() - used > ABANDONED_DRAFT_MS,
   );
   await Promise.all([...cores, ...drafts].map(({ file }) => remove(file)));
+}
+
+export async function pruneUnused(folder: string): Promise<void> {
+  const isOld = (file: string): boolean =>
+    Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()) > UNUSED_MS;
+  await Promise.all((await filesIn(folder)).filter(isOld).map(remove));
 }
 
 /** Each worker has a folder whose name starts with its process id. */

@@ -1,6 +1,7 @@
 // Requests to the session's Lisp image.
 import { type ReadOnlyContext, ToolError } from "toolwright/runtime";
 import type { Config } from "../../../generated/types.js";
+import { mayShareFolder } from "./confined.js";
 import { findDefinitionFiles } from "./definition-files.js";
 import { initHookOf } from "./init-hook.js";
 import { isOn } from "./settings.js";
@@ -27,7 +28,7 @@ export async function askImage<Value>(ctx: LispContext, method: string, params: 
   });
   if (sources) {
     session.set(SOURCES_STAMP, sources.stamp);
-    for (const folder of sources.folders) {
+    for (const folder of sources.folders.filter((each) => mayShareFolder(config, each))) {
       try {
         workspace.allowRead(folder);
       } catch (error) {

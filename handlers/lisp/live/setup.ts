@@ -2,6 +2,7 @@ import path from "node:path";
 import type { WorkerSetup } from "toolwright/runtime";
 import type { Config } from "../../../generated/types.js";
 import { pruneCompiledFiles } from "./cache.js";
+import { confinedLaunch } from "./confined.js";
 import { coreProvider } from "./core.js";
 import { initHookOf } from "./init-hook.js";
 import { isShared, readCount, readSizes } from "./settings.js";
@@ -41,12 +42,16 @@ const setup: WorkerSetup<Config> = (config, context) => {
       hook?.noteStatus(sent);
     },
     excusesCrash: (details) => hook?.noteCrash(details) ?? false,
-    launch: async () => {
+    launch: async (confined) => {
       const { program, core } = await provideCore();
       void pruneCompiledFiles(compiledFiles);
+      const extra = confined && confinedLaunch(config, context.cacheFolder, core, confined.root);
+      // A confined worker's compiled files go into its temporary folder, and end with it.
+      const own = extra?.env ?? { TOOLWRIGHT_FASLS: compiledFiles };
       return {
         command: [program, "--core", core, "--noinform", "--disable-ldb", "--end-runtime-options"],
-        env: { ...Object.fromEntries(WITHHELD.map((name) => [name, undefined])), TOOLWRIGHT_FASLS: compiledFiles },
+        env: { ...Object.fromEntries(WITHHELD.map((name) => [name, undefined])), ...own },
+        sandbox: extra?.sandbox,
       };
     },
   };

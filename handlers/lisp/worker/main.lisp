@@ -53,7 +53,7 @@
   (load-user-setup)
   (setf sb-ext:*invoke-debugger-hook* 'end-failed-thread
         *readtable-for-loads* *readtable*)
-  (let ((folder (sb-ext:posix-getenv "TOOLWRIGHT_FASLS")))
+  (let ((folder (or (sb-ext:posix-getenv "TOOLWRIGHT_FASLS") (sb-ext:posix-getenv "TMPDIR"))))
     ;; The server deletes the folders of processes that are gone.
     (use-private-cache (merge-pathnames (format nil "~D-~A/" (sb-unix:unix-getpid) (subseq *image-id* 0 8))
                                         (native-folder folder)))))

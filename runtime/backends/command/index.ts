@@ -10,6 +10,8 @@ import type { CommandPlan, PlatformPlans } from "./plan.js";
 import { runProgram } from "./run.js";
 import { asText, fillText, fillValue, isAbsent, refuseValue, type Values } from "../../contract/placeholders.js";
 import { callOf } from "../../core/pipeline/context.js";
+import { filesOf, scriptOf } from "../../pool/launch-text.js";
+import { confineTool } from "../../sandbox/access.js";
 import type { ReadOnlyWorkspace } from "../../sandbox/workspace.js";
 import type { Backend } from "../backend.js";
 import { ToolError } from "../../contract/errors.js";
@@ -34,8 +36,12 @@ export const command: Backend<CommandTool> = async ({ plans, where }, parts) => 
     if (typeof first === "object" && "text" in first && !new ArgumentList(folder, []).add([first], values).words[0])
       refuseValue(first.text, "names the program, and has no value.");
     const stdin = plan.stdin && fillValue(plan.stdin, values);
+    const confinement = (await confineTool(ctx))?.needing({
+      code: [...(where ? [folder] : []), ...filesOf(plan.run, folder), ...scriptOf(plan.run)],
+    });
     const finished = await runProgram(parts, callOf(ctx), {
       words,
+      confinement,
       env: environmentOf(plan, values),
       cwd: await workingFolder(ctx.workspace, plan, folder, values),
       stdin: isAbsent(stdin) ? undefined : asText(stdin),
@@ -44,7 +50,9 @@ export const command: Backend<CommandTool> = async ({ plans, where }, parts) => 
     });
     const program = path.basename(words[0]!);
     const isSuccess = finished.wasStopped || (plan.exitCodes ?? [0]).includes(finished.exitCode ?? NaN);
-    if (!isSuccess) throw failureOf(program, finished, parts.secrets);
+    // The sandbox's own failure to start the program has an exit code that the spec may accept.
+    const neverRan = confinement && finished.exitCode !== 0 && /^(bwrap|sandbox-exec): /.test(finished.endOfStderr);
+    if (!isSuccess || neverRan) throw failureOf(program, finished, parts.secrets);
     return afterEffect(callOf(ctx), () => readOutput(program, plan, finished, parts.secrets));
   };
 };

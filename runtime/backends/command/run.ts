@@ -8,7 +8,7 @@ import { BoundedOutput } from "../bounded-output.js";
 /** How long a program has to remove its locks and temporary files. */
 const TERMINATION_MS = 300;
 
-export interface Launch extends Pick<OwnedOptions, "cwd" | "env"> {
+export interface Launch extends Pick<OwnedOptions, "cwd" | "env" | "confinement"> {
   words: readonly string[];
   stdin: string | undefined;
   maxBytes: number;
@@ -31,11 +31,11 @@ export async function runProgram(
   call: Call,
   launch: Launch,
 ): Promise<Finished> {
-  const { words, cwd, env, stdin } = launch;
+  const { words, cwd, env, stdin, confinement } = launch;
   const { cancellation } = call.caller;
   call.throwIfEnded();
   const stdio: OwnedOptions["stdio"] = [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe"];
-  const child = await spawnStarted(parts, words, { cwd, env, stdio });
+  const child = await spawnStarted(parts, words, { cwd, env, stdio, confinement });
   const closed = once(child, "close") as Promise<[number | null, string | null]>;
   const withdraw = cancellation.whenCancelled(() => terminate(child));
   if (cancellation.reason) terminate(child);

@@ -1,6 +1,7 @@
 // Calls in both directions between the server and an isolated handler's process.
 import util from "node:util";
 import { Interruption, isInterruption, isRpcError, isToolError, RpcError, ToolError } from "../../contract/errors.js";
+import { isObject } from "../../contract/json.js";
 
 type Remote = (...args: never[]) => unknown;
 
@@ -25,7 +26,8 @@ export class Channel {
   #closedBy: Error | undefined;
 
   constructor(private readonly wire: Wire) {
-    wire.on("message", (message: Message) => void this.#take(message));
+    // The other side may run a model's code, and send anything.
+    wire.on("message", (message: Message) => void (isObject(message) && this.#take(message)));
   }
 
   call<T>(name: string, ...args: unknown[]): Promise<T> {

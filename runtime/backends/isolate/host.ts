@@ -15,6 +15,7 @@ import { project } from "../../contract/schema/walk.js";
 import type { IsolatedCall, IsolatedOutcome } from "./index.js";
 import { openLogOutput } from "../../system/log-output.js";
 import { Channel } from "./channel.js";
+import { ownWorkspace } from "./own-workspace.js";
 
 const READS = ["findRoot", "root", "setRoot", "resolve", "relative", "readFile", "readText", "list"];
 
@@ -44,7 +45,7 @@ export function host(module: IsolatedModule): void {
       services ??= new Services(() => call.fixed.config as JsonObject, log);
       const handler = await module.handler();
       const ctx = {
-        ...remoteContext(channel, call),
+        ...remoteContext(channel, call, abort.signal),
         signal: abort.signal,
         services: module.setups && (await services.get(module.setups)),
       };
@@ -76,6 +77,7 @@ function outcomeOf({ output }: IsolatedModule, returned: unknown): IsolatedOutco
 function remoteContext(
   channel: Channel,
   call: IsolatedCall,
+  signal: AbortSignal,
 ): Record<Exclude<keyof Context, "signal" | "services">, unknown> {
   const remote =
     (...path: string[]) =>
@@ -114,13 +116,15 @@ function remoteContext(
   });
   return {
     ...call.fixed,
-    workspace: {
-      ...members(READS, "workspace"),
-      ...(call.mayWrite && writing),
-      allowRead: unawaited("workspace", "allowRead"),
-      stat: async (file: string) =>
-        fs.statSync((await remote("workspace", "resolve")(file)) as string, { throwIfNoEntry: false }),
-    },
+    workspace: call.isConfined
+      ? ownWorkspace(channel, remote, call.mayWrite, signal)
+      : {
+          ...members(READS, "workspace"),
+          ...(call.mayWrite && writing),
+          allowRead: unawaited("workspace", "allowRead"),
+          stat: async (file: string) =>
+            fs.statSync((await remote("workspace", "resolve")(file)) as string, { throwIfNoEntry: false }),
+        },
     session: {
       id: call.session.id,
       get: (key: string) => values.get(key),

@@ -1,17 +1,20 @@
 // `isolate: true`, in the server: runs a handler in a pooled Node process, and serves its `ctx` from here.
 import type { ChildProcess } from "node:child_process";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { result } from "../../contract/content.js";
 import { UnusableResult } from "../../core/pipeline/tool-result.js";
 import { callOf } from "../../core/pipeline/context.js";
 import type { Context } from "../context.js";
 import type { BackendParts } from "../../core/pipeline/invoke.js";
-import type { Database } from "../../contract/database.js";
 import type { Lazy, PackedFiles } from "../../contract/definition.js";
 import { ToolError } from "../../contract/errors.js";
 import { describeExit, spawnStarted, tailOf } from "../../pool/owned-process.js";
 import { unpackProgram } from "../../pool/program-file.js";
+import { confineTool } from "../../sandbox/access.js";
+import type { Confinement } from "../../sandbox/confinement.js";
 import { Channel } from "./channel.js";
+import { codeOf, confinedConfig, serveConfined } from "./confined.js";
+import { type Peer, serve } from "./serve.js";
 
 /** Calls past this many processes of one tool wait for a free one. */
 const MAX_PROCESSES = 8;
@@ -26,6 +29,7 @@ export interface IsolatedCall {
   fixed: Pick<Context, "call" | "config" | "principal" | "groups">;
   session: { id: string; values: Map<string, unknown> };
   mayWrite: boolean;
+  isConfined: boolean;
   workers: string[];
   databases: string[];
 }
@@ -37,11 +41,9 @@ export interface IsolatedOutcome {
   problem?: string;
 }
 
-interface Isolate {
+interface Isolate extends Peer {
   child: ChildProcess;
-  channel: Channel;
-  /** Clean-ups that sessions still have in this process. */
-  holds: number;
+  confinement: Confinement | undefined;
   idleTimer?: NodeJS.Timeout;
 }
 
@@ -90,7 +92,8 @@ class IsolatePool {
     let isolate: Isolate | undefined;
     try {
       ctx.signal.throwIfAborted();
-      isolate = this.#free.pop() ?? (await this.#start());
+      const confined = await confineTool(ctx);
+      isolate = this.#takeFree(confined) ?? (await this.#start(confined));
       clearTimeout(isolate.idleTimer);
       return await this.#runIn(isolate, input, ctx);
     } finally {
@@ -101,11 +104,27 @@ class IsolatePool {
     }
   }
 
+  /** A confined process serves only the root that it started in. */
+  #takeFree(confined: Confinement | undefined): Isolate | undefined {
+    for (const stale of this.#free.filter(({ confinement }) => confinement?.isIntact === false))
+      void this.#retire(stale);
+    const index = this.#free.findLastIndex(({ confinement }) => confinement?.root === confined?.root);
+    if (index >= 0) return this.#free.splice(index, 1)[0];
+    const spare = this.#all.size >= MAX_PROCESSES && this.#free.find(({ holds }) => holds === 0);
+    if (spare) void this.#retire(spare);
+    return undefined;
+  }
+
   async #runIn(isolate: Isolate, input: unknown, ctx: Context<unknown, unknown, string>): Promise<unknown> {
-    const { channel, child } = isolate;
+    const { channel, child, confinement } = isolate;
+    const { definition } = this.parts;
     const { session } = callOf(ctx);
     const id = ++this.#calls;
-    channel.offered.set(`ctx ${id}`, (path: string[], args: unknown[]) => serve(isolate, ctx, path, args));
+    channel.offered.set(`ctx ${id}`, (path: string[], args: unknown[]) =>
+      confinement
+        ? serveConfined(isolate, ctx, { definition, confinement }, path, args)
+        : serve(isolate, ctx, path, args),
+    );
     let killer: NodeJS.Timeout | undefined;
     const stop = (): void => {
       channel.call("abort", id).catch(() => {});
@@ -117,9 +136,15 @@ class IsolatePool {
       const call: IsolatedCall = {
         id,
         input,
-        fixed: { call: ctx.call, config: ctx.config, principal: ctx.principal, groups: ctx.groups },
+        fixed: {
+          call: ctx.call,
+          config: confinement ? confinedConfig(ctx, definition, confinement) : ctx.config,
+          principal: ctx.principal,
+          groups: ctx.groups,
+        },
         session: { id: session.id, values: new Map([...session.values].filter(([, value]) => canCross(value))) },
         mayWrite: "writeFile" in ctx.workspace,
+        isConfined: confinement !== undefined,
         workers: Object.keys(ctx.workers),
         databases: Object.keys(ctx.databases),
       };
@@ -133,19 +158,22 @@ class IsolatePool {
     }
   }
 
-  async #start(): Promise<Isolate> {
+  async #start(confined: Confinement | undefined): Promise<Isolate> {
     const { parts, memoryMb } = this;
     const loaders = process.execArgv.filter((flag, i, all) =>
       [flag, all[i - 1]].some((each) => /^--(import|require|loader)/.test(each ?? "")),
     );
     const program = await (await import("#standalone/isolate")).default();
-    const args = [program, await moduleUrlOf(this.source), String(memoryMb)];
+    const moduleUrl = await moduleUrlOf(this.source);
+    const args = [program, moduleUrl, String(memoryMb)];
+    const confinement = confined?.needing({ code: codeOf(program, fileURLToPath(moduleUrl), loaders) });
     const command = [process.execPath, ...loaders, `--max-old-space-size=${memoryMb}`, ...args];
     const child = await spawnStarted(parts, command, {
       stdio: ["ignore", "pipe", "pipe", "ipc"],
       serialization: "advanced",
+      confinement,
     });
-    const isolate = { child, channel: new Channel(child), holds: 0 };
+    const isolate = { child, channel: new Channel(child), holds: 0, confinement };
     const stderr = tailOf(child.stderr, 8000);
     for (const stream of [child.stdout!, child.stderr!])
       stream.setEncoding("utf8").on("data", (text: string) => parts.log.printed(text));
@@ -187,26 +215,6 @@ class IsolatePool {
     clearTimeout(killer);
     isolate.child.kill();
   }
-}
-
-/** Runs a member of the real `ctx`. Those that take a function get the name of one in the other process. */
-function serve(isolate: Isolate, ctx: Context<unknown, unknown, string>, path: string[], args: unknown[]): unknown {
-  const { channel } = isolate;
-  const name = path.join(".");
-  if (name === "workspace.update")
-    return ctx.workspace.update(args[0] as string, (old) => channel.call(args[1] as string, old));
-  if (name === "session.onEnd") {
-    isolate.holds++;
-    return void ctx.session.onEnd(() => channel.call(args[0] as string).finally(() => isolate.holds--));
-  }
-  const holder = path.slice(0, -1).reduce<object>((outer, key) => Reflect.get(outer, key) as object, ctx);
-  if (path[0] === "databases" && path[2] === "transaction") {
-    return (holder as Database).transaction(({ query }) => {
-      const offered = channel.offer(query);
-      return channel.call(args[0] as string, offered).finally(() => channel.offered.delete(offered));
-    });
-  }
-  return Reflect.apply(Reflect.get(holder, path.at(-1)!) as () => unknown, holder, args);
 }
 
 function canCross(value: unknown): boolean {

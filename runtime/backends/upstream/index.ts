@@ -1,16 +1,17 @@
 // The `upstream:` backend.
 import path from "node:path";
 import url from "node:url";
-import { fillLaunchList, fillLaunchMap, identityIn, type LaunchValues } from "../../pool/launch-text.js";
+import { filesOf, fillLaunchList, fillLaunchMap, identityIn, type LaunchValues } from "../../pool/launch-text.js";
 import { fillUrl, fillValue } from "../../contract/placeholders.js";
 import { result } from "../../contract/content.js";
 
+import { sandboxOf } from "../../sandbox/access.js";
 import type { Backend } from "../backend.js";
 import type { TextTemplate, UpstreamModule, ValueTemplate } from "../../contract/definition.js";
 import { ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
 import type { UpstreamTarget } from "./connect.js";
-import { upstreamFor } from "./of-session.js";
+import { sessionUpstream } from "./of-session.js";
 import { type UpstreamResult, upstreamTokens } from "./upstream.js";
 
 export interface Forwarding {
@@ -29,9 +30,20 @@ export const upstream: Backend<Forwarding> = async (forwarding) => {
   const texts = [module.url, ...(module.command ?? []), ...Object.values({ ...module.env, ...module.headers })];
   return async (input, ctx) => {
     const values = { config: ctx.config, principal: ctx.principal };
+    const access = module.command && sandboxOf(ctx);
+    const policy = access?.sandbox.policyOfShared(module.sandbox, module.usedBy);
+    const confined = policy && (await access!.sandbox.confine(policy, access!.call));
     // A session outlasts its tokens, and a later one may name another tenant.
-    const key = module.key + identityIn(texts, values);
-    const server = upstreamFor(ctx, key, module.name, () => targetOf(module, folder, values));
+    const key = module.key + identityIn(texts, values) + (confined?.root ?? "");
+    const target = (): UpstreamTarget => targetOf(module, folder, values);
+    const server = sessionUpstream(
+      ctx,
+      key,
+      module.name,
+      target,
+      async () => confined,
+      filesOf(module.command, folder),
+    );
     if (module.auth) upstreamTokens.set(ctx, await ctx.token(module.auth));
     const kept = Object.entries(input).filter(([name]) => !forwarding.usedFields?.includes(name));
     const stated = forwarding.with && (fillValue(forwarding.with, { ...values, input }) as JsonObject);

@@ -1,6 +1,7 @@
 // What is said of an entry, in the same words on its page and in its Markdown.
 import { commandLine, quoted } from "../../contract/quoting.js";
 import { type Hint, isHidden } from "../../contract/definition.js";
+import { policiesInWords } from "../../contract/sandbox-policy.js";
 import { type FieldRow, fieldRows } from "./field-rows.js";
 import { jsonText } from "./html.js";
 import type { CatalogTool, Example, Page, Site } from "./site.js";
@@ -37,13 +38,14 @@ export function factsOf(page: Page): Fact[] {
     facts.push(code("URI", uri), code("URI template", uriTemplate), code("Type", mimeType));
   }
   if (page.kind === "tool") {
-    const { cli, timeout } = page.entry;
+    const { cli, timeout, sandbox } = page.entry;
     facts.push(
       code("Command", cli),
       typeof timeout === "object"
         ? { label: "Timeout", words: "The seconds in", code: [timeout.field] }
         : { label: "Timeout", words: timeout === undefined ? "None" : `${timeout} s` },
       { label: "Task", words: taskInWords(page.entry) },
+      { label: "Sandbox", words: sandbox && policiesInWords(sandbox) },
     );
   }
   return facts.filter((fact) => fact.words ?? fact.code?.length);

@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import type { Hint, SettingEntry, ToolModule } from "../../contract/definition.js";
 import type { JsonObject } from "../../contract/json.js";
+import type { ListedPolicy } from "../../contract/sandbox-policy.js";
 import type { SchemaObject } from "../../contract/schema/types.js";
 
 export interface CatalogEntry {
@@ -34,6 +35,7 @@ export interface CatalogTool extends CatalogEntry {
   cli?: string;
   timeout?: ToolModule["timeout"];
   task?: { required?: boolean };
+  sandbox?: readonly ListedPolicy[];
   outputFile?: boolean;
   examples?: readonly Example[];
 }

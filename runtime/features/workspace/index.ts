@@ -6,8 +6,8 @@ import { lazy } from "../../contract/lazy.js";
 import type { Core } from "../../core/core.js";
 import { invalidParams, stringParam } from "../../protocol/messages.js";
 import type { Plugin } from "../../protocol/http/plugin.js";
-import type { CallWorkspaces } from "../../sandbox/call-workspaces.js";
-import { pathOfUri, type ServerRoot, serverRoot, sessionRoot } from "../../sandbox/roots.js";
+import type { CallWorkspaces, WorkspaceLimits } from "../../sandbox/call-workspaces.js";
+import { namedRoots, pathOfUri, type ServerRoot, serverRoot, sessionRoot } from "../../sandbox/roots.js";
 
 export interface WorkspaceOptions {
   /** The workspace root. No session can move outside it. */
@@ -24,9 +24,15 @@ export interface WorkspacePlugin extends Plugin {
   load: () => Promise<CallWorkspaces>;
 }
 
-export function workspace(core: Pick<Core, "catalog" | "secrets" | "env">, options: WorkspaceOptions): WorkspacePlugin {
+export function workspace(
+  core: Pick<Core, "catalog" | "env">,
+  options: WorkspaceOptions,
+  limits: () => Promise<WorkspaceLimits | undefined>,
+): WorkspacePlugin {
   const root = serverRoot(options.workspace, core.env.MCP_PROJECT_ROOT);
-  const load = lazy(async () => new (await import("../../sandbox/call-workspaces.js")).CallWorkspaces(core, root));
+  const load = lazy(
+    async () => new (await import("../../sandbox/call-workspaces.js")).CallWorkspaces(core, root, await limits()),
+  );
   return {
     root,
     load,
@@ -38,7 +44,7 @@ export function workspace(core: Pick<Core, "catalog" | "secrets" | "env">, optio
       initialize(exchange, params, next) {
         const { session, connection } = exchange;
         if (session && !connection.capabilities && (params.rootPath || params.rootUri))
-          session.root = namedRoot(params, root);
+          namedRoots.set(session, (session.root = namedRoot(params, root)));
         return next(exchange, params);
       },
     },
