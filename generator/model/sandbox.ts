@@ -96,7 +96,8 @@ function serverKey({ specs }: Scope): Located | undefined {
 }
 
 function readGrants(scope: Scope, written: Located | undefined): SandboxGrants | false | undefined {
-  if (typeof written?.value !== "object") return written?.value === true ? {} : (written?.value as false | undefined);
+  if (written?.value === undefined) return undefined;
+  if (typeof written.value === "boolean") return written.value && {};
   const node = written as Located<Mapping<SandboxSpec>>;
   const paths = (key: "read" | "write"): string[] =>
     (node.get(key)?.items() ?? []).flatMap((each) => readPath(scope, each));

@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import path from "node:path";
 import type { TextTemplate, WorkerText } from "../contract/definition.js";
 import { isObject, preview } from "../contract/json.js";
@@ -41,8 +40,7 @@ export function filesOf(words: readonly unknown[] = [], folder: string): string[
 
 /** The script of a fixed command line such as `node /srv/index.js`. */
 export function scriptOf([, first]: readonly unknown[]): string[] {
-  const isPath = typeof first === "string" && path.isAbsolute(first);
-  return isPath && fs.existsSync(first) && fs.statSync(first).isFile() ? [first] : [];
+  return typeof first === "string" && /^\/.*\.([cm]?[jt]s|py|rb|pl|sh|lisp|jar)$/.test(first) ? [first] : [];
 }
 
 /** What a launch takes from its caller, as one text. It is empty if the launch is the same for all. */

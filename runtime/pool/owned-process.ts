@@ -74,9 +74,10 @@ export async function spawnStarted(
     const program = await (await import("#standalone/watchdog")).default();
     sharedWatchdog ??= new Watchdog(program);
   }
+  const hasNamespace = confinement !== undefined && process.platform === "linux";
   const start = (words: readonly string[], own: OwnedOptions): Promise<ChildProcess> =>
     new Promise((resolve, reject) => {
-      const child = spawnOwned(sharedWatchdog!, words, { ...options, ...own });
+      const child = spawnOwned(sharedWatchdog!, words, { ...options, ...own }, hasNamespace);
       child.once("spawn", () => resolve(child)).on("error", reject);
     });
   const starting = confinement
@@ -93,6 +94,7 @@ function spawnOwned(
   watchdog: Watchdog,
   [program = "", ...args]: readonly string[],
   options: OwnedOptions,
+  hasNamespace: boolean,
 ): ChildProcess {
   const mark = `${watchdog.mark}${++watchdog.started}.`;
   const env = { ...options.env, [MARK_VARIABLE]: mark };
@@ -112,8 +114,10 @@ function spawnOwned(
     return signal(name);
   };
   child.once("exit", () => {
+    // The kernel empties a namespace whose program has ended, which spares the search of every process.
+    const isEmptied = hasNamespace && child.signalCode === null;
     // Windows may have given the number to another process already.
-    if (process.platform !== "win32") killTree();
+    if (process.platform !== "win32" && !isEmptied) killTree();
     watchdog.watch(pid, false);
   });
   child.stdin?.on("error", () => {});

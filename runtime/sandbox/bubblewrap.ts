@@ -40,7 +40,7 @@ export async function bubblewrap(searchPath: string | undefined, workspace: stri
 }
 
 async function run(program: string, launch: Launch, start: StartProcess): Promise<ChildProcess> {
-  const { command, env, cwd = "/tmp", layout, network } = launch;
+  const { command, env, cwd = "/tmp", layout } = launch;
   const [variablesFd, filterFd, infoFd] = [0, 1, 2].map((index) => launch.stdio.length + index) as [
     number,
     number,
@@ -52,7 +52,7 @@ async function run(program: string, launch: Launch, start: StartProcess): Promis
     const home = env.HOME?.startsWith("/tmp/") && !layout.rules.some(({ path }) => holds(path, env.HOME!)) && env.HOME;
     const args = [
       ...ISOLATION.split(" "),
-      ...(network ? [] : ["--unshare-net"]),
+      ...(layout.network ? [] : ["--unshare-net"]),
       ...(home ? ["--tmpfs", home] : []),
       ...layout.rules.flatMap((rule) => mounts.add(rule)),
       ...Array.from(layout.links, ([link, target]) => ["--symlink", target, link]).flat(),
@@ -146,7 +146,9 @@ function supervise(child: ChildProcess, info: Duplex, held: readonly Hold[]): vo
     child.kill();
     for (const until = Date.now() + EXIT_WAIT_MS; Date.now() < until; ) if (isEmpty()) return release();
   };
-  const releaseOnceEmpty = (): void => (isEmpty() ? release() : void setTimeout(releaseOnceEmpty, POLL_MS).unref());
+  // The reply does not wait for this.
+  const releaseOnceEmpty = (): void =>
+    void setTimeout(() => (isEmpty() ? release() : releaseOnceEmpty()), POLL_MS).unref();
   atExit.add(hurry);
   child.once("close", releaseOnceEmpty);
 }

@@ -98,6 +98,7 @@ export class Confinement {
     const access: Access = {
       area,
       writesRoot: policy.writesWorkspace,
+      network: policy.network,
       read: [...programsFor(command[0]!, env.PATH, cwd, untrusted), ...grants.read, ...(needs.read ?? [])],
       write,
       code,
@@ -107,10 +108,7 @@ export class Confinement {
     const { stdio = "pipe" } = options;
     const streams = [0, 1, 2].map((index) => (typeof stdio === "string" ? stdio : (stdio[index] ?? "pipe")));
     const more = typeof stdio === "string" ? [] : stdio.slice(3);
-    const child = await mechanism(
-      { command, env, cwd, stdio: [...streams, ...more] as never, layout, network: policy.network },
-      start,
-    );
+    const child = await mechanism({ command, env, cwd, stdio: [...streams, ...more] as never, layout }, start);
     this.#guardedFiles = layout.rules.flatMap((rule) => (rule.isGuard ? [[rule.path, identityOf(rule.path)]] : []));
     return child;
   }

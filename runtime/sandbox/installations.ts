@@ -8,9 +8,12 @@ import { ancestorsOf, holds, routeOf } from "./links.js";
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
 /** Not all of /etc, where a server that runs as root would find every secret of the machine. */
-const SETTINGS = words(`
-  alternatives ld.so.cache localtime passwd group nsswitch.conf hosts resolv.conf gitconfig common-lisp sbclrc
-  ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates/extracted pki/tls/certs pki/ca-trust crypto-policies`);
+const SETTINGS = words("alternatives ld.so.cache localtime passwd group hosts gitconfig common-lisp sbclrc");
+
+/** Each mount adds to a start, so these come only with the network. */
+export const NETWORK_FILES = words(`
+  nsswitch.conf resolv.conf ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates/extracted pki/tls/certs
+  pki/ca-trust crypto-policies`).map((name) => `/etc/${name}`);
 
 export const SYSTEM_FILES = [
   ...words("/usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store"),
@@ -30,6 +33,9 @@ const PROGRAM_FOLDER = /^(s?bin|shims|libexec)$/;
 /** Beside `bin`, in a prefix or a version manager. The prefix itself may hold credentials, as `~/.cargo` does. */
 const LIBRARY_PARTS = words("bin lib lib64 libexec");
 const OTHER_PARTS = words("share ssl pyvenv.cfg shims version versions plugins pyenv.d installs Cellar opt");
+
+/** These hold nothing but an installation. */
+const OWN_PREFIX = /^\.?(pyenv|nodenv|asdf)$|^(v|[a-z]+-v?)?\d+\.\d+\.\d+/;
 
 const commonByPath = new Map<string | undefined, string[]>();
 
@@ -96,6 +102,7 @@ function partsAround(program: string): string[] {
   const folder = path.dirname(program);
   if (!PROGRAM_FOLDER.test(path.basename(folder))) return [];
   const prefix = path.dirname(folder);
+  if (OWN_PREFIX.test(path.basename(prefix)) && !holdsHome(prefix)) return [prefix];
   // There, `share` holds the user's own data.
   const isPersonal = holdsHome(prefix) || path.basename(prefix) === ".local";
   return [folder, ...[...LIBRARY_PARTS, ...(isPersonal ? [] : OTHER_PARTS)].map((part) => path.join(prefix, part))];

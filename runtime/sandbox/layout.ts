@@ -1,12 +1,13 @@
 // From what a process may do to the rules that a mechanism applies, in their order.
 import { ToolError } from "../contract/errors.js";
-import { SYSTEM_FILES } from "./installations.js";
+import { NETWORK_FILES, SYSTEM_FILES } from "./installations.js";
 import { ancestorsOf, holds, type Route, routeOf } from "./links.js";
 import { type Guard, guardsIn, guardsInGrant, isGuardedName } from "./protected-paths.js";
 
 export interface Access {
   area?: { root: string; bound: string };
   writesRoot?: boolean;
+  network?: boolean;
   read?: readonly string[];
   write?: readonly string[];
   code?: readonly string[];
@@ -30,15 +31,18 @@ export interface Layout {
   links: Map<string, string>;
   /** The Unix sockets that it may connect to. */
   sockets: string[];
+  network: boolean;
 }
 
 let systemRoutes: Route[] | undefined;
 
-export function layOut({ area, writesRoot, read = [], write = [], code = [], isLasting = false }: Access): Layout {
+export function layOut(access: Access): Layout {
+  const { area, writesRoot, network = false, read = [], write = [], code = [], isLasting = false } = access;
   const untrusted = [area?.bound ?? [], write.flatMap((file) => routeOf(file)?.real ?? [])].flat();
   const follow = (files: readonly string[]): Route[] =>
     files.flatMap((file) => routeOf(file) ?? []).filter((route) => !leadsOut(route, untrusted));
-  const system = (systemRoutes ??= SYSTEM_FILES.flatMap((file) => routeOf(file) ?? []));
+  systemRoutes ??= SYSTEM_FILES.flatMap((file) => routeOf(file) ?? []);
+  const system = [...systemRoutes, ...(network ? NETWORK_FILES.flatMap((file) => routeOf(file) ?? []) : [])];
   const [readable, writable] = [follow([...code, ...read]), follow(write)];
   if (area && routeOf(area.root)?.real !== area.root)
     throw new ToolError(`The root ${area.root} is gone, or has become a link.`, { code: "outside-workspace" });
@@ -66,6 +70,7 @@ export function layOut({ area, writesRoot, read = [], write = [], code = [], isL
   const links = [...system, ...readable, ...writable].flatMap((route) => route.links);
   return {
     rules,
+    network,
     links: new Map(links.filter(([link]) => !rules.some((rule) => holds(rule.path, link)))),
     sockets: writable.filter(({ stats }) => stats.isSocket()).map(({ real }) => real),
   };

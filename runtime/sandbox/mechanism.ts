@@ -12,7 +12,6 @@ export interface Launch {
   cwd: string | undefined;
   stdio: Extract<StdioOptions, unknown[]>;
   layout: Layout;
-  network: boolean;
 }
 
 /** Starts the mechanism's own program, with no variables but these and the mark by which it is found again. */
@@ -38,7 +37,7 @@ export async function probe(mechanism: Mechanism, layout: Layout): Promise<strin
   const command = ["/bin/sh", "-c", ":"];
   try {
     const child = await mechanism(
-      { command, env: {}, cwd: undefined, stdio: ["ignore", "ignore", "pipe"], layout, network: false },
+      { command, env: {}, cwd: undefined, stdio: ["ignore", "ignore", "pipe"], layout },
       start,
     );
     let said = "";

@@ -66,9 +66,8 @@ function repositoryGuards(git: string): Guard[] {
   if (!stats.isDirectory()) return evenIfMissing(git);
   const inside = (name: string): string => path.join(git, name);
   const guards = [
-    ...["hooks", "modules", "worktrees"].flatMap((name) =>
-      name === "hooks" ? evenIfMissing(inside(name)) : ifPresent(inside(name)),
-    ),
+    ...evenIfMissing(inside("hooks")),
+    ...["modules", "worktrees"].map(inside).flatMap(ifPresent),
     ...["config", "config.worktree"].flatMap((name) => (routeOf(inside(name)) ? evenIfMissing(inside(name)) : [])),
     // This file would name another folder to take hooks and config from.
     ...evenIfMissing(inside("commondir"), "commondir"),

@@ -8,6 +8,9 @@ import { type Mechanism, probe, unavailable } from "./mechanism.js";
 /** Never one from PATH. */
 const PROGRAM = "/usr/bin/sandbox-exec";
 
+const READING = "file-read* file-map-executable";
+const WRITING = "file-write* file-link";
+
 const BASE = `(version 1)
 (deny default)
 (allow process-fork process-exec ipc-posix-sem file-read-metadata)
@@ -31,12 +34,12 @@ export async function seatbelt(): Promise<Mechanism> {
   throw unavailable(`${PROGRAM} said: ${problem}\nIt is part of macOS, and does not work inside another sandbox.`);
 }
 
-const run: Mechanism = async ({ command, env, cwd, stdio, layout, network }, start) => {
+const run: Mechanism = async ({ command, env, cwd, stdio, layout }, start) => {
   const temporary = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-sandbox-")));
   const remove = (): void => fs.rm(temporary, { recursive: true, force: true }, () => {});
   const rules = [...layout.rules, { path: temporary, isWritable: true }];
   try {
-    const words = [PROGRAM, ...seatbeltArguments({ ...layout, rules }, network), "--", ...command];
+    const words = [PROGRAM, ...seatbeltArguments({ ...layout, rules }), "--", ...command];
     const child = await start(words, { env: { TMPDIR: temporary, ...env }, cwd: cwd ?? temporary, stdio });
     return child.once("close", remove);
   } catch (error) {
@@ -46,15 +49,13 @@ const run: Mechanism = async ({ command, env, cwd, stdio, layout, network }, sta
 };
 
 /** A later rule wins, as in a layout. Paths are parameters, so that none is read as part of the profile. */
-export function seatbeltArguments({ rules, sockets }: Layout, network: boolean): string[] {
+export function seatbeltArguments({ rules, sockets, network }: Layout): string[] {
   const paths: string[] = [];
   const parameter = (file: string): string => `(param "P${paths.push(file) - 1}")`;
   const lines = rules.map(({ path: file, isWritable, isGuard, isPin }) => {
     if (isPin) return `(deny file-write-unlink (literal ${parameter(file)}))`;
-    const action = isGuard
-      ? "deny file-write* file-link"
-      : `allow file-read*${isWritable ? " file-write* file-link" : " file-map-executable"}`;
-    return `(${action}${isWritable ? " file-map-executable" : ""} (subpath ${parameter(file)}))`;
+    if (isGuard) return `(deny ${WRITING} (subpath ${parameter(file)}))`;
+    return `(allow ${isWritable ? `${READING} ${WRITING}` : READING} (subpath ${parameter(file)}))`;
   });
   const reachable = sockets.map((file) => `(allow network-outbound (literal ${parameter(file)}))`);
   const profile = [BASE, ...(network ? [NETWORK] : []), ...lines, ...reachable].join("\n");

@@ -6,8 +6,9 @@ import net from "node:net";
 import path from "node:path";
 import url from "node:url";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { FILESYSTEM, node, relay } from "../gateway/servers.js";
 import { isRunning } from "../support/processes.js";
-import { build, copyOf, makeFolder, read, run, snapshot } from "../support/project.js";
+import { BUNDLED_SERVER, build, copyOf, makeFolder, read, run, snapshot } from "../support/project.js";
 import { descendantsOf, hasSandbox } from "../support/sandbox.js";
 import { connect, errorCodeOf, textOf } from "../support/wire.js";
 
@@ -96,7 +97,7 @@ describe.runIf(hasSandbox)("under --sandbox", () => {
     }
     expect(git("status", "--porcelain")).not.toMatch(/mcp\.json|claude|codex/);
     await wire.server.close();
-    expect(fs.readdirSync(root, { recursive: true }).toSorted()).toEqual([...before, "plain"].toSorted());
+    expect(new Set(fs.readdirSync(root, { recursive: true }))).toEqual(new Set([...before, "plain"]));
   });
 
   test("a server that ends does not lift the protection of another's worker", async () => {
@@ -217,6 +218,28 @@ describe.runIf(hasSandbox)("under --sandbox", () => {
     expect(await wire.sh("exit 3")).not.toContain("confined");
   });
 
+  test("a server of the gateway may write though a read-only tool started it, and only in the workspace", async () => {
+    const [root, other] = [makeFolder(), makeFolder()];
+    const mcpServers = { files: node(FILESYSTEM, root, path.dirname(root)) };
+    const config = path.join(makeFolder({ "a.json": JSON.stringify({ mcpServers }) }), "a.json");
+    const args = ["--sandbox", "--workspace", root, "--groups", "gateway", "--gateway-config", config];
+    const wire = await connect(BUNDLED_SERVER, { args, env: { HOME: makeFolder() } });
+    await wire.data("mcp__tools", { server: "files" });
+    const write = (folder) => relay(wire, "files", "write_file", { path: `${folder}/a`, content: "x" });
+    await write(root);
+    expect(textOf(await write(other))).toContain("confined");
+    expect([snapshot(root), snapshot(other)]).toEqual([{ a: "x" }, {}]);
+  });
+
+  test("Python in a virtual environment, and a Node from elsewhere, run with no grants", async () => {
+    const [root, prefix] = [makeFolder(), makeFolder({ "bin/.keep": "" })];
+    execFileSync("/usr/bin/python3", ["-m", "venv", "--without-pip", `${root}/.venv`]);
+    fs.symlinkSync(process.env.CURRENT_NODE ?? process.execPath, `${prefix}/bin/node`);
+    const wire = await open({ root, env: { PATH: `${root}/.venv/bin:${prefix}/bin:/usr/bin:/bin` } });
+    const printed = await wire.sh("python -c 'import sys; print(sys.prefix)'; command -v node; node -p 1", "look");
+    expect(printed).toBe(`${root}/.venv\n${prefix}/bin/node\n1\n`);
+  });
+
   test("the start names the tools that are not confined", async () => {
     const { server } = await open();
     await expect.poll(() => server.logged("sandbox.unconfined")).toMatchObject([{ tools: ["set-root"] }]);
@@ -272,7 +295,7 @@ describe.runIf(hasSandbox)("with no flag", () => {
       read: "|",
       hook: "permission-denied",
       allowed: "not-found",
-      root: expect.stringMatching(/^outside-workspace$/),
+      root: "outside-workspace",
       worker: "confined",
     });
     expect(textOf(await wire.call("spawn-in-server"))).toBe("confined");

@@ -69,7 +69,7 @@ config:
 upstreams:
   far: { url: "https://example.com/mcp", sandbox: true }
 tools:
-  a: { description: A., hints: [read-only], http: "GET https://example.com/", sandbox: true }
+  a: { description: A., hints: [read-only], http: { url: "https://example.com/" }, sandbox: true }
   b: { description: B., command: [ls], sandbox: { read: ["{folder}", "/{principal.id}", "{config.key}"] } }
   c: { description: C., handler: ../a.mjs, sandbox: true, isolate: false }
 `;
@@ -84,7 +84,7 @@ tools:
 test("a Seatbelt profile takes paths as parameters, and denies after it allows", () => {
   const root = makeFolder({ ".git/config": "" }, 'a") (allow default) ("');
   const layout = layOut({ area: { root, bound: root }, writesRoot: true });
-  const [, profile, ...parameters] = seatbeltArguments(layout, false);
+  const [, profile, ...parameters] = seatbeltArguments(layout);
   const lineOf = (file) => {
     const name = parameters.find((each) => each.endsWith(`=${file}`)).match(/^-D(\w+)/)[1];
     return profile.split("\n").findIndex((line) => line.includes(`(param "${name}")`));
@@ -92,5 +92,5 @@ test("a Seatbelt profile takes paths as parameters, and denies after it allows",
   expect(profile).not.toMatch(/allow default|network/);
   expect(profile.split("\n")[lineOf(`${root}/.git/config`)]).toMatch(/^\(deny file-write\*/);
   expect(lineOf(`${root}/.mcp.json`)).toBeGreaterThan(lineOf(root));
-  expect(seatbeltArguments(layout, true)[1]).toContain("(remote ip)");
+  expect(seatbeltArguments({ ...layout, network: true })[1]).toContain("(remote ip)");
 });

@@ -69,9 +69,20 @@ function findLibraries(root: string | undefined): string[] {
   ].filter((each) => fs.existsSync(each));
 }
 
+/** Only those that lead to a system's folder. */
 function linksIn(folder: string): string[] {
-  const entries = fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [];
-  return entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => path.join(folder, name));
+  const links = entriesOf(folder).filter((entry) => entry.isSymbolicLink());
+  return links
+    .map(({ name }) => path.join(folder, name))
+    .filter((link) => entriesOf(link).some(({ name }) => name.endsWith(".asd")));
+}
+
+function entriesOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
 }
 
 function realOf(file: string): string {
