@@ -132,6 +132,13 @@ describe.runIf(hasSandbox)("under --sandbox", () => {
     expect((await withFlags("command", "--sandbox", "--sandbox-network", "allow")).port).toBe("ok");
   });
 
+  test("a pair of sockets may be a stream, and not datagrams, which could be sent to any socket", async () => {
+    const wire = await open({ env: { PATH: "/usr/bin:/bin" } });
+    const pair = (type) => wire.sh(`python3 -c 'from socket import *; socketpair(AF_UNIX, ${type}); print("made")'`);
+    expect(await pair("SOCK_STREAM")).toBe("made\n");
+    expect(await pair("SOCK_DGRAM")).toContain("not permitted");
+  });
+
   test("a worker gets what its served tools need", async () => {
     const attempts = { write: ["write", "own"], port: ["connect", await listening()], own: ["variable", "OWN"] };
     const withFlags = async (...flags) => (await open({ flags: ["--sandbox", ...flags] })).attempt("worker", attempts);

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { isRunning } from "../support/processes.js";
 import { hasProgram } from "../support/programs.js";
 import { build, copyOf, makeFolder, typeErrors } from "../support/project.js";
-import { descendantsOf, hasSandbox } from "../support/sandbox.js";
+import { hasSandbox, outerPid } from "../support/sandbox.js";
 import { connect, dial, errorCodeOf, STATELESS, textOf } from "../support/wire.js";
 
 let project;
@@ -14,12 +14,6 @@ const cacheEnv = () => ({ XDG_CACHE_HOME: makeFolder() });
 const act = (wire, action, more) => wire.call("act", { action, ...more });
 const count = (wire, more) => wire.data("act", { action: "count", ...more });
 const statusOf = (result) => result._meta["toolwright/error"].data.execution_status;
-
-/** A confined process knows itself by another id. The server must have only one worker. */
-function outerPid({ server }, pid) {
-  if (!server.child.spawnargs.includes("--sandbox")) return pid;
-  return descendantsOf(server.child.pid).find(({ inner }) => inner === pid).pid;
-}
 
 const workerPid = async (wire) => outerPid(wire, (await count(wire)).pid);
 

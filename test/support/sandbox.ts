@@ -3,6 +3,12 @@ import { hasProgram } from "./programs.js";
 
 export const hasSandbox = process.platform === "linux" && hasProgram("bwrap", "Install Debian's bubblewrap.");
 
+/** A confined process knows itself by another id. The server must have only one worker. */
+export function outerPid({ server }, pid) {
+  if (!server.child.spawnargs.includes("--sandbox")) return pid;
+  return descendantsOf(server.child.pid).find(({ inner }) => inner === pid).pid;
+}
+
 /** The processes under one that a test started. Each has its id, and the one by which it knows itself. */
 export function descendantsOf(pid) {
   const proc = (file) => {

@@ -6,6 +6,7 @@ import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { isRunning } from "../../support/processes.js";
 import { makeFolder, ROOT } from "../../support/project.js";
+import { descendantsOf, hasSandbox, outerPid } from "../../support/sandbox.js";
 import { dial, errorCodeOf, textOf } from "../../support/wire.js";
 import { open, SBCLS, system, withLisp } from "./support.js";
 
@@ -24,10 +25,14 @@ test("a program that is no SBCL fails with what it printed", async () => {
   expect(await lisp.text("repl-eval", { code: "1" })).toMatch(/could not be built.*bad option/s);
 });
 
-describe.each(SBCLS)("the pool on %s", (sbcl) => {
+const CONFINED = hasSandbox ? SBCLS.slice(0, 1).map((sbcl) => [sbcl, ["--sandbox"]]) : [];
+
+describe.each([...SBCLS.map((sbcl) => [sbcl, []]), ...CONFINED])("the pool on %s %s", (sbcl, args) => {
+  const start = (options) => open(sbcl, {}, { ...options, args });
+
   test("each session has its own image, and a full pool refuses", async () => {
     const env = { CL_MCP_WORKER_POOL_WARMUP: "many", CL_MCP_MAX_POOL_SIZE: "2" };
-    const first = await open(sbcl, {}, { transport: "tcp", env });
+    const first = await start({ transport: "tcp", env });
     await first.value("(defvar *mine* 1) (sb-thread:make-thread (lambda () (sleep 999)))");
     await expect
       .poll(() => first.data("pool-status"))
@@ -40,39 +45,38 @@ describe.each(SBCLS)("the pool on %s", (sbcl) => {
   });
 
   test("a crash is told once, three open the breaker, and pool-kill-worker closes it", async () => {
-    const lisp = await open(sbcl);
+    const lisp = await start();
     expect((await lisp.data("pool-kill-worker")).killed).toBe(false);
     for (let crash = 0; crash < 3; crash++)
       expect(await lisp.text("repl-eval", CRASH)).toMatch(/exit code 3.*last words.*load-system.*execution-unknown/s);
     expect(errorCodeOf(await lisp.call("repl-eval", { code: "1" }))).toBe("breaker-open");
     await lisp.data("pool-kill-worker");
-    const pid = Number(await lisp.value("(sb-posix:getpid)"));
+    const workerPid = async () => outerPid(lisp, Number(await lisp.value("(sb-posix:getpid)")));
+    const pid = await workerPid();
     expect(await lisp.data("pool-kill-worker", { reset: true })).toMatchObject({ killed: true, reset: true });
     expect(isRunning(pid)).toBe(false);
-    expect(await lisp.value("(sb-posix:getpid)")).toBe(String((await lisp.myWorker()).pid));
+    const [next, { pid: listed }] = [await workerPid(), await lisp.myWorker()];
+    // For a confined worker, the pool lists the sandbox's own process.
+    expect(args.length > 0 ? descendantsOf(listed).at(-1).pid : listed).toBe(next);
   });
 
   test("a busy worker and its child end with a server that is killed", async () => {
-    const lisp = await open(sbcl);
+    const lisp = await start();
     const child = Number(
       await lisp.value(`(sb-ext:process-pid (sb-ext:run-program "sleep" '("999") :search t :wait nil))`),
     );
-    const { pid } = await lisp.myWorker();
+    const pids = [(await lisp.myWorker()).pid, outerPid(lisp, child)];
     void lisp.send("tools/call", {
       name: "repl-eval",
       arguments: { code: '(open "on" :direction :output) (sb-sys:without-interrupts (loop))' },
     });
     await expect.poll(() => fs.existsSync(path.join(lisp.root, "on"))).toBe(true);
     lisp.server.child.kill("SIGKILL");
-    await expect.poll(() => [pid, child].filter(isRunning)).toEqual([]);
+    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
   });
 
   test("MCP_NO_WORKER_POOL shares one image, and turns the init hook off", async () => {
-    const first = await open(
-      sbcl,
-      {},
-      { transport: "tcp", env: { MCP_NO_WORKER_POOL: "1", MCP_WORKER_INIT_SYSTEM: "app" } },
-    );
+    const first = await start({ transport: "tcp", env: { MCP_NO_WORKER_POOL: "1", MCP_WORKER_INIT_SYSTEM: "app" } });
     await first.value("(defvar *ours* 1)");
     expect((await first.data("pool-kill-worker")).killed).toBe(false);
     expect(await (await another(first)).value("*ours*")).toBe("1");
@@ -83,23 +87,23 @@ describe.each(SBCLS)("the pool on %s", (sbcl) => {
 
   test("the person's set-up is loaded, a fault in it is survived, and the token is withheld", async () => {
     const HOME = makeFolder({ ".sbclrc": '(defvar *rc* 1) (error "Oops")', "quicklisp/setup.lisp": "(defvar *ql* 2)" });
-    const lisp = await open(sbcl, {}, { env: { HOME, MCP_TOKEN: "a-token-for-this-test" } });
+    const lisp = await start({ env: { HOME, MCP_TOKEN: "a-token-for-this-test" } });
     expect(await lisp.value('(list *rc* *ql* (uiop:getenv "MCP_TOKEN"))')).toBe("(1 2 NIL)");
     expect((await lisp.myWorker()).setup_error).toContain("Oops");
   });
 
   test("servers that start together on an empty cache leave one core", async () => {
     const env = { XDG_CACHE_HOME: makeFolder({}, "cache [1]-") };
-    const servers = await Promise.all([open(sbcl, {}, { env }), open(sbcl, {}, { env })]);
+    const servers = await Promise.all([start({ env }), start({ env })]);
     expect(await Promise.all(servers.map((lisp) => lisp.value("1", { timeout_seconds: 2 })))).toEqual(["1", "1"]);
-    expect(fs.readdirSync(path.join(env.XDG_CACHE_HOME, "toolwright/worker-lisp"))).toEqual([
-      expect.stringMatching(/\.core$/),
-    ]);
+    expect(
+      fs.readdirSync(path.join(env.XDG_CACHE_HOME, "toolwright/worker-lisp")).filter((name) => name !== "confined"),
+    ).toEqual([expect.stringMatching(/\.core$/)]);
   });
 
   test("Swank listens on the port that pool-status gives", async () => {
     const HOME = path.join(process.env.TOOLWRIGHT_TEST_SCRATCH, "swank-home");
-    const lisp = await open(sbcl, {}, { env: { MCP_WORKER_SWANK: "1", HOME } });
+    const lisp = await start({ env: { MCP_WORKER_SWANK: "1", HOME } });
     await lisp.value("(defvar *seen* 4321)");
     await expect.poll(async () => Object.keys(await lisp.myWorker()).join(), { timeout: 100_000 }).toContain("swank");
     const worker = await lisp.myWorker();
