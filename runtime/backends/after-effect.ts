@@ -8,6 +8,6 @@ export function afterEffect<Value>(call: Call, read: () => Value): Value {
     return read();
   } catch (error) {
     if (!call.mayWrite || !isToolError(error)) throw error;
-    throw resultLost(call.entry.name, error.message.replace(" Ask for less.", ""));
+    throw resultLost(call.entry.name, error.message.replace(" Ask for less.", ""), error.code);
   }
 }

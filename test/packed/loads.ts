@@ -19,7 +19,8 @@ export function recordLoads() {
           .map((each) => url.fileURLToPath(each)),
       );
       const files = folders.flatMap(codeIn);
-      const texts = new Set(files.filter(({ file }) => loaded.has(file)).map(({ text }) => text));
+      const built = [...loaded].filter((file) => file.includes(`${path.sep}dist${path.sep}`) && fs.existsSync(file));
+      const texts = new Set(built.map((file) => fs.readFileSync(file, "utf8")));
       return [...new Set(files.filter(({ text }) => !texts.has(text)).map(describe))];
     },
   };
@@ -29,7 +30,7 @@ function codeIn(folder) {
   return fs
     .readdirSync(folder, { recursive: true, encoding: "utf8" })
     .filter((name) => /\.[cm]?js$/.test(name))
-    .map((name) => ({ name, file: path.join(folder, name), text: read(folder, name) }));
+    .map((name) => ({ name, text: read(folder, name) }));
 }
 
 /** A chunk's name may say little, so its sources follow it, or else its beginning. */

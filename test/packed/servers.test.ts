@@ -226,7 +226,7 @@ test("a project's hooks and credentials, with --dotenv and --trace", async () =>
     args: ["--dotenv", ".env", "--trace"],
     env,
   });
-  expect(JSON.parse(textOf(await wire.call("embed"))).result).toEqual({});
+
   await wire.data("mine", { p: 2 });
   expect(api.last).toMatchObject({ url: "/users/ada?page=2", headers: { authorization: "Bearer a-long-token" } });
   await expect.poll(() => wire.server.stderr).toMatch(/before mine.*after mine/s);
@@ -238,6 +238,19 @@ test.runIf(hasPostgres && hasSqlite)("a query on each kind of database", async (
   openSqlite(path.join(queried, "notes.db")).close();
   const wire = await connect(path.join(queried, "dist/server.js"), { env: { ...env, DATABASE_URL: postgres.url } });
   for (const tool of ["ask-postgres", "ask-sqlite"]) expect(await wire.data(tool)).toEqual({ n: 42 });
+});
+
+test("a handler that embeds the server, through fetch", async () => {
+  const cwd = makeUserFolder({
+    "specs/a.yaml": "tools: { embed: { description: Ask a second server., hints: [read-only] } }",
+    "handlers/embed.ts": `import { createServer } from "../generated/server.js";
+      const init = { method: "POST", headers: { "content-type": "application/json" }, body: '{"jsonrpc":"2.0","id":1,"method":"ping"}' };
+      export default async () =>
+        (await createServer({ allowUnauthenticated: true }).fetch(new Request("http://127.0.0.1/mcp", init))).text();`,
+  });
+  compileIn(cwd, "generate");
+  const wire = await connect(path.join(cwd, "dist/server.js"), { env });
+  expect(JSON.parse(textOf(await wire.call("embed"))).result).toEqual({});
 });
 
 test("the part that serves behind toolwright dev, with a debugger", async () => {

@@ -74,9 +74,9 @@ test("only a handler that has run is said to have taken effect", async () => {
 test("so is a request or a program that succeeded, and whose answer is of no use", async () => {
   const api = await mockApi();
   const wire = await connect(project.server, { env: { API: api.url, no_proxy: "*" } });
-  expect(endingOf(await wire.call("post"))).toEqual(LOST);
-  expect(errorCodeOf(await wire.call("get"))).toBe("bad-reply");
-  expect(endingOf(await wire.call("print"))).toEqual(LOST);
+  expect(endingOf(await wire.call("post"))).toEqual(["bad-reply", LOST[1]]);
+  expect(endingOf(await wire.call("get"))).toEqual(["bad-reply", expect.stringMatching(/^The reply to/)]);
+  expect(endingOf(await wire.call("print"))).toEqual(["bad-reply", LOST[1]]);
   api.answer = (_request, response) => sendJson(response, { id: "long".repeat(50) });
   expect(textOf(await wire.call("post"))).toMatch(/took effect.*larger than 50 bytes\.\n/);
   api.answer = (_request, response) => sendJson(response, {}, 500);

@@ -11,9 +11,9 @@ import { asResult, checkContent, plainText, IS_JSON, type ToolResult } from "../
 /** A handler that may have changed things has finished, and what it returned cannot be sent. */
 export class UnusableResult extends Error {}
 
-export function resultLost(tool: string, cause: string): ToolError {
+export function resultLost(tool: string, cause: string, code = "result-lost"): ToolError {
   const message = `${tool} ran and took effect, so do not repeat it. Only its result is lost. ${cause}`;
-  return new ToolError(message, { code: "result-lost" });
+  return new ToolError(message, { code });
 }
 
 /** What a handler returned, as a result. */
