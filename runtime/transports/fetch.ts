@@ -39,7 +39,9 @@ async function readBody(
   unfinished: Backlog,
 ): Promise<Uint8Array | undefined> {
   if (bodyUsed) throw new TypeError("The request's body has been read already. Pass a clone of the request.");
-  if (Number(headers.get("content-length")) > maxBytes) return undefined;
+  // A runtime may reset a connection whose body is unread, and the refusal is then lost. So a little more is read and dropped.
+  const mostRead = 2 * maxBytes;
+  if (Number(headers.get("content-length")) > mostRead) return undefined;
   const reader = (body as ReadableStream<Uint8Array> | null)?.getReader();
   const chunks: Uint8Array[] = [];
   let [bytes, isEvicted] = [0, false];
@@ -51,9 +53,10 @@ async function readBody(
     for (;;) {
       const read = await reader?.read().catch(() => Promise.reject(new Interruption("The client is gone.")));
       if (isEvicted) throw crowdedOut();
-      if (!read?.value) return Buffer.concat(chunks);
+      if (!read?.value) return bytes > maxBytes ? undefined : Buffer.concat(chunks);
       bytes += read.value.length;
-      if (bytes > maxBytes) return undefined;
+      if (bytes > mostRead) return undefined;
+      if (bytes > maxBytes) continue;
       chunks.push(read.value);
       unfinished.hold(evict, bytes);
     }
