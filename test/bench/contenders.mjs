@@ -70,6 +70,8 @@ function peers(scratch) {
       stdio: ["ignore", 2, 2],
     });
   const peer = (name, revision) => server([path.join(PEERS, `${name}.mjs`)], revision);
+  // The floor uses its catalog and validators.
+  generate(PROJECT);
   const floor = bundled("floor", scratch);
   return {
     Floor: server([floor]),

@@ -1,7 +1,7 @@
 // The least that a server can do and still check a call: its size, envelope, headers, arguments and result, with an
 // AbortController to cancel it by. It is no conforming server. With --unchecked, only the two validators are left.
 import catalog from "../project/generated/catalog.json" with { type: "json" };
-import { validators } from "../project/generated/validators/index.mjs";
+import { validators } from "./validators.mjs";
 import { add, answer, isHttp, listenOnLoopback, order } from "./common.mjs";
 
 const MAX_BYTES = 16 * 1024 * 1024;
@@ -24,7 +24,7 @@ async function reply(text, headers) {
         headers["mcp-name"] === params.name));
   if (isChecked && !isSound()) throw new Error("A bad request.");
   if (method === "tools/list") return JSON.stringify({ jsonrpc, id, result: { tools: catalog.tools } });
-  const { input, output } = (checks[params.name] ??= (await validators(`tools/${params.name}`)()).default);
+  const { input, output } = (checks[params.name] ??= (await validators[params.name]()).default);
   const controller = isChecked ? new AbortController() : undefined;
   running.add(controller);
   const data = input(params.arguments) && (await { add, order }[params.name](params.arguments, controller?.signal));

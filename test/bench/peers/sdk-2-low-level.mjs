@@ -1,7 +1,7 @@
 // The SDK at its quickest: no Zod for the tools, their validators compiled ahead, and the whole bundled.
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import catalog from "../project/generated/catalog.json" with { type: "json" };
-import { validators } from "../project/generated/validators/index.mjs";
+import { validators } from "./validators.mjs";
 import { add, answer, isHttp, listenOnLoopback, order } from "./common.mjs";
 
 const tools = catalog.tools.map(({ name, description, inputSchema, outputSchema }) => ({
@@ -16,7 +16,7 @@ function makeServer() {
   const server = new Server({ name: "bench", version: "0" }, { capabilities: { tools: {} } });
   server.setRequestHandler("tools/list", () => ({ tools }));
   server.setRequestHandler("tools/call", async ({ params: { name, arguments: input } }) => {
-    checks[name] ??= (await validators(`tools/${name}`)()).default;
+    checks[name] ??= (await validators[name]()).default;
     const data = checks[name].input(input) && { add, order }[name](input);
     if (!checks[name].output(data)) throw new Error("Invalid.");
     return answer(data);
