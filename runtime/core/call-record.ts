@@ -10,7 +10,7 @@ let idCount = 0;
 
 /** A UUID that ends in a count, since a wholly random one is slow to make. It opens nothing. */
 export function newCallId(): string {
-  return (idStart ??= crypto.randomUUID().slice(0, 24)) + (idCount++).toString(16).padStart(12, "0");
+  return (idStart ??= crypto.randomUUID().slice(0, 24)) + String(idCount++).padStart(12, "0");
 }
 
 /** It holds no argument. */

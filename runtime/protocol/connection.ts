@@ -42,7 +42,8 @@ export class Connection {
   #subscriptions: Set<string> | undefined;
   #notices: ChangeNotices | undefined;
   #clientRequests: ClientRequests | undefined;
-  readonly #exchanges = new Map<RequestId, Exchange>();
+  /** A map that grows and shrinks keeps deleted values alive until a full collection, so each entry is emptied too. */
+  readonly #exchanges = new Map<RequestId, { exchange: Exchange | undefined }>();
   #listeners: Map<Exchange, () => void> | undefined;
   #hasInputEnded = false;
 
@@ -77,8 +78,8 @@ export class Connection {
 
   /** Fails the questions that were put on a channel which is gone. */
   channelClosed(channel: Channel | undefined): void {
-    for (const exchange of this.#exchanges.values()) {
-      if (exchange.channel !== channel) continue;
+    for (const { exchange } of this.#exchanges.values()) {
+      if (!exchange || exchange.channel !== channel) continue;
       exchange.channel = undefined;
       this.#clientRequests?.withdraw(exchange);
     }
@@ -110,7 +111,7 @@ export class Connection {
     else if (method === "notifications/cancelled") {
       this.#exchanges
         .get(params.requestId as RequestId)
-        ?.cancellation.cancel(new Interruption("The client cancelled."));
+        ?.exchange?.cancellation.cancel(new Interruption("The client cancelled."));
     }
     return Promise.resolve(undefined);
   }
@@ -136,8 +137,8 @@ export class Connection {
   /** The client is gone. Its calls are cancelled and its session ends. */
   close(): void {
     if (!this.dispatcher.connections.delete(this)) return;
-    for (const { cancellation } of this.#exchanges.values())
-      cancellation.cancel(new Interruption("The client is gone."));
+    for (const { exchange } of this.#exchanges.values())
+      exchange?.cancellation.cancel(new Interruption("The client is gone."));
     this.endInput();
     this.#notices?.stop();
     if (this.session) void this.dispatcher.parts.sessions.end(this.session);
@@ -146,10 +147,11 @@ export class Connection {
   async #serve(request: Request, channel: Channel | undefined, principal: Principal): Promise<Reply | undefined> {
     const { id } = request;
     let exchange: Exchange | undefined;
+    let held: { exchange: Exchange | undefined } | undefined;
     this.dispatcher.requestBegan();
     try {
       exchange = this.#begin(request, channel, principal);
-      this.#exchanges.set(id, exchange);
+      this.#exchanges.set(id, (held = { exchange }));
       const json = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${await exchange.answer()}}`;
       if (request.method !== "subscriptions/listen" || !channel) return { json };
       // A stream that the server ends gets both. The result comes first, since it says that the end was orderly.
@@ -161,6 +163,7 @@ export class Connection {
     } finally {
       if (exchange) {
         this.#exchanges.delete(id);
+        held!.exchange = undefined;
         this.#listeners?.delete(exchange);
         this.#clientRequests?.withdraw(exchange);
       }

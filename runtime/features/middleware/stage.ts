@@ -44,44 +44,67 @@ export async function middlewareStage(
     hooks.filter(applies).map(async (hook) => ({ ...hook, run: (await hook.load()) as Middleware })),
   );
   if (chain.length === 0) return undefined;
-  const checkAgain = inputCheck(loaded, parts);
-  const { name, group, hints = OF_A_LOOKUP } = entry;
+  const plan: Chain = { hooks: chain, checkAgain: inputCheck(loaded, parts), makeContext: parts.makeContext };
+  if (!chain.some(({ setups }) => setups)) return (call, last) => new ChainRun(plan, call, last).start();
+  return async (call, last) => {
+    const services = await Promise.all(chain.map(async ({ setups }) => setups && parts.services.get(setups)));
+    return new ChainRun(plan, call, last, services).start();
+  };
+}
 
-  const runChain = (call: Call, last: Next<unknown>, services: readonly unknown[] | undefined): Promise<unknown> => {
-    let handled: Promise<unknown> | undefined;
-    const step = (index: number, isChanged: boolean, outer?: CoreContext): Promise<unknown> => {
-      const hook = chain[index];
-      // At the end the input is checked in any case, since it may have been changed in place.
-      if (!hook) return (handled = checkAgain(call, last));
-      if (isChanged) return checkAgain(call, () => step(index, false, outer));
-      const isAlike = outer && hook.owner === chain[index - 1]!.owner && services?.[index] === services?.[index - 1];
-      const ctx = isAlike ? outer : parts.makeContext(call, services?.[index], hook.owner);
-      const seen = { kind: call.kind, id: call.id, name, group, hints, input: call.input, ctx };
-      const next = (input: unknown): Promise<unknown> => {
-        const isOther = input !== undefined || seen.input !== call.input;
-        call.input = input ?? seen.input;
-        try {
-          return step(index + 1, isOther, ctx);
-        } catch (error) {
-          return Promise.reject(error);
-        }
-      };
-      let earlier: Promise<unknown> | undefined;
-      // A call has one input at a time, so runs that are started together take turns.
-      return Promise.resolve(
-        hook.run(seen, (input) => (earlier = earlier?.catch(() => {}).then(() => next(input)) ?? next(input))),
-      );
-    };
-    return step(0, false).then((returned) => {
+interface Chain extends Pick<PipelineParts, "makeContext"> {
+  hooks: readonly { run: Middleware; owner?: string }[];
+  checkAgain: Stage<unknown>;
+}
+
+/** One call's way through its middleware.  */
+class ChainRun {
+  #handled: Promise<unknown> | undefined;
+
+  constructor(
+    private readonly chain: Chain,
+    private readonly call: Call,
+    private readonly last: Next<unknown>,
+    private readonly services?: readonly unknown[],
+  ) {}
+
+  start(): Promise<unknown> {
+    const { call } = this;
+    return this.#step(0, undefined).then((returned) => {
       // A middleware that has caught the end of its call cannot make a success of it.
       call.throwIfEnded();
       call.throwIfUnconfirmed();
-      return returned === undefined && call.kind !== "resource" ? checkNothingLost(handled) : returned;
+      return returned === undefined && call.kind !== "resource" ? checkNothingLost(this.#handled) : returned;
     });
-  };
-  if (!chain.some(({ setups }) => setups)) return (call, last) => runChain(call, last, undefined);
-  return async (call, last) =>
-    runChain(call, last, await Promise.all(chain.map(async ({ setups }) => setups && parts.services.get(setups))));
+  }
+
+  #step(index: number, outer: CoreContext | undefined): Promise<unknown> {
+    const { chain, call, services } = this;
+    const { run, owner } = chain.hooks[index]!;
+    const isAlike = outer && owner === chain.hooks[index - 1]!.owner && services?.[index] === services?.[index - 1];
+    const ctx = isAlike ? outer : chain.makeContext(call, services?.[index], owner);
+    const { name, group, hints = OF_A_LOOKUP } = call.entry;
+    const seen = { kind: call.kind, id: call.id, name, group, hints, input: call.input, ctx };
+    let earlier: Promise<unknown> | undefined;
+    // A call has one input at a time, so runs that are started together take turns.
+    const next = (input: unknown): Promise<unknown> =>
+      (earlier =
+        earlier?.catch(() => {}).then(() => this.#goOn(index + 1, seen, input)) ?? this.#goOn(index + 1, seen, input));
+    return Promise.resolve(run(seen, next));
+  }
+
+  #goOn(index: number, seen: { input: unknown; ctx: CoreContext }, input: unknown): Promise<unknown> {
+    const { chain, call } = this;
+    const isOther = input !== undefined || seen.input !== call.input;
+    call.input = input ?? seen.input;
+    try {
+      // At the end the input is checked in any case, since it may have been changed in place.
+      if (index === chain.hooks.length) return (this.#handled = chain.checkAgain(call, this.last));
+      return isOther ? chain.checkAgain(call, () => this.#step(index, seen.ctx)) : this.#step(index, seen.ctx);
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
 }
 
 /** A forgotten `return` or `next` would pass for a success with nothing to say. A resource is then not found. */
