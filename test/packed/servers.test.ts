@@ -18,7 +18,8 @@ import { CAN_RUN, GROUPS } from "./groups.js";
 import { recordLoads } from "./loads.js";
 
 const loads = recordLoads();
-const env = { ...loads.env, CL_MCP_WORKER_POOL_WARMUP: "0", no_proxy: "*" };
+// With the cache that other tests have filled, a worker's files would never be unpacked.
+const env = { ...loads.env, XDG_CACHE_HOME: makeFolder(), CL_MCP_WORKER_POOL_WARMUP: "0", no_proxy: "*" };
 const catalog = JSON.parse(read(ROOT, "generated/catalog.json"));
 
 let bundled, project, hooked, queried;
