@@ -2,7 +2,6 @@
 import { once } from "node:events";
 import path from "node:path";
 import { createAdaptorServer } from "@hono/node-server";
-import { Client, ClientCredentialsProvider, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import express from "express";
 import { Hono } from "hono";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -61,13 +60,7 @@ test.for(Object.keys(MOUNTS))("under a path of %s, a client finds the issuer, si
 
   const challenge = (await fetch(ping(url))).headers.get("www-authenticate");
   expect((await (await fetch(/resource_metadata="(.*?)"/.exec(challenge)[1])).json()).resource).toBe(url);
-  const authProvider = new ClientCredentialsProvider({
-    clientId: "desk",
-    clientSecret: "secret",
-    expectedIssuer: issuer.url,
-  });
-  const client = forThisTest(new Client({ name: "test", version: "1" }, { versionNegotiation: { mode: "auto" } }));
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { authProvider }));
+  const client = await issuer.signIn(url);
   expect(textOf(await client.callTool({ name: "show" }))).toBe("<desk>");
 
   const headers = await issuer.headersOf("dock", url);

@@ -1,4 +1,3 @@
-import { Client, ClientCredentialsProvider, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { describe, expect, test } from "vitest";
 import { startProxy } from "../support/proxy.js";
@@ -40,13 +39,7 @@ test("the official client finds the issuer from a challenge, signs in and calls"
     scopes_supported: SCOPES.split(" "),
   });
 
-  const authProvider = new ClientCredentialsProvider({
-    clientId: "desk",
-    clientSecret: "secret",
-    expectedIssuer: issuer.url,
-  });
-  const client = forThisTest(new Client({ name: "test", version: "1" }, { versionNegotiation: { mode: "auto" } }));
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { authProvider }));
+  const client = await issuer.signIn(url);
   expect(textOf(await client.callTool({ name: "purge", arguments: { id: "all" } }))).toBe("all by desk");
 });
 

@@ -1,6 +1,7 @@
 // A real OpenID provider. It has no exchange of its own, so the two grants are registered with it.
 import { once } from "node:events";
 import http from "node:http";
+import { Client, ClientCredentialsProvider, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { exportJWK, generateKeyPair, jwtVerify, SignJWT } from "jose";
 import Provider, { errors } from "oidc-provider";
 import { forThisTest } from "../support/server.js";
@@ -26,6 +27,17 @@ export async function startIssuer({ seconds = 600 } = {}) {
     const headers = { authorization: `Basic ${btoa(`${id}:secret`)}` };
     const reply = await fetch(`${issuer.url}/token`, { method: "POST", body, headers });
     return { authorization: `Bearer ${(await reply.json()).access_token}` };
+  };
+  /** The official client, which finds this issuer from the server's challenge. */
+  issuer.signIn = async (url) => {
+    const authProvider = new ClientCredentialsProvider({
+      clientId: "desk",
+      clientSecret: "secret",
+      expectedIssuer: issuer.url,
+    });
+    const client = forThisTest(new Client({ name: "test", version: "1" }, { versionNegotiation: { mode: "auto" } }));
+    await client.connect(new StreamableHTTPClientTransport(new URL(url), { authProvider }));
+    return client;
   };
   issuer.rotate = async () => {
     const { privateKey, publicKey } = await generateKeyPair("RS256", { extractable: true });

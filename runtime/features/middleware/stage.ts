@@ -57,7 +57,7 @@ interface Chain extends Pick<PipelineParts, "makeContext"> {
   checkAgain: Stage<unknown>;
 }
 
-/** One call's way through its middleware.  */
+/** One call's way through its middleware. */
 class ChainRun {
   #handled: Promise<unknown> | undefined;
 
