@@ -18,6 +18,8 @@ import { middleware } from "./features/middleware/index.js";
 import { outputFiles } from "./features/output-files/index.js";
 import { type RateLimitOptions, rateLimit, rateLimitFlags } from "./features/rate-limit/index.js";
 import { type ReplicaOptions, replicaFlags, replicas } from "./features/replicas/index.js";
+import { type ResultOptions, type ResultsPlugin, resultFlags, results } from "./features/results/index.js";
+import type { ResultLimits } from "./features/results/store.js";
 import { type SandboxOptions, type SandboxPlugin, sandbox, sandboxFlags } from "./features/sandbox/index.js";
 import { type SearchOptions, search, searchFlags } from "./features/search/index.js";
 import { publicSite, type SiteOptions, site, siteFlags } from "./features/site/index.js";
@@ -32,7 +34,7 @@ import type { Plugin } from "./protocol/http/plugin.js";
 import { openLogOutput } from "./system/log-output.js";
 import { Host } from "./transports/host.js";
 
-export interface Limits extends CoreLimits, TaskLimits {}
+export interface Limits extends CoreLimits, TaskLimits, ResultLimits {}
 
 /** What the operator chooses. Each has a flag; a program that embeds the server passes them itself. */
 export interface ServerOptions<Config = Record<string, unknown>>
@@ -43,6 +45,7 @@ export interface ServerOptions<Config = Record<string, unknown>>
     ConfirmationOptions,
     CompatOptions,
     SearchOptions,
+    ResultOptions,
     SiteOptions,
     AuthOptions,
     RateLimitOptions,
@@ -58,6 +61,7 @@ export const FEATURE_FLAGS: readonly FlagSet<ServerOptions>[] = [
   confirmationFlags,
   compatFlags,
   searchFlags,
+  resultFlags,
   siteFlags,
   authFlags,
   rateLimitFlags,
@@ -71,6 +75,7 @@ export const FEATURE_FLAGS: readonly FlagSet<ServerOptions>[] = [
 export interface Assembly extends Core {
   readonly plugins: readonly Plugin[];
   readonly lists: Lists;
+  readonly results: ResultsPlugin;
   readonly calls: () => Promise<Calls>;
   /** Starts spare workers, for a front end that is going to stay. */
   readonly warm: () => void;
@@ -89,6 +94,7 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
   const confined: SandboxPlugin = sandbox(core, options, files.root);
   const pools = workerPools(core, files.root?.path, confined.load);
   const shared = replicas(core, options);
+  const bounded = results(core, options, shared.results);
   // Wherever two plug-ins meet, the earlier one acts first.
   const plugins: Plugin[] = [
     dev ?? {},
@@ -105,8 +111,9 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
     shared,
     fieldAliases(),
     outputFiles(core, files.load),
+    search(options, bounded.reader),
+    bounded,
     compat(core, options),
-    search(options),
     middleware(core),
     confirmation(options),
     credentials(core),
@@ -114,7 +121,15 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
     tasks(core, options, calls, shared.taskStore),
     site(core, options, dev !== undefined),
   ];
-  return { ...core, plugins, lists: new Lists(core, plugins), calls, warm: pools.warm, ready: confined.ready };
+  return {
+    ...core,
+    plugins,
+    lists: new Lists(core, plugins),
+    results: bounded,
+    calls,
+    warm: pools.warm,
+    ready: confined.ready,
+  };
 }
 
 /** The protocol and its transports, around an assembly. */

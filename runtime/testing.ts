@@ -63,6 +63,7 @@ export function createContext<Config = never, Services = never, Workers extends 
     config: config as Config,
     principal: ANONYMOUS,
     groups: [],
+    maxResult: undefined,
     services: services as Services,
     workspace,
     session,

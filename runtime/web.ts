@@ -13,6 +13,7 @@ import { credentials } from "./features/credentials/index.js";
 import { fieldAliases } from "./features/field-aliases/index.js";
 import { middleware } from "./features/middleware/index.js";
 import { rateLimit } from "./features/rate-limit/index.js";
+import { results } from "./features/results/index.js";
 import { staticFiles } from "./features/site/static-files.js";
 import { Dispatcher } from "./protocol/dispatcher.js";
 import type { Plugin } from "./protocol/http/plugin.js";
@@ -44,6 +45,7 @@ export async function assembleWeb(definition: ServerDefinition, env: Environment
     auth(core, authOptions(env)),
     rateLimit({}),
     fieldAliases(),
+    results(core, {}),
     middleware(core),
     credentials(core),
     { http: async () => ({ guarded: definition.staticFiles && staticFiles(definition) }) },

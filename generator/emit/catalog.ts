@@ -46,6 +46,7 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       title: server.title,
       instructions: server.instructions,
       strictArguments: server.strictArguments || undefined,
+      maxResult: server.maxResult,
       impliedScopes: server.impliedScopes,
     },
     groups: groups.map(({ name, description, enabled, enabledBy, instructions, requires, stateful }) => ({
@@ -86,6 +87,7 @@ export function toolEntry(tool: Tool): JsonObject {
     cli: tool.route && routeText(tool.route),
     timeout: tool.timeout,
     opensSession: tool.opensSession || undefined,
+    maxResult: tool.maxResult,
     outputFile: tool.outputFile || undefined,
     sandbox: tool.policies,
     // Clients are not told which strings are guarded.

@@ -27,13 +27,14 @@ function defineServer(model: Model): object {
     rows.length === 0 ? [] : new Raw(code`withLoaders("${kind}", () => import("./entries.js"), ${literal(rows)})`);
   const prebuilt = (name: TableName | "static"): Raw => new Raw(`() => import("./prebuilt/${name}.mjs")`);
   const hook = (key: string): Raw => new Raw(`async () => (await import("./hooks.js")).${key}`);
-  const { name, version, title, instructions, strictArguments, staticFiles } = model.server;
+  const { name, version, title, instructions, strictArguments, maxResult, staticFiles } = model.server;
   return {
     name,
     version,
     title,
     instructions,
     strictArguments: strictArguments || undefined,
+    maxResult,
     groups: model.groups.map((group) => ({
       name: group.name,
       description: group.description,
@@ -57,6 +58,7 @@ function defineServer(model: Model): object {
           hints: tool.hints,
           headers: tool.headers.length > 0 ? tool.headers : undefined,
           opensSession: tool.opensSession || undefined,
+          maxResult: tool.maxResult,
           keepsState: tool.backend.kind === "planned" ? tool.backend.keepsState : undefined,
           hasProcess: tool.hasProcess,
           sandbox: tool.sandbox,

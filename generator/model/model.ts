@@ -45,6 +45,7 @@ export interface Server {
   title?: string;
   instructions?: string;
   strictArguments: boolean;
+  maxResult?: number;
   /** Where `targets` asks for `dist/fetch.mjs`, if it does. */
   fetchTarget?: Located;
   /** For each broad scope, all that it includes, however indirectly. */
@@ -245,6 +246,7 @@ export interface Tool extends Entry {
   examples: ExampleSpec[];
   outputFile: boolean;
   opensSession: boolean;
+  maxResult?: number;
   headers: { name: string; path: string[] }[];
   /** Its calls run in a process that a sandbox can confine. */
   hasProcess?: boolean;

@@ -22,6 +22,7 @@ export function readServer(scopes: readonly Scope[]): Server {
     title: own.title?.value,
     instructions: own.instructions?.value,
     strictArguments: own.arguments?.value === "strict",
+    maxResult: own.maxResult?.value,
     impliedScopes: own.impliedScopes && withIndirect(own.impliedScopes),
     fetchTarget: own.targets?.items().find(({ value }) => value === "fetch"),
     setup: scopes[0]?.setup,

@@ -1,25 +1,16 @@
-// Where JSON Schema 2020-12 nests schemas, and walks over them.
-import { isObject, type JsonObject, PATH_KEYWORD, type Schema, type SchemaObject } from "toolwright/internal/compiler";
+// Walks over the schemas inside a schema.
+import {
+  isObject,
+  type JsonObject,
+  mapSubschemas,
+  NESTING,
+  PATH_KEYWORD,
+  type Schema,
+  type SchemaObject,
+  type Visitor,
+} from "toolwright/internal/compiler";
 
-export type Nesting = "one" | "list" | "map";
-
-export const NESTING = new Map<string, Nesting>([
-  ...[
-    "additionalProperties",
-    "unevaluatedProperties",
-    "propertyNames",
-    "items",
-    "unevaluatedItems",
-    "contains",
-    "not",
-    "if",
-    "then",
-    "else",
-    "contentSchema",
-  ].map((keyword) => [keyword, "one"] as const),
-  ...["prefixItems", "allOf", "anyOf", "oneOf"].map((keyword) => [keyword, "list"] as const),
-  ...["properties", "patternProperties", "dependentSchemas", "$defs"].map((keyword) => [keyword, "map"] as const),
-]);
+export { mapSubschemas, NESTING, type Nesting } from "toolwright/internal/compiler";
 
 export const COMBINATORS = ["allOf", "anyOf", "oneOf"];
 
@@ -59,29 +50,6 @@ export function hasOneType(schema: SchemaObject): boolean {
     typeof schema.type === "string" &&
     !("$ref" in schema || "allOf" in schema || "anyOf" in schema || "oneOf" in schema)
   );
-}
-
-type Visitor<T> = (subschema: SchemaObject, keyword: string, name: string) => T;
-
-/** Replaces each schema object directly inside. Whatever holds no change is shared, not copied. */
-export function mapSubschemas(schema: SchemaObject, replace: Visitor<Schema>): SchemaObject {
-  return mapMembers(schema, (value, keyword) => {
-    const nesting = NESTING.get(keyword);
-    if (!nesting) return value;
-    const one = (member: unknown, name = ""): unknown => (isObject(member) ? replace(member, keyword, name) : member);
-    if (!Array.isArray(value)) return nesting === "one" ? one(value) : mapMembers(value as JsonObject, one);
-    const members = value.map((member) => one(member));
-    return members.every((member, index) => member === value[index]) ? value : members;
-  });
-}
-
-function mapMembers(object: SchemaObject, replace: (member: unknown, name: string) => unknown): SchemaObject {
-  let copy: JsonObject | undefined;
-  for (const name in object) {
-    const member = replace(object[name], name);
-    if (member !== object[name]) (copy ??= { ...object })[name] = member;
-  }
-  return copy ?? object;
 }
 
 export function eachSubschema(schema: SchemaObject, visit: Visitor<unknown>): void {

@@ -3,12 +3,13 @@ import {
   isObject,
   isSafeToRepeat,
   type JsonObject,
+  nest,
   resolveReference,
   type SchemaObject,
 } from "toolwright/internal/compiler";
 import { asObjectRoot } from "./contracts.js";
 import type { Tool } from "./model.js";
-import { branchesOf, COMBINATORS, mapSubschemas, propertiesOf } from "./subschemas.js";
+import { branchesOf, COMBINATORS, propertiesOf } from "./subschemas.js";
 
 const SESSION_ARGUMENT = {
   type: "string",
@@ -100,19 +101,4 @@ function withFields(root: SchemaObject, fields: JsonObject): SchemaObject {
     return limitsFields ? { ...whole, properties: { ...propertiesOf(schema), ...fields } } : whole;
   };
   return extend(root, []);
-}
-
-/** Puts a schema at `pointer` inside a new root, and keeps its references true. */
-function nest(schema: SchemaObject, pointer: string, makeRoot: (inner: SchemaObject) => SchemaObject): SchemaObject {
-  const rebase = (node: SchemaObject): SchemaObject => {
-    const { $ref, definitions } = node;
-    const moves = typeof $ref === "string" && /^#(\/(?!\$defs\/|definitions\/)|$)/.test($ref);
-    return {
-      ...mapSubschemas(node, rebase),
-      ...(isObject(definitions) && { definitions: mapSubschemas({ $defs: definitions }, rebase).$defs }),
-      ...(moves && { $ref: `#${pointer}${$ref.slice(1)}` }),
-    };
-  };
-  const { $schema, $id, $defs, definitions, ...inner } = rebase(schema);
-  return JSON.parse(JSON.stringify({ $schema, $id, ...makeRoot(inner), $defs, definitions })) as SchemaObject;
 }

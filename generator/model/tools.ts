@@ -56,6 +56,7 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
         .map((example) => example.value) ?? [],
     outputFile: node.value.outputFile ?? false,
     opensSession: node.value.opensSession ?? false,
+    maxResult: node.value.maxResult,
     headers: findHeaders(build, contractNode(node, "input"), input),
   });
   tool.fieldAliases = readFieldAliases(build, tool);

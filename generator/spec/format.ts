@@ -39,6 +39,7 @@ export type ServerSpec = {
   targets?: ("node" | "fetch")[];
   external?: string[];
   arguments?: "repair" | "strict";
+  maxResult?: number;
   static?: string;
   lint?: LintSpec;
   sandbox?: SandboxSpec;
@@ -103,6 +104,7 @@ export type ToolSpec = {
   deprecated?: boolean | string;
   examples?: ExampleSpec[];
   outputFile?: boolean;
+  maxResult?: number;
   opensSession?: boolean;
   cli?: string;
   app?:

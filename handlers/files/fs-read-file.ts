@@ -1,8 +1,11 @@
 import { result, ToolError } from "toolwright/runtime";
 import type { FsReadFileHandler } from "../../generated/types.js";
-import { type Page, readCharacters } from "./read-characters.js";
+import { type Page, pageWithin, readCharacters } from "./read-characters.js";
 
-const readFile: FsReadFileHandler = async ({ path: file, offset, limit }, { workspace, signal }) => {
+/** What a result holds beside its text and its path. */
+const FRAME_BYTES = 180;
+
+const readFile: FsReadFileHandler = async ({ path: file, offset, limit }, { workspace, signal, maxResult }) => {
   const path = await workspace.relative(file);
   const stats = await workspace.stat(file);
   if (!stats) throw new ToolError(`"${path}" does not exist.`, { code: "not-found" });
@@ -10,10 +13,16 @@ const readFile: FsReadFileHandler = async ({ path: file, offset, limit }, { work
     throw new ToolError(`"${path}" is a folder. Use fs-list-directory.`, { code: "is-a-folder" });
   if (!stats.isFile()) throw new ToolError(`"${path}" is not a regular file.`, { code: "not-a-file" });
 
-  const page = await readCharacters(file, path, offset, limit, signal).catch((cause: NodeJS.ErrnoException) => {
-    if (cause.code !== "EACCES" && cause.code !== "EPERM") throw cause;
-    throw new ToolError(`"${path}" may not be read by the server's user.`, { code: "permission-denied", cause });
-  });
+  const read = await readCharacters(file, path, offset, Math.min(limit, maxResult ?? limit), signal).catch(
+    (cause: NodeJS.ErrnoException) => {
+      if (cause.code !== "EACCES" && cause.code !== "EPERM") throw cause;
+      throw new ToolError(`"${path}" may not be read by the server's user.`, { code: "permission-denied", cause });
+    },
+  );
+  const page =
+    maxResult === undefined
+      ? read
+      : pageWithin(read, maxResult - FRAME_BYTES - Buffer.byteLength(JSON.stringify(path)));
   const note = page.length === 0 ? whyEmpty(page, offset) : undefined;
   const data = { text: page.text, path, offset, limit, note };
   if (!page.hasMore) return result({ content: note ? `[${note}]` : page.text, data });

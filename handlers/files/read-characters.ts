@@ -44,3 +44,15 @@ export async function readCharacters(
   decode();
   return page;
 }
+
+/** As much of the page as takes no more bytes than this in JSON, and at least a character, so that paging ends. */
+export function pageWithin(page: Page, bytes: number): Page {
+  let [end, length, left] = [0, 0, bytes];
+  for (const character of page.text) {
+    left -= Buffer.byteLength(JSON.stringify(character)) - 2;
+    if (left < 0 && length > 0) return { ...page, text: page.text.slice(0, end), length, hasMore: true };
+    end += character.length;
+    length++;
+  }
+  return page;
+}

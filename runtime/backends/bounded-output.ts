@@ -4,6 +4,9 @@ import { ToolError } from "../contract/errors.js";
 /** More would be of no use to a model, and hosts cut it anyway. */
 export const DEFAULT_MAX_BYTES = 1024 * 1024;
 
+/** Where results are bounded, a model can page through one this large. */
+export const PAGED_MAX_BYTES = 16 * 1024 * 1024;
+
 /** Half a picture is of no use, and its message must still fit a client's limit once it is base64. */
 const MAX_MEDIA_BYTES = 8 * 1024 * 1024;
 
@@ -57,21 +60,4 @@ function decoderOf(charset: string): InstanceType<typeof TextDecoder> {
   } catch {
     return new TextDecoder();
   }
-}
-
-/** As `JSON.parse`, but an integer that a number cannot hold, as many ids are, comes as its digits in a string. */
-export function parseExactly(json: string): unknown {
-  const value: unknown = JSON.parse(json);
-  if (!/\d{16}/.test(json)) return value;
-  const isInexact = (token: string): boolean => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
-  return JSON.parse(quoteNumbers(json, isInexact));
-}
-
-export function quoteNumbers(json: string, isInexact: (numeral: string) => boolean): string {
-  // Escapes are tokens of their own, since a pattern for a whole string overflows the stack on a long one.
-  let isInString = false;
-  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') isInString = !isInString;
-    return !isInString && token !== '"' && isInexact(token) ? `"${token}"` : token;
-  });
 }

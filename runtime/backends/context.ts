@@ -17,6 +17,8 @@ export interface ReadOnlyContext<
   /** The `databases`, by name. Where the call is read-only, so is each transaction. */
   readonly databases: { readonly [Name in Databases]: Database };
   readonly spawn: Spawn;
+  /** The bytes that this call may put before a model, if there is a bound. A larger result is cut. */
+  readonly maxResult: number | undefined;
   /** An access token from one of the `credentials`. Ask to `refresh` it once a service has refused it. */
   readonly token: (credential: string, options?: { refresh?: boolean }) => Promise<string>;
   /** With `task: { start: manual }`, the call becomes a task here, if its request allows that. */

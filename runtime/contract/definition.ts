@@ -40,6 +40,8 @@ export interface ServerDefinition {
   title?: string;
   instructions?: string;
   strictArguments?: boolean;
+  /** Bytes. */
+  maxResult?: number;
   groups: readonly GroupEntry[];
   settings: readonly SettingEntry[];
   /** Checks an object that holds one setting. */
@@ -137,6 +139,7 @@ export interface ToolEntry extends Entry<ToolModule> {
   hints: readonly Hint[];
   headers?: readonly MirroredArgument[];
   opensSession?: boolean;
+  maxResult?: number;
   /** Its backend keeps state in this process. */
   keepsState?: boolean;
   /** Its calls run in a process that a sandbox can confine. */

@@ -33,6 +33,10 @@ export function preview(value: unknown, maxLength = 80): string {
   return text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
 }
 
+export function pointerSegment(name: string): string {
+  return name.replaceAll("~", "~0").replaceAll("/", "~1");
+}
+
 export function pointerSegments(pointer: string): string[] {
   return pointer
     .split("/")

@@ -11,6 +11,11 @@ export interface ListPlugin {
   adaptTools?: (tools: ListedTool[]) => Awaitable<ListedTool[]>;
 }
 
+/** Hosts keep a tool from the model if it is for its app alone. */
+export function isForModel({ _meta }: ListedTool): boolean {
+  return (_meta as { ui?: { visibility?: string[] } } | undefined)?.ui?.visibility?.includes("model") ?? true;
+}
+
 /** A list is kept for each set of scopes that callers hold, up to this many. */
 const MAX_KEPT_LISTS = 64;
 

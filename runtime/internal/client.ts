@@ -1,6 +1,7 @@
 // What `generated/client.ts` stands on.
 import type { Content, ToolResult } from "../contract/content.js";
 import { readFailure } from "../contract/failure-text.js";
+import { wholeResult } from "../contract/kept-result.js";
 import { ToolError } from "../contract/errors.js";
 import { LONGEST_TIMER_MS } from "../core/options.js";
 
@@ -44,7 +45,8 @@ async function send(
   const options = { timeout: LONGEST_TIMER_MS, ...given };
   // SDK 1.x takes an optional schema before the options, which leaves its method with one counted parameter.
   const rest = client.callTool.length === 1 ? [undefined, options] : [options];
-  const result = (await client.callTool({ name, arguments: { ...input } }, ...(rest as []))) as ToolResult;
+  const callTool: McpClient["callTool"] = (params) => client.callTool(params, ...(rest as []));
+  const result = await wholeResult((await callTool({ name, arguments: { ...input } })) as ToolResult, name, callTool);
   const text = result.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
   if (!result.isError) return { text, content: result.content, structuredContent: result.structuredContent };
   const { message, details } = readFailure(text, result._meta);

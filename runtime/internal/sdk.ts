@@ -16,6 +16,7 @@ import { type CallOutcome, newCallId } from "../core/call-record.js";
 import { endingOfReply } from "../core/pipeline/record.js";
 import type { SessionState } from "../core/session.js";
 import { adaptTools } from "../features/compat/adapt.js";
+import { allowCuts } from "../features/results/listing.js";
 import { resolveCall, searchTools } from "../features/search/search.js";
 import { type Assembly, assemble, type ServerOptions } from "../server.js";
 
@@ -62,7 +63,7 @@ export function registerTools(
   options: ServerOptions = {},
 ): Registration {
   const assembly = assemble(definition, options);
-  const { catalog, lists, log } = assembly;
+  const { catalog, lists, log, results } = assembly;
   const ignored = NOT_APPLIED.filter((name) => options[name]);
   if (ignored.length > 0)
     log.write("warn", "sdk.options-ignored", {
@@ -71,11 +72,10 @@ export function registerTools(
     });
   // Registering cannot wait, so the list is made here from modules that are loaded already.
   const own = lists.entries("tools", listing, catalog.localPrincipal).map((json) => JSON.parse(json) as ListedTool);
-  const adapted = options.compat ? adaptTools(own, options.compat, definition) : own;
-  const listed = options.search ? searchTools(catalog, options.compat) : adapted;
-  const answer: CallByName = options.search
-    ? searching(assembly)
-    : async (name, given, caller) => (await assembly.calls()).tool(catalog.tool(name), given, caller);
+  const bounded = results.reader ? [...allowCuts(own, catalog, results.boundOf), results.reader.listed] : own;
+  const adapted = options.compat ? adaptTools(bounded, options.compat, definition) : bounded;
+  const listed = options.search ? searchTools(catalog, options.compat, results.reader) : adapted;
+  const answer = answering(assembly, options.search === true);
   const identify = definition.authenticate && identifier(assembly, definition.authenticate);
   const principalOf = async ({ authInfo, requestInfo }: SdkRequest): Promise<Principal> => {
     if (!requestInfo && !authInfo) return catalog.localPrincipal;
@@ -106,15 +106,30 @@ export function registerTools(
 type CallByName = (name: string, given: JsonObject, caller: Caller) => Promise<ToolResult>;
 
 /** What is turned away here never reaches the pipeline, which records the rest. */
-function searching(assembly: Pick<Assembly, "catalog" | "lists" | "calls" | "records">): CallByName {
+function answering(
+  assembly: Pick<Assembly, "catalog" | "lists" | "calls" | "records" | "results">,
+  isSearching: boolean,
+): CallByName {
+  const {
+    catalog,
+    records,
+    results: { reader },
+  } = assembly;
   return async (name, given, caller) => {
     const record = (outcome: CallOutcome, code?: string): void =>
-      assembly.records.emit({ kind: "tool", id: newCallId(), name, caller, outcome, code, ms: 0 });
-    const step = await resolveCall(assembly, caller.principal, name, given).catch((error: unknown) => {
+      records.emit({ kind: "tool", id: newCallId(), name, caller, outcome, code, ms: 0 });
+    const recordThrown = (error: unknown): never => {
       record(isRpcError(error) && error.neededScopes ? "denied" : "refused");
       throw error;
-    });
-    if ("tool" in step) return (await assembly.calls()).tool(step.tool, step.given, caller);
+    };
+    let step = isSearching
+      ? await resolveCall(assembly, caller.principal, name, given, reader).catch(recordThrown)
+      : { name, given };
+    if ("name" in step) {
+      if (step.name !== reader?.listed.name)
+        return (await assembly.calls()).tool(catalog.tool(step.name), step.given, caller);
+      step = await reader.answer(step.given, caller).catch(recordThrown);
+    }
     if (step.isError) record("refused", endingOfReply(step).code);
     return step;
   };

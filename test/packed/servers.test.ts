@@ -100,6 +100,14 @@ describe("the parts that flags bring", () => {
     await expectListing(adapted);
   });
 
+  test("--max-result-bytes", async () => {
+    const wire = await connect(bundled, listing({ args: ["--max-result-bytes", "256"] }));
+    await wire.toolNames();
+    const refusal = await wire.call("fs-list-directory", { path: `${"folder/".repeat(60)}a` });
+    const [, handle] = /"handle":"(\w+)"/.exec(textOf(refusal));
+    expect((await wire.data("read_result", { handle })).text).toContain("folder/");
+  });
+
   test("--confirm, by round trip", async () => {
     const asking = { args: ["--confirm"], revision: STATELESS, capabilities: ALL_CAPABILITIES, answer: agreeable };
     const wire = await connect(bundled, listing(asking));

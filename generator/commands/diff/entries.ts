@@ -39,6 +39,14 @@ export function offerChanges(what: string, older: unknown, newer: unknown): Chan
   );
 }
 
+/** A program that does not call `read_result` gets only the beginning of what it got whole. */
+export function boundChanges(older: unknown, newer: unknown): Change[] {
+  if (older === newer) return [];
+  if (newer === undefined) return noted("compatible", "its results are no longer cut.");
+  const isTighter = older === undefined || Number(newer) < Number(older);
+  return noted(isTighter ? "breaking" : "compatible", `its results are now cut at ${Number(newer)} bytes.`);
+}
+
 export function entryChanges(older: Entry, newer: Entry, catalog: Catalog, handled: readonly string[]): Change[] {
   const scopes = (from: Entry, to: Entry): string => missingFrom(from.scopes, to.scopes).join(", ");
   return [

@@ -2,7 +2,7 @@
 import { groupsOnByDefault, withRequired } from "../../model/served.js";
 import type { Catalog, GroupEntry, SettingEntry } from "./catalog.js";
 import { type Change, missingFrom, noted, when } from "./change.js";
-import { offerChanges, otherChanges } from "./entries.js";
+import { boundChanges, offerChanges, otherChanges } from "./entries.js";
 import { sentChanges } from "./schemas.js";
 
 export function serverChanges({ server: older }: Catalog, { server: newer }: Catalog): Change[] {
@@ -11,7 +11,8 @@ export function serverChanges({ server: older }: Catalog, { server: newer }: Cat
     ...offerChanges("name", older.name, newer.name),
     ...when(newer.strictArguments && !older.strictArguments, "breaking", "it no longer repairs arguments."),
     ...when(older.strictArguments && !newer.strictArguments, "compatible", "it now repairs arguments."),
-    ...otherChanges(older, newer, ["name", "strictArguments"], ["version", "title", "instructions"]),
+    ...boundChanges(older.maxResult, newer.maxResult),
+    ...otherChanges(older, newer, ["name", "strictArguments", "maxResult"], ["version", "title", "instructions"]),
   ];
 }
 

@@ -3,14 +3,14 @@ import { branchesOf } from "../../model/subschemas.js";
 import { behaviorChanges } from "./behavior.js";
 import type { Catalog, ToolEntry } from "./catalog.js";
 import { about, type Change, missingFrom, type Verdict, noted, when } from "./change.js";
-import { entryChanges, offerChanges } from "./entries.js";
+import { boundChanges, entryChanges, offerChanges } from "./entries.js";
 import { followRenames } from "./renamed-fields.js";
 import { sandboxChanges } from "./sandbox.js";
 import { guardChanges, receivedChanges, sentChanges } from "./schemas.js";
 
 /** `annotations` only repeats the hints. */
 const HANDLED =
-  "inputSchema outputSchema guardedInput hints annotations aliases fieldAliases cli timeout opensSession outputFile task allowDash sandbox backend".split(
+  "inputSchema outputSchema guardedInput hints annotations aliases fieldAliases cli timeout opensSession outputFile maxResult task allowDash sandbox backend".split(
     " ",
   );
 
@@ -29,7 +29,7 @@ const GAINED: Partial<Record<Hint, Effect>> = {
   hidden: ["breaking", "so MCP clients cannot call it"],
 };
 
-export function toolListChanges({ tools: olds }: Catalog, catalog: Catalog): Change[] {
+export function toolListChanges({ tools: olds, server }: Catalog, catalog: Catalog): Change[] {
   const callable = new Map<string, ToolEntry>();
   for (const tool of catalog.tools) for (const alias of tool.aliases ?? []) callable.set(alias, tool);
   for (const tool of catalog.tools) callable.set(tool.name, tool);
@@ -50,6 +50,9 @@ export function toolListChanges({ tools: olds }: Catalog, catalog: Catalog): Cha
       ...strayed.flatMap((alias) => noted("breaking", `the alias ${alias} no longer calls it.`)),
       ...added.flatMap((alias) => noted("compatible", `it now has the alias ${alias}.`)),
       ...fields.changes,
+      ...((older.maxResult ?? newer.maxResult)
+        ? boundChanges(older.maxResult ?? server.maxResult, newer.maxResult ?? catalog.server.maxResult)
+        : []),
       ...toolChanges(fields.renamed, newer, catalog),
     ]);
   });

@@ -1,7 +1,15 @@
 // One example's calls, on a server that lives for nothing else.
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { counted, errorMessage, getOwn, type JsonObject, LONGEST_TIMER_MS } from "toolwright/internal/compiler";
+import {
+  counted,
+  errorMessage,
+  getOwn,
+  type JsonObject,
+  LONGEST_TIMER_MS,
+  type ToolResult,
+  wholeResult,
+} from "toolwright/internal/compiler";
 import type { Tool } from "../../model/model.js";
 import type { ExampleSpec } from "../../spec/format.js";
 
@@ -77,9 +85,8 @@ export async function callOnNewServer(
       const isLast = index === calls.length - 1;
       stage = isLast ? "The call got no result" : `The earlier call of ${tool.name} failed`;
       const timeout = Math.min(LONGEST_TIMER_MS, (secondsFor(tool, input) + GRACE_SECONDS) * 1000);
-      result = (await client
-        .callTool({ name: tool.name, arguments: input }, { timeout })
-        .catch(asDenial)) as CallResult;
+      const first = await client.callTool({ name: tool.name, arguments: input }, { timeout }).catch(asDenial);
+      result = await wholeResult(first as ToolResult, tool.name, (params) => client.callTool(params));
       if (result.isError && !isLast) throw new Error(result.content.flatMap((block) => block.text ?? []).join("\n"));
     }
     const isUnasked = answers.length > 0 && (!result.isError || example.error !== undefined);

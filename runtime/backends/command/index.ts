@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import url from "node:url";
 import { afterEffect } from "../after-effect.js";
-import { DEFAULT_MAX_BYTES } from "../bounded-output.js";
+import { DEFAULT_MAX_BYTES, PAGED_MAX_BYTES } from "../bounded-output.js";
 import { ArgumentList } from "./arguments.js";
 import { failureOf, readOutput } from "./output.js";
 import type { CommandPlan, PlatformPlans } from "./plan.js";
@@ -45,7 +45,7 @@ export const command: Backend<CommandTool> = async ({ plans, where }, parts) => 
       env: environmentOf(plan, values),
       cwd: await workingFolder(ctx.workspace, plan, folder, values),
       stdin: isAbsent(stdin) ? undefined : asText(stdin),
-      maxBytes: plan.maxBytes ?? DEFAULT_MAX_BYTES,
+      maxBytes: plan.maxBytes ?? (ctx.maxResult ? PAGED_MAX_BYTES : DEFAULT_MAX_BYTES),
       mayBeStopped: plan.isReadOnly === true,
     });
     const program = path.basename(words[0]!);

@@ -3,7 +3,7 @@ import { ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
 import type { Secrets } from "../../core/secrets.js";
 import { describeExit } from "../../pool/owned-process.js";
-import { parseExactly } from "../bounded-output.js";
+import { parseExactly } from "../../contract/numbers.js";
 import type { CommandPlan } from "./plan.js";
 import type { Finished } from "./run.js";
 

@@ -3,13 +3,15 @@ import { fillText } from "../../contract/placeholders.js";
 import { callOf } from "../../core/pipeline/context.js";
 import { afterEffect } from "../after-effect.js";
 import type { Backend } from "../backend.js";
+import { PAGED_MAX_BYTES } from "../bounded-output.js";
 import type { HttpReply } from "./exchange.js";
 import type { HttpPlan } from "./plan.js";
 import { failureOf, readReply } from "./reply.js";
 import { requestOf } from "./request.js";
 import { hasCredentials, type Sender, send } from "./send.js";
 
-export const http: Backend<HttpPlan> = (plan, parts) => async (input, ctx) => {
+export const http: Backend<HttpPlan> = (stated, parts) => async (input, ctx) => {
+  const plan = ctx.maxResult && !stated.maxBytes ? { ...stated, maxBytes: PAGED_MAX_BYTES } : stated;
   const { secrets } = parts;
   const { deadline, propagated } = callOf(ctx);
   const values = { input, config: ctx.config, principal: ctx.principal };

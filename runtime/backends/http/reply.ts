@@ -4,7 +4,7 @@ import { audio, embed, image, result } from "../../contract/content.js";
 import { ToolError } from "../../contract/errors.js";
 import { getOwn, isObject, pointerSegments } from "../../contract/json.js";
 import type { Secrets } from "../../core/secrets.js";
-import { parseExactly } from "../bounded-output.js";
+import { parseExactly } from "../../contract/numbers.js";
 import type { HttpReply } from "./exchange.js";
 import type { HttpPlan } from "./plan.js";
 import { describeRequest } from "./request.js";

@@ -26,7 +26,7 @@ export interface IsolatedCall {
   /** Starts the names under which this call's `ctx` is offered. */
   id: number;
   input: unknown;
-  fixed: Pick<Context, "call" | "config" | "principal" | "groups">;
+  fixed: Pick<Context, "call" | "config" | "principal" | "groups" | "maxResult">;
   session: { id: string; values: Map<string, unknown> };
   mayWrite: boolean;
   isConfined: boolean;
@@ -141,6 +141,7 @@ class IsolatePool {
           config: confinement ? confinedConfig(ctx, definition, confinement) : ctx.config,
           principal: ctx.principal,
           groups: ctx.groups,
+          maxResult: ctx.maxResult,
         },
         session: { id: session.id, values: new Map([...session.values].filter(([, value]) => canCross(value))) },
         mayWrite: "writeFile" in ctx.workspace,

@@ -1,7 +1,7 @@
 // Gives a column's values the form that the tool's output has for it, where that loses nothing.
 import { ToolError } from "../../contract/errors.js";
 import { getOwn, type JsonObject, preview, setOwn } from "../../contract/json.js";
-import { isExactNumeral } from "../../contract/schema/repair.js";
+import { isExactNumeral } from "../../contract/numbers.js";
 import { parseStoredJson } from "./json.js";
 import type { ColumnType, SqlPlan } from "./plan.js";
 

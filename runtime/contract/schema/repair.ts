@@ -1,6 +1,7 @@
 // Reads arguments as models send them: "5" for 5, an object as JSON text, null for a field left out.
 import { isObject, type JsonObject, jsonEqual, pointerSegments, setOwn } from "../json.js";
 import { nestsDeeperThan } from "../json-depth.js";
+import { isExactNumeral } from "../numbers.js";
 import { fits } from "./match.js";
 import type { Shape, Slot } from "./shape.js";
 import type { Violation } from "./types.js";
@@ -86,17 +87,4 @@ function parseLosslessly(text: string): unknown {
   const outsideStrings = text.replace(/\\./g, "").replace(/"[^"]*"/g, "");
   const numerals = outsideStrings.match(/-?\d[\d.eE+-]*/g) ?? [];
   return typeof parsed !== "string" && numerals.every(isExactNumeral) ? parsed : undefined;
-}
-
-/** Whether a decimal numeral survives being held as a double. */
-export function isExactNumeral(numeral: string): boolean {
-  const value = Number(numeral);
-  return Number.isFinite(value) && significantDigits(numeral) === significantDigits(String(value));
-}
-
-function significantDigits(numeral: string): string {
-  const digits = numeral.replace(/e.*$/i, "").replace(/\D/g, "").replace(/^0+/, "");
-  let end = digits.length;
-  while (digits[end - 1] === "0") end--;
-  return digits.slice(0, end);
 }

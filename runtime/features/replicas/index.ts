@@ -3,6 +3,7 @@ import type { ListedTool } from "../../contract/definition.js";
 import { UsageError } from "../../contract/errors.js";
 import type { FlagSet } from "../../contract/flags.js";
 import type { Plugin } from "../../protocol/http/plugin.js";
+import type { SharedResults } from "../results/store.js";
 import type { TaskStore } from "../tasks/task.js";
 import type { Joined, ReplicaOptions, ReplicaParts } from "./join.js";
 
@@ -31,7 +32,7 @@ export const replicaFlags: FlagSet<ReplicaOptions> = {
 export function replicas(
   core: ReplicaParts,
   options: ReplicaOptions,
-): Plugin & { taskStore: () => TaskStore | undefined } {
+): Plugin & { taskStore: () => TaskStore | undefined; results?: () => SharedResults | undefined } {
   if (!options.redis) return { taskStore: () => undefined };
   const { catalog } = core;
   let joining: Promise<Joined> | undefined;
@@ -48,6 +49,7 @@ export function replicas(
       return { sessions: joined.sessions };
     },
     taskStore: () => joined?.tasks,
+    results: () => joined?.results,
     requestState: () => joined?.requestState,
     probes: { redis: () => joined?.link.isConnected === true },
     adaptTools: (tools) => tools.map(withSessionHeader),

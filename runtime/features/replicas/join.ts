@@ -2,7 +2,9 @@ import { UsageError } from "../../contract/errors.js";
 import type { Core } from "../../core/core.js";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
 import type { RequestStateStore } from "../../protocol/plugin.js";
+import type { SharedResults } from "../results/store.js";
 import { Affinity } from "./affinity.js";
+import { sharedResults } from "./kept-results.js";
 import { Link } from "./link.js";
 import { SharedSessions } from "./shared-sessions.js";
 import { JobQueue } from "./task-queue.js";
@@ -26,6 +28,7 @@ export interface Joined {
   affinity: Affinity;
   sessions: SharedSessions;
   tasks: SharedTaskStore;
+  results: SharedResults;
   requestState: RequestStateStore;
 }
 
@@ -61,6 +64,7 @@ export async function join(core: ReplicaParts, options: ReplicaOptions, dispatch
     affinity: new Affinity(link, core, name),
     sessions: new SharedSessions(dispatcher, link),
     tasks: new SharedTaskStore(link, queue),
+    results: sharedResults(link),
     requestState: sharedRequestState(link),
   };
 }

@@ -1,13 +1,15 @@
 import type { Principal } from "../../contract/principal.js";
 import { plainText, type ToolResult } from "../../contract/content.js";
 import { errorResult } from "../../core/pipeline/tool-result.js";
-import type { ListedTool, ToolEntry } from "../../contract/definition.js";
+import type { ListedTool } from "../../contract/definition.js";
 import type { Catalog } from "../../core/catalog.js";
-import type { Lists } from "../../core/lists.js";
+import { isForModel, type Lists } from "../../core/lists.js";
 import { isRpcError, isToolError, RpcCode, RpcError, ToolError } from "../../contract/errors.js";
 import { isObject, type JsonObject, preview } from "../../contract/json.js";
 import { authorise } from "../../core/scopes.js";
 import { didYouMean } from "../../contract/suggest.js";
+import { adaptTools } from "../compat/adapt.js";
+import type { Reader } from "../results/index.js";
 import type { Compat } from "../compat/profiles.js";
 import { simplifyInput } from "../compat/simplify.js";
 import { rank } from "./rank.js";
@@ -31,7 +33,11 @@ const CALL_FIELDS = {
   arguments: { type: "object", description: "Its arguments, as its inputSchema describes them." },
 };
 
-export function searchTools({ isReadOnly: hasOnlyReads }: Pick<Catalog, "isReadOnly">, compat?: Compat): ListedTool[] {
+export function searchTools(
+  { isReadOnly: hasOnlyReads }: Pick<Catalog, "isReadOnly">,
+  compat: Compat | undefined,
+  reader: Reader | undefined,
+): ListedTool[] {
   const tool = (name: string, description: string, properties: object, isReadOnly: boolean): ListedTool => {
     const schema = {
       type: "object",
@@ -62,7 +68,13 @@ export function searchTools({ isReadOnly: hasOnlyReads }: Pick<Catalog, "isReadO
     ...(hasOnlyReads
       ? []
       : [tool(CALL, `Call a tool that may change things. Find it with ${FIND} first.`, CALL_FIELDS, false)]),
+    ...(reader ? (compat ? adaptTools([reader.listed], compat, {}) : [reader.listed]) : []),
   ];
+}
+
+interface NextCall {
+  name: string;
+  given: JsonObject;
 }
 
 /** The result of a search or of a mistake, or else the real call to make. */
@@ -71,7 +83,9 @@ export async function resolveCall(
   principal: Principal,
   name: string,
   given: JsonObject,
-): Promise<ToolResult | { tool: ToolEntry; given: unknown }> {
+  reader: Reader | undefined,
+): Promise<ToolResult | NextCall> {
+  if (name === reader?.listed.name) return { name, given };
   if (name !== FIND && name !== CALL_READ_ONLY && (name !== CALL || catalog.isReadOnly))
     throw new RpcError(
       RpcCode.invalidParams,
@@ -82,8 +96,9 @@ export async function resolveCall(
     if (stray)
       refuse(`${name} has no argument ${preview(stray)}.${name === FIND ? "" : ` A tool's own go under "arguments".`}`);
     const listed = parseOnce(await lists.json("tools", principal));
-    if (name !== FIND) return unwrap(catalog, principal, name, given, listed);
-    return { content: [plainText(JSON.stringify(find(catalog, listed.filter(isForModel), given)))] };
+    if (name !== FIND) return unwrap(catalog, principal, name, given, listed, reader);
+    const findable = listed.filter((tool) => isForModel(tool) && catalog.tools.has(tool.name));
+    return { content: [plainText(JSON.stringify(find(catalog, findable, given)))] };
   } catch (error) {
     // The model chose the name, so the model is told.
     if (isRpcError(error) && !error.neededScopes)
@@ -99,24 +114,31 @@ function unwrap(
   through: string,
   call: JsonObject,
   listed: readonly ListedTool[],
-): { tool: ToolEntry; given: unknown } {
-  const tool = catalog.tool(textOf(call, "name") ?? refuse('"name" is missing.'), principal);
+  reader: Reader | undefined,
+): NextCall {
+  const name = textOf(call, "name") ?? refuse('"name" is missing.');
+  if (name === reader?.listed.name) return { name, given: argumentsIn(call) };
+  const tool = catalog.tool(name, principal);
   // A host keeps such a tool from the model, and cannot see it here.
   if (listed.some((each) => each.name === tool.name && !isForModel(each)))
     throw new ToolError(`${tool.name} is for its app alone.`, { code: "unknown-tool" });
+  const given = argumentsIn(call);
+  // A person who always allows the one has not allowed the other.
+  if (through === CALL_READ_ONLY && (!tool.hints.includes("read-only") || (given.outputFile && !catalog.isReadOnly))) {
+    authorise(principal, tool);
+    throw new ToolError(`This call of ${tool.name} may change things. Use ${CALL}.`, { code: "not-read-only" });
+  }
+  return { name: tool.name, given };
+}
+
+function argumentsIn(call: JsonObject): JsonObject {
   let given = call.arguments ?? {};
   try {
     if (typeof given === "string") given = JSON.parse(given);
   } catch {
     // It is refused below.
   }
-  if (!isObject(given)) refuse(`"arguments" must be an object, not ${preview(given)}.`);
-  // A person who always allows the one has not allowed the other.
-  if (through === CALL_READ_ONLY && (!tool.hints.includes("read-only") || (given.outputFile && !catalog.isReadOnly))) {
-    authorise(principal, tool);
-    throw new ToolError(`This call of ${tool.name} may change things. Use ${CALL}.`, { code: "not-read-only" });
-  }
-  return { tool, given };
+  return isObject(given) ? given : refuse(`"arguments" must be an object, not ${preview(given)}.`);
 }
 
 function find(catalog: Catalog, listed: readonly ListedTool[], given: JsonObject): JsonObject {
@@ -161,10 +183,6 @@ let parsed: { json: string; tools: ListedTool[] } | undefined;
 function parseOnce(json: string): ListedTool[] {
   if (parsed?.json !== json) parsed = { json, tools: JSON.parse(json) as ListedTool[] };
   return parsed.tools;
-}
-
-function isForModel({ _meta }: ListedTool): boolean {
-  return (_meta as { ui?: { visibility?: string[] } } | undefined)?.ui?.visibility?.includes("model") ?? true;
 }
 
 function textOf(given: JsonObject, name: string): string | undefined {

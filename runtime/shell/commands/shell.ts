@@ -38,7 +38,7 @@ export class Shell {
   /** Help needs no server, so it works while a required setting is missing. */
   start(): { server: Assembly; session: SessionState } {
     if (!this.#started) {
-      const server = assemble(this.definition, { ...this.options, confirm: true });
+      const server = assemble(this.definition, { ...this.options, confirm: true, maxResultBytes: 0 });
       server.modules.before(() => guardProcess(server.log));
       this.#started = { server, session: server.sessions.forConnection(server.catalog.localPrincipal.id) };
     }
