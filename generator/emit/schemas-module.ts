@@ -19,7 +19,7 @@ const formsByDefinition = new WeakMap<Definition, Record<Direction, Form>>();
 function formOf(definitions: Definitions, definition: Definition, direction: Direction): Form {
   if (!formsByDefinition.has(definition)) {
     const [input, output] = (["input", "output"] as const).map((each): Form => {
-      const { $defs: _defs, ...checked } = formsOf(definitions, definition.schema, each).checked;
+      const { checked } = formsOf(definitions, definition.schema, each, true);
       return { name: `${each === "input" ? "schemaOf" : "outputOf"}${definition.identifier}`, checked };
     }) as [Form, Form];
     formsByDefinition.set(definition, { input, output: isSame(input.checked, output.checked) ? input : output });

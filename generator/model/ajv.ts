@@ -1,15 +1,17 @@
 // Ajv, set up alike for the checks of the compiler and for the validators that it emits.
 import type { Ajv2020, ValidateFunction } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
-import { compilePattern, type SchemaObject } from "toolwright/internal/compiler";
+import { compilePattern, isObject, type SchemaObject } from "toolwright/internal/compiler";
 import { loadAjv } from "../shared/ajv.js";
 import { guardBranches } from "./branch-guards.js";
 import { separatePatternFields } from "./pattern-fields.js";
+import { MAX_DEPTH } from "./sizes.js";
+import { someSchema } from "./subschemas.js";
 
 const INHERITED = Object.getOwnPropertyNames(Object.prototype).map((name) => JSON.stringify(name));
 
 export function compileValidator(checked: SchemaObject): ValidateFunction {
-  return newAjv("function", namesInherited(checked)).compile(adapted(checked));
+  return compile(newAjv("function", namesInherited(checked)), adapted(checked));
 }
 
 /** A CommonJS module that exports the schema's validator. The same schema always gives the same text. */
@@ -17,8 +19,24 @@ export function standaloneCode(checked: SchemaObject): string {
   const ajv = sourceAjv(namesInherited(checked));
   // Trimming joins the thousands of pieces that the text is made of, which would otherwise all stay in memory.
   return loadAjv()
-    .standalone(ajv, ajv.compile(adapted(checked)))
+    .standalone(ajv, compile(ajv, adapted(checked)))
     .trim();
+}
+
+/** Ajv compiles a reference where it meets it, and so would overflow the stack on its way round a large ring. */
+function compile(ajv: Ajv2020, schema: SchemaObject): ValidateFunction {
+  const definitions = isObject(schema.$defs) ? Object.entries(schema.$defs) : [];
+  let parts = 0;
+  if (definitions.length > 1 && someSchema({ $defs: schema.$defs }, () => ++parts > MAX_DEPTH)) {
+    const { SchemaEnv, compileSchema } = loadAjv().compiler;
+    const root = ajv._addSchema(schema);
+    const named = definitions.map(
+      ([key, each]) =>
+        (root.refs[`#/$defs/${key}`] = new SchemaEnv({ schema: each as SchemaObject, root, baseId: root.baseId })),
+    );
+    for (const each of named) compileSchema.call(ajv, each);
+  }
+  return ajv.compile(schema);
 }
 
 /** The same schema, in a form for which Ajv's code is sound and quick. */

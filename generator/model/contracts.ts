@@ -30,8 +30,13 @@ export function contractOf(build: Build, written: SchemaObject, direction: Direc
   return formsOf(build.definitions, build.sizes.passes(written, at) ? written : {}, direction);
 }
 
-export function formsOf(definitions: Definitions, declared: SchemaObject, direction: Direction): Contract {
-  const inlined = definitions.inline(declared);
+export function formsOf(
+  definitions: Definitions,
+  declared: SchemaObject,
+  direction: Direction,
+  isAlone = false,
+): Contract {
+  const inlined = definitions.inline(declared, isAlone);
   const unmarked = (schema: SchemaObject): SchemaObject =>
     without(
       schema,

@@ -1,6 +1,7 @@
 import { isObject, type SchemaObject } from "toolwright/internal/compiler";
 import type { Located } from "../spec/located.js";
 import { merge } from "./merge.js";
+import { findRings } from "./rings.js";
 import { COMBINATORS, eachSubschema, mapSubschemas, someSchema } from "./subschemas.js";
 
 /** A schema with more parts than this stays a reference, since nested reuse grows exponentially when inlined. */
@@ -28,7 +29,8 @@ export function referenceTo({ key }: Definition): string {
 export class Definitions {
   readonly #byKey = new Map<string, Definition>();
   readonly #byOwner = new Map<string | undefined, Definition[]>();
-  readonly #reach = new Map<Definition, Set<Definition>>();
+  readonly #rings = new Map<Definition, Set<Definition>>();
+  readonly #haveDefaults = new Map<Set<Definition>, boolean>();
   readonly #sizes = new Map<Definition, number>();
 
   /** Its schema is set later, since it may refer to itself. */
@@ -52,14 +54,25 @@ export class Definitions {
 
   /** The definitions that a schema needs, however indirectly. */
   reachedFrom(schema: SchemaObject): Set<Definition> {
-    const reached = new Set(this.#namedIn(schema));
-    for (const definition of reached) for (const next of this.#namedIn(definition.schema)) reached.add(next);
+    const reached = new Set(this.namedIn(schema));
+    for (const definition of reached) for (const next of this.namedIn(definition.schema)) reached.add(next);
     return reached;
   }
 
   hasDefaults(schema: SchemaObject): boolean {
-    const schemas = [schema, ...Array.from(this.reachedFrom(schema), (definition) => definition.schema)];
-    return schemas.some((each) => someSchema(each, (node) => "default" in node));
+    const hasOwn = (each: SchemaObject): boolean => someSchema(each, (node) => "default" in node);
+    const leadsToOne = (definition: Definition): boolean => {
+      const ring = this.#ringOf(definition);
+      if (!this.#haveDefaults.has(ring)) {
+        const all = [definition, ...this.reachedFrom(definition.schema)];
+        this.#haveDefaults.set(
+          ring,
+          all.some((each) => hasOwn(each.schema)),
+        );
+      }
+      return this.#haveDefaults.get(ring)!;
+    };
+    return hasOwn(schema) || this.namedIn(schema).some(leadsToOne);
   }
 
   /** Whether checking a value against it would come back to it with the same value, and so never end. */
@@ -80,20 +93,21 @@ export class Definitions {
   /** The schema standing alone, with what it refers to under `$defs`. */
   attach(schema: SchemaObject, prepare = (each: SchemaObject): SchemaObject => each): SchemaObject {
     const root = prepare(schema);
-    const needed = new Set(this.#namedIn(root));
+    const needed = new Set(this.namedIn(root));
     const entries: [string, SchemaObject][] = [];
     for (const definition of needed) {
       const prepared = prepare(definition.schema);
       entries.push([definition.key, prepared]);
-      for (const next of this.#namedIn(prepared)) needed.add(next);
+      for (const next of this.namedIn(prepared)) needed.add(next);
     }
     return entries.length > 0 ? { ...root, $defs: Object.fromEntries(entries) } : root;
   }
 
-  /** As `attach`, but only recursive and very large definitions stay references. */
-  inline(schema: SchemaObject): SchemaObject {
+  /** As `attach`, but only recursive and very large definitions stay references. `isAlone` leaves out their `$defs`. */
+  inline(schema: SchemaObject, isAlone = false): SchemaObject {
     if (!someSchema(schema, (node) => "$ref" in node || "allOf" in node)) return schema;
-    return this.attach(schema, (each) => this.#expand(each, [], true));
+    const expand = (each: SchemaObject): SchemaObject => this.#expand(each, [], true);
+    return isAlone ? expand(schema) : this.attach(schema, expand);
   }
 
   /** `needsBody` is for a root, which hosts want spelled out, and for a part that is to be merged with others. */
@@ -113,10 +127,20 @@ export class Definitions {
   }
 
   #isInlined(definition: Definition): boolean {
-    if (!this.#reach.has(definition)) this.#reach.set(definition, this.reachedFrom(definition.schema));
-    if (this.#reach.get(definition)!.has(definition)) return false;
+    if (this.#ringOf(definition).size > 1) return false;
+    if (!this.#sizes.has(definition) && this.namedIn(definition.schema).includes(definition))
+      this.#sizes.set(definition, Infinity);
     if (!this.#sizes.has(definition)) this.#sizes.set(definition, this.#inlinedSize(definition.schema));
     return this.#sizes.get(definition)! <= LARGEST_INLINED;
+  }
+
+  #ringOf(definition: Definition): Set<Definition> {
+    if (!this.#rings.has(definition)) {
+      const nextOf = ({ schema }: Definition): Definition[] =>
+        this.namedIn(schema).filter((each) => !this.#rings.has(each));
+      for (const [member, ring] of findRings([definition], nextOf)) this.#rings.set(member, ring);
+    }
+    return this.#rings.get(definition)!;
   }
 
   #inlinedSize(schema: SchemaObject): number {
@@ -126,10 +150,10 @@ export class Definitions {
     return size;
   }
 
-  #namedIn(schema: SchemaObject, found: Definition[] = []): Definition[] {
+  namedIn(schema: SchemaObject, found: Definition[] = []): Definition[] {
     const target = this.targetOf(schema);
     if (target) found.push(target);
-    eachSubschema(schema, (subschema) => void this.#namedIn(subschema, found));
+    eachSubschema(schema, (subschema) => void this.namedIn(subschema, found));
     return found;
   }
 }

@@ -45,7 +45,7 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
     route: readRoute(scope, node, input),
     input,
     output: ownOutput ?? output,
-    wrapsOutput,
+    wrapsOutput: wrapsOutput && !ownOutput,
     backend,
     timeout: readTimeout(build, node, input, hints),
     deprecated: node.value.deprecated || undefined,

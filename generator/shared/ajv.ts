@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 type AjvLibrary = typeof import("ajv/dist/2020.js") & {
   standalone: typeof import("ajv/dist/standalone/index.js").default;
   ValueScope: typeof import("ajv/dist/compile/codegen/index.js").ValueScope;
+  compiler: typeof import("ajv/dist/compile/index.js");
 };
 
 let library: AjvLibrary | undefined;
@@ -15,5 +16,6 @@ export function loadAjv(): AjvLibrary {
     ...require("ajv/dist/2020.js"),
     standalone: require("ajv/dist/standalone/index.js"),
     ValueScope: require("ajv/dist/compile/codegen/index.js").ValueScope,
+    compiler: require("ajv/dist/compile/index.js"),
   }) as AjvLibrary;
 }

@@ -317,6 +317,7 @@ export type ParametersSpec = {
         value?: unknown;
         style?: "form" | "simple" | "deepObject" | "spaceDelimited" | "pipeDelimited" | "tabDelimited" | "json";
         explode?: boolean;
+        allowReserved?: boolean;
         contentType?: string;
       };
 };
@@ -344,6 +345,13 @@ export type HttpSpec = {
   multipart?: ParametersSpec;
   text?: TextSpec;
   file?: string;
+  optionalBody?:
+    | boolean
+    | {
+        required?: string[];
+      };
+  crossOriginRedirects?: boolean;
+  replyHeaders?: string[];
   errors?: { [name: string]: TextSpec };
   pick?: string;
   maxBytes?: number;

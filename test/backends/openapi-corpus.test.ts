@@ -112,7 +112,7 @@ test.runIf(hasGitHub)("GitHub's description imports, compiles and serves", { tim
       refused.push(operationId);
       continue;
     }
-    expect(textOf(result), operationId).toBe("{}");
+    expect(textOf(result), operationId).toContain("{}");
     const url = new URL(api.last.url, api.url);
     expect([api.last.method, url.pathname]).toEqual([
       method,

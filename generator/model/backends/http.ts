@@ -8,15 +8,15 @@ import {
   type Style,
   type TextTemplate,
 } from "toolwright/internal/compiler";
-import type { HttpSpec, ParametersSpec } from "../../spec/format.js";
+import type { ParametersSpec, ToolSpec } from "../../spec/format.js";
 import type { Located, Mapping } from "../../spec/located.js";
-import type { BackendReader, Signature } from "./backend.js";
+import type { BackendReader, Reading, Signature } from "./backend.js";
 import { addressOf, type Behavior, digestOf, namedParts, type Parts, placeholdersIn } from "./behavior.js";
-import { fieldNamesOf, fieldsMarked, shapesOf } from "../contracts.js";
+import { fieldNamesOf, fieldOf, fieldsMarked, shapesOf } from "../contracts.js";
 import { findCredential } from "../credentials.js";
+import { outputWithHeaders } from "./http-reply.js";
 import { readUrl } from "./http-url.js";
-
-import { isLiteral, loneField, PlaceholderReader } from "../placeholders.js";
+import { fieldsIn, isLiteral, loneField, PlaceholderReader } from "../placeholders.js";
 import type { Scope } from "../scope.js";
 
 type Place = "query" | "headers" | "cookies" | "form" | "multipart";
@@ -30,15 +30,12 @@ export const CONNECTION_HEADERS = /^(host|content-length|transfer-encoding|conne
 
 export const http: BackendReader = {
   isPortable: true,
-  read: (scope, tool, signature) => readHttp(scope, tool.get("http")!, signature),
+  read: (scope, tool, signature) => readHttp(scope, tool, signature),
 };
 
-function readHttp(
-  scope: Scope,
-  spec: Located<HttpSpec>,
-  { input, output, hints }: Signature,
-): { plan: HttpPlan; usedFields: string[]; behavior: Behavior } {
+function readHttp(scope: Scope, tool: Located<ToolSpec>, { input, output, hints }: Signature): Reading {
   const { diagnostics } = scope.build;
+  const spec = tool.get("http")!;
   const reader = new PlaceholderReader(scope, fieldNamesOf(input));
   const files = fieldsMarked(input, PATH_KEYWORD);
   const parameters = (place: Place): Parameter[] | undefined =>
@@ -58,7 +55,13 @@ function readHttp(
   if (file && !file.isBroken && !files.includes(sentFile ?? ""))
     diagnostics.error(file, "bad-placeholder", '"file" takes one placeholder, for an argument that has "path: read".');
   const credential = (written: Located): TextTemplate => (written.value === undefined ? [] : reader.text(written));
-  const isText = output && shapesOf(output).every(({ types }) => types?.join() === "string");
+  const replyHeaders = spec
+    .get("replyHeaders")
+    ?.items()
+    .map(({ value }) => value);
+  const withHeaders = replyHeaders && outputWithHeaders(scope.build, tool, output, replyHeaders);
+  const replyBody = output && (withHeaders ? fieldOf(withHeaders, "body")?.shapes : shapesOf(output));
+  const isText = replyBody?.every(({ types }) => types?.join() === "string");
   const errors = spec.get("errors")?.entries();
   const signIn = findCredential(scope, spec.get("auth"));
   // As with basicAuth's user, a client's id that is not set means that this way is not used.
@@ -87,13 +90,37 @@ function readHttp(
     file: sentFile,
     form: parameters("form"),
     multipart: parameters("multipart"),
+    crossOriginRedirects: spec.value.crossOriginRedirects || undefined,
+    replyHeaders,
     pick: spec.value.pick,
     errors: errors && Object.fromEntries(errors.map(([status, advice]) => [status, reader.text(advice)])),
     maxBytes: spec.value.maxBytes,
     mayRetry: isSafeToRepeat(hints) || undefined,
     output: output && (isText ? "text" : "data"),
   };
-  return { plan, usedFields: [...reader.usedFields], behavior: behaviorOf(plan) };
+  if (spec.value.optionalBody) plan.optionalBody = readOptionalBody(scope, reader, spec.at("optionalBody"), plan);
+  return { plan, output: withHeaders, usedFields: [...reader.usedFields], behavior: behaviorOf(plan) };
+}
+
+function readOptionalBody(
+  { build: { diagnostics } }: Scope,
+  reader: PlaceholderReader,
+  written: Located,
+  { body, text, file, form, multipart }: HttpPlan,
+): HttpPlan["optionalBody"] {
+  const fields = file ? [file] : [...new Set(fieldsIn(placeholdersIn([body, text, form, multipart])))];
+  if (fields.length === 0)
+    diagnostics.error(written.key, "clashing-keys", '"optionalBody" needs a body that names an argument.');
+  const required = written
+    .at("required")
+    .items()
+    .map((item) => {
+      const field = loneField(reader.text(item)) ?? "";
+      if (!fields.includes(field) && !item.isBroken)
+        diagnostics.error(item, "bad-placeholder", "This takes one placeholder, for an argument that the body names.");
+      return field;
+    });
+  return { fields, required };
 }
 
 function behaviorOf(plan: HttpPlan): Behavior {
@@ -112,6 +139,9 @@ function behaviorOf(plan: HttpPlan): Behavior {
       ...each("form field", plan.form),
       ...each("part", plan.multipart),
       body: digestOf(plan.body ?? plan.text ?? (plan.file && [{ field: plan.file }])),
+      "optional body": digestOf(plan.optionalBody?.required.map((field) => ({ field }))),
+      "redirects to other origins": plan.crossOriginRedirects ? "followed" : undefined,
+      "reply headers": plan.replyHeaders?.join(", "),
       credential: plan.auth?.name,
       "basic authentication": digestOf(plan.basicAuth && placeholdersIn(plan.basicAuth)),
       pick: plan.pick,
@@ -129,7 +159,9 @@ function readParameter(
   files: readonly string[],
 ): Parameter {
   const isLong = isObject(written.value) && !isLiteral(written.value);
-  const { style, explode, contentType } = (isLong ? written.value : {}) as Mapping<ParametersSpec[string]>;
+  const { style, explode, allowReserved, contentType } = (isLong ? written.value : {}) as Mapping<
+    ParametersSpec[string]
+  >;
   const source = isLong ? written.at("value") : written;
   if (!written.isBroken && (source.value === undefined || (isLong && written.at("literal").value !== undefined)))
     diagnostics.error(written.key, "missing-key", 'This is text, { literal: "..." }, or a mapping with "value".');
@@ -139,6 +171,8 @@ function readParameter(
     diagnostics.error(written.at("style"), "bad-value", `The styles of "${place}" are: ${styles.join(", ")}.`);
   if (contentType !== undefined && place !== "multipart")
     diagnostics.error(written.at("contentType").key, "clashing-keys", '"contentType" goes with "multipart".');
+  if (allowReserved !== undefined && place !== "query" && place !== "form")
+    diagnostics.error(written.at("allowReserved").key, "clashing-keys", '"allowReserved" goes with "query" or "form".');
   if (place === "headers" || place === "cookies") {
     const isBroken = "value" in value && /[\r\n\0]/.test(String(value.value));
     const problem =
@@ -148,5 +182,5 @@ function readParameter(
     if (problem) diagnostics.error(written.key, "bad-header", `"${name}" ${problem}.`);
   }
   const isFile = place === "multipart" && "text" in value && files.includes(loneField(value.text) ?? "");
-  return { name, value, ...(isFile ? { isFile } : { style, explode }), contentType };
+  return { name, value, ...(isFile ? { isFile } : { style, explode, allowReserved }), contentType };
 }

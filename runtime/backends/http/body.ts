@@ -1,6 +1,6 @@
-import { isObject } from "../../contract/json.js";
+import { getOwn, isObject } from "../../contract/json.js";
 import type { ReadOnlyWorkspace } from "../../sandbox/workspace.js";
-import { asText, fillText, fillValue, type Values } from "../../contract/placeholders.js";
+import { asText, fillText, fillValue, refuseValue, type Values } from "../../contract/placeholders.js";
 import { namesOf, pairsOf } from "./parameters.js";
 import type { HttpPlan, Parameter } from "./plan.js";
 import { encodePairs } from "./url.js";
@@ -11,6 +11,7 @@ export interface Body {
 }
 
 export async function bodyOf(plan: HttpPlan, values: Values, workspace: ReadOnlyWorkspace): Promise<Body | undefined> {
+  if (plan.optionalBody && isLeftOut(plan.optionalBody, values)) return undefined;
   const from = (text: string | undefined, type: string): Body | undefined =>
     text === undefined ? undefined : { bytes: Buffer.from(text), type };
   if (plan.body) return from(JSON.stringify(fillValue(plan.body, values)), "application/json");
@@ -19,6 +20,13 @@ export async function bodyOf(plan: HttpPlan, values: Values, workspace: ReadOnly
   if (plan.multipart) return multipartOf(plan.multipart, values, workspace);
   const file = plan.file && fillText([{ field: plan.file }], values);
   return file ? fileOf(file, workspace) : undefined;
+}
+
+function isLeftOut({ fields, required }: NonNullable<HttpPlan["optionalBody"]>, { input }: Values): boolean {
+  const given = fields.find((name) => getOwn(input, name) !== undefined);
+  const missing = required.find((name) => getOwn(input, name) === undefined);
+  if (given !== undefined && missing !== undefined) refuseValue([{ field: missing }], `is required with "${given}".`);
+  return given === undefined;
 }
 
 async function fileOf(file: string, workspace: ReadOnlyWorkspace): Promise<Body> {

@@ -1,12 +1,18 @@
 import { isObject } from "../../contract/json.js";
 import { fillValue, refuseValue, type Values } from "../../contract/placeholders.js";
 import type { Parameter } from "./plan.js";
-import { asPairs, type Escape, type Pair } from "./styles.js";
+import { asPairs, type Escape, escapeKeepingReserved, type Pair } from "./styles.js";
 
 /** An object's members may become parameters of their own, but none that is `taken`, since it could outrank that one. */
 export function pairsOf(parameter: Parameter, taken: readonly string[], values: Values, escape: Escape): Pair[] {
   const value = fillValue(parameter.value, values);
-  const pairs = asPairs(parameter.name, value, parameter, escape);
+  const pairs = asPairs(
+    parameter.name,
+    value,
+    parameter,
+    parameter.allowReserved ? escapeKeepingReserved : escape,
+    escape,
+  );
   const isUsurper = (name: string): boolean => name !== parameter.name && pairs.some(([key]) => key === escape(name));
   const usurper = isObject(value) ? taken.find(isUsurper) : undefined;
   if (usurper !== undefined)

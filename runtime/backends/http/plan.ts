@@ -14,6 +14,7 @@ export interface Styled {
 export interface Parameter extends Styled {
   name: string;
   value: ValueTemplate;
+  allowReserved?: boolean;
   /** Of a multipart part. */
   contentType?: string;
   /** The value names files in the workspace. */
@@ -41,11 +42,15 @@ export interface HttpPlan {
   file?: string;
   form?: readonly Parameter[];
   multipart?: readonly Parameter[];
+  /** The body is sent only if one of its arguments is given, and then needs the `required` ones. */
+  optionalBody?: { fields: readonly string[]; required: readonly string[] };
+  crossOriginRedirects?: boolean;
+  replyHeaders?: readonly string[];
   pick?: string;
   /** What to say of a failure, by its status. */
   errors?: Readonly<Record<string, TextTemplate>>;
   maxBytes?: number;
   mayRetry?: boolean;
-  /** What the tool's own output is, if it declares one. */
+  /** What the tool's output makes of the reply's body, if it declares that. */
   output?: "text" | "data";
 }

@@ -1,6 +1,6 @@
 // From a reply to a tool's value.
 
-import { audio, embed, image, result } from "../../contract/content.js";
+import { asResult, audio, embed, image, result } from "../../contract/content.js";
 import { ToolError } from "../../contract/errors.js";
 import { getOwn, isObject, pointerSegments } from "../../contract/json.js";
 import type { Secrets } from "../../core/secrets.js";
@@ -21,8 +21,23 @@ export function failureOf(reply: HttpReply, secrets: Secrets, advice = ""): Tool
 }
 
 export function readReply(plan: HttpPlan, reply: HttpReply, secrets: Secrets): unknown {
+  const value = readBody(plan, reply, secrets);
+  if (!plan.replyHeaders) return value;
+  const headers = Object.fromEntries(
+    plan.replyHeaders.flatMap((name) => {
+      const text = getOwn(reply.headers, name.toLowerCase()) as string | string[] | undefined;
+      return text === undefined ? [] : [[name, [text].flat().join(", ")]];
+    }),
+  );
+  const content = asResult(value)?.content;
+  if (!content) return { body: reply.body.bytes.length > 0 || plan.output ? value : null, headers };
+  const data = { body: summaryOf(reply), headers };
+  return result({ content: [JSON.stringify(data), ...content.filter(({ type }) => type !== "text")], data });
+}
+
+function readBody(plan: HttpPlan, reply: HttpReply, secrets: Secrets): unknown {
   const { headers, body, request } = reply;
-  const type = (headers["content-type"] ?? "").split(";")[0]!.trim().toLowerCase();
+  const type = mediaTypeOf(reply);
   const statusLine = statusLineOf(reply);
   const what = `The reply to ${describeRequest(request)}`;
 
@@ -47,8 +62,16 @@ export function readReply(plan: HttpPlan, reply: HttpReply, secrets: Secrets): u
     return body.isCut ? `${secrets.maskPart(textOf(reply))}\n${body.notice}` : textOf(reply);
   body.refuseIfCut(what);
   if (isMedia) return (type.startsWith("image") ? image : audio)(bytes, type);
-  const summary = `${bytes.length} bytes of ${type || "binary data"}`;
-  return result({ content: [summary, embed(request.url.origin + request.url.pathname, bytes, type || undefined)] });
+  const resource = embed(request.url.origin + request.url.pathname, bytes, type || undefined);
+  return result({ content: [summaryOf(reply), resource] });
+}
+
+function mediaTypeOf({ headers }: HttpReply): string {
+  return (headers["content-type"] ?? "").split(";")[0]!.trim().toLowerCase();
+}
+
+function summaryOf(reply: HttpReply): string {
+  return `${reply.body.bytes.length} bytes of ${mediaTypeOf(reply) || "binary data"}`;
 }
 
 function statusLineOf({ status, reason }: HttpReply): string {

@@ -25,13 +25,14 @@ export interface Sender {
 interface Rules {
   maxBytes?: number | undefined;
   mayRetry?: boolean | undefined;
+  crossOriginRedirects?: boolean | undefined;
 }
 
 /** The last reply, whatever its status. */
 export async function send(sender: Sender, plan: Rules, request: HttpRequest): Promise<HttpReply> {
   const { signal } = sender;
   for (let retries = 0; ; retries++) {
-    const outcome = await follow(sender, request, plan.maxBytes).catch((error: Error) => error);
+    const outcome = await follow(sender, request, plan).catch((error: Error) => error);
     signal.throwIfAborted();
     if (isToolError(outcome)) throw outcome;
     const hasFailed = outcome instanceof Error;
@@ -63,10 +64,10 @@ function unreachable(request: HttpRequest, error: Error, isRepeatable = false): 
   return new ToolError(message, { code: "unreachable" });
 }
 
-async function follow(sender: Sender, first: HttpRequest, maxBytes: number | undefined): Promise<HttpReply> {
+async function follow(sender: Sender, first: HttpRequest, rules: Rules): Promise<HttpReply> {
   let request = first;
   for (let count = 0; ; count++) {
-    const reply = await exchange(request, sender.signal, maxBytes).catch((error: Error) => {
+    const reply = await exchange(request, sender.signal, rules.maxBytes).catch((error: Error) => {
       throw count > 0 ? Object.assign(error, { wasRedirected: true }) : error;
     });
     const { location } = reply.headers;
@@ -79,14 +80,17 @@ async function follow(sender: Sender, first: HttpRequest, maxBytes: number | und
     if (!url || !/^https?:$/.test(url.protocol)) return refuse("which is no http(s) URL.");
     if (count === MAX_REDIRECTS) refuse(`after ${MAX_REDIRECTS} other redirects.`);
     const isSameOrigin = url.origin === request.url.origin;
-    if (!isSameOrigin && sender.hasCredentials(first))
-      refuse("which is another origin. A request with credentials does not follow there.");
     const becomesGet =
       reply.status === 303 ? request.method !== "HEAD" : reply.status < 303 && request.method === "POST";
     const isKept = (name: string): boolean =>
       (isSameOrigin || PUBLIC_HEADERS.has(name)) && !(becomesGet && name === "content-type");
     const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => isKept(name)));
     request = becomesGet ? { method: "GET", url, headers } : { ...request, url, headers };
+    if (isSameOrigin || !sender.hasCredentials(first)) continue;
+    // The API may have copied a key from the query into the new address.
+    const isDownload = /^(GET|HEAD)$/.test(request.method) && !request.body && !sender.hasCredentials(request);
+    if (!(rules.crossOriginRedirects && isDownload))
+      refuse("which is another origin. A request with credentials does not follow there.");
   }
 }
 

@@ -12,12 +12,16 @@ const DELIMITERS: Partial<Record<Style, string>> = { spaceDelimited: " ", pipeDe
 /** Half a surrogate pair, which JSON may hold, would make `encodeURIComponent` throw. */
 export const escapeForUrl: Escape = (text) => encodeURIComponent(Buffer.from(text).toString());
 
+/** RFC 6570's reserved expansion, but for `#`, `&`, `+` and brackets, which a query would read as something else. */
+export const escapeKeepingReserved: Escape = (text) =>
+  escapeForUrl(text).replace(/%(24|2C|2F|3A|3B|3D|3F|40|25(?=[\dA-Fa-f]{2}))/g, decodeURIComponent);
+
 /** For a query, a form or cookies. */
-export function asPairs(name: string, value: unknown, styled: Styled, escape: Escape): Pair[] {
+export function asPairs(name: string, value: unknown, styled: Styled, escape: Escape, escapeName = escape): Pair[] {
   let size = 0;
   return pairsOf(name, value, styled, escape, (key) => {
     size += key.length;
-    if (size <= MOST_REPEATED) return escape(key);
+    if (size <= MOST_REPEATED) return escapeName(key);
     const problem = `would repeat more than ${MOST_REPEATED >> 20} MiB of names, one for each item.`;
     throw new ToolError(`The value of "${name}" ${problem}`, { code: "invalid-arguments" });
   });

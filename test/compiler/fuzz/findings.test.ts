@@ -14,9 +14,9 @@ const chain = (length, link) => ({
     Array.from({ length }, (_, index) => [`T${index}`, index === 0 ? "object" : link(`T${index - 1}`)]),
   ),
 });
-const plainChain = Array.from({ length: 1000 }, (_, index) => [
+const plainChain = Array.from({ length: 1001 }, (_, index) => [
   index,
-  { items: { $ref: `#/$defs/${(index + 1) % 1000}` } },
+  { items: { $ref: `#/$defs/${(index + 1) % 1001}` } },
 ]);
 
 test.for([

@@ -8,6 +8,15 @@ import { readSource } from "../../../spec/source-file.js";
 /** Why one part of a description cannot be imported. The rest goes on. */
 export class Inexpressible extends Error {}
 
+export function unlessInexpressible<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Inexpressible) return undefined;
+    throw error;
+  }
+}
+
 export interface Target {
   value: unknown;
   /** The steps to it: its file's name, then the pointer's. */
@@ -16,7 +25,10 @@ export interface Target {
 
 export class ApiDocument {
   readonly isSwagger: boolean;
-  /** The URL of the file that holds each reference. */
+  readonly version: string;
+  /** Those of `components`, or Swagger's `definitions`. */
+  readonly namedSchemas = new Map<string, Target>();
+  /** The URL of the file that holds each reference, and each discriminator. */
   readonly #homes = new Map<object, string>();
 
   private constructor(
@@ -25,13 +37,16 @@ export class ApiDocument {
     private readonly files: ReadonlyMap<string, unknown>,
   ) {
     this.isSwagger = root.swagger !== undefined;
+    this.version = String(root.openapi ?? root.swagger);
     for (const [home, data] of files) {
       const parts = new Set([data]);
       for (const part of parts) {
-        if (isObject(part) && typeof part.$ref === "string") this.#homes.set(part, home);
+        if (isObject(part) && typeof (part.$ref ?? part.propertyName) === "string") this.#homes.set(part, home);
         for (const member of Object.values(part ?? {})) if (typeof member === "object") parts.add(member);
       }
     }
+    for (const [name, written] of Object.entries(objectOf(root.definitions ?? objectOf(root.components).schemas)))
+      this.namedSchemas.set(name, { value: this.targetIfAny(written)?.value ?? written, steps: ["schemas", name] });
   }
 
   static async read(file: string): Promise<ApiDocument> {
@@ -41,16 +56,30 @@ export class ApiDocument {
     const version = isObject(root) ? (root.openapi ?? root.swagger) : undefined;
     if (typeof version !== "string" && typeof version !== "number")
       throw new Error(`${file} is no OpenAPI description: it has neither "openapi" nor "swagger" at its top.`);
-    if (!/^(2(\.0)?$|3$|3\.[01](\.|$))/.test(String(version)))
-      throw new Error(`${file} is of version ${version}. Swagger 2.0 and OpenAPI 3.0 and 3.1 can be read.`);
+    if (!/^(2(\.0)?$|3$|3\.[012](\.|$))/.test(String(version)))
+      throw new Error(`${file} is of version ${version}. Swagger 2.0 and OpenAPI 3.0 to 3.2 can be read.`);
     return new ApiDocument(root as JsonObject, files);
   }
 
   /** Where a reference leads, in one step. */
   targetOf(node: unknown): Target | undefined {
     const home = isObject(node) ? this.#homes.get(node) : undefined;
-    if (home === undefined) return undefined;
-    const reference = (node as { $ref: string }).$ref;
+    const reference = objectOf(node).$ref;
+    return home === undefined || typeof reference !== "string" ? undefined : this.#resolve(reference, home);
+  }
+
+  targetIfAny(node: unknown): Target | undefined {
+    return unlessInexpressible(() => this.targetOf(node));
+  }
+
+  /** What a discriminator's mapping names. */
+  schemaAt(nameOrReference: string, discriminator: unknown): Target | undefined {
+    const home = this.#homes.get(objectOf(discriminator));
+    const byReference = (): Target | undefined => (home ? this.#resolve(nameOrReference, home) : undefined);
+    return this.namedSchemas.get(nameOrReference) ?? unlessInexpressible(byReference);
+  }
+
+  #resolve(reference: string, home: string): Target {
     const refuse = (problem: string): never => {
       throw new Inexpressible(`The reference ${reference} ${problem}`);
     };
@@ -132,4 +161,13 @@ export function listOf(value: unknown): unknown[] {
 
 export function textOf(value: unknown): string | undefined {
   return typeof value === "string" || typeof value === "number" ? String(value).trim() || undefined : undefined;
+}
+
+export function isTrue(value: unknown): boolean {
+  return value === true || value === "true";
+}
+
+export function numberOf(value: unknown): number | undefined {
+  const number = Number(textOf(value));
+  return Number.isFinite(number) ? number : undefined;
 }

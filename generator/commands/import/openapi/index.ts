@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { didYouMean, type JsonObject, UsageError } from "toolwright/internal/compiler";
+import type { Direction } from "../../../model/contracts.js";
 import { Names } from "../../../model/identifiers.js";
 import { byName } from "../../../model/scope.js";
 import type { OutputFile } from "../../../shared/files.js";
@@ -9,13 +10,17 @@ import { writeAll } from "../../../output/write.js";
 import type { Located } from "../../../spec/located.js";
 import { checkImportName, specText, trialCompile } from "../write-spec.js";
 import { ApiDocument, listOf, objectOf, textOf } from "./document.js";
-import { apiName, toolName, wordsOf } from "./names.js";
+import { apiName, groupsByPath, wordsOf } from "./names.js";
 import { Notes } from "./notes.js";
 import { listOperations, type Operation, orNote } from "./operations.js";
 import { type Project, readProject } from "../project.js";
+import { proseOf } from "./prose.js";
+import { SchemaReader } from "./schema-reader.js";
 import { SchemaWriter } from "./schemas.js";
 import { SettingsWriter } from "./settings.js";
+import { Subtypes } from "./subtypes.js";
 import { writeTool } from "./tool.js";
+import { toolNames } from "./tool-names.js";
 import type { Writers } from "./writers.js";
 
 /** Of a server's name and a tool's together. Hosts join the two, and stop at 64 characters with their own additions. */
@@ -56,17 +61,24 @@ export async function importOpenApi(request: OpenApiImport): Promise<Imported> {
 
   const project = readProject(request.projectDir);
   const notes = new Notes();
+  const subtypes = new Subtypes(document);
+  const writerFor = (direction: Direction): SchemaWriter =>
+    new SchemaWriter(
+      new SchemaReader(subtypes, direction, /^3\.[1-9]/.test(document.version)),
+      project.names.schemas,
+      notes,
+    );
   const writers: Writers = {
     document,
     notes,
     settings: new SettingsWriter(document, name, project.names.config, project.names.credentials, notes),
-    inputs: new SchemaWriter(document, project.names.schemas, notes, "input"),
-    outputs: request.declaresOutputs ? new SchemaWriter(document, project.names.schemas, notes, "output") : undefined,
+    inputs: writerFor("input"),
+    outputs: request.declaresOutputs ? writerFor("output") : undefined,
   };
   notes.add(`Examples${request.declaresOutputs ? "" : " and the schemas of replies"} are not imported.`);
   // Every operation is named, so that a name does not depend on what is chosen.
   const drafts = choose(nameAll(listOperations(document, notes), project, name), request);
-  for (const draft of drafts) draft.spec = orNote(notes, draft.label, () => writeTool(writers, draft, draft.name));
+  for (const draft of drafts) draft.spec = orNote(notes, draft.label, () => writeTool(writers, draft));
   for (const writer of [writers.inputs, writers.outputs]) writer?.writePending();
   const named = Object.entries({ ...writers.inputs.named, ...writers.outputs?.named });
   const schemas = Object.fromEntries(named.toSorted(([a], [b]) => byName({ name: a }, { name: b })));
@@ -105,12 +117,17 @@ export async function importOpenApi(request: OpenApiImport): Promise<Imported> {
 
 function nameAll(operations: readonly Operation[], { names, serverName, hasServer }: Project, api: string): Draft[] {
   const longest = Math.max(24, LONGEST_JOINED_NAME - (serverName ?? (hasServer ? "mcp-server" : api)).length);
-  return operations.map((operation) => {
-    const byRoute = `${operation.method} ${operation.path.replace(/\{([^}]*)\}\/?$/, "by $1")}`;
-    const text = operation.id && wordsOf(operation.id).length > 0 ? operation.id : byRoute;
-    const wanted = toolName(text, longest);
-    const name = names.tools.claim(names.tools.has(wanted) ? toolName(text, longest - 3) : wanted, [""], "_");
-    return { ...operation, name, tag: operation.tags[0] ?? api };
+  const wanted = toolNames(operations, longest);
+  const groups = groupsByPath(operations.map((operation) => operation.path));
+  return operations.map((operation, index) => {
+    const stem = wanted[index]!;
+    const name = names.tools.claim(
+      names.tools.has(stem) ? stem.slice(0, longest - 3).replace(/_$/, "") : stem,
+      [""],
+      "_",
+    );
+    const tags = operation.tags.length > 0 ? operation.tags : [groups[index] ?? api];
+    return { ...operation, name, tags, tag: tags[0]! };
   });
 }
 
@@ -170,7 +187,7 @@ function groupFiles({ root }: ApiDocument, { names }: Project, tools: readonly D
       .find((each) => textOf(each.name) === tag);
     const members = tools.filter((tool) => tool.tag === tag).map(({ name, spec }) => [name, { group, ...spec }]);
     const spec = {
-      groups: { [group]: { description: textOf(declared?.description) ?? tag } },
+      groups: { [group]: { description: proseOf(declared?.description ?? declared?.summary) ?? tag } },
       tools: Object.fromEntries(members),
     };
     return { path: `${fileNames.claimFile("", group).slice(1)}.yaml`, text: specText(spec) };

@@ -1,10 +1,11 @@
 // The keywords of an OpenAPI schema that hold no other schema.
 import { compilePattern, type JsonObject, preview, Slot } from "toolwright/internal/compiler";
 import { FORMATS } from "../../../model/validation.js";
-import { listOf, textOf } from "./document.js";
+import { isTrue, listOf, numberOf, textOf } from "./document.js";
+import { proseOf, withRemarks } from "./prose.js";
 
 /** These say how a value is stored or shown, and every value passes them. */
-const ANNOTATION_FORMATS = new Set(["int32", "int64", "float", "double", "password", "binary"]);
+const ANNOTATION_FORMATS = new Set(["int32", "int64", "float", "double", "password", "binary", "int-or-string"]);
 const COUNTS = { string: "Length", array: "Items", object: "Properties" };
 
 /** The types that a schema states or implies. Empty if any will do. */
@@ -13,39 +14,45 @@ export function typesOf(schema: JsonObject): string[] {
     .flat()
     .map((type) => (type === "file" ? "string" : String(textOf(type) ?? null).toLowerCase()));
   const implied = schema.properties ? ["object"] : schema.items ? ["array"] : [];
-  const types = stated.length > 0 ? stated : implied;
-  const isNullable = schema.nullable === true || schema["x-nullable"] === true;
+  const isEither = schema.format === "int-or-string" || isTrue(schema["x-kubernetes-int-or-string"]);
+  const types = isEither ? ["integer", "string", ...stated] : stated.length > 0 ? stated : implied;
+  const isNullable = isTrue(schema.nullable) || isTrue(schema["x-nullable"]);
   return [...new Set(isNullable && types.length > 0 ? [...types, "null"] : types)];
-}
-
-export function isBinary(schema: JsonObject): boolean {
-  const isRaw = schema.contentMediaType !== undefined && schema.contentEncoding === undefined;
-  return schema.type === "file" || schema.format === "binary" || (isRaw && schema.type === undefined);
 }
 
 /** A keyword for another type than the schema's has no effect, and is not written. */
 export function limitsOf(schema: JsonObject, types: readonly string[], note: (reason: string) => void): JsonObject {
   const mayBe = (...wanted: string[]): boolean => types.length === 0 || wanted.some((type) => types.includes(type));
   const limits: JsonObject = choicesOf(schema, types, note);
+  const numberAt = (keyword: string): number | undefined => {
+    const number = numberOf(schema[keyword]);
+    if (number === undefined && !/^(null|true|false)$/.test(textOf(schema[keyword]) ?? "null"))
+      note(`"${keyword}" is no number, and is left out.`);
+    return number;
+  };
   if (mayBe("number", "integer")) {
     for (const bound of ["Minimum", "Maximum"]) {
-      const [inclusive, exclusive] = [schema[bound.toLowerCase()], schema[`exclusive${bound}`]];
-      if (Number.isFinite(exclusive)) limits[`exclusive${bound}`] = exclusive;
-      if (Number.isFinite(inclusive))
-        limits[exclusive === true ? `exclusive${bound}` : bound.toLowerCase()] = inclusive;
+      const [inclusive, exclusive] = [bound.toLowerCase(), `exclusive${bound}`];
+      for (const keyword of [exclusive, inclusive]) {
+        const number = numberAt(keyword);
+        if (number !== undefined) limits[isTrue(schema[exclusive]) ? exclusive : keyword] = number;
+      }
     }
-    if (typeof schema.multipleOf === "number" && schema.multipleOf > 0) limits.multipleOf = schema.multipleOf;
+    const step = numberAt("multipleOf");
+    if (step !== undefined && step > 0) limits.multipleOf = step;
   }
   for (const [, ending] of Object.entries(COUNTS).filter(([type]) => mayBe(type))) {
-    for (const keyword of [`min${ending}`, `max${ending}`])
-      if (Number.isSafeInteger(schema[keyword]) && Number(schema[keyword]) >= 0) limits[keyword] = schema[keyword];
+    for (const keyword of [`min${ending}`, `max${ending}`]) {
+      const count = numberAt(keyword);
+      if (Number.isSafeInteger(count) && count! >= 0) limits[keyword] = count;
+    }
   }
   for (const ending of ["imum", ...Object.values(COUNTS)]) {
     if (!(Number(limits[`min${ending}`]) > Number(limits[`max${ending}`]))) continue;
     note("A lower bound above the upper one is left out with it, since no value could pass.");
     limits[`min${ending}`] = limits[`max${ending}`] = undefined;
   }
-  if (mayBe("array") && schema.uniqueItems === true) limits.uniqueItems = true;
+  if (mayBe("array") && isTrue(schema.uniqueItems)) limits.uniqueItems = true;
   if (mayBe("string") && isCheckedFormat(schema.format)) limits.format = schema.format;
   if (mayBe("string") && typeof schema.pattern === "string") {
     if (compiles(schema.pattern)) limits.pattern = schema.pattern;
@@ -71,26 +78,23 @@ function choicesOf(schema: JsonObject, types: readonly string[], note: (reason: 
   if (choices.length < written.filter((value) => value !== null).length)
     note("Choices that are not of their own schema's type are left out.");
   if (choices.length === 0) return {};
-  return { enum: [...new Set(schema.nullable === true && types.includes("null") ? [...choices, null] : choices)] };
+  return { enum: [...new Set(isTrue(schema.nullable) && types.includes("null") ? [...choices, null] : choices)] };
 }
 
 /**
  * A default is the API's to apply. As a spec's own it would be sent, and a PATCH would then reset every field that its
  * caller left out. So it is only described, like all else that is not checked.
  */
-export function descriptionOf(schema: JsonObject): string | undefined {
+export function descriptionOf(schema: JsonObject, areLimitsChecked = true): string | undefined {
   const { format, pattern } = schema;
-  const remarks = [
+  const isChecked = areLimitsChecked && isCheckedFormat(format);
+  return withRemarks(
+    proseOf(schema.description),
     schema.default !== undefined && schema.default !== null && `Default: ${preview(schema.default, 200)}.`,
-    typeof format === "string" && !ANNOTATION_FORMATS.has(format) && !isCheckedFormat(format) && `Format: ${format}.`,
+    typeof format === "string" && !ANNOTATION_FORMATS.has(format) && !isChecked && `Format: ${format}.`,
+    !areLimitsChecked && Array.isArray(schema.enum) && `One of: ${preview(schema.enum, 200)}.`,
     typeof pattern === "string" && !compiles(pattern) && `Pattern: ${pattern}`,
-  ].filter(Boolean);
-  const own = textOf(schema.description);
-  return [own && remarks.length > 0 ? asSentence(own) : own, ...remarks].filter(Boolean).join(" ") || undefined;
-}
-
-export function asSentence(text: string): string {
-  return /[\p{L}\d)`]$/u.test(text) && !/(:\/\/\S*|```)$/.test(text) ? `${text}.` : text;
+  );
 }
 
 function isCheckedFormat(format: unknown): boolean {

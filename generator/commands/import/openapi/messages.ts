@@ -14,4 +14,6 @@ export interface Messages {
   body?: JsonObject;
   /** The `content` of each reply that means success. */
   replies: JsonObject[];
+  /** The headers that they are said to have. */
+  replyHeaders: string[];
 }

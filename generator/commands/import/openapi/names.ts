@@ -1,7 +1,4 @@
 // Names that every host accepts.
-import { contentHash } from "../../../shared/files.js";
-
-const STOP_WORDS = new Set(["a", "an", "the", "for", "of", "in", "to", "by", "from", "on", "with", "using"]);
 const SYMBOLS: Record<string, string> = { "<=": "lte", ">=": "gte", "!=": "ne", "<": "lt", ">": "gt", "!": "not" };
 const LONGEST_ARGUMENT = 60;
 
@@ -11,16 +8,6 @@ export function wordsOf(text: string): string[] {
     .replace(/\p{M}|['’]/gu, "")
     .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, "$1$3 $2$4");
   return spaced.toLowerCase().match(/[a-z\d]+/g) ?? [];
-}
-
-/** A name that is too long ends in a hash of the whole, so that it does not depend on its neighbours. */
-export function toolName(text: string, longest: number): string {
-  const words = wordsOf(text);
-  if (!/^[a-z]/.test(words[0] ?? "")) words.unshift("call");
-  const whole = words.join("_");
-  const brief = words.filter((word, index) => index === 0 || !STOP_WORDS.has(word)).join("_");
-  const fitting = [whole, brief].find((name) => name.length <= longest);
-  return fitting ?? `${brief.slice(0, longest - 5).replace(/_$/, "")}_${contentHash(whole).slice(0, 4)}`;
 }
 
 export function argumentName(original: string): string {
@@ -40,4 +27,20 @@ export function apiName(title: string): string {
   );
   const fitting = words.filter((_, index) => words.slice(0, index + 1).join("-").length <= 16);
   return fitting.join("-").replace(/^[^a-z]+/, "") || "api";
+}
+
+/** For each path, the first segment that tells it from others. `/api/v1/bins/{code}` gives `bins`, and `/` nothing. */
+export function groupsByPath(paths: readonly string[]): (string | undefined)[] {
+  const isMeaningful = (segment: string): boolean => !/^(|apis?|rest|v?\d[\w.]*)$/i.test(segment);
+  let all = paths.map((path) =>
+    path
+      .replace(/[?#].*/s, "")
+      .split("/")
+      .map((segment) => segment.replace(/\.(json|xml)$|:.*/g, ""))
+      .filter(isMeaningful),
+  );
+  const isPrefix = ([first, next]: string[]): boolean =>
+    first === all[0]![0] && next !== undefined && !next.includes("{");
+  while (all.length > 1 && all.every(isPrefix)) all = all.map((segments) => segments.slice(1));
+  return all.map((segments) => segments.find((segment) => !segment.includes("{") && wordsOf(segment).length > 0));
 }

@@ -1,11 +1,11 @@
 // A description's operations, in OpenAPI 3's terms.
 import { isObject, type JsonObject } from "toolwright/internal/compiler";
-import { type ApiDocument, Inexpressible, listOf, objectOf, textOf } from "./document.js";
+import { type ApiDocument, Inexpressible, listOf, objectOf, textOf, unlessInexpressible } from "./document.js";
 import type { ApiParameter, Messages } from "./messages.js";
 import type { Notes } from "./notes.js";
 import { fromSwagger } from "./swagger.js";
 
-const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
+const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 
 export interface Operation {
   /** Such as `GET /pets`. */
@@ -24,13 +24,17 @@ export function listOperations(document: ApiDocument, notes: Notes): Operation[]
   return Object.entries(objectOf(document.root.paths)).flatMap(([path, item]) => {
     if (path.startsWith("x-")) return [];
     const pathItem = orNote(notes, path, () => document.follow(item)) ?? {};
-    return METHODS.filter((method) => isObject(pathItem[method])).flatMap((method) => {
-      const label = `${method.toUpperCase()} ${path}`;
-      const written = orNote(notes, label, () => document.follow(pathItem[method]));
-      if (!written) return [];
-      const tags = listOf(written.tags).flatMap((tag) => textOf(tag) ?? []);
-      return { label, method: method.toUpperCase(), path, id: textOf(written.operationId), tags, written, pathItem };
-    });
+    const byMethod = METHODS.map((method): [string, unknown] => [method, pathItem[method]]);
+    const all = [...byMethod, ...Object.entries(objectOf(pathItem.additionalOperations))];
+    return all
+      .filter(([, given]) => isObject(given))
+      .flatMap(([method, given]) => {
+        const label = `${method.toUpperCase()} ${path}`;
+        const written = orNote(notes, label, () => document.follow(given));
+        if (!written) return [];
+        const tags = listOf(written.tags).flatMap((tag) => textOf(tag) ?? []);
+        return { label, method: method.toUpperCase(), path, id: textOf(written.operationId), tags, written, pathItem };
+      });
   });
 }
 
@@ -55,23 +59,27 @@ export function messagesOf(document: ApiDocument, { written, pathItem }: Operati
     byKey.set(`${place} ${place === "header" ? name.toLowerCase() : name}`, {
       name,
       place,
-      written: parameter,
+      written: withMedia(document, parameter),
       reference,
     });
   }
   const successes = Object.entries(objectOf(written.responses)).filter(([status]) => status.startsWith("2"));
-  const responses = successes.map(([, response]) => followOrEmpty(document, response));
+  // A request is right whatever is said of its reply.
+  const responses = successes.map(
+    ([, each]) => unlessInexpressible(() => withMedia(document, document.follow(each))) ?? {},
+  );
+  const replyHeaders = [...new Set(responses.flatMap(({ headers }) => Object.keys(objectOf(headers))))];
   const parameters = [...byKey.values()];
-  if (document.isSwagger) return fromSwagger({ ...document.root, ...written }, parameters, responses);
-  const body = written.requestBody === undefined ? undefined : document.follow(written.requestBody);
-  return { parameters, body, replies: responses.map((response) => objectOf(response.content)) };
+  if (document.isSwagger)
+    return { ...fromSwagger({ ...document.root, ...written }, parameters, responses), replyHeaders };
+  const body =
+    written.requestBody === undefined ? undefined : withMedia(document, document.follow(written.requestBody));
+  return { parameters, body, replies: responses.map((response) => objectOf(response.content)), replyHeaders };
 }
 
-/** A request is right whatever is said of its reply. */
-function followOrEmpty(document: ApiDocument, response: unknown): JsonObject {
-  try {
-    return document.follow(response);
-  } catch {
-    return {};
-  }
+/** From OpenAPI 3.2 on, a media type may be a reference too. */
+function withMedia(document: ApiDocument, message: JsonObject): JsonObject {
+  if (!isObject(message.content)) return message;
+  const content = Object.entries(message.content).map(([type, media]) => [type, document.follow(media)]);
+  return { ...message, content: Object.fromEntries(content) };
 }

@@ -1,8 +1,10 @@
 // An operation's URL, query, headers and cookies.
 import { isObject, type JsonObject, setOwn, Slot } from "toolwright/internal/compiler";
 import { CONNECTION_HEADERS, HEADER_NAME, HEADER_STYLES, PAIR_STYLES } from "../../../model/backends/http.js";
-import { Inexpressible, listOf, objectOf, textOf } from "./document.js";
-import { descriptionOf, typesOf } from "./keywords.js";
+import { BodyWriter } from "./body.js";
+import { Inexpressible, isTrue, listOf, objectOf, textOf } from "./document.js";
+import { descriptionOf } from "./keywords.js";
+import { bodyChoices } from "./media.js";
 import type { ApiParameter } from "./messages.js";
 import type { Operation } from "./operations.js";
 import { type Arguments, isJsonType, parameterSpec, type RequestSpec, styleOptions } from "./request.js";
@@ -23,6 +25,7 @@ const PLACES = new Map<string, Place>([
 ]);
 const VARIABLE = /\{([^{}]+)\}/g;
 
+/** The URL is written from its path on. */
 export function writeParameters(
   writers: Writers,
   operation: Operation,
@@ -38,15 +41,16 @@ export function writeParameters(
     .filter((name) => !declared.some((each) => each.place === "path" && each.name === name))
     .map((name): ApiParameter => ({ name, place: "path", written: { schema: { type: "string" } } }));
   const inUrl = new Map<string, string>();
+  let search = "";
 
   for (const parameter of [...undeclared, ...declared]) {
     const { name, written } = parameter;
     const place = PLACES.get(parameter.place);
-    const isRequired = written.required === true || parameter.place === "path";
+    const isRequired = isTrue(written.required) || parameter.place === "path";
     const options = place ? optionsOf(writers, written, place) : {};
     const problem = whyNotSent(parameter, place, options.style, variables);
-    if (place?.key === "headers" && /^authorization$/i.test(name)) {
-      request.headers.Authorization = writers.settings.secret("authorization", "The whole Authorization header.");
+    if (parameter.place === "querystring") {
+      search = writeQueryString(writers, parameter, request, args, note);
     } else if (place?.key === "headers" && /^accept$/i.test(name) && usualValue(writers, written) !== undefined) {
       request.headers.Accept = usualValue(writers, written);
     } else if (problem?.isHarmless || (problem && !isRequired)) {
@@ -59,7 +63,7 @@ export function writeParameters(
       else {
         inUrl.set(
           name,
-          `{${written["x-multi-segment"] === true || written.allowReserved === true ? "+" : ""}${argument}}`,
+          `{${isTrue(written["x-multi-segment"]) || isTrue(written.allowReserved) ? "+" : ""}${argument}}`,
         );
         if (options.style === "matrix" && argument !== name) options.name = name;
         if (Object.values(options).some(Boolean)) request.path[argument] = options;
@@ -67,11 +71,28 @@ export function writeParameters(
     }
   }
   const path = template.replace(VARIABLE, (_, name: string) => inUrl.get(name)!);
-  request.url = writers.settings.baseUrl(operation) + (path.startsWith("/") ? path : `/${path}`);
+  request.url = (path.startsWith("/") ? path : `/${path}`) + search;
+}
+
+/** One parameter that is the whole query. Returns what the URL itself gets. */
+function writeQueryString(
+  { inputs }: Writers,
+  { name, written }: ApiParameter,
+  request: RequestSpec,
+  args: Arguments,
+  note: (reason: string) => void,
+): string {
+  const [choice] = bodyChoices(inputs.reader, written);
+  if (choice?.kind === "form") {
+    Object.assign(request.query, new BodyWriter(inputs, choice, args, note).form());
+    return "";
+  }
+  if (!isTrue(written.required)) note(`The parameter "${name}" is made required, since it is the whole query.`);
+  return `?{${args.add(name, "query", inputs.type(choice?.schema), true)}}`;
 }
 
 function usualValue({ inputs }: Writers, parameter: JsonObject): string | undefined {
-  const schema = inputs.keywords(parameter.schema);
+  const schema = inputs.reader.keywords(parameter.schema);
   return textOf(schema.const ?? schema.default ?? listOf(schema.enum)[0]);
 }
 
@@ -91,14 +112,15 @@ function whyNotSent(
   return isKnown ? undefined : { text: `the style ${JSON.stringify(style)} cannot stand in a ${placeName}.` };
 }
 
-function optionsOf({ inputs }: Writers, written: JsonObject, { usual }: Place): JsonObject {
+function optionsOf({ inputs }: Writers, written: JsonObject, { key, usual }: Place): JsonObject {
   if (isObject(written.content)) return Object.keys(written.content).some(isJsonType) ? { style: "json" } : {};
-  const types = typesOf(inputs.keywords(written.schema));
+  const types = inputs.reader.types(written.schema);
   const isScalar = types.length > 0 && !types.includes("array") && !types.includes("object");
   const options = styleOptions(written, usual);
-  if (!isScalar) return options;
+  const reserved = key === "query" && isTrue(written.allowReserved) ? { allowReserved: true } : {};
+  if (!isScalar) return { ...options, ...reserved };
   // These two alone change how a single value is written.
-  return options.style === "label" || options.style === "matrix" ? { style: options.style } : {};
+  return options.style === "label" || options.style === "matrix" ? { style: options.style } : reserved;
 }
 
 /** A parameter that operations share gets a named schema, so that it is described once. */
@@ -111,7 +133,7 @@ function sharedTypeOf(writers: Writers, parameter: ApiParameter): TypeSpec {
 function typeOf({ inputs }: Writers, written: JsonObject): TypeSpec {
   const schema = written.schema ?? objectOf(Object.values(objectOf(written.content))[0]).schema ?? { type: "string" };
   const type = asMapping(inputs.type(schema));
-  const keywords = inputs.keywords(schema);
+  const keywords = inputs.reader.keywords(schema);
   const description = textOf(written.description) ?? textOf(keywords.description);
   // The API does not apply the default of a parameter that it requires.
   const isPlain = Object.keys(type).every((key) => /^(type|enum|description)$/.test(key));
@@ -119,7 +141,7 @@ function typeOf({ inputs }: Writers, written: JsonObject): TypeSpec {
     isPlain &&
     typeof keywords.default !== "object" &&
     Slot.of({ type: keywords.type, enum: type.enum }).admits(keywords.default);
-  const stated = written.required === true && written.in !== "path" && fits ? keywords.default : undefined;
+  const stated = isTrue(written.required) && written.in !== "path" && fits ? keywords.default : undefined;
   return tidy({
     ...type,
     default: stated,
@@ -127,6 +149,6 @@ function typeOf({ inputs }: Writers, written: JsonObject): TypeSpec {
       written.description || stated !== undefined
         ? descriptionOf({ ...keywords, description, ...(stated !== undefined && { default: undefined }) })
         : type.description,
-    deprecated: written.deprecated === true || type.deprecated,
+    deprecated: isTrue(written.deprecated) || type.deprecated,
   });
 }

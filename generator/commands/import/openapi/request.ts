@@ -1,6 +1,7 @@
 // A request as it is being written, and the arguments that fill it.
 import { type JsonObject, setOwn } from "toolwright/internal/compiler";
 import { Names } from "../../../model/identifiers.js";
+import { isTrue } from "./document.js";
 import { argumentName } from "./names.js";
 import type { TypeSpec } from "./schemas.js";
 
@@ -38,11 +39,12 @@ export function parameterSpec(name: string, options: JsonObject): unknown {
 
 /** What of `style` and `explode` differs from the place's own way. */
 export function styleOptions({ style, explode }: JsonObject, usual: "form" | "simple"): JsonObject {
-  const chosen = style ?? usual;
-  const explodes = explode ?? chosen === "form";
+  // No more of a cookie is escaped than must be, in either style.
+  const chosen = style === "cookie" ? "form" : (style ?? usual);
+  const explodes = explode === undefined ? chosen === "form" : isTrue(explode);
   return {
     style: chosen === usual ? undefined : chosen,
-    explode: chosen === "deepObject" || explodes === (chosen === "form") ? undefined : explodes === true,
+    explode: chosen === "deepObject" || explodes === (chosen === "form") ? undefined : explodes,
   };
 }
 

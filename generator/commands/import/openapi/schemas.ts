@@ -1,12 +1,12 @@
 // OpenAPI's schemas, as the type shorthand.
 import { isObject, type JsonObject, setOwn } from "toolwright/internal/compiler";
-import type { Direction } from "../../../model/contracts.js";
 import { type Names, pascalCase } from "../../../model/identifiers.js";
 import { JSON_TYPES } from "../../../model/plain-schema.js";
 import { NESTING } from "../../../model/subschemas.js";
-import { type ApiDocument, Inexpressible, listOf, objectOf, type Target } from "./document.js";
+import { Inexpressible, isTrue, listOf, objectOf, type Target } from "./document.js";
 import { descriptionOf, limitsOf, typesOf } from "./keywords.js";
 import type { Notes } from "./notes.js";
+import { requiredIn, type SchemaReader } from "./schema-reader.js";
 
 export type TypeSpec = string | false | JsonObject;
 
@@ -15,14 +15,10 @@ const OWN_NESTING = /^(properties|additionalProperties|items|allOf|anyOf|oneOf|\
 /** Steps of a pointer that would make a poor name. */
 const STRUCTURE = /^(schema|items|properties|content|additionalProperties|(all|any|one)Of|\d+|\w+\/[\w.+-]+)$/;
 
-/** An object's members, through references and `allOf`. */
-export interface Members {
-  properties: Map<string, unknown>;
-  required: Set<string>;
-  /** It is nothing more than these members. */
-  isPlain: boolean;
-}
-
+/**
+ * A reply is typed and no more: its fields are optional, it may have others, and its limits are not checked. An API strays
+ * from its description in just these ways, and by then the call has had its effect.
+ */
 export class SchemaWriter {
   /** The spec's `schemas`. */
   readonly named: Record<string, TypeSpec> = {};
@@ -30,20 +26,23 @@ export class SchemaWriter {
   place = "";
   readonly #names = new Map<unknown, string>();
   readonly #pending: (() => void)[] = [];
+  readonly #spelledOut = new Set<unknown>();
+  readonly #isReply: boolean;
 
   constructor(
-    private readonly document: ApiDocument,
+    readonly reader: SchemaReader,
     private readonly taken: Names,
     private readonly notes: Notes,
-    private readonly direction: Direction,
-  ) {}
+  ) {
+    this.#isReply = reader.direction === "output";
+  }
 
   /** The name of something that is shared. It is written later, so that neither a ring nor a long chain recurses. */
   nameOf({ value, steps }: Target, write: () => TypeSpec): string {
     if (!this.#names.has(value)) {
       const isSchema = /^(schemas|definitions)$/.test(steps.at(-2) ?? "");
       const stem = pascalCase((isSchema ? steps.at(-1) : steps.findLast((step) => !STRUCTURE.test(step))) ?? "");
-      const name = this.taken.claim(stem.replace(/^_/, "Schema") + (this.direction === "output" ? "Reply" : ""));
+      const name = this.taken.claim(stem.replace(/^_/, "Schema") + (this.#isReply ? "Reply" : ""));
       this.#names.set(value, name);
       this.#pending.push(() => {
         this.place = `the schema ${name}`;
@@ -69,46 +68,6 @@ export class SchemaWriter {
     }
   }
 
-  /** Without those that go only the other way, as a `readOnly` id does. */
-  members(schema: unknown): Members {
-    const { properties, required, isPlain } = this.#allMembers(schema);
-    for (const [name, property] of properties) {
-      if (!this.#isHidden(property)) continue;
-      properties.delete(name);
-      required.delete(name);
-    }
-    return { properties, required, isPlain };
-  }
-
-  /** A schema's keywords, through references. Empty if they lead nowhere, which `type` reports. */
-  keywords(schema: unknown): JsonObject {
-    try {
-      return this.document.follow(schema);
-    } catch {
-      return {};
-    }
-  }
-
-  #allMembers(schema: unknown): Members {
-    const members: Members = { properties: new Map(), required: new Set(), isPlain: true };
-    const parts = new Set([schema]);
-    for (const part of parts) {
-      const keywords = this.keywords(part);
-      for (const inner of listOf(keywords.allOf)) parts.add(inner);
-      for (const name of requiredIn(keywords)) members.required.add(name);
-      for (const [name, property] of Object.entries(objectOf(keywords.properties))) {
-        const earlier = members.properties.get(name);
-        members.properties.set(name, earlier === undefined ? property : { allOf: [earlier, property] });
-      }
-      const nests = Object.keys(keywords).some(
-        (key) => NESTING.has(key) && !/^(properties|allOf|\$defs)$/.test(key) && keywords[key] !== false,
-      );
-      const isObjectType = typesOf(keywords).every((type) => type === "object" || type === "null");
-      if (nests || keywords.discriminator || !isObjectType) members.isPlain = false;
-    }
-    return members;
-  }
-
   #convert(schema: JsonObject, depth: number, outerHidden: readonly string[]): TypeSpec {
     const types = typesOf(schema);
     const unknown = types.find((type) => !JSON_TYPES.includes(type));
@@ -117,31 +76,27 @@ export class SchemaWriter {
     const isWrapped = types.includes("null") && (types.includes("object") || types.includes("array"));
     const own = isWrapped ? types.filter((type) => type !== "null") : types;
     const mapping = this.#mapping(schema, own, depth, outerHidden);
-    const isNullable = isWrapped || (types.length === 0 && schema.nullable === true);
+    const isNullable = isWrapped || (types.length === 0 && isTrue(schema.nullable));
     const type = isNullable ? orNull(tidy(mapping)) : mapping;
     return tidy({
       ...asMapping(type),
-      description: descriptionOf(schema),
-      deprecated: schema.deprecated === true || undefined,
+      description: descriptionOf(schema, !this.#isReply),
+      deprecated: isTrue(schema.deprecated) || undefined,
     });
   }
 
   #mapping(schema: JsonObject, types: readonly string[], depth: number, outerHidden: readonly string[]): JsonObject {
-    const inherited = schema.allOf ? [...this.#allMembers(schema).properties] : [];
-    const hidden = [...outerHidden, ...inherited.filter(([, each]) => this.#isHidden(each)).map(([name]) => name)];
+    const hidden = [...outerHidden, ...(schema.allOf || schema.properties ? this.reader.hiddenMembers(schema) : [])];
     const inner = (each: unknown): TypeSpec => this.type(each, depth);
     const part = (each: unknown): TypeSpec => this.type(each, depth, hidden);
     const mayBe = (type: string): boolean => types.length === 0 || types.includes(type);
     const mapping: JsonObject = {
       type: types.join(" | ") || undefined,
-      ...limitsOf(schema, types, (reason) => this.#note(reason)),
+      ...(!this.#isReply && limitsOf(schema, types, (reason) => this.#note(reason))),
     };
 
-    const target = this.document.targetOf(schema);
-    const parts = [
-      ...(target ? [this.nameOf(target, () => this.type(target.value))] : []),
-      ...listOf(schema.allOf).map(part),
-    ];
+    const target = this.reader.targetOf(schema);
+    const parts = [...(target ? [this.#referred(target, depth, hidden)] : []), ...listOf(schema.allOf).map(part)];
     // The branches of many a `oneOf` overlap, and the API has the last word.
     for (const branches of [schema.oneOf, schema.anyOf].map(listOf).filter((each) => each.length > 0)) {
       const written = branches.map(part);
@@ -157,7 +112,7 @@ export class SchemaWriter {
         isTuple ? { prefixItems: listOf(schema.items).map(inner) } : { items: inner(schema.items) },
       );
     }
-    for (const [keyword, value] of Object.entries(schema)) {
+    for (const [keyword, value] of this.#isReply ? [] : Object.entries(schema)) {
       const nesting = OWN_NESTING.test(keyword) ? undefined : NESTING.get(keyword);
       if (nesting === "one") mapping[keyword] = inner(value);
       else if (nesting === "list" && listOf(value).length > 0) mapping[keyword] = listOf(value).map(inner);
@@ -170,40 +125,38 @@ export class SchemaWriter {
     return combine(mapping, parts);
   }
 
+  /** By name, unless what extends it hides one of its members. */
+  #referred(target: Target, depth: number, hidden: readonly string[]): TypeSpec {
+    const members = hidden.length > 0 && !this.#spelledOut.has(target.value) && this.reader.members(target.value);
+    if (!members || !hidden.some((name) => members.properties.has(name) || members.required.has(name)))
+      return this.nameOf(target, () => this.type(target.value));
+    this.#spelledOut.add(target.value);
+    const type = this.type(target.value, depth, hidden);
+    this.#spelledOut.delete(target.value);
+    return type;
+  }
+
   #fields(schema: JsonObject, inner: (schema: unknown) => TypeSpec, hidden: readonly string[]): JsonObject {
     const all = Object.entries(objectOf(schema.properties));
-    const isGone = (name: string): boolean =>
-      hidden.includes(name) || this.#isHidden(objectOf(schema.properties)[name]);
-    const required = requiredIn(schema).filter((name) => !isGone(name));
+    const required = this.#isReply ? [] : requiredIn(schema).filter((name) => !hidden.includes(name));
     const fields: JsonObject = {};
-    for (const [name, property] of all.filter(([each]) => !isGone(each))) {
+    for (const [name, property] of all.filter(([each]) => !hidden.includes(each))) {
       if (name === "" || name === "__proto__" || (name.endsWith("?") && required.includes(name)))
         this.#note(`A field cannot be named "${name}", and is left out.`);
       else setOwn(fields, required.includes(name) ? name : `${name}?`, inner(property));
     }
     const { additionalProperties: others, discriminator, oneOf, anyOf } = schema;
-    // What a discriminator chooses among has more fields than its base lists.
-    const isOpen = others === true || (others === undefined && discriminator && !oneOf && !anyOf);
+    // A discriminator that is still here has subtypes that the description does not list.
+    const isOpen = this.#isReply || others === true || (others === undefined && discriminator && !oneOf && !anyOf);
     const additionalProperties = isObject(others) ? inner(others) : isOpen && all.length > 0 ? true : undefined;
     if (all.length === 0) return { required: required.length > 0 ? required : undefined, additionalProperties };
     for (const name of required) if (!all.some(([each]) => each === name)) setOwn(fields, name, "any");
     return { fields, additionalProperties };
   }
 
-  #isHidden(property: unknown): boolean {
-    return this.keywords(property)[this.direction === "input" ? "readOnly" : "writeOnly"] === true;
-  }
-
   #note(reason: string): void {
     this.notes.add(reason, this.place);
   }
-}
-
-function requiredIn({ required, properties }: JsonObject): string[] {
-  const marked = Object.entries(objectOf(properties)).filter(([, property]) => objectOf(property).required === true);
-  return [
-    ...new Set([...listOf(required).filter((name) => typeof name === "string"), ...marked.map(([name]) => name)]),
-  ];
 }
 
 /** One mapping that demands all the parts too, with `allOf` only where nothing plainer says the same. */

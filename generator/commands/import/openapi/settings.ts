@@ -1,10 +1,13 @@
 // The API's addresses and credentials, as settings.
 import type { JsonObject } from "toolwright/internal/compiler";
+import { HEADER_NAME } from "../../../model/backends/http.js";
 import { camelCase, type Names, pascalCase } from "../../../model/identifiers.js";
-import { type ApiDocument, listOf, objectOf, textOf } from "./document.js";
+import { type ApiDocument, listOf, objectOf, textOf, unlessInexpressible } from "./document.js";
+import type { ApiParameter } from "./messages.js";
 import { wordsOf } from "./names.js";
 import type { Notes } from "./notes.js";
 import type { Operation } from "./operations.js";
+import { proseOf } from "./prose.js";
 import type { RequestSpec } from "./request.js";
 import { swaggerServers } from "./swagger.js";
 
@@ -13,6 +16,8 @@ const PLACES = new Map<unknown, "headers" | "query" | "cookies">([
   ["query", "query"],
   ["cookie", "cookies"],
 ]);
+const CREDENTIAL_HEADER =
+  /^x-token$|(^|[-_])(authorization|api[-_]?(key|token|secret)|(auth|access|private|bearer)[-_]?token|subscription-key)$/i;
 
 export class SettingsWriter {
   /** The spec's `config`. */
@@ -55,24 +60,55 @@ export class SettingsWriter {
     return this.#define(`server ${first}`, wanted, setting, !host && !isMain);
   }
 
-  /** Every credential that the operation accepts is sent if the operator has set it. */
-  addCredentials({ written, label }: Operation, request: RequestSpec): void {
-    if (Object.keys(this.#schemes).length === 0) {
-      this.notes.add("The description names no way to sign in, so a bearer token is sent if one is set.");
-      request.headers.Authorization ??= `Bearer ${this.secret("token", "A bearer token, if the API needs one.")}`;
-      return;
-    }
+  /**
+   * Every credential that the operation accepts is sent if the operator has set it. Returns the parameters that are left:
+   * a model is never asked for a credential.
+   */
+  addCredentials(
+    { written, label }: Operation,
+    parameters: readonly ApiParameter[],
+    request: RequestSpec,
+  ): ApiParameter[] {
     const requirements = listOf(written.security ?? this.document.root.security);
     for (const name of new Set(requirements.flatMap((requirement) => Object.keys(objectOf(requirement))))) {
+      if (Object.keys(this.#schemes).length === 0) break;
       const scheme = this.document.follow(this.#schemes[name]);
       const scopes = requirements.flatMap((requirement) => listOf(objectOf(requirement)[name])).map(String);
       const hasOtherFlow = this.#addClientCredentials(name, scheme, scopes, request);
       const problem = hasOtherFlow && this.#addScheme(name, scheme, request);
       if (problem) this.notes.add(`The credential "${name}" is not sent: ${problem}`, label);
     }
+    const others = parameters.filter((parameter) => !this.#addParameter(parameter, request));
+    if (Object.keys(this.#schemes).length === 0 && others.length === parameters.length) {
+      this.notes.add("The description names no way to sign in, so a bearer token is sent if one is set.");
+      request.headers.Authorization = `Bearer ${this.#secret("token", "A bearer token, if the API needs one.")}`;
+    }
+    return others;
   }
 
-  secret(wanted: string, description: string): string {
+  /** Returns whether the parameter is a credential. */
+  #addParameter({ name, place: where, written }: ApiParameter, request: RequestSpec): boolean {
+    const place = PLACES.get(where);
+    if (!place) return false;
+    const isSame = (other: unknown): boolean =>
+      place === "headers" ? textOf(other)?.toLowerCase() === name.toLowerCase() : other === name;
+    const isAuthorization = place === "headers" && isSame("authorization");
+    if (Object.keys(request[place]).some(isSame) || (isAuthorization && (request.auth ?? request.basicAuth)))
+      return true;
+    for (const [schemeName, given] of Object.entries(this.#schemes)) {
+      const scheme = unlessInexpressible(() => this.document.follow(given)) ?? {};
+      const isBearer = isAuthorization && /^bearer$/i.test(textOf(scheme.scheme) ?? "");
+      if (isBearer || (scheme.in === where && isSame(scheme.name)))
+        return !this.#addScheme(schemeName, scheme, request);
+    }
+    if (place !== "headers" || !CREDENTIAL_HEADER.test(name) || !HEADER_NAME.test(name)) return false;
+    request.headers[name] = this.#secret(name.toLowerCase(), keyDescription(place, name), written);
+    return true;
+  }
+
+  /** What `source` says of itself may be the only word on how the value is written. */
+  #secret(wanted: string, what: string, source: JsonObject = {}): string {
+    const description = [what, proseOf(source.description)].filter(Boolean).join(" ");
     return this.#define(`secret ${wanted}`, wanted, { secret: true, description }, true);
   }
 
@@ -104,7 +140,7 @@ export class SettingsWriter {
         { description: "This server's client id at the API." },
         true,
       ),
-      clientSecret: this.secret(`${name} client secret`, "The secret of that client."),
+      clientSecret: this.#secret(`${name} client secret`, "The secret of that client.", scheme),
     });
     if (scopes.length > 0) credential.scopes = [...new Set([...(credential.scopes ?? []), ...scopes])];
     request.auth = key;
@@ -122,18 +158,18 @@ export class SettingsWriter {
     };
     const [place, key] = [PLACES.get(scheme.in), textOf(scheme.name)];
     if (kind === "apikey" && place && key)
-      return put(request[place], key, () => this.secret(name, `An API key, sent in the ${place} as "${key}".`));
+      return put(request[place], key, () => this.#secret(name, keyDescription(place, key), scheme));
     if (kind === "basic") {
       if (request.basicAuth) return "another takes its place, Authorization.";
       const user = this.#define(`user ${name}`, `${name} user`, { description: "The name to sign in with." }, true);
-      request.basicAuth = { user, password: this.secret(`${name} password`, "The password to sign in with.") };
+      request.basicAuth = { user, password: this.#secret(`${name} password`, "The password to sign in with.", scheme) };
       return undefined;
     }
     if (kind === "oauth2" || kind === "openidconnect")
       this.notes.add("There is no OAuth sign-in. The setting takes an access token that you have got elsewhere.", name);
     else if (kind !== "bearer")
       return kind ? `its kind, ${kind}, is not supported.` : "the description does not define it.";
-    return put(request.headers, "Authorization", () => `Bearer ${this.secret(name, "A bearer token.")}`);
+    return put(request.headers, "Authorization", () => `Bearer ${this.#secret(name, "A bearer token.", scheme)}`);
   }
 
   #define(key: string, wanted: string, setting: JsonObject, isOptional: boolean): string {
@@ -148,6 +184,12 @@ export class SettingsWriter {
     }
     return this.#placeholders.get(key)!;
   }
+}
+
+function keyDescription(place: string, name: string): string {
+  return place === "headers" && /^authorization$/i.test(name)
+    ? "The whole Authorization header, with any word that goes before the token."
+    : `An API key, sent in the ${place} as "${name}".`;
 }
 
 /** With each variable at its default. */

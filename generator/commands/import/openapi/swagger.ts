@@ -1,6 +1,6 @@
 // Swagger 2's parameters and servers, as OpenAPI 3 has them.
 import type { JsonObject } from "toolwright/internal/compiler";
-import { listOf, textOf } from "./document.js";
+import { isTrue, listOf, textOf } from "./document.js";
 import type { ApiParameter, Messages } from "./messages.js";
 
 const STYLES = new Map<unknown, string>([
@@ -14,7 +14,7 @@ export function fromSwagger(
   operation: JsonObject,
   all: readonly ApiParameter[],
   responses: readonly JsonObject[],
-): Messages {
+): Omit<Messages, "replyHeaders"> {
   const typesOf = (key: string): string[] => listOf(operation[key]).flatMap((type) => textOf(type) ?? []);
   const contentOf = (types: readonly string[], schema: unknown): JsonObject =>
     Object.fromEntries((types.length > 0 ? types : ["application/json"]).map((type) => [type, { schema }]));
@@ -41,7 +41,7 @@ function formOf(fields: readonly ApiParameter[], consumes: readonly string[]): J
     fields.some(({ written }) => written.type === "file") || (offers(/^multipart/) && !offers(/urlencoded/));
   const byName = (pick: (written: JsonObject) => unknown): JsonObject =>
     Object.fromEntries(fields.map(({ name, written }) => [name, pick(written)]));
-  const required = fields.filter(({ written }) => written.required === true).map(({ name }) => name);
+  const required = fields.filter(({ written }) => isTrue(written.required)).map(({ name }) => name);
   const media = { schema: { type: "object", properties: byName(schemaOf), required }, encoding: byName(styleOf) };
   return {
     required: required.length > 0,
