@@ -172,10 +172,20 @@ export interface Tools {
   loadSystem(input: types.LoadSystemArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LoadSystemOutput>;
   /** Call a tool of another server, which is connected if need be. A call that fails returns the tool's schema. */
   mcpCall(input: types.McpCallArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpCallOutput>;
+  /** Ask a server for the values of a prompt's argument or a URI template's variable. */
+  mcpComplete(input: types.McpCompleteArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpCompleteOutput>;
   /** Connect to a server now. Doing so again changes nothing. */
   mcpConnect(input: types.McpConnectInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpConnectOutput>;
   /** Disconnect from a server, and stop it with all that it started. The next call connects again. */
   mcpDisconnect(input: types.McpDisconnectInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpDisconnectOutput>;
+  /** Get the messages of another server's prompt. */
+  mcpGetPrompt(input: types.McpGetPromptArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpGetPromptOutput>;
+  /** List a server's prompts with their arguments. */
+  mcpPrompts(input: types.McpPromptsInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpPromptsOutput>;
+  /** Read a resource of another server. */
+  mcpReadResource(input: types.McpReadResourceInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpReadResourceOutput>;
+  /** List a server's resources and URI templates. */
+  mcpResources(input: types.McpResourcesInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpResourcesOutput>;
   /** List the configured MCP servers. This starts none of them. */
   mcpServers(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpServersOutput>;
   /** List a server's tools with their schemas. It is connected if need be. */
@@ -343,10 +353,20 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "load-system", input, "data", options),
     mcpCall: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "mcp__call", input, "data", options),
+    mcpComplete: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "mcp__complete", input, "data", options),
     mcpConnect: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "mcp__connect", input, "data", options),
     mcpDisconnect: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "mcp__disconnect", input, "data", options),
+    mcpGetPrompt: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "mcp__get_prompt", input, "data", options),
+    mcpPrompts: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "mcp__prompts", input, "data", options),
+    mcpReadResource: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "mcp__read_resource", input, "data", options),
+    mcpResources: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "mcp__resources", input, "data", options),
     mcpServers: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "mcp__servers", input, "data", options),
     mcpTools: (input?: object, options?: toolwright.CallOptions) =>

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../spec.schema.json
 groups:
   gateway:
-    description: Use the tools of other MCP servers, which are started only when they are needed.
+    description: Use the tools, resources and prompts of other MCP servers, which are started only when they are needed.
     instructions: >-
       Other MCP servers are behind mcp__servers. Read a server's tools with mcp__tools before you use mcp__call.
     enabled: false
@@ -54,10 +54,18 @@ tools:
       server: GatewayServerName
     output:
       server: string
+      instructions?:
+        type: string
+        description: The server's own advice on using it.
+      offers?:
+        description: What it has beside tools.
+        items:
+          enum: [resources, prompts, completions]
       tools:
         items:
           fields:
             name: string
+            title?: string
             description: string
             input_schema: object
             output_schema?: object
@@ -84,6 +92,9 @@ tools:
       content: object[]
       structured_content?: object
       is_error: boolean
+      input_schema?:
+        type: object
+        description: After a failure.
     examples:
       - description: Only a configured server can be called.
         input: { server: unheard-of, tool: search }
@@ -113,6 +124,92 @@ tools:
       result:
         enum: [stopped, unknown]
         description: unknown means that it was not connected.
+
+  mcp__resources:
+    group: gateway
+    description: List a server's resources and URI templates.
+    hints: [read-only, open-world]
+    handler: ../handlers/gateway/lookups.ts#resources
+    input:
+      server: GatewayServerName
+    output:
+      server: string
+      resources: object[]
+      templates: object[]
+
+  mcp__read_resource:
+    group: gateway
+    description: Read a resource of another server.
+    hints: [read-only, open-world, long-running]
+    handler: ../handlers/gateway/lookups.ts#readResource
+    input:
+      server: GatewayServerName
+      uri:
+        type: string
+        description: From mcp__resources or a link in a result, or a template filled in.
+    output:
+      server: string
+      contents: object[]
+
+  mcp__prompts:
+    group: gateway
+    description: List a server's prompts with their arguments.
+    hints: [read-only, open-world]
+    handler: ../handlers/gateway/lookups.ts#prompts
+    input:
+      server: GatewayServerName
+    output:
+      server: string
+      prompts: object[]
+
+  mcp__get_prompt:
+    group: gateway
+    description: Get the messages of another server's prompt.
+    hints: [read-only, open-world, long-running]
+    handler: ../handlers/gateway/lookups.ts#getPrompt
+    input:
+      server: GatewayServerName
+      prompt:
+        type: string
+        description: A name from mcp__prompts.
+      args:
+        type: object
+        default: {}
+        description: The prompt's arguments.
+    output:
+      server: string
+      prompt: string
+      description?: string
+      messages: object[]
+
+  mcp__complete:
+    group: gateway
+    description: Ask a server for the values of a prompt's argument or a URI template's variable.
+    hints: [read-only, open-world, long-running]
+    handler: ../handlers/gateway/lookups.ts#complete
+    input:
+      server: GatewayServerName
+      prompt?:
+        type: string
+        description: A name from mcp__prompts.
+      template?:
+        type: string
+        description: Or a uriTemplate from mcp__resources.
+      argument:
+        type: string
+        description: The name of the argument or variable.
+      value:
+        type: string
+        default: ""
+        description: How the value starts.
+      args:
+        type: object
+        default: {}
+        description: The other arguments, as far as they are known.
+    output:
+      values: string[]
+      total?: integer
+      has_more?: boolean
 
 resources:
   gateway-connections:

@@ -32,6 +32,8 @@ export interface McpCallOutput {
   content: { [name: string]: unknown }[];
   structured_content?: { [name: string]: unknown };
   is_error: boolean;
+  /** After a failure. */
+  input_schema?: { [name: string]: unknown };
 }
 
 /** Call a tool of another server, which is connected if need be. A call that fails returns the tool's schema. */
@@ -66,6 +68,7 @@ export default {
       content: { type: "array", items: { type: "object" } },
       structured_content: { type: "object" },
       is_error: { type: "boolean" },
+      input_schema: { type: "object" },
     },
     required: ["server", "tool", "content", "is_error"],
     additionalProperties: false,

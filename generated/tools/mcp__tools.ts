@@ -9,8 +9,13 @@ export interface McpToolsInput {
 
 export interface McpToolsOutput {
   server: string;
+  /** The server's own advice on using it. */
+  instructions?: string;
+  /** What it has beside tools. */
+  offers?: ("resources" | "prompts" | "completions")[];
   tools: {
     name: string;
+    title?: string;
     description: string;
     input_schema: { [name: string]: unknown };
     output_schema?: { [name: string]: unknown };
@@ -41,12 +46,18 @@ export default {
     type: "object",
     properties: {
       server: { type: "string" },
+      instructions: { type: "string" },
+      offers: {
+        type: "array",
+        items: { type: "string", enum: ["resources", "prompts", "completions"] },
+      },
       tools: {
         type: "array",
         items: {
           type: "object",
           properties: {
             name: { type: "string" },
+            title: { type: "string" },
             description: { type: "string" },
             input_schema: { type: "object" },
             output_schema: { type: "object" },

@@ -1,5 +1,6 @@
 import type { PromptSpec } from "../spec/format.js";
 import { readSource } from "../spec/source-file.js";
+import { forwardedLookup } from "./backends/upstream.js";
 import { hasPaths, readInput, shapesOf } from "./contracts.js";
 import { readNamedFile } from "./embedded.js";
 import { checkOneOf, DEFAULT_TIMEOUT_SECONDS, type Identified, readBasics } from "./entries.js";
@@ -23,7 +24,7 @@ export function readPrompt(declared: Identified<PromptSpec>): Prompt {
     description: slot.shapes[0]?.keyword("description"),
     required: shape!.required.has(field),
   }));
-  checkOneOf(build, node, "prompt", ["template", "file", "handler"]);
+  checkOneOf(build, node, "prompt", ["template", "file", "handler", "upstream"]);
   return {
     ...basics,
     kind: "prompt",
@@ -47,6 +48,8 @@ function readBackend(
   const { build } = scope;
   const code = readCode(scope, `handler of prompt ${name}`, node.get("handler"), `${identifier}Handler`);
   if (code) return { kind: "code", code };
+  const upstream = node.get("upstream");
+  if (upstream) return forwardedLookup(scope, upstream);
   const named = node.get("file");
   const file =
     named && readNamedFile(build, named, named.resolve(named.value), (each) => readSource(build.projectDir, each));

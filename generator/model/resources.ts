@@ -8,6 +8,7 @@ import {
 import type { ResourceSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
 import { APP_MIME_TYPE, resourceUi, withUi } from "./apps.js";
+import { forwardedLookup } from "./backends/upstream.js";
 import { contractOf, hasPaths } from "./contracts.js";
 import { embedFile, readNamedFile } from "./embedded.js";
 import { checkOneOf, DEFAULT_TIMEOUT_SECONDS, type Identified, readBasics } from "./entries.js";
@@ -29,9 +30,9 @@ export function readResource(declared: Identified<ResourceSpec>): Resource {
   const { uri = "" } = node.value;
   const variables = readVariables(build, node.get("uri"));
   const input = contractOf(build, inputOf(scope, node, variables), "input", node);
-  checkOneOf(build, node, "resource", ["text", "file", "handler"]);
+  checkOneOf(build, node, "resource", ["text", "file", "handler", "upstream"]);
   const backend = readBackend(declared, basics.identifier);
-  if (variables.length > 0 && backend.kind !== "code" && !node.isBroken) {
+  if (variables.length > 0 && backend.kind !== "code" && backend.kind !== "planned" && !node.isBroken) {
     build.diagnostics.error(node.at("uri"), "clashing-keys", 'A URI with variables needs a "handler" to read them.');
   }
   if (hasPaths(input, "write"))
@@ -61,6 +62,8 @@ export function readResource(declared: Identified<ResourceSpec>): Resource {
 function readBackend({ name, node, scope }: Declared<ResourceSpec>, identifier: string): Backend {
   const code = readCode(scope, `handler of resource ${name}`, node.get("handler"), `${identifier}Handler`);
   if (code) return { kind: "code", code };
+  const upstream = node.get("upstream");
+  if (upstream) return forwardedLookup(scope, upstream);
   const file = node.get("file");
   const content =
     file && readNamedFile(scope.build, file, file.resolve(file.value), (each) => embedFile(each, node.value.mimeType));

@@ -115,6 +115,7 @@ export type ToolSpec = {
       };
   upstream?: string;
   with?: JsonObject;
+  keepContent?: boolean;
   lint?: LintSpec;
   aliases?: string[];
   command?: CommandSpec;
@@ -158,6 +159,7 @@ export type ResourceSpec = {
   text?: string;
   file?: string;
   handler?: CodeSpec;
+  upstream?: string;
   input?: FieldsSpec;
   complete?: CodeSpec;
   timeout?: number;
@@ -186,6 +188,7 @@ export type PromptSpec = {
   template?: string;
   file?: string;
   handler?: CodeSpec;
+  upstream?: string;
   complete?: CodeSpec;
   timeout?: number;
   scopes?: ScopesSpec;

@@ -1,100 +1,76 @@
-import { type ReadOnlyContext, result, ToolError } from "toolwright/runtime";
-import { findUpstream, type Upstream, type UpstreamTool, upstreamFor } from "toolwright/upstream";
+import { result, ToolError } from "toolwright/runtime";
+import type { UpstreamTool } from "toolwright/upstream";
 import type * as types from "../../generated/types.js";
-import type { ConfiguredServer } from "./servers.js";
+import { connectionTo, type GatewayContext, reach, serversOf } from "./connections.js";
 
-type GatewayContext = ReadOnlyContext<unknown, types.GatewayServices>;
-
-const CONNECTIONS = "gateway://connections";
-
-const keyOf = (name: string): string => `gateway/${name}`;
-
-function serverNamed({ services }: GatewayContext, name: string): ConfiguredServer {
-  const server = services.servers.find((each) => each.name === name);
-  if (server?.isEnabled) return server;
-  const names = services.servers.filter((each) => each.isEnabled).map((each) => each.name);
-  const hint =
-    names.length > 0
-      ? `The servers are: ${names.join(", ")}.`
-      : "None is configured: start the gateway with --gateway-config FILE.";
-  throw new ToolError(`"${name}" is ${server ? "switched off in the config" : "not a server"}. ${hint}`, {
-    code: "unknown-server",
-  });
+async function toolsOf(server: Awaited<ReturnType<typeof reach>>): Promise<UpstreamTool[]> {
+  return (await server.upstream.tools()).filter((tool) => server.allows(tool.name));
 }
 
-function upstreamOf(ctx: GatewayContext, server: ConfiguredServer): Upstream {
-  const upstream = upstreamFor(ctx, keyOf(server.name), server.name, () => server.target());
-  const { changed } = ctx;
-  upstream.onChange = () => changed(CONNECTIONS);
-  return upstream;
-}
-
-async function toolsOf(ctx: GatewayContext, name: string): Promise<UpstreamTool[]> {
-  const server = serverNamed(ctx, name);
-  return (await upstreamOf(ctx, server).tools()).filter((tool) => server.allows(tool.name));
-}
-
-function rowsOf(ctx: GatewayContext): types.McpServersOutput["servers"] {
-  return ctx.services.servers
+async function rowsOf(ctx: GatewayContext): Promise<types.McpServersOutput["servers"]> {
+  return (await serversOf(ctx))
     .filter((server) => server.isEnabled)
     .map(({ name, shown }) => {
-      const tools = findUpstream(ctx, keyOf(name))?.toolCount;
+      const tools = connectionTo(ctx, name)?.toolCount;
       return { name, ...shown, connected: tools !== undefined, tools };
     });
 }
 
-export const servers: types.McpServersHandler = (_input, ctx) => ({ servers: rowsOf(ctx) });
+export const servers: types.McpServersHandler = async (_input, ctx) => ({ servers: await rowsOf(ctx) });
 
-export const connections: types.GatewayConnectionsResourceHandler = (_input, ctx) =>
-  rowsOf(ctx).flatMap(({ name, transport, connected, tools }) => (connected ? { name, transport, tools } : []));
+export const connections: types.GatewayConnectionsResourceHandler = async (_input, ctx) =>
+  (await rowsOf(ctx)).flatMap(({ name, transport, connected, tools }) => (connected ? { name, transport, tools } : []));
 
-export const tools: types.McpToolsHandler = async ({ server }, ctx) => ({
-  server,
-  tools: (await toolsOf(ctx, server)).map(({ name, description = "", inputSchema, outputSchema, annotations }) => ({
-    name,
-    description,
-    input_schema: inputSchema,
-    output_schema: outputSchema,
-    annotations,
-  })),
-});
+export const tools: types.McpToolsHandler = async ({ server: name }, ctx) => {
+  const server = await reach(ctx, name);
+  const listed = await toolsOf(server);
+  const { instructions, capabilities } = await server.upstream.info();
+  const offers = (["resources", "prompts", "completions"] as const).filter((each) => capabilities[each]);
+  return {
+    server: name,
+    instructions,
+    offers: offers.length > 0 ? offers : undefined,
+    tools: listed.map((tool) => ({
+      name: tool.name,
+      title: tool.title,
+      description: tool.description ?? "",
+      input_schema: tool.inputSchema,
+      output_schema: tool.outputSchema,
+      annotations: tool.annotations,
+    })),
+  };
+};
 
 export const connect: types.McpConnectHandler = async ({ server }, ctx) => ({
   server,
   connected: true,
-  tools: (await toolsOf(ctx, server)).length,
+  tools: (await toolsOf(await reach(ctx, server))).length,
 });
 
 export const disconnect: types.McpDisconnectHandler = async ({ server }, ctx) => ({
   server,
-  result: (await findUpstream(ctx, keyOf(server))?.close()) ? "stopped" : "unknown",
+  result: (await connectionTo(ctx, server)?.close()) ? "stopped" : "unknown",
 });
 
 export const call: types.McpCallHandler = async ({ server: name, tool, args }, ctx) => {
-  const server = serverNamed(ctx, name);
+  const server = await reach(ctx, name);
   if (!server.allows(tool))
     throw new ToolError(`The config leaves "${tool}" out of ${name}.`, { code: "unknown-tool" });
-  const upstream = upstreamOf(ctx, server);
-  const { content, structuredContent, isError } = await upstream.call(ctx, tool, args, server.timeoutSeconds);
+  const { upstream, timeoutSeconds } = server;
+  const { content, structuredContent, isError = false } = await upstream.call(ctx, tool, args, timeoutSeconds);
+  const data = {
+    server: name,
+    tool,
+    content: content.map((block) => ({ ...block })),
+    structured_content: structuredContent,
+    is_error: isError,
+  };
   if (!isError) {
-    const blocks =
-      content.length === 0 && structuredContent
-        ? [{ type: "text" as const, text: JSON.stringify(structuredContent) }]
-        : content;
-    return result({
-      content: blocks,
-      data: {
-        server: name,
-        tool,
-        content: content.map((block) => ({ ...block })),
-        structured_content: structuredContent,
-        is_error: false,
-      },
-    });
+    const isDataOnly = content.length === 0 && structuredContent;
+    return result({ content: isDataOnly ? JSON.stringify(structuredContent) : content, data });
   }
   const listed = (await upstream.tools().catch(() => [])).find((each) => each.name === tool);
-  return result({
-    content: [...content, JSON.stringify({ server: name, tool, is_error: true, input_schema: listed?.inputSchema })],
-    isError: true,
-  });
+  const failure = { ...data, input_schema: listed?.inputSchema };
+  // The blocks come first as they are, so the text that follows them does not repeat them.
+  return result({ content: [...content, JSON.stringify({ ...failure, content: undefined })], data: failure, isError });
 };

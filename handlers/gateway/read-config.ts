@@ -2,23 +2,36 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
-import { ToolError } from "toolwright/runtime";
+import iconv from "iconv-lite";
+import { badConfig } from "./values.js";
 
 export type Syntax = "json" | "toml" | "yaml" | "edn";
 
 export async function readConfig(file: string): Promise<{ syntax: Syntax; data: unknown }> {
+  const text = readText(file);
+  const extension = path.extname(file).toLowerCase();
+  const syntax = ({ ".toml": "toml", ".yaml": "yaml", ".yml": "yaml", ".edn": "edn" } as const)[extension] ?? "json";
   try {
-    const bytes = await fs.promises.readFile(file);
+    return { syntax, data: text.trim() ? await PARSERS[syntax](text) : undefined };
+  } catch (error) {
+    throw unreadable(file, error);
+  }
+}
+
+export function readText(file: string): string {
+  try {
+    const bytes = fs.readFileSync(file);
     // The library never fails, and a token with a replaced character would be wrong unseen.
     if (!isUtf8(bytes) && !bytes.includes(0)) throw new Error("it is neither UTF-8 nor UTF-16. Save it as UTF-8.");
     // Any encoding may be the default, though the types list only two.
-    const text = (await import("iconv-lite")).default.decode(bytes, "utf-16", { defaultEncoding: "utf-8" as never });
-    const extension = path.extname(file).toLowerCase();
-    const syntax = ({ ".toml": "toml", ".yaml": "yaml", ".yml": "yaml", ".edn": "edn" } as const)[extension] ?? "json";
-    return { syntax, data: await PARSERS[syntax](text) };
+    return iconv.decode(bytes, "utf-16", { defaultEncoding: "utf-8" as never });
   } catch (error) {
-    throw new ToolError(`${file} cannot be read: ${(error as Error).message}`, { code: "bad-config" });
+    throw unreadable(file, error);
   }
+}
+
+function unreadable(file: string, error: unknown): Error {
+  return badConfig(`${file} cannot be read: ${(error as Error).message}`);
 }
 
 /** The line itself is never quoted, since it may hold a secret. */

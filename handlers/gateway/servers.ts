@@ -1,12 +1,14 @@
 // The servers in a host's file, whichever host's it is.
+import fs from "node:fs";
 import path from "node:path";
 import { ToolError } from "toolwright/runtime";
 import type { UpstreamTarget } from "toolwright/upstream";
 import type { Config } from "../../generated/types.js";
-import { type Expand, expansionFor, variable } from "./expansion.js";
+import { type ConfigFile, type Host, identify } from "./hosts.js";
 import { readConfig } from "./read-config.js";
-
-type Entry = Record<string, unknown>;
+import { claudeProjects, isEntryOff, serverSwitch, toolSwitch } from "./switches.js";
+import { targetOf, urlOf } from "./targets.js";
+import { asText, badConfig, type Entry, mapOf } from "./values.js";
 
 export interface ConfiguredServer {
   name: string;
@@ -19,90 +21,107 @@ export interface ConfiguredServer {
   target(): UpstreamTarget;
 }
 
-const DEFAULT_TIMEOUT_SECONDS = 50;
-/** YAML has many spellings of each, and its values come here as text. */
-const SAYS_YES = /^(true|yes|on|1)$/i;
-const SAYS_NO = /^(false|no|off|0)$/i;
-
-export default async function setup({ gatewayConfig }: Config): Promise<{ servers: ConfiguredServer[] }> {
-  if (gatewayConfig === undefined) return { servers: [] };
-  const file = path.resolve(gatewayConfig);
-  const { syntax, data } = await readConfig(file);
-  const root = mapOf(data);
-  const ofProject = mapOf(mapOf(root.projects)[process.cwd()]).mcpServers;
-  const lists = [
-    root.mcpServers,
-    root.servers,
-    root.mcp_servers,
-    root.context_servers,
-    mapOf(root.mcp).servers,
-    ofProject,
-  ].filter(Boolean);
-  const refuse = (problem: string): ToolError => new ToolError(`${file}: ${problem}`, { code: "bad-config" });
-  if (lists.length === 0) throw refuse("it has no mcpServers, servers, mcp_servers, context_servers or mcp.servers.");
-  if (lists.some((list) => mapOf(list) !== list))
-    throw refuse("its servers must be a map from each one's name to its entry.");
-  const entries = Object.entries(Object.assign({}, ...lists) as Entry).filter(
-    ([, entry]) => !isThisGateway(mapOf(entry), file),
-  );
-  const expand = expansionFor(file, syntax);
-  return {
-    servers: entries.map(([name, entry]) => describe(name, mapOf(entry), expand, root.context_servers !== undefined)),
-  };
+export interface Gateway {
+  /** Only a user's file does. A project's file is about the folder that it lies in. */
+  needsWorkspace: boolean;
+  serversIn(workspace: string | undefined): Promise<ConfiguredServer[]>;
 }
 
-function describe(name: string, written: Entry, expand: Expand, countsSeconds: boolean): ConfiguredServer {
-  const nested = mapOf(written.command);
-  const entry: Entry = "path" in nested ? { ...written, ...nested, command: nested.path } : written;
-  const url = entry.httpUrl ?? entry.url ?? entry.serverUrl;
-  const isHttp = typeof url === "string" && entry.transport !== "stdio" && entry.type !== "stdio";
-  const milliseconds = Number(
-    entry.timeout_ms ?? entry["timeout-ms"] ?? Number(entry.timeout) * (countsSeconds ? 1000 : 1),
-  );
-  const [included, excluded] = [entry.enabled_tools ?? entry.includeTools, entry.disabled_tools ?? entry.excludeTools];
+const DEFAULT_TIMEOUT_SECONDS = 50;
+const HOST_TIMEOUT_SECONDS: Partial<Record<Host, number>> = { cline: 60, codex: 60, gemini: 600, zed: 60 };
+
+export default async function setup({ gatewayConfig }: Config): Promise<Gateway> {
+  if (gatewayConfig === undefined) return { needsWorkspace: false, serversIn: async () => [] };
+  const file = path.resolve(gatewayConfig);
+  const { syntax, data } = await readConfig(file);
+  const config = identify(file, syntax, mapOf(data));
+  const shared = listsOf(config);
+  const known = new Map<string | undefined, ConfiguredServer[]>();
   return {
-    name,
-    isEnabled: !SAYS_NO.test(asText(entry.enabled)) && !SAYS_YES.test(asText(entry.disabled)),
-    shown: isHttp
-      ? { transport: "http", url: url.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/s, "") }
-      : { transport: "stdio", command: asText(entry.command) },
-    timeoutSeconds: Number(entry.tool_timeout_sec) || milliseconds / 1000 || DEFAULT_TIMEOUT_SECONDS,
-    allows: (tool) =>
-      (!Array.isArray(included) || included.includes(tool)) && !(Array.isArray(excluded) && excluded.includes(tool)),
-    target() {
-      try {
-        return isHttp ? httpTarget(entry, expand(url), expand) : stdioTarget(entry, expand);
-      } catch (error) {
-        throw error instanceof ToolError
-          ? new ToolError(`${name} cannot be used. ${error.message}`, { code: "bad-config" })
-          : error;
-      }
+    needsWorkspace: config.project === undefined,
+    async serversIn(workspace) {
+      if (!known.has(workspace)) known.set(workspace, await serversOf(config, shared, config.project ?? workspace));
+      return known.get(workspace)!;
     },
   };
 }
 
-function stdioTarget(entry: Entry, expand: Expand): UpstreamTarget {
-  if (typeof entry.command !== "string" || entry.command === "")
-    throw new ToolError("Its entry has neither a command nor a url.");
-  if (entry.args !== undefined && !Array.isArray(entry.args)) throw new ToolError('Its "args" is not a list.');
-  if (entry.envFile !== undefined) throw new ToolError('The gateway reads no "envFile". Put the variables in "env".');
-  return {
-    command: [entry.command, ...((entry.args as unknown[] | undefined) ?? [])].map((word) => expand(asText(word))),
-    env: mapValues(entry.env, (value) => expand(value, true)),
-    cwd: entry.cwd === undefined ? undefined : expand(asText(entry.cwd)),
-  };
+function listsOf({ path: file, root, host }: ConfigFile): unknown[] {
+  const underMcp = host === "opencode" ? root.mcp : mapOf(root.mcp).servers;
+  const lists = [root.mcpServers, root.servers, root.mcp_servers, root.context_servers, underMcp].filter(Boolean);
+  if (lists.length === 0 && root.projects === undefined)
+    throw badConfig(`${file}: it has no mcpServers, servers, mcp_servers, context_servers, mcp or mcp.servers.`);
+  if (lists.some((list) => mapOf(list) !== list))
+    throw badConfig(`${file}: its servers must be a map from each one's name to its entry.`);
+  return lists;
 }
 
-function httpTarget(entry: Entry, url: string, expand: Expand): UpstreamTarget {
-  if (!/^https?:\/\//.test(url) || !URL.canParse(url) || new URL(url).username)
-    throw new ToolError("Its url is not an http(s) one, or holds a user name.");
-  const token = entry.bearer_token_env_var;
-  const headers = {
-    ...mapValues(entry.headers ?? entry.http_headers, expand),
-    ...mapValues(entry.env_http_headers, variable),
-    ...(typeof token === "string" && { Authorization: `Bearer ${variable(token)}` }),
-  };
-  return { url, headers, isLegacySse: entry.type === "sse" || entry.transport === "sse" };
+async function serversOf(
+  config: ConfigFile,
+  lists: unknown[],
+  workspace: string | undefined,
+): Promise<ConfiguredServer[]> {
+  const [local] = claudeProjects(config.root, [process.cwd(), workspace]);
+  const isOff = await serverSwitch(config, workspace);
+  return [...new Map([...lists, local?.mcpServers].flatMap((list) => Object.entries(mapOf(list))))]
+    .map(([name, written]) => [name, flatten(mapOf(written))] as const)
+    .filter(([, entry]) => !isThisGateway(entry, config.path))
+    .map(([name, entry]) => {
+      const url = urlOf(entry);
+      const startTimeoutSeconds =
+        positive(entry.startup_timeout_sec) ?? positive(Number(entry.startup_timeout_ms) / 1000);
+      return {
+        name,
+        isEnabled: !isOff(name) && !isEntryOff(entry),
+        shown:
+          url === undefined
+            ? { transport: "stdio", command: asText(entry.command) }
+            : { transport: "http", url: url.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/s, "") },
+        timeoutSeconds: timeoutOf(config, entry),
+        allows: toolSwitch(config, name, entry),
+        target() {
+          try {
+            checkLimits(entry);
+            return { ...targetOf(config, entry, workspace), startTimeoutSeconds };
+          } catch (error) {
+            throw error instanceof ToolError ? badConfig(`${name} cannot be used. ${error.message}`) : error;
+          }
+        },
+      };
+    });
+}
+
+/** opencode has the program and its arguments in one list, and Zed once had them in a map. */
+function flatten(entry: Entry): Entry {
+  if (Array.isArray(entry.command)) return { ...entry, command: entry.command[0], args: entry.command.slice(1) };
+  const nested = mapOf(entry.command);
+  return "path" in nested ? { ...entry, ...nested, command: nested.path } : entry;
+}
+
+function timeoutOf({ host, root }: ConfigFile, entry: Entry): number {
+  const timeout = Number(entry.timeout);
+  // Cline's keys have spread to hosts that count milliseconds, and Roo allows an hour at most. No server starts in 0.1 s.
+  const countsSeconds =
+    host === "zed" || (host === "cline" && timeout <= 3600) || (host === "unknown" && timeout < 100);
+  return (
+    positive(entry.tool_timeout_sec) ??
+    positive(Number(entry.timeout_ms ?? entry["timeout-ms"]) / 1000) ??
+    positive(countsSeconds ? timeout : timeout / 1000) ??
+    positive(root.context_server_timeout) ??
+    HOST_TIMEOUT_SECONDS[host] ??
+    DEFAULT_TIMEOUT_SECONDS
+  );
+}
+
+function checkLimits(entry: Entry): void {
+  const faulty = Object.keys(entry).find(
+    (key) => /^((tool|startup)_)?timeout([_-](ms|sec))?$/.test(key) && Number.isNaN(Number(entry[key] ?? 0)),
+  );
+  if (faulty) throw badConfig(`Its "${faulty}" is not a number.`);
+}
+
+function positive(value: unknown): number | undefined {
+  return Number(value) > 0 ? Number(value) : undefined;
 }
 
 /** A host's file usually lists the gateway itself, started with that same file. */
@@ -111,21 +130,13 @@ function isThisGateway(entry: Entry, file: string): boolean {
   const named = words.map((word, index) =>
     words[index - 1] === "--gateway-config" ? word : /^(?:--gateway-config|gatewayConfig)=(.*)/.exec(word)?.[1],
   );
-  const given = [...named, mapOf(entry.env).MCP_GATEWAY_CONFIG].filter((each) => typeof each === "string");
+  const given = [...named, mapOf(entry.env ?? entry.environment).MCP_GATEWAY_CONFIG];
   // A host resolves a relative path, or one with variables, in ways of its own.
-  return given.some((each) =>
-    path.isAbsolute(each) ? path.resolve(each) === file : path.basename(each) === path.basename(file),
-  );
-}
-
-function mapOf(value: unknown): Entry {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Entry) : {};
-}
-
-function mapValues(map: unknown, change: (value: string) => string): Record<string, string> {
-  return Object.fromEntries(Object.entries(mapOf(map)).map(([name, value]) => [name, change(asText(value))]));
-}
-
-function asText(value: unknown): string {
-  return ["string", "number", "bigint", "boolean"].includes(typeof value) ? String(value) : "";
+  return given
+    .filter((each) => typeof each === "string")
+    .some((each) =>
+      path.isAbsolute(each) && fs.existsSync(each)
+        ? fs.realpathSync.native(each) === fs.realpathSync.native(file)
+        : path.win32.basename(each) === path.basename(file),
+    );
 }

@@ -1,18 +1,12 @@
 import path from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import setup from "../../handlers/gateway/servers.js";
 import { makeFolder } from "../support/project.js";
 import { textOf } from "../support/wire.js";
-import { gatewayFor } from "./servers.js";
+import { gatewayFor, loadConfig } from "./servers.js";
 
 afterEach(() => void vi.unstubAllEnvs());
 
-async function load(name, text) {
-  vi.stubEnv("KEY", "k");
-  const folder = makeFolder({ [name]: text });
-  const { servers } = await setup({ gatewayConfig: path.join(folder, name) });
-  return { folder, servers: servers.filter((server) => server.isEnabled) };
-}
+const load = (name, text) => loadConfig(name, { [name]: text });
 
 const LOCAL = { command: ["run", "k"], env: { A: "k" } };
 const REMOTE = { url: "https://example.com/mcp", headers: { Authorization: "Bearer k" } };
@@ -74,11 +68,13 @@ test("a fault in one entry costs only that server, and tool lists and time limit
     unset: { command: "${NONE}" },
     asks: { command: "${input:key}" },
     blank: {},
+    worded: { command: "x", timeout: "2 min" },
     some: { command: "x", includeTools: ["a", "b"], excludeTools: ["b"], timeout: 9000 },
   };
-  const [unset, asks, blank, some] = (await load("a.json", JSON.stringify({ mcpServers }))).servers;
+  const [unset, asks, blank, worded, some] = (await load("a.json", JSON.stringify({ mcpServers }))).servers;
   expect(() => unset.target()).toThrow("variable NONE");
   expect(() => asks.target()).toThrow("${input:key}");
+  expect(() => worded.target()).toThrow('"timeout" is not a number');
   expect(() => blank.target()).toThrow("neither a command nor a url");
   expect([["a", "b", "c"].filter((tool) => some.allows(tool)), some.timeoutSeconds]).toEqual([["a"], 9]);
 });

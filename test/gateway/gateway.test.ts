@@ -74,8 +74,42 @@ describe("with server-everything", () => {
     const failed = await relay(wire, "all", "get-sum", { a: "x" });
     expect(failed.isError).toBe(true);
     expect(JSON.parse(failed.content.at(-1).text).input_schema.required).toEqual(["a", "b"]);
+    expect(failed.structuredContent).toMatchObject({
+      server: "all",
+      tool: "get-sum",
+      content: [failed.content[0]],
+      is_error: true,
+      input_schema: { required: ["a", "b"] },
+    });
     expect(textOf(await relay(wire, "all", "get-smu"))).toContain('Did you mean "get-sum"?');
     expect(textOf(await relay(wire, "al", "get-sum"))).toContain("The servers are: all.");
+  });
+
+  test("its instructions, resources, prompts, completions and task-only tool are in reach", async () => {
+    const answer = () => ({ action: "accept", content: { interpretation: "historical" } });
+    const wire = await gateway({ all: node(EVERYTHING) }, { capabilities: ALL_CAPABILITIES, answer });
+    const ask = (tool, args) => wire.data(`mcp__${tool}`, { server: "all", ...args });
+    const args = { topic: "bees", ambiguous: true };
+    const research = relay(wire, "all", "simulate-research-query", args, { _meta: { progressToken: 1 } });
+    expect(await ask("tools")).toMatchObject({
+      instructions: expect.stringContaining("Everything"),
+      offers: ["resources", "prompts", "completions"],
+    });
+    const { resources, templates } = await ask("resources");
+    expect((await ask("read_resource", { uri: resources[0].uri })).contents[0].text).toMatch(/^# /);
+    const uri = templates[0].uriTemplate.replace(/\{.*\}/, "7");
+    expect(textOf(await wire.call("mcp__read_resource", { server: "all", uri }))).toContain("Resource 7");
+    await expect(ask("read_resource", { uri: "demo://none" })).rejects.toThrow(/answered with an error.*not found/);
+    expect((await ask("prompts")).prompts).toContainEqual(expect.objectContaining({ name: "args-prompt" }));
+    const { messages } = await ask("get_prompt", {
+      prompt: "resource-prompt",
+      args: { resourceType: "Text", resourceId: 3 },
+    });
+    expect(messages.map(({ content }) => content.type)).toEqual(["text", "resource"]);
+    const completing = { prompt: "completable-prompt", argument: "department", value: "Eng" };
+    expect((await ask("complete", completing)).values).toEqual(["Engineering"]);
+    expect(textOf(await research)).toContain("Research Report: bees (historical)");
+    expect(wire.notifications("progress")[0].message).toContain("Gathering");
   });
 
   test.for([HANDSHAKE, STATELESS])("its questions reach a client of %s", async (revision) => {

@@ -79,7 +79,10 @@ test("a live server on stdio is imported as tools that forward to it, and no spe
   expect(toolwright(args, { cwd: dir })).toMatchObject({ status: 1, stderr: expect.stringContaining("--name") });
   expect(read(dir, "specs/disk.yaml")).toBe(spec);
   const wire = await connect((await build(dir)).server);
-  expect(textOf(await wire.call("read_text_file", { path: path.join(dir, "data/a.txt") }))).toBe("text");
+  expect(await wire.call("read_text_file", { path: path.join(dir, "data/a.txt") })).toEqual({
+    content: [{ type: "text", text: "text" }],
+    structuredContent: { content: "text" },
+  });
 });
 
 test("a live server on HTTP is imported in the shorthand, with its header as a secret", async () => {
@@ -94,6 +97,29 @@ test("a live server on HTTP is imported in the shorthand, with its header as a s
   expect(await wire.data("add", { a: 1, b: 2 })).toEqual({ sum: 3 });
 });
 
+test("a forwarding import keeps instructions, output schemas, task-only tools, resources and prompts", async () => {
+  const cwd = makeFolder();
+  expect(toolwright(["import", "mcp", "--", process.execPath, EVERYTHING], { cwd }).status).toBe(0);
+  const { server } = await build(cwd);
+  const [original, imported] = await Promise.all([connect(EVERYTHING), connect(server)]);
+  const research = imported.call("simulate-research-query", { topic: "bees" });
+  expect(toolwright(["check", "--strict"], { cwd })).toMatchObject({ status: 0, stderr: "" });
+  expect(typeErrors(cwd)).toBe("");
+  expect(imported.greeting.instructions.trim()).toBe(original.greeting.instructions.trim());
+  const { tools } = await imported.request("tools/list");
+  expect(tools.find(({ name }) => name === "get-structured-content").outputSchema.required).toContain("humidity");
+  const [{ uri }] = (await original.request("resources/list")).resources;
+  for (const [method, params] of [
+    ["tools/call", { name: "get-structured-content", arguments: { location: "Chicago" } }],
+    ["resources/read", { uri }],
+    ["prompts/get", { name: "args-prompt", arguments: { city: "Oslo" } }],
+  ])
+    expect(await imported.request(method, params)).toMatchObject(await original.request(method, params));
+  const { contents } = await imported.request("resources/read", { uri: "demo://resource/dynamic/blob/7" });
+  expect(atob(contents[0].blob)).toContain("Resource 7");
+  expect(textOf(await research)).toContain("Research Report: bees");
+});
+
 test("with --handlers, a server keeps its name, resources and prompts, and passes the strict check", async () => {
   const cwd = makeFolder();
   const { stdout } = toolwright(["import", "mcp", "--handlers", "--", process.execPath, EVERYTHING], { cwd });
@@ -102,10 +128,7 @@ test("with --handlers, a server keeps its name, resources and prompts, and passe
   expect(toolwright(["check", "--strict"], { cwd })).toMatchObject({ status: 0, stderr: "" });
   expect(typeErrors(cwd)).toBe("");
   const faces = [EVERYTHING, path.join(cwd, "dist/server.js")].map(async (program) => {
-    const { server, instructions, resources, prompts } = await describeServer(
-      { command: [process.execPath, program] },
-      true,
-    );
+    const { server, instructions, resources, prompts } = await describeServer({ command: [process.execPath, program] });
     return {
       server,
       instructions: instructions.trim(),

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect } from "vitest";
-import { FILESYSTEM, node } from "../gateway/servers.js";
+import { EVERYTHING, FILESYSTEM, node } from "../gateway/servers.js";
 import { mockApi } from "../support/mock-api.js";
 import { hasProgram } from "../support/programs.js";
 import { makeFolder, read, ROOT } from "../support/project.js";
@@ -47,12 +47,17 @@ export const GROUPS = {
   },
 
   async gateway(start) {
-    const mcpServers = { disk: node(FILESYSTEM, makeFolder()) };
+    const mcpServers = { disk: node(FILESYSTEM, makeFolder()), all: node(EVERYTHING) };
     const call = await start({ "mcp.json": JSON.stringify({ mcpServers }) }, ["--gateway-config", "mcp.json"]);
     await call("mcp__servers");
     for (const tool of ["connect", "tools"]) await call(`mcp__${tool}`, { server: "disk" });
     expect(await call.text("mcp__call", { server: "disk", tool: "list_allowed_directories" })).toContain("folder-");
     await call("mcp__disconnect", { server: "disk" });
+    const [{ uri }] = (await call("mcp__resources", { server: "all" })).resources;
+    await call("mcp__read_resource", { server: "all", uri });
+    const [{ name }] = (await call("mcp__prompts", { server: "all" })).prompts;
+    await call("mcp__get_prompt", { server: "all", prompt: name });
+    await call("mcp__complete", { server: "all", prompt: "completable-prompt", argument: "department" });
   },
 
   async comfyui(start) {

@@ -1,4 +1,4 @@
-// Another server's resources and prompts as entries of a spec, each with a handler to fill in.
+// Another server's resources and prompts as entries of a spec, each forwarded or with a handler to fill in.
 import type { JsonObject, ServerDescription } from "toolwright/internal/compiler";
 import { Names, pascalCase } from "../../model/identifiers.js";
 import { trialCompile } from "./write-spec.js";
@@ -11,10 +11,12 @@ export function lookupSpecs(
   { resources, prompts }: Lookups,
   group: string,
   taken: Names,
+  hasHandlers: boolean,
 ): { resources: Entries; prompts: Entries; notes: string[] } {
   const [files, promptNames] = [new Names(), new Names()];
   const identifiers = new Set<string>();
-  const handlerOf = (folder: string, key: string): string => `../handlers/${files.claimFile(folder, key)}.ts`;
+  const backendOf = (folder: string, key: string, upstream: string): JsonObject =>
+    hasHandlers ? { handler: `../handlers/${files.claimFile(folder, key)}.ts` } : { upstream };
   const resourceEntries = resources.map(({ name, title, description, uri, uriTemplate, mimeType }) => {
     const stem = keyOf(name, "resource");
     let key = taken.claim(stem, [""], "-");
@@ -26,7 +28,7 @@ export function lookupSpecs(
       title: title || (key !== name && name) || undefined,
       description: description?.trim() || title || name || key,
       mimeType: mimeType || undefined,
-      handler: handlerOf("resources", key),
+      ...backendOf("resources", key, group),
     };
     return [key, entry] as const;
   });
@@ -41,7 +43,7 @@ export function lookupSpecs(
       title: title || undefined,
       description: description?.trim() || title || name || key,
       input: input.length > 0 ? Object.fromEntries(input) : undefined,
-      handler: handlerOf("prompts", key),
+      ...backendOf("prompts", key, `${group}/${name}`),
     };
     return [key, entry] as const;
   });
@@ -49,7 +51,11 @@ export function lookupSpecs(
     resources: Object.fromEntries(resourceEntries),
     prompts: Object.fromEntries(promptEntries),
   };
-  const { model, diagnostics } = trialCompile({ groups: { [group]: {} }, ...specs });
+  const { model, diagnostics } = trialCompile({
+    groups: { [group]: {} },
+    upstreams: { [group]: { command: ["server"] } },
+    ...specs,
+  });
   const notes = [...model.resources, ...model.prompts]
     .filter(({ at }) => at.isBroken)
     .map(({ kind, name, at }) => {

@@ -31,7 +31,7 @@ export interface McpImport {
 /** Resolves with the lines that tell what was written. */
 export async function importMcp({ projectDir, source, name: given, hasHandlers }: McpImport): Promise<string[]> {
   checkImportName(given);
-  const described = "file" in source ? readList(source.file) : await describeServer(source, hasHandlers);
+  const described = "file" in source ? readList(source.file) : await describeServer(source);
   const serverName = "file" in source ? path.parse(source.file).name : described.server?.name;
   const name =
     given ??
@@ -57,12 +57,14 @@ export async function importMcp({ projectDir, source, name: given, hasHandlers }
     [name]: { description: `The tools of ${serverName ?? name}.`, instructions: described.instructions || undefined },
   };
   const tools = toolSpecs(described.tools, name, hasHandlers);
-  const { resources, prompts, notes } = lookupSpecs(described, name, project.names.resources);
+  const { resources, prompts, notes } = lookupSpecs(described, name, project.names.resources, hasHandlers);
   const waivers = waiversFor(
     {
       server: { name: project.serverName ?? server.name },
       groups,
-      tools: Object.fromEntries(tools.map(([key, tool]) => [key, { ...tool, upstream: undefined }])),
+      tools: Object.fromEntries(
+        tools.map(([key, tool]) => [key, { ...tool, upstream: undefined, keepContent: undefined }]),
+      ),
     },
     !project.serverKeys.includes("lint"),
   );
@@ -86,6 +88,7 @@ export async function importMcp({ projectDir, source, name: given, hasHandlers }
     `Created ${file} with ${[counted(tools.length, "tool"), ...others].join(", ")}`,
     ...Object.values(reach.config ?? {}).map(({ env }) => `The server will need the variable ${env}.`),
     ...(isRenamed ? [`The project keeps its name, ${project.serverName}. That server's is ${serverName}.`] : []),
+    ...(described.notes ?? []),
     ...notes,
     ...waivers.notes,
   ];
@@ -141,6 +144,7 @@ function toolSpec(tool: UpstreamTool, group: string, upstream: string | undefine
         : "destructive",
     annotations.idempotentHint === true && annotations.readOnlyHint !== true && "idempotent",
     annotations.openWorldHint !== false && "open-world",
+    (tool.execution?.taskSupport === "required" || tool.execution?.taskSupport === "optional") && "long-running",
   ];
   const title = tool.title || annotations.title || undefined;
   return {
@@ -149,9 +153,9 @@ function toolSpec(tool: UpstreamTool, group: string, upstream: string | undefine
     description: tool.description || title || tool.name,
     hints: hints.filter(Boolean),
     upstream,
+    keepContent: (upstream !== undefined && outputSchema !== undefined) || undefined,
     ...contract("input", inputSchema),
-    // A declared output would replace the other server's own text and pictures.
-    ...(upstream === undefined && contract("output", outputSchema)),
+    ...contract("output", outputSchema),
   };
 }
 

@@ -2,15 +2,29 @@ import type { Client, Transport } from "@modelcontextprotocol/client";
 import type { Spawn } from "../../pool/workers.js";
 import { errorMessage, isToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
-import { fetchThroughProxy } from "../../system/proxy.js";
+import type { LogLevel } from "../../core/caller.js";
+import { LONGEST_TIMER_MS } from "../../core/options.js";
+import { watchedFetch } from "./http-replies.js";
 import { OwnedStdioTransport } from "./stdio-transport.js";
 
-export type UpstreamTarget =
-  | { command: readonly string[]; env?: Readonly<Record<string, string>>; cwd?: string }
-  | { url: string; headers?: Readonly<Record<string, string>>; isLegacySse?: boolean };
+export type UpstreamTarget = (
+  | {
+      command: readonly string[];
+      /** Undefined removes a variable. */
+      env?: Readonly<Record<string, string | undefined>>;
+      cwd?: string;
+      /** Where it starts if it has no `cwd` and no sandbox. A sandbox would open a `cwd` to it. */
+      defaultCwd?: string;
+    }
+  | { url: string; headers?: Readonly<Record<string, string>>; isLegacySse?: boolean }
+) & {
+  /** A start with a limit of its own does not count against that of the call. */
+  startTimeoutSeconds?: number;
+};
 
 export interface ConnectionEvents {
   asked(method: string, params: JsonObject): Promise<unknown>;
+  logged(level: LogLevel, data: unknown): void;
   toolsChanged(): void;
   /** The bearer token for the next request, if there is one. */
   token(): string | undefined;
@@ -24,25 +38,45 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-const START_MS = 30_000;
+// Roots are not offered, since some servers let them replace the folders that they were confined to.
+export const CAPABILITIES = { elicitation: { form: {} }, sampling: {} };
+
+const START_SECONDS = 30;
 const LONGEST_CAUSE = 1000;
 /** A server of the older revisions may not answer the probe for 2026-07-28 at all. */
 const PROBE_MS = 5000;
+/** The data of the error that stands in for a reply whose stream broke. */
+const BROKEN_REPLY = "toolwright.brokenReply";
 
 /** Throws an error that says what the server said. */
 export async function connect(
   target: UpstreamTarget,
   spawn: Spawn,
   events: ConnectionEvents,
-  signal: AbortSignal,
+  stop: AbortSignal,
 ): Promise<Connection> {
-  const isOldOnly = "url" in target && target.isLegacySse === true;
+  const seconds = target.startTimeoutSeconds ?? START_SECONDS;
+  const limitMs = Math.min(seconds * 1000, LONGEST_TIMER_MS);
+  const start = new AbortController();
+  const timer = setTimeout(() => start.abort(new Error(`it timed out after ${seconds} s`)), limitMs);
+  const abandon = (): void => start.abort(stop.reason);
+  stop.addEventListener("abort", abandon);
+  const reach = (each: UpstreamTarget, mode: "auto" | "legacy"): Promise<Connection> =>
+    attempt(each, spawn, events, { signal: start.signal, limitMs, mode });
   try {
-    return await attempt(target, spawn, events, signal, isOldOnly ? "legacy" : "auto");
-  } catch (error) {
-    if ("url" in target || isToolError(error) || signal.aborted || /timed out/i.test(errorMessage(error))) throw error;
-    // Some programs exit at any first message but `initialize`.
-    return attempt(target, spawn, events, signal, "legacy");
+    stop.throwIfAborted();
+    if ("url" in target && target.isLegacySse) return await reach(target, "legacy");
+    return await reach(target, "auto").catch((error: Error) => {
+      if (isToolError(error) || start.signal.aborted) throw error;
+      // Some programs exit at any first message but `initialize`.
+      if ("command" in target) return reach(target, "legacy");
+      // So the protocol tells a server that has only the old SSE transport.
+      if (![400, 404, 405].includes(Number((error.cause as { status?: number } | undefined)?.status))) throw error;
+      return reach({ ...target, isLegacySse: true }, "legacy").catch(() => Promise.reject(error));
+    });
+  } finally {
+    clearTimeout(timer);
+    stop.removeEventListener("abort", abandon);
   }
 }
 
@@ -50,35 +84,38 @@ async function attempt(
   target: UpstreamTarget,
   spawn: Spawn,
   events: ConnectionEvents,
-  signal: AbortSignal,
-  mode: "auto" | "legacy",
+  { signal, limitMs, mode }: { signal: AbortSignal; limitMs: number; mode: "auto" | "legacy" },
 ): Promise<Connection> {
   const sdk = await import("@modelcontextprotocol/client");
+  const probeMs = "url" in target ? limitMs : Math.min(PROBE_MS, limitMs / 2);
   const client = new sdk.Client(
     { name: "toolwright", version: "1" },
     {
-      // Roots are not offered, since some servers let them replace the folders that they were confined to.
-      capabilities: { elicitation: { form: {} }, sampling: {} },
-      versionNegotiation: { mode, probe: { timeoutMs: "url" in target ? START_MS : PROBE_MS } },
+      capabilities: CAPABILITIES,
+      versionNegotiation: { mode, probe: { timeoutMs: probeMs } },
       listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => events.toolsChanged() } },
     },
   );
   for (const method of ["elicitation/create", "sampling/createMessage"] as const) {
     client.setRequestHandler(method, ({ params }) => events.asked(method, params as JsonObject) as Promise<never>);
   }
+  client.setNotificationHandler("notifications/message", ({ params }) => events.logged(params.level, params.data));
+  client.acceptResultType("tools/call", "task");
+  // The old transport's session is its one stream. The SDK would open another, on which nobody has said hello.
+  client.onerror = (error) => void (error instanceof sdk.SseError && client.close());
   const closed = new Promise<void>((resolve) => (client.onclose = resolve));
+  let isConnected = false;
   let transport: Transport;
   if ("url" in target) {
-    const options = {
-      requestInit: { headers: { ...target.headers } },
-      fetch: watchedFetch(
-        () => events.token(),
-        () => void client.close(),
-      ),
-    };
+    const error = { code: 0, message: "The stream of the reply broke", data: BROKEN_REPLY };
+    const fetch = watchedFetch({
+      token: () => events.token(),
+      isConnected: () => isConnected,
+      broken: (id) => transport.onmessage?.({ jsonrpc: "2.0", id: id as number, error }),
+    });
     transport = new (target.isLegacySse ? sdk.SSEClientTransport : sdk.StreamableHTTPClientTransport)(
       new URL(target.url),
-      options,
+      { requestInit: { headers: { ...target.headers } }, fetch },
     );
   } else transport = new OwnedStdioTransport(await spawn(target.command, { env: target.env, cwd: target.cwd }));
   const exitDetails = (): string => (transport instanceof OwnedStdioTransport ? transport.exitDetails : "");
@@ -88,18 +125,25 @@ async function attempt(
     if (leaving) await Promise.race([leaving, new Promise((resolve) => setTimeout(resolve, 1000).unref())]);
     await Promise.allSettled([client.close(), transport.close()]);
   };
-  const abandon = (): void => void close();
-  signal.addEventListener("abort", abandon);
   try {
     signal.throwIfAborted();
-    await client.connect(transport, { timeout: START_MS, signal });
+    // The old transport heeds no signal while it waits for its stream.
+    await Promise.race([
+      client.connect(transport, { timeout: LONGEST_TIMER_MS, signal }),
+      new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason as Error))),
+    ]);
+    isConnected = true;
     return { client, closed, exitDetails, close };
   } catch (cause) {
     await close();
-    throw new Error(`${causeOf(cause)}.${exitDetails()}`, { cause });
-  } finally {
-    signal.removeEventListener("abort", abandon);
+    throw new Error(`${causeOf(signal.aborted ? signal.reason : cause)}.${exitDetails()}`, { cause });
   }
+}
+
+/** The server itself answered, with a JSON-RPC error. The SDK's own failures have words for codes. */
+export function isRefusal(error: unknown): error is Error & { code: number; data?: unknown } {
+  const { code, data } = (error ?? {}) as { code?: unknown; data?: unknown };
+  return error instanceof Error && typeof code === "number" && data !== BROKEN_REPLY && error.name !== "AbortError";
 }
 
 export function causeOf(error: unknown): string {
@@ -111,31 +155,4 @@ export function causeOf(error: unknown): string {
       ? `${message.slice(0, LONGEST_CAUSE).split(/\s/).slice(0, -1).join(" ")} …`
       : message;
   return start.replace(/\.$/, "") + inner;
-}
-
-/** The SDK leaves a call waiting if the stream of its reply breaks, and sends headers along to wherever it is redirected. */
-function watchedFetch(
-  token: () => string | undefined,
-  onBroken: () => void,
-): (url: string | URL, init?: RequestInit) => Promise<Response> {
-  return async (url, init) => {
-    const headers = new Headers(init?.headers);
-    if (token() !== undefined) headers.set("authorization", `Bearer ${token()}`);
-    let response = await fetchThroughProxy(url, { ...init, headers });
-    const next = [307, 308].includes(response.status)
-      ? new URL(response.headers.get("location") ?? "", url)
-      : undefined;
-    if (next?.origin === new URL(url).origin) response = await fetchThroughProxy(next, { ...init, headers });
-    if (
-      init?.method !== "POST" ||
-      !response.body ||
-      !response.headers.get("content-type")?.startsWith("text/event-stream")
-    )
-      return response;
-    const relay = new TransformStream();
-    response.body
-      .pipeTo(relay.writable)
-      .catch((error: unknown) => error instanceof TypeError && !init.signal?.aborted && onBroken());
-    return new Response(relay.readable, response);
-  };
 }

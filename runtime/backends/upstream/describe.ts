@@ -1,15 +1,8 @@
-import type { Client } from "@modelcontextprotocol/client";
 import { spawnStarted } from "../../pool/owned-process.js";
 import type { UpstreamTarget } from "./connect.js";
-import { READ, Upstream, type UpstreamTool } from "./upstream.js";
+import { Upstream, type UpstreamTool } from "./upstream.js";
 
-const METHOD_NOT_FOUND = -32601;
-
-interface Listed {
-  name: string;
-  title?: string;
-  description?: string;
-}
+type Listed = { name: string; title?: string; description?: string };
 
 export interface ServerDescription {
   server?: { name: string; version?: string; title?: string };
@@ -18,36 +11,26 @@ export interface ServerDescription {
   /** Templates too. */
   resources: (Listed & { uri?: string; uriTemplate?: string; mimeType?: string })[];
   prompts: (Listed & { arguments?: (Listed & { required?: boolean })[] })[];
+  /** On lists that it would not give. */
+  notes?: string[];
 }
 
 /** Connects, lists and disconnects, with no server of our own. */
-export async function describeServer(target: UpstreamTarget, withLookups: boolean): Promise<ServerDescription> {
+export async function describeServer(target: UpstreamTarget): Promise<ServerDescription> {
   const parent = { env: process.env, definition: { settings: [] } };
   const upstream = new Upstream("The server", target, (command, options) => spawnStarted(parent, command, options));
   try {
     const tools = await upstream.tools();
-    return await upstream[READ](async (client) => ({
-      server: client.getServerVersion(),
-      instructions: client.getInstructions(),
-      tools,
-      ...(withLookups ? await lookupsOf(client) : { resources: [], prompts: [] }),
-    }));
+    const { server, instructions } = await upstream.info();
+    const notes: string[] = [];
+    const list = async (kind: Parameters<Upstream["list"]>[0]): Promise<Listed[]> =>
+      (await upstream.list(kind).catch((error: Error) => {
+        notes.push(`Its ${kind.replace("T", " t")} are left out. ${error.message}`);
+        return [];
+      })) as Listed[];
+    const resources = [...(await list("resources")), ...(await list("resourceTemplates"))];
+    return { server, instructions, tools, resources, prompts: await list("prompts"), notes };
   } finally {
     await upstream.close();
   }
-}
-
-async function lookupsOf(client: Client): Promise<Pick<ServerDescription, "resources" | "prompts">> {
-  const offers = client.getServerCapabilities() ?? {};
-  // One capability stands for two lists, and many servers have only one of them.
-  const unlessAbsent = (error: { code?: unknown }): undefined => {
-    if (error.code !== METHOD_NOT_FOUND) throw error;
-  };
-  const plain = offers.resources && (await client.listResources().catch(unlessAbsent));
-  const templates = offers.resources && (await client.listResourceTemplates().catch(unlessAbsent));
-  const prompts = offers.prompts && (await client.listPrompts().catch(unlessAbsent));
-  return {
-    resources: [...(plain?.resources ?? []), ...(templates?.resourceTemplates ?? [])],
-    prompts: prompts?.prompts ?? [],
-  };
 }

@@ -9,10 +9,10 @@ const HARMLESS_NAME =
   /^(PATH|HOME|PWD|USER|SHELL|TERM|TMPDIR|TEMP|TMP|LANG|LANGUAGE|LC_\w+|TZ|DEBUG|RUST_LOG|PYTHON(PATH|IOENCODING)|accept|accept-language|content-type|user-agent)$|(^|_)(ENV|ENVIRONMENT|MODE|LEVEL|REGION|LOCALE|TIMEOUT|DIR|DIRECTORY)$/i;
 const TELLING_WORD = /secret|token|passw|key|credential|auth/i;
 
-export function secretsAmong(named: Readonly<Record<string, string>> = {}): Secrets {
+export function secretsAmong(named: Readonly<Record<string, string | undefined>> = {}): Secrets {
   const secrets = new Secrets();
   for (const [name, value] of Object.entries(named)) {
-    if (HARMLESS_NAME.test(name) && !TELLING_WORD.test(name)) continue;
+    if (value === undefined || (HARMLESS_NAME.test(name) && !TELLING_WORD.test(name))) continue;
     // A token may be echoed without its "Bearer".
     for (const each of [value, value.replace(/^(Bearer|Basic|Token) +/i, "")])
       if (each.length >= SHORTEST_MASKED) secrets.add(each);

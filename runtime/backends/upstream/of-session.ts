@@ -39,6 +39,7 @@ export function sessionUpstream(
   const known = findUpstream(ctx, key);
   if (known) return known;
   const { spawn } = ctx;
+  const stated = target();
   const spawnConfined: Spawn = async (command, options) => {
     const own = [
       ...code,
@@ -47,9 +48,10 @@ export function sessionUpstream(
     ];
     const confinement = (await confine())?.needing({ code: own, isLasting: true });
     confinements.set(upstream, confinement);
-    return spawn(command, confinement ? ({ ...options, confinement } as OwnedOptions) : options);
+    if (confinement) return spawn(command, { ...options, confinement } as OwnedOptions);
+    return spawn(command, { ...options, cwd: options?.cwd ?? ("command" in stated ? stated.defaultCwd : undefined) });
   };
-  const upstream: Upstream = new Upstream(name, target(), spawnConfined);
+  const upstream: Upstream = new Upstream(name, stated, spawnConfined);
   ctx.session.set(`toolwright.upstream.${key}`, upstream);
   ctx.session.onEnd(() => upstream.close());
   return upstream;

@@ -1,20 +1,23 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { setTimeout as sleep } from "node:timers/promises";
+import type { Client } from "@modelcontextprotocol/client";
 import type { Content } from "../../contract/content.js";
+import type { Call } from "../../core/pipeline/call.js";
 import { callOf } from "../../core/pipeline/context.js";
 import type { Spawn } from "../../pool/workers.js";
-import { ToolError } from "../../contract/errors.js";
-import type { JsonObject } from "../../contract/json.js";
+import { isToolError, RpcCode, ToolError } from "../../contract/errors.js";
+import { isObject, type JsonObject } from "../../contract/json.js";
 import { LONGEST_TIMER_MS } from "../../core/options.js";
 import { MASK, type Secrets } from "../../core/secrets.js";
 import { didYouMean } from "../../contract/suggest.js";
-import { type Connection, causeOf, connect, type UpstreamTarget } from "./connect.js";
+import { callTool, type ToolCall } from "./call-tool.js";
+import { type ConnectionEvents, causeOf, connect, isRefusal, type UpstreamTarget } from "./connect.js";
+import { Connector } from "./connector.js";
 import { secretsAmong } from "./masked-values.js";
 import { UpstreamRequest } from "./request.js";
 
-const LONGEST_BACK_OFF_MS = 30_000;
-/** A shorter back-off is waited out, and a longer one is reported. */
-const LONGEST_WAIT_MS = 2000;
+/** How long a program has to show that it still answers. One that was only cancelled may be finishing honest work. */
+const GRACE_MS = { timeout: 2000, cancelled: 60_000 };
+const LOG_LEVEL = "io.modelcontextprotocol/logLevel";
 
 export interface UpstreamTool {
   name: string;
@@ -23,6 +26,7 @@ export interface UpstreamTool {
   inputSchema: JsonObject;
   outputSchema?: JsonObject;
   annotations?: JsonObject;
+  execution?: JsonObject;
 }
 
 export interface UpstreamResult {
@@ -31,205 +35,232 @@ export interface UpstreamResult {
   isError?: boolean;
 }
 
+interface UpstreamInfo {
+  server?: { name: string; version?: string; title?: string };
+  instructions?: string;
+  capabilities: JsonObject;
+}
+
+type Send = (sending: Pick<ToolCall, "client" | "options" | "ask">, meta: JsonObject) => Promise<JsonObject>;
+
 /** The bearer token for the call behind each `ctx`. It is no parameter, since the class is public. */
 export const upstreamTokens = new WeakMap<object, string>();
 
-/** The key of a method that is no part of the public class. */
-export const READ = Symbol("read");
-
-/** Another MCP server. It is connected at first use, and again after it has died. No call is ever sent twice. */
+/** Another MCP server. It is connected at first use, and again after it has died. No call that may have run is sent twice. */
 export class Upstream {
   /** Told when it connects, disconnects or changes its tools. */
   onChange: () => void = () => {};
   /** Undefined while it is not connected. */
   toolCount: number | undefined;
   readonly #secrets: Secrets;
+  readonly #connector: Connector;
   readonly #requests = new Set<UpstreamRequest>();
   readonly #caller = new AsyncLocalStorage<UpstreamRequest>();
-  #attempt: { connection: Promise<Connection>; stop: AbortController } | undefined;
   #tools: UpstreamTool[] | undefined;
   /** For what belongs to no one call: connecting, listing and leaving. */
   #latestToken: string | undefined;
-
-  #failures = { count: 0, at: 0, message: "" };
+  /** Whether it still answers is being found out, and new requests wait for that. */
+  #check: Promise<void> | undefined;
 
   constructor(
     readonly name: string,
     private readonly target: UpstreamTarget,
-    private readonly spawn: Spawn,
+    spawn: Spawn,
   ) {
     this.#secrets = secretsAmong("url" in target ? target.headers : target.env);
+    this.#connector = new Connector(
+      name,
+      this.#secrets,
+      (stop) => this.#caller.exit(() => connect(target, spawn, this.#events(), stop)),
+      () => {
+        this.#tools = this.toolCount = undefined;
+        this.onChange();
+      },
+    );
   }
 
   /** Every page of its list, as it is now. */
   async tools(): Promise<UpstreamTool[]> {
-    return this.#list(await this.#connect());
+    const { tools } = await this.#read(async (client) =>
+      client.getServerCapabilities()?.tools ? client.listTools(undefined, { cacheMode: "refresh" }) : { tools: [] },
+    );
+    if (this.#connector.isOpen) {
+      const isChanged = this.toolCount !== tools.length;
+      [this.#tools, this.toolCount] = [tools, tools.length];
+      if (isChanged) this.onChange();
+    }
+    return tools;
+  }
+
+  /** Every page of one of its other lists. It is empty if the server has no such list. */
+  async list(kind: "resources" | "resourceTemplates" | "prompts"): Promise<JsonObject[]> {
+    await this.#ensureTools();
+    const lists = await this.#read(async (client): Promise<JsonObject> => {
+      if (!client.getServerCapabilities()?.[kind === "prompts" ? kind : "resources"]) return {};
+      const method = (
+        { resources: "listResources", resourceTemplates: "listResourceTemplates", prompts: "listPrompts" } as const
+      )[kind];
+      // One capability stands for two lists, and many servers have only one of them.
+      return client[method](undefined, { cacheMode: "refresh" }).catch((error: unknown) => {
+        if (isRefusal(error) && error.code === RpcCode.methodNotFound) return {};
+        throw error;
+      });
+    });
+    return (lists[kind] ?? []) as JsonObject[];
+  }
+
+  /** What it says of itself. */
+  info(): Promise<UpstreamInfo> {
+    return this.#read(async (client) => ({
+      server: client.getServerVersion(),
+      instructions: client.getInstructions(),
+      capabilities: client.getServerCapabilities() ?? {},
+    }));
   }
 
   /** The name that it gives itself. */
   async serverName(): Promise<string | undefined> {
-    return (await this.#connect()).client.getServerVersion()?.name;
+    return (await this.info()).server?.name;
   }
 
-  /** @internal */
-  async [READ]<Data extends object>(read: (client: Connection["client"]) => Promise<Data>): Promise<Data> {
-    const connection = await this.#connect();
-    return this.#secrets.redact(await read(connection.client).catch((error: unknown) => this.#lost(connection, error)));
-  }
-
-  /** Progress, questions and cancellation pass between that server and the caller behind `ctx`. */
-  async call(ctx: object, tool: string, args: JsonObject, timeoutSeconds?: number): Promise<UpstreamResult> {
+  /** Progress, messages, questions and cancellation pass between that server and the caller behind `ctx`. */
+  async call(ctx: object, name: string, args: JsonObject, timeoutSeconds?: number): Promise<UpstreamResult> {
     const call = callOf(ctx);
     if (call.mayWrite && call.session.maskedSecrets && JSON.stringify(args).includes(MASK)) {
       const message = `The arguments hold ${MASK}, which stood for a secret in an earlier result, and would be written in its place. Nothing was sent. Change only the text around it.`;
       throw new ToolError(message, { code: "would-lose-secret" });
     }
-    const token = (this.#latestToken = upstreamTokens.get(ctx));
+    await this.#prepare(ctx, timeoutSeconds);
+    const tool = await this.#toolNamed(name);
+    const result = await this.#relay(ctx, ["tools/call", name, args], (sending, _meta) =>
+      callTool({ ...sending, tool, params: { name, arguments: args, _meta } }),
+    ).catch((error: unknown): JsonObject => {
+      if (!isRefusal(error)) throw error;
+      return { isError: true, content: [{ type: "text", text: this.#secrets.mask(causeOf(error)) }] };
+    });
+    const { content = [], structuredContent: data } = result;
+    // Since 2026-07-28 it may be any value.
+    const wrapped = data !== undefined && !isObject(data) && { structuredContent: { result: data } };
+    return { ...result, content: content as Content[], ...wrapped };
+  }
+
+  /** The same for `resources/read`, `prompts/get` and `completion/complete`. Resolves with the protocol's result. */
+  async request(ctx: object, method: string, params: JsonObject, timeoutSeconds?: number): Promise<JsonObject> {
+    await this.#prepare(ctx, timeoutSeconds);
+    await this.#ensureTools();
+    return this.#relay(ctx, [method, params], ({ client, options }, _meta) =>
+      client.request({ method: method as "resources/read", params: { ...params, _meta } }, options),
+    ).catch((error: unknown) => this.#explain(error));
+  }
+
+  /** Stops its whole process tree. Resolves with whether there was anything to stop. */
+  close(): Promise<boolean> {
+    return this.#connector.close();
+  }
+
+  async #prepare(ctx: object, timeoutSeconds: number | undefined): Promise<void> {
+    const call = callOf(ctx);
+    this.#latestToken = upstreamTokens.get(ctx);
     if (timeoutSeconds !== undefined && !call.deadline) call.startDeadline(timeoutSeconds);
-    const connection = await this.#connect();
-    const isKnown = (tools: readonly UpstreamTool[] | undefined): boolean =>
-      tools?.some(({ name }) => name === tool) === true;
-    const tools = isKnown(this.#tools) ? this.#tools! : await this.#list(connection);
-    if (!isKnown(tools)) {
-      const names = tools.map(({ name }) => name);
-      throw new ToolError(
-        `${this.name} has no tool "${tool}".${didYouMean(tool, names) || ` It has: ${names.slice(0, 40).join(", ")}.`}`,
-        { code: "unknown-tool" },
-      );
+    if (!this.#check && this.target.startTimeoutSeconds === undefined) return;
+    call.deadline?.pause();
+    try {
+      await this.info();
+    } finally {
+      call.deadline?.resume();
     }
-    call.throwIfEnded();
-    const key = JSON.stringify([tool, args, token]);
-    const paused = [...this.#requests].find(
-      (request) => request.key === key && !request.call && !request.abort.signal.aborted,
+  }
+
+  /** The count of its tools is what shows that it is connected. */
+  async #ensureTools(): Promise<void> {
+    if (!this.#tools) await this.tools();
+  }
+
+  #refreshTools(): void {
+    if (this.#connector.isOpen) this.tools().catch(() => {});
+  }
+
+  async #toolNamed(name: string): Promise<UpstreamTool> {
+    const isIt = (tool: UpstreamTool): boolean => tool.name === name;
+    const tools = this.#tools?.some(isIt) ? this.#tools : await this.tools();
+    const tool = tools.find(isIt);
+    if (tool) return tool;
+    const names = tools.map((each) => each.name);
+    throw new ToolError(
+      `${this.name} has no tool "${name}".${didYouMean(name, names) || ` It has: ${names.slice(0, 40).join(", ")}.`}`,
+      { code: "unknown-tool" },
     );
-    const request =
-      paused ??
-      this.#send(connection, new UpstreamRequest(key, token), { name: tool, arguments: args, _meta: call.propagated });
-    const result = (await request.resultFor(call)) as UpstreamResult;
+  }
+
+  async #read<Data extends object>(read: (client: Client) => Promise<Data>): Promise<Data> {
+    await this.#check;
+    const data = await this.#connector
+      .use(({ client }) => read(client))
+      .catch((error: unknown) => this.#explain(error));
+    return this.#secrets.redact(data);
+  }
+
+  /** `identity` tells a request that is repeated after a question from another. */
+  async #relay(ctx: object, identity: unknown[], send: Send): Promise<JsonObject> {
+    const call = callOf(ctx);
+    call.throwIfEnded();
+    const token = upstreamTokens.get(ctx);
+    const key = JSON.stringify([identity, token]);
+    const paused = [...this.#requests].find((each) => each.key === key && !each.call && !each.abort.signal.aborted);
+    const result = (await (paused ?? this.#send(call, new UpstreamRequest(key, token), send)).resultFor(
+      call,
+    )) as JsonObject;
+    // The request may have begun a new session.
+    if (!this.#tools) this.#refreshTools();
     const masked = this.#secrets.redact(result);
     if (masked !== result || call.secrets.redact(result) !== result)
       (call.session.maskedSecrets ??= new Set()).add(this.#secrets);
     return masked;
   }
 
-  /** Stops its whole process tree. Resolves with whether there was anything to stop. */
-  async close(): Promise<boolean> {
-    const attempt = this.#attempt;
-    this.#forget(attempt);
-    this.#failures.count = 0;
-    attempt?.stop.abort();
-    await attempt?.connection.then(
-      (connection) => connection.close(),
-      () => {},
-    );
-    return attempt !== undefined;
-  }
-
-  #send(
-    connection: Connection,
-    request: UpstreamRequest,
-    params: { name: string; arguments: JsonObject; _meta?: JsonObject },
-  ): UpstreamRequest {
+  #send(call: Call, request: UpstreamRequest, send: Send): UpstreamRequest {
+    const { signal } = request.abort;
     const onprogress = ({ progress, total, message }: { progress: number; total?: number; message?: string }): void =>
       request.call?.feedback.progress(progress, total, message && this.#secrets.mask(message));
-    const options = { signal: request.abort.signal, timeout: LONGEST_TIMER_MS, onprogress };
+    const options = { signal, timeout: LONGEST_TIMER_MS, onprogress };
+    const ask: ToolCall["ask"] = (method, params) => request.ask(method, this.#secrets.redact(params));
+    const level = call.caller.meta?.[LOG_LEVEL];
+    const meta = { ...call.propagated, ...(level !== undefined && { [LOG_LEVEL]: level }) };
+    if ("command" in this.target) signal.addEventListener("abort", () => this.#checkAfter(signal.reason));
     this.#requests.add(request);
     request.outcome = this.#caller
-      .run(request, () => connection.client.callTool(params, options))
-      .then(
-        (result) => {
-          this.#failures.count = 0;
-          return result;
-        },
-        (error: unknown) =>
-          isRefusal(error)
-            ? { isError: true, content: [{ type: "text", text: causeOf(error) }] }
-            : this.#lost(connection, error, request.abort.signal),
-      )
+      .run(request, () => this.#connector.use(({ client }) => send({ client, options, ask }, meta), signal))
       .finally(() => this.#requests.delete(request));
-    request.outcome.catch(() => {});
+    request.outcome.then(
+      () => this.#connector.noteSuccess(),
+      () => {},
+    );
     return request;
   }
 
-  async #list(connection: Connection): Promise<UpstreamTool[]> {
-    const { client } = connection;
-    const listing = client.getServerCapabilities()?.tools
-      ? client.listTools(undefined, { cacheMode: "refresh" })
-      : Promise.resolve({ tools: [] });
-    const { tools } = await listing.catch((error: unknown) => this.#lost(connection, error));
-    this.#tools = this.#secrets.redact({ tools }).tools;
-    if (this.#attempt && this.toolCount !== tools.length) {
-      this.toolCount = tools.length;
-      this.onChange();
-    }
-    return this.#tools;
+  #checkAfter(reason: unknown): void {
+    if (!isToolError(reason) || reason.code !== "timeout") void this.#connector.replaceIfStuck(GRACE_MS.cancelled);
+    else this.#check ??= this.#connector.replaceIfStuck(GRACE_MS.timeout).finally(() => (this.#check = undefined));
   }
 
-  /** Racing calls share one attempt. */
-  #connect(): Promise<Connection> {
-    if (this.#attempt) return this.#attempt.connection;
-    const { count, at, message } = this.#failures;
-    const wait = count < 2 ? 0 : at + Math.min(250 * 2 ** (count - 1), LONGEST_BACK_OFF_MS) - Date.now();
-    if (wait > LONGEST_WAIT_MS)
-      throw this.#failure(
-        `${this.name} keeps failing, and is not tried again for ${Math.ceil(wait / 1000)} s. ${message}`,
-      );
-    const stop = new AbortController();
-    const attempt = { stop, connection: this.#caller.exit(() => this.#open(wait, stop.signal)) };
-    this.#attempt = attempt;
-    attempt.connection.then(
-      (connection) => connection.closed.then(() => this.#forget(attempt, `It was lost.${connection.exitDetails()}`)),
-      (error: Error) => this.#forget(attempt, error.message),
-    );
-    return attempt.connection;
-  }
-
-  async #open(wait: number, signal: AbortSignal): Promise<Connection> {
-    const events = {
+  #events(): ConnectionEvents {
+    // On stdio the older revisions do not say which call a question or a message belongs to.
+    const current = (): UpstreamRequest | undefined => this.#caller.getStore() ?? [...this.#requests].at(-1);
+    return {
       token: () => this.#caller.getStore()?.token ?? this.#latestToken,
-      // On stdio the older revisions do not say which call a question belongs to.
-      asked: (method: string, params: JsonObject) =>
-        (this.#caller.getStore() ?? [...this.#requests].at(-1))?.ask(method, this.#secrets.redact(params)) ??
-        Promise.reject(new Error("No call is under way.")),
-      toolsChanged: () => void this.#attempt?.connection.then((connection) => this.#list(connection)).catch(() => {}),
+      asked: (method, params) =>
+        current()?.ask(method, this.#secrets.redact(params)) ?? Promise.reject(new Error("No call is under way.")),
+      logged: (level, data) => {
+        const call = current()?.call;
+        const text = typeof data === "string" ? data : JSON.stringify(data ?? null);
+        call?.caller.log(level, call.secrets.mask(this.#secrets.mask(text)));
+      },
+      toolsChanged: () => this.#refreshTools(),
     };
-    try {
-      if (wait > 0) await sleep(wait, undefined, { signal });
-      return await connect(this.target, this.spawn, events, signal);
-    } catch (error) {
-      throw this.#failure(
-        signal.aborted
-          ? `${this.name} was disconnected while it started.`
-          : `${this.name} did not start: ${(error as Error).message}`,
-      );
-    }
   }
 
-  #forget(attempt: object | undefined, failure?: string): void {
-    if (!attempt || this.#attempt !== attempt) return;
-    if (failure !== undefined) this.#failures = { count: this.#failures.count + 1, at: Date.now(), message: failure };
-    this.#attempt = this.#tools = this.toolCount = undefined;
-    this.onChange();
+  #explain(error: unknown): never {
+    if (!isRefusal(error)) throw error;
+    throw this.#connector.failure(`${this.name} answered with an error: ${causeOf(error)}.`);
   }
-
-  /** After a failure of the way there, the next call gets a new connection. */
-  async #lost(connection: Connection, error: unknown, cancelled?: AbortSignal): Promise<never> {
-    cancelled?.throwIfAborted();
-    if (isRefusal(error)) throw this.#failure(`${this.name} answered with an error: ${causeOf(error)}.`);
-    await connection.close();
-    throw this.#failure(
-      `${this.name} was lost: ${causeOf(error)}. The request may have run, and is not sent again. The next one reconnects.${connection.exitDetails()}`,
-    );
-  }
-
-  #failure(message: string): ToolError {
-    return new ToolError(this.#secrets.mask(message), { code: "upstream-failed" });
-  }
-}
-
-/** The server itself answered, with a JSON-RPC error. The SDK's own failures have words for codes. */
-function isRefusal(error: unknown): boolean {
-  return (
-    error instanceof Error && typeof (error as { code?: unknown }).code === "number" && error.name !== "AbortError"
-  );
 }

@@ -20,6 +20,8 @@ export class Call {
   deadline: Deadline | undefined;
   /** Each path of the input as it was sent, by the real one that has taken its place. */
   sentPaths: Map<string, string> | undefined;
+  /** The URI that a resource was asked for by. */
+  uri: string | undefined;
   /** What goes along with all that is sent on its behalf: as headers, or in `_meta`. */
   propagated: Readonly<Record<string, string>> | undefined;
   /** False once it has something that no other process would have. */

@@ -67,6 +67,7 @@ export function readResource(
 
   return lookUp("resource", entry, values, caller, async (call, loaded) => {
     for (const guard of guardsOf(catalog, uri)) authorise(caller.principal, guard);
+    call.uri = uri;
     const body = await loaded.run(call);
     if (body === undefined) throw notFound(uri, call.heldMessages ?? []);
     const { mimeType, meta } = loaded.module;

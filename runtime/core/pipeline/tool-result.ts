@@ -29,8 +29,14 @@ function toResult(loaded: Loaded<ToolModule>, returned: unknown): ToolResult {
   const chosen = asResult(returned);
   const content = chosen?.content?.map(checkContent);
   const value = chosen ? chosen.data : returned;
-  // Some clients check an error's structured content against the output schema, and then hide the error.
-  if (chosen?.isError) return { content: content ?? [plainText(asText(value))], isError: true };
+  if (chosen?.isError) {
+    const structuredContent = content && fittingOutput(loaded, value);
+    return {
+      content: content ?? [plainText(asText(value))],
+      isError: true,
+      ...(structuredContent && { structuredContent }),
+    };
+  }
 
   let data = loaded.module.output === undefined ? undefined : checkedOutput(loaded, value);
   if (!data && chosen && value !== undefined)
@@ -56,6 +62,15 @@ export function toJson(value: unknown): string {
     return JSON.stringify(value, (_key, member: unknown) =>
       typeof member === "bigint" ? fromBigInt(Slot.ANY, member) : member,
     );
+  }
+}
+
+/** Some clients check an error's structured content against the output schema, and hide the error if it does not fit. */
+function fittingOutput(loaded: Loaded<ToolModule>, value: unknown): JsonObject | undefined {
+  try {
+    return value === undefined || !loaded.module.output ? undefined : checkedOutput(loaded, value);
+  } catch {
+    return undefined;
   }
 }
 
