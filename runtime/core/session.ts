@@ -19,6 +19,8 @@ export class SessionState implements Session {
   /** The secrets whose mask has stood in a result of another server. The model may try to write that text back. */
   maskedSecrets: Set<Secrets> | undefined;
 
+  /** True once a call has named it by its handle. Till then, false once a stateful call has come without one. */
+  isNamed: boolean | undefined;
   /** Requests under way. A session is never idle while it has one. */
   users = 0;
   lastUsed = Date.now();

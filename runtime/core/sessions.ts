@@ -17,6 +17,9 @@ export class Sessions {
   readonly #ending = new Set<Promise<void>>();
   /** Starts each token, so that a proxy can tell which of several processes made it. */
   tokenPrefix = "";
+  /** True while stdio is the only transport: no other client can then be using a caller's default session. */
+  hasOneClient: boolean | undefined;
+  #lastOpened: SessionState | undefined;
   #opened = 0;
   #sweeper: NodeJS.Timeout | undefined;
 
@@ -38,7 +41,22 @@ export class Sessions {
     return { session: this.#open(owner, `${kind}:${token}`), token };
   }
 
+  /** A sole client's calls with no handle go to this session from now on, since models forget to pass one. */
+  follow(session: SessionState): string {
+    this.#lastOpened = session;
+    const key = this.#live.get(session);
+    if (key?.startsWith("handle:")) return key.slice("handle:".length);
+    const token = this.tokenPrefix + crypto.randomUUID();
+    if (key === undefined) return token;
+    this.#byKey.delete(key);
+    this.#byKey.set(`handle:${token}`, session);
+    this.#live.set(session, `handle:${token}`);
+    return token;
+  }
+
   defaultFor(owner: string): SessionState {
+    const last = this.hasOneClient && this.#lastOpened;
+    if (last && last.owner === owner && this.#live.has(last)) return last;
     return this.find("default", owner, owner) ?? this.#open(owner, `default:${owner}`);
   }
 

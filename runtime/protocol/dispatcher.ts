@@ -58,6 +58,8 @@ export class Dispatcher {
   /** A transport calls this before it takes clients. It throws if a plug-in objects. */
   open(opening: Opening): void {
     for (const plugin of this.parts.plugins) plugin.opening?.(opening);
+    const { sessions } = this.parts;
+    sessions.hasOneClient = opening.transport === "stdio" && sessions.hasOneClient !== false;
   }
 
   connect(principal: Principal, session: SessionState | undefined): Connection {

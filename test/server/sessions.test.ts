@@ -46,3 +46,23 @@ test("the number of sessions is capped, and none that holds state is dropped", a
   await expect(wire.call("start-counting")).rejects.toThrow("--max-sessions");
   expect(await wire.data("count", { session })).toEqual({ count: 2 });
 });
+
+test("on stdio, a call with no handle goes to the session that was opened last", async () => {
+  const wire = await connect(sampler.server, { revision: STATELESS });
+  const [first, second] = [await wire.data("start-counting"), await wire.data("start-counting")];
+  expect(await wire.data("count", { session: first.session })).toEqual({ count: 2 });
+  expect(await wire.data("count", { session: second.session })).toEqual({ count: 2 });
+  expect(await wire.data("count")).toEqual({ count: 3 });
+  expect(await wire.data("start-counting")).toMatchObject({ count: 1 });
+  expect(await wire.data("count")).toEqual({ count: 2 });
+  expect(await wire.data("count", { session: second.session })).toEqual({ count: 4 });
+});
+
+test("on stdio, a client that works with no handle keeps its state when it opens a session", async () => {
+  const wire = await connect(sampler.server, { revision: STATELESS });
+  await wire.data("count");
+  const { session, count } = await wire.data("start-counting");
+  expect(count).toBe(2);
+  expect(await wire.data("start-counting")).toEqual({ session, count: 3 });
+  expect(await wire.data("count", { session })).toEqual({ count: 4 });
+});

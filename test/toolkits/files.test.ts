@@ -92,7 +92,7 @@ describe("the project root", () => {
     const { session } = await wire.data("fs-set-project-root", { path: first });
     await wire.data("fs-set-project-root", { path: second });
     expect((await wire.data("fs-get-project-info", { session })).project_root).toBe(first);
-    expect(await wire.data("fs-get-project-info")).toMatchObject({ project_root: shared, project_root_source: "env" });
+    expect(await wire.data("fs-get-project-info")).toMatchObject({ project_root: second });
   });
 });
 

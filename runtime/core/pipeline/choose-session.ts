@@ -12,21 +12,23 @@ export function chooseSession({ sessions, catalog }: Pick<Core, "sessions" | "ca
     const handle = call.runtimeArguments?.session;
     const owner = call.caller.principal.id;
     if (handle !== undefined) {
-      call.join(
-        sessions.find("handle", handle, owner) ?? refuseSession(catalog, "This session has expired or never existed."),
-      );
+      const named = sessions.find("handle", handle, owner);
+      call.join(named ?? refuseSession(catalog, "This session has expired or never existed.")).isNamed = true;
     } else if (call.caller.session) {
       call.join(call.caller.session);
     } else if (tool.opensSession) {
-      const { session, token } = sessions.withToken("handle", owner);
-      call.join(session);
+      // A sole client that has been working with no handle would lose that work to a new session.
+      const goesOn = sessions.hasOneClient && sessions.defaultFor(owner).isNamed === false;
+      const session = call.join(goesOn ? sessions.defaultFor(owner) : sessions.withToken("handle", owner).session);
       // Nobody learns the handle of a session that a failed call opened.
       call.onEnd((result) => {
-        if (!result || result.isError) void sessions.end(session);
+        if (!goesOn && (!result || result.isError)) void sessions.end(session);
       });
-      return next(call).then((result) => (result.isError ? result : withHandle(result, token)));
+      return next(call).then((result) => (result.isError ? result : withHandle(result, sessions.follow(session))));
     } else if (catalog.requiresSession) {
       refuseSession(catalog, `${tool.name} needs a "session" argument.`);
+    } else {
+      call.session.isNamed ??= false;
     }
     return next(call);
   };
