@@ -35,7 +35,7 @@ tools:
     input:
       file?: { type: string, path: read }
     output: object
-  more: { description: d, group: extra, hints: [read-only], handler: h.ts }
+  more: { description: d, group: extra, hints: [read-only], handler: h.ts, isolate: true, output: object }
 `,
   "specs/h.ts": `
 import inner from "inner";
@@ -128,6 +128,16 @@ describe("a bundle", () => {
       file: path.join(workspace, "a.txt"),
     });
     expect(await wire.toolNames()).toEqual(["more", "show"]);
+  });
+
+  test("under an Electron host, starts its processes with a real Node", async () => {
+    const files = { "host.cjs": 'process.versions.electron = "39"; process.execPath = "/no/Host Helper";' };
+    const env = {
+      NODE_OPTIONS: `--require ${JSON.stringify(path.join(makeFolder(files), "host.cjs"))}`,
+      PATH: path.dirname(process.execPath),
+    };
+    const wire = await start({ apiKey: "a long secret", _groups: "extra" }, env);
+    expect(await wire.data("more")).toMatchObject({ keyLength: 13 });
   });
 
   test("is the same bytes from a later copy of the project, in another time zone", () => {

@@ -6,9 +6,10 @@ import { DRIVERS, writeAtomically } from "toolwright/internal/compiler";
 import { buildInMemory, type Outcome } from "../../compile.js";
 import type { Model } from "../../model/model.js";
 import { type Diagnostics, type Place, startOf } from "../../spec/diagnostics.js";
+import { launcherOf } from "./launcher.js";
 import { LAUNCHER, manifestOf } from "./manifest.js";
 import { collectPackages, type Packages } from "./packages.js";
-import { formOf, launcherOf } from "./user-config.js";
+import { formOf } from "./user-config.js";
 
 export interface Packed extends Outcome {
   bundle?: { file: string; bytes: number; native: string[] };

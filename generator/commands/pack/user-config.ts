@@ -3,7 +3,6 @@ import { type JsonObject, Slot } from "toolwright/internal/compiler";
 import { hasPaths } from "../../model/contracts.js";
 import type { Model, Setting } from "../../model/model.js";
 import { groupsOnByDefault } from "../../model/served.js";
-import { notice } from "../../shared/files.js";
 
 export interface FormField {
   key: string;
@@ -77,23 +76,4 @@ function titleOf(name: string): string {
 
 export function placeholderOf({ key }: FormField): string {
   return `\${user_config.${key}}`;
-}
-
-/** The bundle's entry. A default is dropped too, since a setting that is given can switch a group on. */
-export function launcherOf(fields: readonly FormField[]): string {
-  const rows = fields.map((field) => {
-    const { variable, flag, preset } = field;
-    return `  ${JSON.stringify({ variable, flag, unset: ["", placeholderOf(field), ...(preset ? [preset] : [])] })},\n`;
-  });
-  return `// ${notice()}
-// For a field that the person left alone, a host passes nothing, its placeholder or its default.
-const fields = [
-${rows.join("")}];
-for (const { variable, flag, unset } of fields) {
-  const value = process.env[variable] ?? "";
-  if (unset.includes(value)) delete process.env[variable];
-  else if (flag) process.argv.push(flag + value);
-}
-require("./dist/server.js");
-`;
 }
