@@ -92,17 +92,17 @@ export interface Tools {
   chromeWaitForSelector(input: types.ChromeWaitForSelectorArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Wait for an element to appear. If the time runs out, the result says so and is not an error. */
   chromeWaitForSelector(input: types.ChromeWaitForSelectorArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeWaitForSelectorOutput>;
-  /** Search the project's Lisp files for a regular expression, and get the form around each hit, with its address for the edit tools. Nothing needs to be loaded. Follows .gitignore. */
+  /** Search Lisp files, loaded or not, and get each hit's form and edit address. Follows .gitignore. */
   clgrepSearch(input: types.ClgrepSearchArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ClgrepSearchOutput>;
-  /** Read the Common Lisp HyperSpec's page for a standard symbol or a numbered section. It comes from a local copy, or else from the web. For any other symbol, use code-describe. */
+  /** Read the HyperSpec on a standard symbol or section, from a local copy or the web. */
   clhsLookup(input: types.ClhsLookupArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ClhsLookupOutput>;
-  /** Show a class with its hierarchy, slots and methods, or a generic function with its methods, each with an address and a guard for lisp-edit-form. It changes nothing in the image. Load the system first. */
+  /** Show a loaded class's hierarchy, slots and methods, or a generic function's methods, with edit addresses. */
   closDescribe(input: types.ClosDescribeArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ClosDescribeOutput>;
-  /** Show what a symbol names in the live image, with its arguments, documentation and place. Load its system first. */
+  /** Show a loaded symbol's kind, arguments, documentation and place. */
   codeDescribe(input: types.CodeDescribeInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.CodeDescribeOutput>;
-  /** Find the file and line where a symbol is defined, as the live image knows it. Load its system first. */
+  /** Find the file and line that define a loaded symbol. */
   codeFind(input: types.CodeFindInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.CodeFindOutput>;
-  /** Find who calls or uses a symbol, with lines, columns and addresses for lisp-edit-form, and which tests use it. Comments, strings and namesakes in other packages do not count. Load its system and its tests first. */
+  /** Find a symbol's real uses and tests, with edit addresses. Load its system and tests first. */
   codeFindReferences(input: types.CodeFindReferencesArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.CodeFindReferencesOutput>;
   /** Cancel a queued or running job that these tools submitted. No other job is stopped. */
   comfyuiCancel(input: types.ComfyuiCancelInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ComfyuiCancelOutput>;
@@ -138,15 +138,15 @@ export interface Tools {
   desktopScroll(input: types.DesktopScrollArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Type text, in any script, into the window that has the focus. A line break presses Enter. */
   desktopType(input: types.DesktopTypeInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
-  /** Show the project root, where it came from, and the server's working folder. */
+  /** Show the project root and where it came from. */
   fsGetProjectInfo(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<types.FsGetProjectInfoOutput>;
-  /** List the files and folders in a folder. Compiled Lisp files are left out. */
+  /** List a folder, without compiled Lisp files. */
   fsListDirectory(input: types.FsListDirectoryArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.FsListDirectoryOutput>;
-  /** Read a UTF-8 text file. A long file comes in pages, and the result says where the next one starts. */
+  /** Read a UTF-8 text file, in pages if it is long. */
   fsReadFile(input: types.FsReadFileArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.FsReadFileOutput>;
-  /** Set the project root of this session. File tools work only under it. */
+  /** Set the project root. File tools work only under it. */
   fsSetProjectRoot(input: types.FsSetProjectRootInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.FsSetProjectRootOutput & toolwright.InSession>;
-  /** Write a whole text file, and make its folders if they are missing. An existing file is replaced, but for a Lisp file while the Lisp edit tools are served. */
+  /** Create or replace a text file, making its folders. For an existing Lisp file, use the edit tools. */
   fsWriteFile(input: types.FsWriteFileArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.FsWriteFileOutput>;
   /** Draw a dark bar with a speaker's name and words along the bottom of a picture, and save the result as a PNG. */
   imageCaptionBar(input: types.ImageCaptionBarArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ImageCaptionBarOutput>;
@@ -156,19 +156,19 @@ export interface Tools {
   imageRemoveBackground(input: types.ImageRemoveBackgroundArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ImageRemoveBackgroundOutput>;
   /** Draw a comic's speech bubble in the top right of a picture, and save the result as a PNG. */
   imageSpeechBubble(input: types.ImageSpeechBubbleArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ImageSpeechBubbleOutput>;
-  /** Show the elements, entries or slots of a Lisp object, by an id from an earlier result. The latest 1,000 ids work. */
+  /** Show the parts of a Lisp object from an earlier result. */
   inspectObject(input: types.InspectObjectArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.InspectObjectOutput>;
-  /** Check that the parentheses, strings and comments of a Lisp file or snippet are closed, and get likely fixes from its indentation. Give either path or code. */
+  /** Find unclosed parentheses, strings and comments in path or code, with likely fixes. */
   lispCheckParens(input?: types.LispCheckParensInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LispCheckParensOutput>;
-  /** Replace or delete one form of a Lisp file, or insert forms beside it. The rest of the file keeps its bytes. Missing or surplus closing parentheses in the content are repaired from its indentation. */
+  /** Replace or delete one form of a Lisp file, or insert beside it. Repairs closing parentheses from indentation. */
   lispEditForm(input: types.LispEditFormArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LispEditFormOutput>;
-  /** Expand a macro call in the live image. Give path, form_type and form_name for a form in a file, or give code. The reader and the macros run, but the expansion does not. Load the system that defines the macros first. */
+  /** Expand a loaded macro's call: code, or the form at path, form_type and form_name. Runs macros, not the expansion. */
   lispMacroexpand(input?: types.LispMacroexpandArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LispMacroexpandOutput>;
-  /** Replace a piece of text inside one form of a Lisp file. Cheaper than lisp-edit-form for a small change. Give form_type, form_name, old_text and new_text, or several such patches. If any outcome does not parse, nothing is written. */
+  /** Replace text inside one Lisp form, for small edits. Writes nothing if the outcome does not parse. */
   lispPatchForm(input: types.LispPatchFormArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LispPatchFormOutput>;
-  /** Read a Lisp file as an outline with one line for each form, and show in full only the forms that match a pattern. Other files come in pages of lines. */
+  /** Outline a Lisp file, one line per form, with matching forms in full. Other files come in pages. */
   lispReadFile(input: types.LispReadFileArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LispReadFileOutput>;
-  /** Compile and load an ASDF system into this session's image, and get the compiler's warnings with their places. Call it again after editing files. The .asd files under the project root are found without any set-up. */
+  /** Compile and load an ASDF system, and get located warnings. Finds .asd files under the root. Repeat after edits. */
   loadSystem(input: types.LoadSystemArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.LoadSystemOutput>;
   /** Call a tool of another server, which is connected if need be. A call that fails returns the tool's schema. */
   mcpCall(input: types.McpCallArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpCallOutput>;
@@ -190,15 +190,15 @@ export interface Tools {
   mcpServers(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpServersOutput>;
   /** List a server's tools with their schemas. It is connected if need be. */
   mcpTools(input: types.McpToolsInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.McpToolsOutput>;
-  /** End this session's Lisp worker, so that the next call gets a clean image. All that was loaded or defined is lost. Use it when the image is beyond repair, or after repeated crashes have opened the circuit breaker. */
+  /** Discard this session's Lisp image and all loaded in it, for a clean one. Also resets the circuit breaker. */
   poolKillWorker(input?: types.PoolKillWorkerArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.PoolKillWorkerOutput>;
-  /** List the Lisp workers, the sessions that hold them, and the state of the init hook. */
+  /** List the Lisp workers, their sessions and the init hook's state. */
   poolStatus(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<types.PoolStatusOutput>;
-  /** Create a Common Lisp project under the project root: a package-inferred ASDF system, a first test, and notes for agents. It loads nothing. */
+  /** Create a package-inferred ASDF project with a first test. Texts are one line, without quotes or backslashes. */
   projectScaffold(input: types.ProjectScaffoldArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ProjectScaffoldOutput>;
-  /** Evaluate Common Lisp forms in this session's SBCL image, and get the last value and the output. Definitions last until the worker ends, and are not written to any file. An error comes back with its restarts, frames and locals. A compound value gets an id for inspect-object. */
+  /** Evaluate Common Lisp in this session's SBCL image. Gives the last value and output, or an error's restarts, frames and locals. */
   replEval(input: types.ReplEvalArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ReplEvalOutput>;
-  /** Load an ASDF test system afresh and run its FiveAM, Rove or prove tests. Gives a verdict, counts, and each failed form with its place. Only the verdict "pass" means that tests ran and all was well. */
+  /** Reload an ASDF system and run its FiveAM, Rove or prove tests. Only the verdict "pass" means that tests ran and passed. */
   runTests(input: types.RunTestsArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.RunTestsOutput>;
   /** Run cl-spec checks on generated inputs, and get counterexamples and the seed that repeats them. Give exactly one of property, symbol and function. Only verified: true means that trials ran and all passed. */
   specCheck(input?: types.SpecCheckArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.SpecCheckOutput>;

@@ -3,32 +3,32 @@ groups:
   files:
     description: Read, write and list the files of one project.
     instructions: >-
-      File tools work under a project root. If they report that none is set, call fs-set-project-root first.
-      If that returns a session, pass it to every later call.
+      Paths are absolute or relative to the project root. If a tool says that none is set, call fs-set-project-root,
+      and pass any session that it returns to later calls.
     stateful: true
     handlers: ../handlers/files
 
 tools:
   fs-read-file:
     group: files
-    description: Read a UTF-8 text file. A long file comes in pages, and the result says where the next one starts.
+    description: Read a UTF-8 text file, in pages if it is long.
     hints: [read-only]
     input:
       path:
         type: string
         path: read
-        description: The file, absolute or relative to the project root.
+        description: The file.
       offset:
         type: integer
         minimum: 0
         default: 0
-        description: How many characters to skip.
+        description: Characters to skip.
       limit:
         type: integer
         minimum: 0
         maximum: 1048576
         default: 1048576
-        description: The most characters to return.
+        description: Most characters.
     output:
       text: string
       path: string
@@ -61,22 +61,20 @@ tools:
 
   fs-write-file:
     group: files
-    description: >-
-      Write a whole text file, and make its folders if they are missing. An existing file is replaced, but for a Lisp
-      file while the Lisp edit tools are served.
+    description: Create or replace a text file, making its folders. For an existing Lisp file, use the edit tools.
     hints: [destructive, idempotent]
     input:
       path:
         type: string
         path: write
-        description: The file, relative to the project root.
+        description: The file.
       content:
         type: string
-        description: The file's new text.
+        description: Its new text.
       allow_unparseable_overwrite:
         type: boolean
         default: false
-        description: Replace a Lisp file that does not parse. It has no effect on one that does.
+        description: Replace a Lisp file that does not parse.
     output:
       success: boolean
       path: string
@@ -95,17 +93,17 @@ tools:
 
   fs-list-directory:
     group: files
-    description: List the files and folders in a folder. Compiled Lisp files are left out.
+    description: List a folder, without compiled Lisp files.
     hints: [read-only]
     input:
       path:
         type: string
         path: read
-        description: The folder, absolute or relative to the project root.
+        description: The folder.
       show_hidden:
         type: boolean
         default: false
-        description: Also list names that start with a dot.
+        description: Include dotfiles.
     output:
       entries:
         items:
@@ -125,7 +123,7 @@ tools:
 
   fs-get-project-info:
     group: files
-    description: Show the project root, where it came from, and the server's working folder.
+    description: Show the project root and where it came from.
     hints: [read-only]
     output:
       project_root: string
@@ -145,14 +143,14 @@ tools:
 
   fs-set-project-root:
     group: files
-    description: Set the project root of this session. File tools work only under it.
+    description: Set the project root. File tools work only under it.
     hints: [read-only]
     opensSession: true
     input:
       path:
         type: string
         minLength: 1
-        description: An existing folder, absolute or relative to the current root.
+        description: An existing folder.
     output:
       info:
         fields:

@@ -3,12 +3,12 @@ import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
 
 export interface ClgrepSearchInput {
-  /** A regular expression, tried on each line. */
+  /** Regex, tried per line. */
   pattern: string;
-  /** A file or folder to search. The default is the project root. */
+  /** File or folder, else the root. */
   path?: string;
   /**
-   * Search subfolders too.
+   * Search subfolders.
    * @default true
    */
   recursive: boolean;
@@ -17,21 +17,21 @@ export interface ClgrepSearchInput {
    * @default false
    */
   case_insensitive: boolean;
-  /** Keep only hits in forms of these types, such as defun or defmethod. */
+  /** Only in these, such as defun. */
   form_types?: string[];
   /**
-   * The most matching lines.
+   * Most lines.
    * @minimum 1
    * @default 200
    */
   limit: number;
   /**
-   * Include each form's text. A long form is cut down to its ends and the lines around the hits.
+   * Add each form's text.
    * @default false
    */
   include_form: boolean;
   /**
-   * When to stop and return the hits so far.
+   * Then returns the hits so far.
    * @maximum 300
    * @exclusiveMinimum 0
    * @default 15
@@ -41,12 +41,12 @@ export interface ClgrepSearchInput {
 
 /** What a client sends, before defaults are filled in. */
 export interface ClgrepSearchArguments {
-  /** A regular expression, tried on each line. */
+  /** Regex, tried per line. */
   pattern: string;
-  /** A file or folder to search. The default is the project root. */
+  /** File or folder, else the root. */
   path?: string;
   /**
-   * Search subfolders too.
+   * Search subfolders.
    * @default true
    */
   recursive?: boolean;
@@ -55,21 +55,21 @@ export interface ClgrepSearchArguments {
    * @default false
    */
   case_insensitive?: boolean;
-  /** Keep only hits in forms of these types, such as defun or defmethod. */
+  /** Only in these, such as defun. */
   form_types?: string[];
   /**
-   * The most matching lines.
+   * Most lines.
    * @minimum 1
    * @default 200
    */
   limit?: number;
   /**
-   * Include each form's text. A long form is cut down to its ends and the lines around the hits.
+   * Add each form's text.
    * @default false
    */
   include_form?: boolean;
   /**
-   * When to stop and return the hits so far.
+   * Then returns the hits so far.
    * @maximum 300
    * @exclusiveMinimum 0
    * @default 15
@@ -107,7 +107,7 @@ export interface ClgrepSearchOutput {
   }[];
 }
 
-/** Search the project's Lisp files for a regular expression, and get the form around each hit, with its address for the edit tools. Nothing needs to be loaded. Follows .gitignore. */
+/** Search Lisp files, loaded or not, and get each hit's form and edit address. Follows .gitignore. */
 export type ClgrepSearchHandler = toolwright.ToolHandler<
   ClgrepSearchInput,
   ClgrepSearchOutput,

@@ -4,22 +4,22 @@ import type { Config, Services, Workers } from "../types.js";
 
 export interface ClhsLookupInput {
   /**
-   * A symbol such as loop, or a section number such as 22.3.
+   * Such as loop or 22.3.
    * @minLength 1
    */
   query: string;
   /**
-   * Give the page's text, and not only its address.
+   * False gives only the URL.
    * @default true
    */
   include_content: boolean;
   /**
-   * Give only the syntax and the arguments, which come before the description.
+   * Only syntax and arguments.
    * @default false
    */
   brief: boolean;
   /**
-   * How many characters to skip. Text comes 8,000 characters at a time.
+   * Characters to skip.
    * @minimum 0
    * @default 0
    */
@@ -29,22 +29,22 @@ export interface ClhsLookupInput {
 /** What a client sends, before defaults are filled in. */
 export interface ClhsLookupArguments {
   /**
-   * A symbol such as loop, or a section number such as 22.3.
+   * Such as loop or 22.3.
    * @minLength 1
    */
   query: string;
   /**
-   * Give the page's text, and not only its address.
+   * False gives only the URL.
    * @default true
    */
   include_content?: boolean;
   /**
-   * Give only the syntax and the arguments, which come before the description.
+   * Only syntax and arguments.
    * @default false
    */
   brief?: boolean;
   /**
-   * How many characters to skip. Text comes 8,000 characters at a time.
+   * Characters to skip.
    * @minimum 0
    * @default 0
    */
@@ -65,7 +65,7 @@ export interface ClhsLookupOutput {
   note?: string;
 }
 
-/** Read the Common Lisp HyperSpec's page for a standard symbol or a numbered section. It comes from a local copy, or else from the web. For any other symbol, use code-describe. */
+/** Read the HyperSpec on a standard symbol or section, from a local copy or the web. */
 export type ClhsLookupHandler = toolwright.ToolHandler<
   ClhsLookupInput,
   ClhsLookupOutput,

@@ -5,14 +5,14 @@ import type { Config, LispClass, LispGenericFunction, Services, Workers } from "
 
 export interface ClosDescribeInput {
   /**
-   * The symbol, such as my-package:name. One colon reaches internal symbols too.
+   * Such as pkg:name.
    * @minLength 1
    */
   symbol: string;
-  /** The package of a symbol that has no prefix. The default is CL-USER. */
+  /** For a bare symbol, else CL-USER. */
   package?: string;
   /**
-   * The most methods to list for each generic function or class.
+   * Most methods each.
    * @minimum 1
    * @default 50
    */
@@ -22,14 +22,14 @@ export interface ClosDescribeInput {
 /** What a client sends, before defaults are filled in. */
 export interface ClosDescribeArguments {
   /**
-   * The symbol, such as my-package:name. One colon reaches internal symbols too.
+   * Such as pkg:name.
    * @minLength 1
    */
   symbol: string;
-  /** The package of a symbol that has no prefix. The default is CL-USER. */
+  /** For a bare symbol, else CL-USER. */
   package?: string;
   /**
-   * The most methods to list for each generic function or class.
+   * Most methods each.
    * @minimum 1
    * @default 50
    */
@@ -49,7 +49,7 @@ export interface ClosDescribeOutput {
   class: LispClass | null;
 }
 
-/** Show a class with its hierarchy, slots and methods, or a generic function with its methods, each with an address and a guard for lisp-edit-form. It changes nothing in the image. Load the system first. */
+/** Show a loaded class's hierarchy, slots and methods, or a generic function's methods, with edit addresses. */
 export type ClosDescribeHandler = toolwright.ToolHandler<
   ClosDescribeInput,
   ClosDescribeOutput,

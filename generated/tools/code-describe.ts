@@ -4,11 +4,11 @@ import type { Config, Services, Workers } from "../types.js";
 
 export interface CodeDescribeInput {
   /**
-   * The symbol, such as my-package:name or (setf name). One colon reaches internal symbols too.
+   * Such as pkg:name or (setf name).
    * @minLength 1
    */
   symbol: string;
-  /** The package of a symbol that has no prefix. The default is CL-USER. */
+  /** For a bare symbol, else CL-USER. */
   package?: string;
 }
 
@@ -24,7 +24,7 @@ export interface CodeDescribeOutput {
   note?: string;
 }
 
-/** Show what a symbol names in the live image, with its arguments, documentation and place. Load its system first. */
+/** Show a loaded symbol's kind, arguments, documentation and place. */
 export type CodeDescribeHandler = toolwright.ToolHandler<
   CodeDescribeInput,
   CodeDescribeOutput,

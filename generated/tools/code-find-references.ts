@@ -5,19 +5,19 @@ import type { Config, LispReference, Services, Workers } from "../types.js";
 
 export interface CodeFindReferencesInput {
   /**
-   * The symbol, such as my-package:name. One colon reaches internal symbols too.
+   * Such as pkg:name.
    * @minLength 1
    */
   symbol: string;
-  /** The package of a symbol that has no prefix. The default is CL-USER. */
+  /** For a bare symbol, else CL-USER. */
   package?: string;
   /**
-   * Leave out files that are outside the root or that git ignores.
+   * Skip files outside the root or git-ignored.
    * @default true
    */
   project_only: boolean;
   /**
-   * The most forms to list.
+   * Most forms.
    * @minimum 1
    * @default 50
    */
@@ -27,19 +27,19 @@ export interface CodeFindReferencesInput {
 /** What a client sends, before defaults are filled in. */
 export interface CodeFindReferencesArguments {
   /**
-   * The symbol, such as my-package:name. One colon reaches internal symbols too.
+   * Such as pkg:name.
    * @minLength 1
    */
   symbol: string;
-  /** The package of a symbol that has no prefix. The default is CL-USER. */
+  /** For a bare symbol, else CL-USER. */
   package?: string;
   /**
-   * Leave out files that are outside the root or that git ignores.
+   * Skip files outside the root or git-ignored.
    * @default true
    */
   project_only?: boolean;
   /**
-   * The most forms to list.
+   * Most forms.
    * @minimum 1
    * @default 50
    */
@@ -84,7 +84,7 @@ export interface CodeFindReferencesOutput {
   project_only: boolean;
 }
 
-/** Find who calls or uses a symbol, with lines, columns and addresses for lisp-edit-form, and which tests use it. Comments, strings and namesakes in other packages do not count. Load its system and its tests first. */
+/** Find a symbol's real uses and tests, with edit addresses. Load its system and tests first. */
 export type CodeFindReferencesHandler = toolwright.ToolHandler<
   CodeFindReferencesInput,
   CodeFindReferencesOutput,

@@ -4,11 +4,11 @@ import type { Config, Services, Workers } from "../types.js";
 
 export interface CodeFindInput {
   /**
-   * The symbol, such as my-package:name or (setf name). One colon reaches internal symbols too.
+   * Such as pkg:name or (setf name).
    * @minLength 1
    */
   symbol: string;
-  /** The package of a symbol that has no prefix. The default is CL-USER. */
+  /** For a bare symbol, else CL-USER. */
   package?: string;
 }
 
@@ -28,7 +28,7 @@ export interface CodeFindOutput {
   }[];
 }
 
-/** Find the file and line where a symbol is defined, as the live image knows it. Load its system first. */
+/** Find the file and line that define a loaded symbol. */
 export type CodeFindHandler = toolwright.ToolHandler<
   CodeFindInput,
   CodeFindOutput,

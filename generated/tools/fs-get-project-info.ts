@@ -15,7 +15,7 @@ export interface FsGetProjectInfoOutput {
   workers: { [name: string]: unknown } | null;
 }
 
-/** Show the project root, where it came from, and the server's working folder. */
+/** Show the project root and where it came from. */
 export type FsGetProjectInfoHandler = toolwright.ToolHandler<
   FsGetProjectInfoInput,
   FsGetProjectInfoOutput,

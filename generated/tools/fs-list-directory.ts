@@ -3,10 +3,10 @@ import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
 
 export interface FsListDirectoryInput {
-  /** The folder, absolute or relative to the project root. */
+  /** The folder. */
   path: string;
   /**
-   * Also list names that start with a dot.
+   * Include dotfiles.
    * @default false
    */
   show_hidden: boolean;
@@ -14,10 +14,10 @@ export interface FsListDirectoryInput {
 
 /** What a client sends, before defaults are filled in. */
 export interface FsListDirectoryArguments {
-  /** The folder, absolute or relative to the project root. */
+  /** The folder. */
   path: string;
   /**
-   * Also list names that start with a dot.
+   * Include dotfiles.
    * @default false
    */
   show_hidden?: boolean;
@@ -32,7 +32,7 @@ export interface FsListDirectoryOutput {
   show_hidden: boolean;
 }
 
-/** List the files and folders in a folder. Compiled Lisp files are left out. */
+/** List a folder, without compiled Lisp files. */
 export type FsListDirectoryHandler = toolwright.ToolHandler<
   FsListDirectoryInput,
   FsListDirectoryOutput,

@@ -3,16 +3,16 @@ import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
 
 export interface FsReadFileInput {
-  /** The file, absolute or relative to the project root. */
+  /** The file. */
   path: string;
   /**
-   * How many characters to skip.
+   * Characters to skip.
    * @minimum 0
    * @default 0
    */
   offset: number;
   /**
-   * The most characters to return.
+   * Most characters.
    * @minimum 0
    * @maximum 1048576
    * @default 1048576
@@ -22,16 +22,16 @@ export interface FsReadFileInput {
 
 /** What a client sends, before defaults are filled in. */
 export interface FsReadFileArguments {
-  /** The file, absolute or relative to the project root. */
+  /** The file. */
   path: string;
   /**
-   * How many characters to skip.
+   * Characters to skip.
    * @minimum 0
    * @default 0
    */
   offset?: number;
   /**
-   * The most characters to return.
+   * Most characters.
    * @minimum 0
    * @maximum 1048576
    * @default 1048576
@@ -56,7 +56,7 @@ export interface FsReadFileOutput {
   note?: string;
 }
 
-/** Read a UTF-8 text file. A long file comes in pages, and the result says where the next one starts. */
+/** Read a UTF-8 text file, in pages if it is long. */
 export type FsReadFileHandler = toolwright.ToolHandler<
   FsReadFileInput,
   FsReadFileOutput,

@@ -4,7 +4,7 @@ import type { Config, Services, Workers } from "../types.js";
 
 export interface FsSetProjectRootInput {
   /**
-   * An existing folder, absolute or relative to the current root.
+   * An existing folder.
    * @minLength 1
    */
   path: string;
@@ -20,7 +20,7 @@ export interface FsSetProjectRootOutput {
   };
 }
 
-/** Set the project root of this session. File tools work only under it. */
+/** Set the project root. File tools work only under it. */
 export type FsSetProjectRootHandler = toolwright.ToolHandler<
   FsSetProjectRootInput,
   FsSetProjectRootOutput,

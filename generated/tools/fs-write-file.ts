@@ -3,12 +3,12 @@ import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
 
 export interface FsWriteFileInput {
-  /** The file, relative to the project root. */
+  /** The file. */
   path: string;
-  /** The file's new text. */
+  /** Its new text. */
   content: string;
   /**
-   * Replace a Lisp file that does not parse. It has no effect on one that does.
+   * Replace a Lisp file that does not parse.
    * @default false
    */
   allow_unparseable_overwrite: boolean;
@@ -16,12 +16,12 @@ export interface FsWriteFileInput {
 
 /** What a client sends, before defaults are filled in. */
 export interface FsWriteFileArguments {
-  /** The file, relative to the project root. */
+  /** The file. */
   path: string;
-  /** The file's new text. */
+  /** Its new text. */
   content: string;
   /**
-   * Replace a Lisp file that does not parse. It has no effect on one that does.
+   * Replace a Lisp file that does not parse.
    * @default false
    */
   allow_unparseable_overwrite?: boolean;
@@ -38,7 +38,7 @@ export interface FsWriteFileOutput {
   hard_link_cut?: boolean;
 }
 
-/** Write a whole text file, and make its folders if they are missing. An existing file is replaced, but for a Lisp file while the Lisp edit tools are served. */
+/** Create or replace a text file, making its folders. For an existing Lisp file, use the edit tools. */
 export type FsWriteFileHandler = toolwright.ToolHandler<
   FsWriteFileInput,
   FsWriteFileOutput,

@@ -4,16 +4,16 @@ import { schemaOfLispInspection } from "../schemas.js";
 import type { Config, LispInspection, Services, Workers } from "../types.js";
 
 export interface InspectObjectInput {
-  /** The object's id, which starts with "o-". */
+  /** Its "o-" id. The latest 1,000 work. */
   id: string;
   /**
-   * How many levels to open. Deeper objects get ids.
+   * Levels shown.
    * @minimum 0
    * @default 1
    */
   max_depth: number;
   /**
-   * How many parts of each object to show.
+   * Parts shown.
    * @minimum 0
    * @default 50
    */
@@ -22,16 +22,16 @@ export interface InspectObjectInput {
 
 /** What a client sends, before defaults are filled in. */
 export interface InspectObjectArguments {
-  /** The object's id, which starts with "o-". */
+  /** Its "o-" id. The latest 1,000 work. */
   id: string;
   /**
-   * How many levels to open. Deeper objects get ids.
+   * Levels shown.
    * @minimum 0
    * @default 1
    */
   max_depth?: number;
   /**
-   * How many parts of each object to show.
+   * Parts shown.
    * @minimum 0
    * @default 50
    */
@@ -40,7 +40,7 @@ export interface InspectObjectArguments {
 
 export type InspectObjectOutput = LispInspection;
 
-/** Show the elements, entries or slots of a Lisp object, by an id from an earlier result. The latest 1,000 ids work. */
+/** Show the parts of a Lisp object from an earlier result. */
 export type InspectObjectHandler = toolwright.ToolHandler<
   InspectObjectInput,
   InspectObjectOutput,

@@ -4,17 +4,17 @@ import { schemaOfLispParenFix } from "../schemas.js";
 import type { Config, LispParenFix, Services, Workers } from "../types.js";
 
 export interface LispCheckParensInput {
-  /** A file, absolute or relative to the project root. */
+  /** A file. */
   path?: string;
-  /** Lisp text. */
+  /** Or Lisp text. */
   code?: string;
   /**
-   * With path, how many characters to skip.
+   * Characters of path to skip.
    * @minimum 0
    */
   offset?: number;
   /**
-   * With path, how many characters to check. 0 means all.
+   * Characters to check. 0 is all.
    * @minimum 0
    */
   limit?: number;
@@ -47,7 +47,7 @@ export interface LispCheckParensOutput {
   required_args?: string[];
 }
 
-/** Check that the parentheses, strings and comments of a Lisp file or snippet are closed, and get likely fixes from its indentation. Give either path or code. */
+/** Find unclosed parentheses, strings and comments in path or code, with likely fixes. */
 export type LispCheckParensHandler = toolwright.ToolHandler<
   LispCheckParensInput,
   LispCheckParensOutput,

@@ -4,61 +4,61 @@ import { schemaOfLispEditGuard } from "../schemas.js";
 import type { Config, LispEditGuard, Services, Workers } from "../types.js";
 
 export interface LispEditFormInput {
-  /** The Lisp file, absolute or relative to the project root. */
+  /** The Lisp file. */
   file_path: string;
-  /** The form's first symbol, such as defun or defmethod. */
+  /** Such as defun. */
   form_type: string;
-  /** Its name. For a method, add qualifiers and the lambda list, as in "draw :after ((s square))". A prefix such as "#+ecl " picks a variant, and a suffix such as "[1]" picks among several, from 0. */
+  /** Its name, or a method as "draw :after ((s square))". Prefix "#+ecl " or suffix "[1]" (from 0) picks among several. */
   form_name: string;
-  /** What to do at that form. */
+  /** What to do. */
   operation: "replace" | "insert_before" | "insert_after" | "delete";
-  /** One whole form to replace it with, or any number to insert. Not for delete. */
+  /** One whole form, or several to insert. */
   content?: string;
   /**
-   * Show the outcome and write nothing.
+   * Preview only.
    * @default false
    */
   dry_run: boolean;
   /**
-   * Leave exactly one blank line on each side of an edit at top level.
+   * Leave one blank line on each side.
    * @default false
    */
   normalize_blank_lines: boolean;
-  /** The readtable that the file is written for, if the file does not name it. Only delimiters are then checked. */
+  /** Its readtable, if it names none. */
   readtable?: string;
-  /** An edit_guard from another tool. The edit is refused if the file has changed since. */
+  /** Another tool's edit_guard. Refuses if the file has changed. */
   guard?: LispEditGuard;
-  /** A guard as one string, as a dry run gives it. Not together with guard. */
+  /** Or a dry run's guard. */
   guard_token?: string;
 }
 
 /** What a client sends, before defaults are filled in. */
 export interface LispEditFormArguments {
-  /** The Lisp file, absolute or relative to the project root. */
+  /** The Lisp file. */
   file_path: string;
-  /** The form's first symbol, such as defun or defmethod. */
+  /** Such as defun. */
   form_type: string;
-  /** Its name. For a method, add qualifiers and the lambda list, as in "draw :after ((s square))". A prefix such as "#+ecl " picks a variant, and a suffix such as "[1]" picks among several, from 0. */
+  /** Its name, or a method as "draw :after ((s square))". Prefix "#+ecl " or suffix "[1]" (from 0) picks among several. */
   form_name: string;
-  /** What to do at that form. */
+  /** What to do. */
   operation: "replace" | "insert_before" | "insert_after" | "delete";
-  /** One whole form to replace it with, or any number to insert. Not for delete. */
+  /** One whole form, or several to insert. */
   content?: string;
   /**
-   * Show the outcome and write nothing.
+   * Preview only.
    * @default false
    */
   dry_run?: boolean;
   /**
-   * Leave exactly one blank line on each side of an edit at top level.
+   * Leave one blank line on each side.
    * @default false
    */
   normalize_blank_lines?: boolean;
-  /** The readtable that the file is written for, if the file does not name it. Only delimiters are then checked. */
+  /** Its readtable, if it names none. */
   readtable?: string;
-  /** An edit_guard from another tool. The edit is refused if the file has changed since. */
+  /** Another tool's edit_guard. Refuses if the file has changed. */
   guard?: LispEditGuard;
-  /** A guard as one string, as a dry run gives it. Not together with guard. */
+  /** Or a dry run's guard. */
   guard_token?: string;
 }
 
@@ -90,7 +90,7 @@ export interface LispEditFormOutput {
   guard_token?: string;
 }
 
-/** Replace or delete one form of a Lisp file, or insert forms beside it. The rest of the file keeps its bytes. Missing or surplus closing parentheses in the content are repaired from its indentation. */
+/** Replace or delete one form of a Lisp file, or insert beside it. Repairs closing parentheses from indentation. */
 export type LispEditFormHandler = toolwright.ToolHandler<
   LispEditFormInput,
   LispEditFormOutput,

@@ -3,39 +3,39 @@ import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
 
 export interface LispMacroexpandInput {
-  /** The Lisp file, absolute or relative to the project root. */
+  /** A Lisp file. */
   path?: string;
-  /** The form's first symbol, such as defun. */
+  /** Such as defun. */
   form_type?: string;
-  /** The form's name, as lisp-edit-form takes it. */
+  /** As for lisp-edit-form. */
   form_name?: string;
-  /** A macro's name. Its first 10 calls inside the form are expanded, in place of the form. */
+  /** Expand only this macro's first 10 calls in the form. */
   sub_form?: string;
-  /** One form, in place of path. */
+  /** One form. */
   code?: string;
-  /** The package to read and expand in. The default is that of the form's file, or CL-USER. */
+  /** Else the file's, or CL-USER. */
   package?: string;
   /**
-   * once takes one step, full repeats until the head is no macro, and all expands subforms too.
+   * full repeats on the head; all does subforms too.
    * @default "once"
    */
   level: "once" | "full" | "all" | "";
-  /** A named readtable of the image. The default is the one that the file names. */
+  /** A named readtable, else the file's. */
   readtable?: string;
   /**
-   * How deep to print.
+   * Print depth.
    * @minimum 1
    * @default 50
    */
   print_level: number;
   /**
-   * How many elements of each list to print.
+   * Elements printed per list.
    * @minimum 1
    * @default 1000
    */
   print_length: number;
   /**
-   * The most characters of each expansion.
+   * Most characters each.
    * @minimum 1
    * @default 50000
    */
@@ -44,39 +44,39 @@ export interface LispMacroexpandInput {
 
 /** What a client sends, before defaults are filled in. */
 export interface LispMacroexpandArguments {
-  /** The Lisp file, absolute or relative to the project root. */
+  /** A Lisp file. */
   path?: string;
-  /** The form's first symbol, such as defun. */
+  /** Such as defun. */
   form_type?: string;
-  /** The form's name, as lisp-edit-form takes it. */
+  /** As for lisp-edit-form. */
   form_name?: string;
-  /** A macro's name. Its first 10 calls inside the form are expanded, in place of the form. */
+  /** Expand only this macro's first 10 calls in the form. */
   sub_form?: string;
-  /** One form, in place of path. */
+  /** One form. */
   code?: string;
-  /** The package to read and expand in. The default is that of the form's file, or CL-USER. */
+  /** Else the file's, or CL-USER. */
   package?: string;
   /**
-   * once takes one step, full repeats until the head is no macro, and all expands subforms too.
+   * full repeats on the head; all does subforms too.
    * @default "once"
    */
   level?: "once" | "full" | "all" | "";
-  /** A named readtable of the image. The default is the one that the file names. */
+  /** A named readtable, else the file's. */
   readtable?: string;
   /**
-   * How deep to print.
+   * Print depth.
    * @minimum 1
    * @default 50
    */
   print_level?: number;
   /**
-   * How many elements of each list to print.
+   * Elements printed per list.
    * @minimum 1
    * @default 1000
    */
   print_length?: number;
   /**
-   * The most characters of each expansion.
+   * Most characters each.
    * @minimum 1
    * @default 50000
    */
@@ -99,7 +99,7 @@ export interface LispMacroexpandOutput {
   count: number;
 }
 
-/** Expand a macro call in the live image. Give path, form_type and form_name for a form in a file, or give code. The reader and the macros run, but the expansion does not. Load the system that defines the macros first. */
+/** Expand a loaded macro's call: code, or the form at path, form_type and form_name. Runs macros, not the expansion. */
 export type LispMacroexpandHandler = toolwright.ToolHandler<
   LispMacroexpandInput,
   LispMacroexpandOutput,

@@ -3,65 +3,57 @@ import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
 
 export interface LispPatchFormInput {
-  /** The Lisp file, absolute or relative to the project root. */
+  /** The Lisp file. */
   file_path: string;
-  /** The form's first symbol, such as defun. */
+  /** Such as defun. */
   form_type?: string;
-  /** Its name, as for lisp-edit-form. */
+  /** As for lisp-edit-form. */
   form_name?: string;
-  /** Text that occurs exactly once in the form. Spaces count. */
+  /** Occurs exactly once in the form. */
   old_text?: string;
-  /** What takes its place. It may be empty. */
+  /** May be empty. */
   new_text?: string;
-  /** Several patches, applied in order, all or none. */
+  /** Or several, in order, all or none. */
   patches?: {
-    /** The form's first symbol, such as defun. */
     form_type: string;
-    /** Its name, as for lisp-edit-form. */
     form_name: string;
-    /** Text that occurs exactly once in the form. Spaces count. */
     old_text: string;
-    /** What takes its place. It may be empty. */
     new_text: string;
   }[];
   /**
-   * Show the outcome and write nothing.
+   * Preview only.
    * @default false
    */
   dry_run: boolean;
-  /** The readtable that the file is written for, if the file does not name it. Only delimiters are then checked. */
+  /** Its readtable, if it names none. */
   readtable?: string;
 }
 
 /** What a client sends, before defaults are filled in. */
 export interface LispPatchFormArguments {
-  /** The Lisp file, absolute or relative to the project root. */
+  /** The Lisp file. */
   file_path: string;
-  /** The form's first symbol, such as defun. */
+  /** Such as defun. */
   form_type?: string;
-  /** Its name, as for lisp-edit-form. */
+  /** As for lisp-edit-form. */
   form_name?: string;
-  /** Text that occurs exactly once in the form. Spaces count. */
+  /** Occurs exactly once in the form. */
   old_text?: string;
-  /** What takes its place. It may be empty. */
+  /** May be empty. */
   new_text?: string;
-  /** Several patches, applied in order, all or none. */
+  /** Or several, in order, all or none. */
   patches?: {
-    /** The form's first symbol, such as defun. */
     form_type: string;
-    /** Its name, as for lisp-edit-form. */
     form_name: string;
-    /** Text that occurs exactly once in the form. Spaces count. */
     old_text: string;
-    /** What takes its place. It may be empty. */
     new_text: string;
   }[];
   /**
-   * Show the outcome and write nothing.
+   * Preview only.
    * @default false
    */
   dry_run?: boolean;
-  /** The readtable that the file is written for, if the file does not name it. Only delimiters are then checked. */
+  /** Its readtable, if it names none. */
   readtable?: string;
 }
 
@@ -89,7 +81,7 @@ export interface LispPatchFormOutput {
   preview?: string;
 }
 
-/** Replace a piece of text inside one form of a Lisp file. Cheaper than lisp-edit-form for a small change. Give form_type, form_name, old_text and new_text, or several such patches. If any outcome does not parse, nothing is written. */
+/** Replace text inside one Lisp form, for small edits. Writes nothing if the outcome does not parse. */
 export type LispPatchFormHandler = toolwright.ToolHandler<
   LispPatchFormInput,
   LispPatchFormOutput,

@@ -3,59 +3,59 @@ import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
 
 export interface LispReadFileInput {
-  /** The file, absolute or relative to the project root. */
+  /** The file. */
   path: string;
   /**
-   * Set to false for the plain text, in pages.
+   * False gives plain text, in pages.
    * @default true
    */
   collapsed: boolean;
-  /** A regular expression. Forms whose name matches, in any case, are shown in full. */
+  /** Regex on form names, any case. */
   name_pattern?: string;
-  /** A regular expression. Forms whose text matches are shown in full. In other files, the lines around each match. */
+  /** Regex on form text, or other files' lines. */
   content_pattern?: string;
   /**
-   * How many lines to skip. An outline is never paged.
+   * Lines to skip. Not for outlines.
    * @minimum 0
    * @default 0
    */
   offset: number;
   /**
-   * The most lines in a page.
+   * Lines per page.
    * @minimum 1
    * @default 500
    */
   limit: number;
-  /** The readtable that the file is written for, if the file does not name it. Only delimiters are then checked. */
+  /** Its readtable, if it names none. */
   readtable?: string;
 }
 
 /** What a client sends, before defaults are filled in. */
 export interface LispReadFileArguments {
-  /** The file, absolute or relative to the project root. */
+  /** The file. */
   path: string;
   /**
-   * Set to false for the plain text, in pages.
+   * False gives plain text, in pages.
    * @default true
    */
   collapsed?: boolean;
-  /** A regular expression. Forms whose name matches, in any case, are shown in full. */
+  /** Regex on form names, any case. */
   name_pattern?: string;
-  /** A regular expression. Forms whose text matches are shown in full. In other files, the lines around each match. */
+  /** Regex on form text, or other files' lines. */
   content_pattern?: string;
   /**
-   * How many lines to skip. An outline is never paged.
+   * Lines to skip. Not for outlines.
    * @minimum 0
    * @default 0
    */
   offset?: number;
   /**
-   * The most lines in a page.
+   * Lines per page.
    * @minimum 1
    * @default 500
    */
   limit?: number;
-  /** The readtable that the file is written for, if the file does not name it. Only delimiters are then checked. */
+  /** Its readtable, if it names none. */
   readtable?: string;
 }
 
@@ -79,7 +79,7 @@ export interface LispReadFileOutput {
   };
 }
 
-/** Read a Lisp file as an outline with one line for each form, and show in full only the forms that match a pattern. Other files come in pages of lines. */
+/** Outline a Lisp file, one line per form, with matching forms in full. Other files come in pages. */
 export type LispReadFileHandler = toolwright.ToolHandler<
   LispReadFileInput,
   LispReadFileOutput,

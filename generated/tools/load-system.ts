@@ -5,22 +5,22 @@ import type { Config, LispWarning, Services, Workers } from "../types.js";
 
 export interface LoadSystemInput {
   /**
-   * The system's name.
+   * Its name.
    * @minLength 1
    */
   system: string;
   /**
-   * Read its .asd file and load its files again, even if they have not changed.
+   * Reload unchanged files too.
    * @default true
    */
   force: boolean;
   /**
-   * Delete its compiled files first, so that all are compiled again.
+   * Recompile everything.
    * @default false
    */
   clear_fasls: boolean;
   /**
-   * When to interrupt the load.
+   * When to interrupt.
    * @exclusiveMinimum 0
    * @default 120
    */
@@ -30,22 +30,22 @@ export interface LoadSystemInput {
 /** What a client sends, before defaults are filled in. */
 export interface LoadSystemArguments {
   /**
-   * The system's name.
+   * Its name.
    * @minLength 1
    */
   system: string;
   /**
-   * Read its .asd file and load its files again, even if they have not changed.
+   * Reload unchanged files too.
    * @default true
    */
   force?: boolean;
   /**
-   * Delete its compiled files first, so that all are compiled again.
+   * Recompile everything.
    * @default false
    */
   clear_fasls?: boolean;
   /**
-   * When to interrupt the load.
+   * When to interrupt.
    * @exclusiveMinimum 0
    * @default 120
    */
@@ -70,7 +70,7 @@ export interface LoadSystemOutput {
   same_second_fasls_deleted?: number;
 }
 
-/** Compile and load an ASDF system into this session's image, and get the compiler's warnings with their places. Call it again after editing files. The .asd files under the project root are found without any set-up. */
+/** Compile and load an ASDF system, and get located warnings. Finds .asd files under the root. Repeat after edits. */
 export type LoadSystemHandler = toolwright.ToolHandler<
   LoadSystemInput,
   LoadSystemOutput,

@@ -4,7 +4,7 @@ import type { Config, Services, Workers } from "../types.js";
 
 export interface PoolKillWorkerInput {
   /**
-   * Start the new worker now, and not at the next call.
+   * Start the new one now.
    * @default false
    */
   reset: boolean;
@@ -13,7 +13,7 @@ export interface PoolKillWorkerInput {
 /** What a client sends, before defaults are filled in. */
 export interface PoolKillWorkerArguments {
   /**
-   * Start the new worker now, and not at the next call.
+   * Start the new one now.
    * @default false
    */
   reset?: boolean;
@@ -26,7 +26,7 @@ export interface PoolKillWorkerOutput {
   cancelled_spawn?: boolean;
 }
 
-/** End this session's Lisp worker, so that the next call gets a clean image. All that was loaded or defined is lost. Use it when the image is beyond repair, or after repeated crashes have opened the circuit breaker. */
+/** Discard this session's Lisp image and all loaded in it, for a clean one. Also resets the circuit breaker. */
 export type PoolKillWorkerHandler = toolwright.ToolHandler<
   PoolKillWorkerInput,
   PoolKillWorkerOutput,

@@ -33,7 +33,7 @@ export interface PoolStatusOutput {
   init_failures: number;
 }
 
-/** List the Lisp workers, the sessions that hold them, and the state of the init hook. */
+/** List the Lisp workers, their sessions and the init hook's state. */
 export type PoolStatusHandler = toolwright.ToolHandler<
   PoolStatusInput,
   PoolStatusOutput,

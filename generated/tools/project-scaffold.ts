@@ -3,32 +3,32 @@ import type * as toolwright from "toolwright/internal/server";
 import type { Config, Services, Workers } from "../types.js";
 
 export interface ProjectScaffoldInput {
-  /** The system's name. A lower-case letter, then lower-case letters, digits or hyphens, 64 at most. */
+  /** Lower-case letters, digits and hyphens. */
   name: string;
-  /** What the project is for. One line, with no double quote or backslash. */
+  /** Its purpose. */
   description?: string;
   /**
-   * Who writes it. One line, with no double quote or backslash.
+   * Who writes it.
    * @default "Unknown"
    */
   author: string;
   /**
-   * The name of its licence. One line, with no double quote or backslash.
+   * Its licence.
    * @default "MIT"
    */
   license: string;
   /**
-   * The folder in which to make the project's folder, relative to the project root.
+   * Its parent folder.
    * @default "scaffolds"
    */
   destination: string;
   /**
-   * The test framework, rove or fiveam.
+   * rove or fiveam.
    * @default "rove"
    */
   framework: string;
   /**
-   * Replace an earlier scaffold of this name. All that is in its folder is lost.
+   * Erase an earlier scaffold of this name.
    * @default false
    */
   overwrite: boolean;
@@ -36,32 +36,32 @@ export interface ProjectScaffoldInput {
 
 /** What a client sends, before defaults are filled in. */
 export interface ProjectScaffoldArguments {
-  /** The system's name. A lower-case letter, then lower-case letters, digits or hyphens, 64 at most. */
+  /** Lower-case letters, digits and hyphens. */
   name: string;
-  /** What the project is for. One line, with no double quote or backslash. */
+  /** Its purpose. */
   description?: string;
   /**
-   * Who writes it. One line, with no double quote or backslash.
+   * Who writes it.
    * @default "Unknown"
    */
   author?: string;
   /**
-   * The name of its licence. One line, with no double quote or backslash.
+   * Its licence.
    * @default "MIT"
    */
   license?: string;
   /**
-   * The folder in which to make the project's folder, relative to the project root.
+   * Its parent folder.
    * @default "scaffolds"
    */
   destination?: string;
   /**
-   * The test framework, rove or fiveam.
+   * rove or fiveam.
    * @default "rove"
    */
   framework?: string;
   /**
-   * Replace an earlier scaffold of this name. All that is in its folder is lost.
+   * Erase an earlier scaffold of this name.
    * @default false
    */
   overwrite?: boolean;
@@ -78,7 +78,7 @@ export interface ProjectScaffoldOutput {
   warning?: string;
 }
 
-/** Create a Common Lisp project under the project root: a package-inferred ASDF system, a first test, and notes for agents. It loads nothing. */
+/** Create a package-inferred ASDF project with a first test. Texts are one line, without quotes or backslashes. */
 export type ProjectScaffoldHandler = toolwright.ToolHandler<
   ProjectScaffoldInput,
   ProjectScaffoldOutput,

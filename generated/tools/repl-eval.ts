@@ -7,74 +7,74 @@ export interface ReplEvalInput {
   /** One or more forms. */
   code: string;
   /**
-   * The package to read and evaluate in. An in-package lasts for this call only.
+   * An in-package lasts one call.
    * @default "CL-USER"
    */
   package: string;
   /**
-   * How deep to print the value.
+   * Print depth.
    * @minimum 0
    */
   print_level?: number;
   /**
-   * How many elements of each list to print.
+   * Elements printed per list.
    * @minimum 0
    */
   print_length?: number;
   /**
-   * When to interrupt the code. The image keeps its state.
+   * Interrupts, keeping state.
    * @exclusiveMinimum 0
    * @default 300
    */
   timeout_seconds: number;
   /**
-   * The most characters of the value, of stdout and of stderr. 0 drops all three.
+   * Most characters of value, stdout and stderr.
    * @minimum 0
    * @default 50000
    */
   max_output_length: number;
   /**
-   * Refuse #. in the code.
+   * Refuse #. in code.
    * @default false
    */
   safe_read: boolean;
   /**
-   * Also describe the parts of a compound value.
+   * Show a compound value's parts.
    * @default true
    */
   include_result_preview: boolean;
   /**
-   * How many levels that preview opens.
+   * Levels shown.
    * @minimum 0
    * @default 1
    */
   preview_max_depth: number;
   /**
-   * How many parts of each object that preview shows.
+   * Parts shown.
    * @minimum 0
    * @default 8
    */
   preview_max_elements: number;
   /**
-   * After an error, preview the locals of this many frames. Locals need (optimize (debug 3)) to be complete.
+   * Frames whose locals to preview on error. Best with (debug 3).
    * @minimum 0
    * @default 0
    */
   locals_preview_frames: number;
   /**
-   * How many levels the preview of a local opens.
+   * Levels shown.
    * @minimum 0
    * @default 1
    */
   locals_preview_max_depth: number;
   /**
-   * How many parts of each object the preview of a local shows.
+   * Parts shown.
    * @minimum 0
    * @default 5
    */
   locals_preview_max_elements: number;
   /**
-   * Do not count SBCL's own frames among those that get previews.
+   * Skip SBCL's frames.
    * @default true
    */
   locals_preview_skip_internal: boolean;
@@ -85,74 +85,74 @@ export interface ReplEvalArguments {
   /** One or more forms. */
   code: string;
   /**
-   * The package to read and evaluate in. An in-package lasts for this call only.
+   * An in-package lasts one call.
    * @default "CL-USER"
    */
   package?: string;
   /**
-   * How deep to print the value.
+   * Print depth.
    * @minimum 0
    */
   print_level?: number;
   /**
-   * How many elements of each list to print.
+   * Elements printed per list.
    * @minimum 0
    */
   print_length?: number;
   /**
-   * When to interrupt the code. The image keeps its state.
+   * Interrupts, keeping state.
    * @exclusiveMinimum 0
    * @default 300
    */
   timeout_seconds?: number;
   /**
-   * The most characters of the value, of stdout and of stderr. 0 drops all three.
+   * Most characters of value, stdout and stderr.
    * @minimum 0
    * @default 50000
    */
   max_output_length?: number;
   /**
-   * Refuse #. in the code.
+   * Refuse #. in code.
    * @default false
    */
   safe_read?: boolean;
   /**
-   * Also describe the parts of a compound value.
+   * Show a compound value's parts.
    * @default true
    */
   include_result_preview?: boolean;
   /**
-   * How many levels that preview opens.
+   * Levels shown.
    * @minimum 0
    * @default 1
    */
   preview_max_depth?: number;
   /**
-   * How many parts of each object that preview shows.
+   * Parts shown.
    * @minimum 0
    * @default 8
    */
   preview_max_elements?: number;
   /**
-   * After an error, preview the locals of this many frames. Locals need (optimize (debug 3)) to be complete.
+   * Frames whose locals to preview on error. Best with (debug 3).
    * @minimum 0
    * @default 0
    */
   locals_preview_frames?: number;
   /**
-   * How many levels the preview of a local opens.
+   * Levels shown.
    * @minimum 0
    * @default 1
    */
   locals_preview_max_depth?: number;
   /**
-   * How many parts of each object the preview of a local shows.
+   * Parts shown.
    * @minimum 0
    * @default 5
    */
   locals_preview_max_elements?: number;
   /**
-   * Do not count SBCL's own frames among those that get previews.
+   * Skip SBCL's frames.
    * @default true
    */
   locals_preview_skip_internal?: boolean;
@@ -168,7 +168,7 @@ export interface ReplEvalOutput {
   error_context?: LispErrorContext;
 }
 
-/** Evaluate Common Lisp forms in this session's SBCL image, and get the last value and the output. Definitions last until the worker ends, and are not written to any file. An error comes back with its restarts, frames and locals. A compound value gets an id for inspect-object. */
+/** Evaluate Common Lisp in this session's SBCL image. Gives the last value and output, or an error's restarts, frames and locals. */
 export type ReplEvalHandler = toolwright.ToolHandler<
   ReplEvalInput,
   ReplEvalOutput,

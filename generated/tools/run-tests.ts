@@ -5,21 +5,21 @@ import type { Config, LispPlace, LispWarning, Services, Workers } from "../types
 
 export interface RunTestsInput {
   /**
-   * The test system, or a system whose test-op leads to it.
+   * The test system, or one whose test-op leads to it.
    * @minLength 1
    */
   system: string;
   /**
-   * auto, rove, fiveam or prove. Anything else runs asdf:test-system, which gives no counts.
+   * auto, rove, fiveam or prove. Others run asdf:test-system.
    * @default "auto"
    */
   framework: string;
-  /** Run only this test, written package::name. For FiveAM and Rove. */
+  /** Only this package::name (FiveAM, Rove). */
   test?: string;
-  /** Run only these tests. Not together with test. */
+  /** Several, in place of test. */
   tests?: string[];
   /**
-   * When to interrupt the run. Zero or less means the default.
+   * When to interrupt.
    * @default 300
    */
   timeout_seconds: number;
@@ -28,21 +28,21 @@ export interface RunTestsInput {
 /** What a client sends, before defaults are filled in. */
 export interface RunTestsArguments {
   /**
-   * The test system, or a system whose test-op leads to it.
+   * The test system, or one whose test-op leads to it.
    * @minLength 1
    */
   system: string;
   /**
-   * auto, rove, fiveam or prove. Anything else runs asdf:test-system, which gives no counts.
+   * auto, rove, fiveam or prove. Others run asdf:test-system.
    * @default "auto"
    */
   framework?: string;
-  /** Run only this test, written package::name. For FiveAM and Rove. */
+  /** Only this package::name (FiveAM, Rove). */
   test?: string;
-  /** Run only these tests. Not together with test. */
+  /** Several, in place of test. */
   tests?: string[];
   /**
-   * When to interrupt the run. Zero or less means the default.
+   * When to interrupt.
    * @default 300
    */
   timeout_seconds?: number;
@@ -97,7 +97,7 @@ export interface RunTestsOutput {
   debug_output?: string;
 }
 
-/** Load an ASDF test system afresh and run its FiveAM, Rove or prove tests. Gives a verdict, counts, and each failed form with its place. Only the verdict "pass" means that tests ran and all was well. */
+/** Reload an ASDF system and run its FiveAM, Rove or prove tests. Only the verdict "pass" means that tests ran and passed. */
 export type RunTestsHandler = toolwright.ToolHandler<
   RunTestsInput,
   RunTestsOutput,

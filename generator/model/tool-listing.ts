@@ -11,10 +11,8 @@ import { asObjectRoot } from "./contracts.js";
 import type { Tool } from "./model.js";
 import { branchesOf, COMBINATORS, propertiesOf } from "./subschemas.js";
 
-const SESSION_ARGUMENT = {
-  type: "string",
-  description: "A session handle from an earlier result, if you were given one.",
-};
+/** Every tool of a stateful group repeats it, so it is short. */
+const SESSION_ARGUMENT = { type: "string", description: "Only if given one." };
 const SESSION_RESULT = { type: "string", description: 'Pass this as "session" in later calls.' };
 const OUTPUT_FILE_ARGUMENT = {
   type: "string",

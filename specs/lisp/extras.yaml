@@ -15,28 +15,26 @@ config:
 tools:
   clhs-lookup:
     group: lisp
-    description: >-
-      Read the Common Lisp HyperSpec's page for a standard symbol or a numbered section. It comes from a local copy, or
-      else from the web. For any other symbol, use code-describe.
+    description: Read the HyperSpec on a standard symbol or section, from a local copy or the web.
     hints: [read-only, open-world]
     input:
       query:
         type: string
         minLength: 1
-        description: A symbol such as loop, or a section number such as 22.3.
+        description: Such as loop or 22.3.
       include_content:
         type: boolean
         default: true
-        description: Give the page's text, and not only its address.
+        description: False gives only the URL.
       brief:
         type: boolean
         default: false
-        description: Give only the syntax and the arguments, which come before the description.
+        description: Only syntax and arguments.
       offset:
         type: integer
         minimum: 0
         default: 0
-        description: How many characters to skip. Text comes 8,000 characters at a time.
+        description: Characters to skip.
     output:
       symbol?: string
       section?: string
@@ -57,36 +55,35 @@ tools:
   project-scaffold:
     group: lisp
     description: >-
-      Create a Common Lisp project under the project root: a package-inferred ASDF system, a first test, and notes for
-      agents. It loads nothing.
+      Create a package-inferred ASDF project with a first test. Texts are one line, without quotes or backslashes.
     hints: [destructive]
     input:
       name:
         type: string
-        description: The system's name. A lower-case letter, then lower-case letters, digits or hyphens, 64 at most.
+        description: Lower-case letters, digits and hyphens.
       description?:
         type: string
-        description: What the project is for. One line, with no double quote or backslash.
+        description: Its purpose.
       author:
         type: string
         default: Unknown
-        description: Who writes it. One line, with no double quote or backslash.
+        description: Who writes it.
       license:
         type: string
         default: MIT
-        description: The name of its licence. One line, with no double quote or backslash.
+        description: Its licence.
       destination:
         type: string
         default: scaffolds
-        description: The folder in which to make the project's folder, relative to the project root.
+        description: Its parent folder.
       framework:
         type: string
         default: rove
-        description: The test framework, rove or fiveam.
+        description: rove or fiveam.
       overwrite:
         type: boolean
         default: false
-        description: Replace an earlier scaffold of this name. All that is in its folder is lost.
+        description: Erase an earlier scaffold of this name.
     output:
       created: boolean
       path: string

@@ -3,16 +3,11 @@ groups:
   lisp:
     description: Read and edit Common Lisp source, and work in a live SBCL image.
     instructions: >-
-      For Common Lisp, set the project root first, and prefer the Lisp tools to plain reads, writes and shell commands.
-      Each session has its own SBCL image, which keeps its state from call to call. It does not see an edit to a file
-      until load-system or run-tests loads it, and what you define in it reaches no file.
-      Look with clgrep-search and lisp-read-file, and once the system is loaded, with code-find and code-describe.
-      Try ideas with repl-eval, naming the package each time. Edit with lisp-patch-form or lisp-edit-form.
-      Then reload, mend the warnings, and call run-tests: only the verdict "pass" is a pass.
-      After removing or renaming definitions, test again after pool-kill-worker, which gives a clean image.
-      Follow the project's style, give exported definitions docstrings, handle only the conditions that you expect, and
-      prefer functions to macros. Ask clhs-lookup about the standard.
-      The prompts repl-driven-development and common-lisp-expert have more.
+      For Common Lisp, prefer these tools to plain reads, writes and the shell. The SBCL image keeps its state, sees an
+      edit only after load-system or run-tests, and writes no file. Look with clgrep-search and lisp-read-file, try with
+      repl-eval, edit with lisp-patch-form or lisp-edit-form, then mend warnings and call run-tests. After removing or
+      renaming definitions, test again after pool-kill-worker. Follow the project's style. The prompts
+      repl-driven-development and common-lisp-expert have more.
     requires: [files]
     stateful: true
     handlers: ../../handlers/lisp

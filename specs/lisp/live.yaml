@@ -2,10 +2,10 @@
 x-symbol: &symbol
   type: string
   minLength: 1
-  description: The symbol, such as my-package:name or (setf name). One colon reaches internal symbols too.
+  description: Such as pkg:name or (setf name).
 x-package: &package
   type: string
-  description: The package of a symbol that has no prefix. The default is CL-USER.
+  description: For a bare symbol, else CL-USER.
 
 schemas:
   LispInspection:
@@ -76,9 +76,8 @@ tools:
   repl-eval:
     group: lisp
     description: >-
-      Evaluate Common Lisp forms in this session's SBCL image, and get the last value and the output. Definitions last
-      until the worker ends, and are not written to any file. An error comes back with its restarts, frames and locals.
-      A compound value gets an id for inspect-object.
+      Evaluate Common Lisp in this session's SBCL image. Gives the last value and output, or an error's restarts, frames
+      and locals.
     hints: [destructive, open-world]
     timeout: { field: timeout_seconds }
     lint:
@@ -91,62 +90,62 @@ tools:
       package:
         type: string
         default: CL-USER
-        description: The package to read and evaluate in. An in-package lasts for this call only.
+        description: An in-package lasts one call.
       print_level?:
         type: integer
         minimum: 0
-        description: How deep to print the value.
+        description: Print depth.
       print_length?:
         type: integer
         minimum: 0
-        description: How many elements of each list to print.
+        description: Elements printed per list.
       timeout_seconds:
         type: number
         exclusiveMinimum: 0
         default: 300
-        description: When to interrupt the code. The image keeps its state.
+        description: Interrupts, keeping state.
       max_output_length:
         type: integer
         minimum: 0
         default: 50000
-        description: The most characters of the value, of stdout and of stderr. 0 drops all three.
+        description: Most characters of value, stdout and stderr.
       safe_read:
         type: boolean
         default: false
-        description: "Refuse #. in the code."
+        description: "Refuse #. in code."
       include_result_preview:
         type: boolean
         default: true
-        description: Also describe the parts of a compound value.
+        description: Show a compound value's parts.
       preview_max_depth:
         type: integer
         minimum: 0
         default: 1
-        description: How many levels that preview opens.
+        description: Levels shown.
       preview_max_elements:
         type: integer
         minimum: 0
         default: 8
-        description: How many parts of each object that preview shows.
+        description: Parts shown.
       locals_preview_frames:
         type: integer
         minimum: 0
         default: 0
-        description: After an error, preview the locals of this many frames. Locals need (optimize (debug 3)) to be complete.
+        description: Frames whose locals to preview on error. Best with (debug 3).
       locals_preview_max_depth:
         type: integer
         minimum: 0
         default: 1
-        description: How many levels the preview of a local opens.
+        description: Levels shown.
       locals_preview_max_elements:
         type: integer
         minimum: 0
         default: 5
-        description: How many parts of each object the preview of a local shows.
+        description: Parts shown.
       locals_preview_skip_internal:
         type: boolean
         default: true
-        description: Do not count SBCL's own frames among those that get previews.
+        description: Skip SBCL's frames.
     output:
       value?:
         type: string
@@ -162,29 +161,28 @@ tools:
 
   inspect-object:
     group: lisp
-    description: Show the elements, entries or slots of a Lisp object, by an id from an earlier result. The latest 1,000 ids work.
+    description: Show the parts of a Lisp object from an earlier result.
     hints: [read-only]
     input:
       id:
         type: string
-        description: The object's id, which starts with "o-".
+        description: Its "o-" id. The latest 1,000 work.
       max_depth:
         type: integer
         minimum: 0
         default: 1
-        description: How many levels to open. Deeper objects get ids.
+        description: Levels shown.
       max_elements:
         type: integer
         minimum: 0
         default: 50
-        description: How many parts of each object to show.
+        description: Parts shown.
     output: LispInspection
 
   load-system:
     group: lisp
     description: >-
-      Compile and load an ASDF system into this session's image, and get the compiler's warnings with their places.
-      Call it again after editing files. The .asd files under the project root are found without any set-up.
+      Compile and load an ASDF system, and get located warnings. Finds .asd files under the root. Repeat after edits.
     hints: [destructive, open-world]
     timeout: { field: timeout_seconds }
     lint:
@@ -194,20 +192,20 @@ tools:
       system:
         type: string
         minLength: 1
-        description: The system's name.
+        description: Its name.
       force:
         type: boolean
         default: true
-        description: Read its .asd file and load its files again, even if they have not changed.
+        description: Reload unchanged files too.
       clear_fasls:
         type: boolean
         default: false
-        description: Delete its compiled files first, so that all are compiled again.
+        description: Recompile everything.
       timeout_seconds:
         type: number
         exclusiveMinimum: 0
         default: 120
-        description: When to interrupt the load.
+        description: When to interrupt.
     output:
       system: string
       status: { enum: [loaded, timeout, error] }
@@ -235,8 +233,8 @@ tools:
   run-tests:
     group: lisp
     description: >-
-      Load an ASDF test system afresh and run its FiveAM, Rove or prove tests. Gives a verdict, counts, and each failed
-      form with its place. Only the verdict "pass" means that tests ran and all was well.
+      Reload an ASDF system and run its FiveAM, Rove or prove tests. Only the verdict "pass" means that tests ran and
+      passed.
     hints: [destructive, open-world]
     timeout: { field: timeout_seconds }
     lint:
@@ -246,21 +244,21 @@ tools:
       system:
         type: string
         minLength: 1
-        description: The test system, or a system whose test-op leads to it.
+        description: The test system, or one whose test-op leads to it.
       framework:
         type: string
         default: auto
-        description: auto, rove, fiveam or prove. Anything else runs asdf:test-system, which gives no counts.
+        description: auto, rove, fiveam or prove. Others run asdf:test-system.
       test?:
         type: string
-        description: Run only this test, written package::name. For FiveAM and Rove.
+        description: Only this package::name (FiveAM, Rove).
       tests?:
         type: string[]
-        description: Run only these tests. Not together with test.
+        description: Several, in place of test.
       timeout_seconds:
         type: number
         default: 300
-        description: When to interrupt the run. Zero or less means the default.
+        description: When to interrupt.
     output:
       verdict:
         enum: [pass, fail, load-failed, unresolved, timeout, no-tests-ran, all-skipped, result-unknown, pass-incomplete]
@@ -318,7 +316,7 @@ tools:
 
   code-find:
     group: lisp
-    description: Find the file and line where a symbol is defined, as the live image knows it. Load its system first.
+    description: Find the file and line that define a loaded symbol.
     hints: [read-only]
     input:
       symbol: *symbol
@@ -343,7 +341,7 @@ tools:
 
   code-describe:
     group: lisp
-    description: Show what a symbol names in the live image, with its arguments, documentation and place. Load its system first.
+    description: Show a loaded symbol's kind, arguments, documentation and place.
     hints: [read-only]
     input:
       symbol: *symbol
@@ -366,7 +364,7 @@ tools:
 
   pool-status:
     group: lisp
-    description: List the Lisp workers, the sessions that hold them, and the state of the init hook.
+    description: List the Lisp workers, their sessions and the init hook's state.
     hints: [read-only]
     output:
       pool_running:
@@ -402,14 +400,13 @@ tools:
   pool-kill-worker:
     group: lisp
     description: >-
-      End this session's Lisp worker, so that the next call gets a clean image. All that was loaded or defined is lost.
-      Use it when the image is beyond repair, or after repeated crashes have opened the circuit breaker.
+      Discard this session's Lisp image and all loaded in it, for a clean one. Also resets the circuit breaker.
     hints: [destructive, idempotent]
     input:
       reset:
         type: boolean
         default: false
-        description: Start the new worker now, and not at the next call.
+        description: Start the new one now.
     output:
       killed: boolean
       message: string

@@ -3,10 +3,10 @@ x-arguments:
   symbol: &symbol
     type: string
     minLength: 1
-    description: The symbol, such as my-package:name. One colon reaches internal symbols too.
+    description: Such as pkg:name.
   package: &package
     type: string
-    description: The package of a symbol that has no prefix. The default is CL-USER.
+    description: For a bare symbol, else CL-USER.
 x-lookup: &lookup
   symbol_status: { enum: [found, not_found, package_not_found] }
   resolved_symbol: string | null
@@ -123,9 +123,7 @@ schemas:
 tools:
   code-find-references:
     group: lisp
-    description: >-
-      Find who calls or uses a symbol, with lines, columns and addresses for lisp-edit-form, and which tests use it.
-      Comments, strings and namesakes in other packages do not count. Load its system and its tests first.
+    description: Find a symbol's real uses and tests, with edit addresses. Load its system and tests first.
     hints: [read-only]
     input:
       symbol: *symbol
@@ -133,12 +131,12 @@ tools:
       project_only:
         type: boolean
         default: true
-        description: Leave out files that are outside the root or that git ignores.
+        description: Skip files outside the root or git-ignored.
       limit:
         type: integer
         minimum: 1
         default: 50
-        description: The most forms to list.
+        description: Most forms.
     output:
       symbol: string
       <<: *lookup
@@ -177,8 +175,7 @@ tools:
   clos-describe:
     group: lisp
     description: >-
-      Show a class with its hierarchy, slots and methods, or a generic function with its methods, each with an address
-      and a guard for lisp-edit-form. It changes nothing in the image. Load the system first.
+      Show a loaded class's hierarchy, slots and methods, or a generic function's methods, with edit addresses.
     hints: [read-only]
     input:
       symbol: *symbol
@@ -187,7 +184,7 @@ tools:
         type: integer
         minimum: 1
         default: 50
-        description: The most methods to list for each generic function or class.
+        description: Most methods each.
     output:
       <<: *lookup
       generic_functions: LispGenericFunction[]
@@ -201,50 +198,49 @@ tools:
   lisp-macroexpand:
     group: lisp
     description: >-
-      Expand a macro call in the live image. Give path, form_type and form_name for a form in a file, or give code. The
-      reader and the macros run, but the expansion does not. Load the system that defines the macros first.
+      Expand a loaded macro's call: code, or the form at path, form_type and form_name. Runs macros, not the expansion.
     hints: [destructive, open-world]
     input:
       path?:
         type: string
-        description: The Lisp file, absolute or relative to the project root.
+        description: A Lisp file.
       form_type?:
         type: string
-        description: The form's first symbol, such as defun.
+        description: Such as defun.
       form_name?:
         type: string
-        description: The form's name, as lisp-edit-form takes it.
+        description: As for lisp-edit-form.
       sub_form?:
         type: string
-        description: A macro's name. Its first 10 calls inside the form are expanded, in place of the form.
+        description: Expand only this macro's first 10 calls in the form.
       code?:
         type: string
-        description: One form, in place of path.
+        description: One form.
       package?:
         type: string
-        description: The package to read and expand in. The default is that of the form's file, or CL-USER.
+        description: Else the file's, or CL-USER.
       level:
         enum: [once, full, all, ""]
         default: once
-        description: once takes one step, full repeats until the head is no macro, and all expands subforms too.
+        description: full repeats on the head; all does subforms too.
       readtable?:
         type: string
-        description: A named readtable of the image. The default is the one that the file names.
+        description: A named readtable, else the file's.
       print_level:
         type: integer
         minimum: 1
         default: 50
-        description: How deep to print.
+        description: Print depth.
       print_length:
         type: integer
         minimum: 1
         default: 1000
-        description: How many elements of each list to print.
+        description: Elements printed per list.
       max_output_length:
         type: integer
         minimum: 1
         default: 50000
-        description: The most characters of each expansion.
+        description: Most characters each.
     output:
       expansions:
         items:

@@ -3,14 +3,14 @@ x-arguments:
   file_path: &file_path
     type: string
     path: write
-    description: The Lisp file, absolute or relative to the project root.
+    description: The Lisp file.
   readtable: &readtable
     type: string
-    description: The readtable that the file is written for, if the file does not name it. Only delimiters are then checked.
+    description: Its readtable, if it names none.
   dry_run: &dry_run
     type: boolean
     default: false
-    description: Show the outcome and write nothing.
+    description: Preview only.
 
 schemas:
   LispEditGuard:
@@ -41,35 +41,33 @@ schemas:
 tools:
   lisp-read-file:
     group: lisp
-    description: >-
-      Read a Lisp file as an outline with one line for each form, and show in full only the forms that match a pattern.
-      Other files come in pages of lines.
+    description: Outline a Lisp file, one line per form, with matching forms in full. Other files come in pages.
     hints: [read-only]
     input:
       path:
         type: string
         path: read
-        description: The file, absolute or relative to the project root.
+        description: The file.
       collapsed:
         type: boolean
         default: true
-        description: Set to false for the plain text, in pages.
+        description: False gives plain text, in pages.
       name_pattern?:
         type: string
-        description: A regular expression. Forms whose name matches, in any case, are shown in full.
+        description: Regex on form names, any case.
       content_pattern?:
         type: string
-        description: A regular expression. Forms whose text matches are shown in full. In other files, the lines around each match.
+        description: Regex on form text, or other files' lines.
       offset:
         type: integer
         minimum: 0
         default: 0
-        description: How many lines to skip. An outline is never paged.
+        description: Lines to skip. Not for outlines.
       limit:
         type: integer
         minimum: 1
         default: 500
-        description: The most lines in a page.
+        description: Lines per page.
       readtable?: *readtable
     output:
       text: string
@@ -107,9 +105,7 @@ tools:
 
   clgrep-search:
     group: lisp
-    description: >-
-      Search the project's Lisp files for a regular expression, and get the form around each hit, with its address for
-      the edit tools. Nothing needs to be loaded. Follows .gitignore.
+    description: Search Lisp files, loaded or not, and get each hit's form and edit address. Follows .gitignore.
     hints: [read-only]
     # Longer than any search, which ends itself and returns what it has found.
     timeout: 310
@@ -119,37 +115,37 @@ tools:
     input:
       pattern:
         type: string
-        description: A regular expression, tried on each line.
+        description: Regex, tried per line.
       path?:
         type: string
         path: read
-        description: A file or folder to search. The default is the project root.
+        description: File or folder, else the root.
       recursive:
         type: boolean
         default: true
-        description: Search subfolders too.
+        description: Search subfolders.
       case_insensitive:
         type: boolean
         default: false
         description: Ignore case.
       form_types?:
         type: string[]
-        description: Keep only hits in forms of these types, such as defun or defmethod.
+        description: Only in these, such as defun.
       limit:
         type: integer
         minimum: 1
         default: 200
-        description: The most matching lines.
+        description: Most lines.
       include_form:
         type: boolean
         default: false
-        description: Include each form's text. A long form is cut down to its ends and the lines around the hits.
+        description: Add each form's text.
       timeout_seconds:
         type: number
         exclusiveMinimum: 0
         maximum: 300
         default: 15
-        description: When to stop and return the hits so far.
+        description: Then returns the hits so far.
     output:
       count:
         type: integer
@@ -192,26 +188,24 @@ tools:
 
   lisp-check-parens:
     group: lisp
-    description: >-
-      Check that the parentheses, strings and comments of a Lisp file or snippet are closed, and get likely fixes from
-      its indentation. Give either path or code.
+    description: Find unclosed parentheses, strings and comments in path or code, with likely fixes.
     hints: [read-only]
     input:
       # Not marked as a path, because a blank one beside code must not need a project root.
       path?:
         type: string
-        description: A file, absolute or relative to the project root.
+        description: A file.
       code?:
         type: string
-        description: Lisp text.
+        description: Or Lisp text.
       offset?:
         type: integer
         minimum: 0
-        description: With path, how many characters to skip.
+        description: Characters of path to skip.
       limit?:
         type: integer
         minimum: 0
-        description: With path, how many characters to check. 0 means all.
+        description: Characters to check. 0 is all.
     output:
       ok: boolean
       kind?:
@@ -246,37 +240,36 @@ tools:
   lisp-edit-form:
     group: lisp
     description: >-
-      Replace or delete one form of a Lisp file, or insert forms beside it. The rest of the file keeps its bytes.
-      Missing or surplus closing parentheses in the content are repaired from its indentation.
+      Replace or delete one form of a Lisp file, or insert beside it. Repairs closing parentheses from indentation.
     hints: [destructive]
     input:
       file_path: *file_path
       form_type:
         type: string
-        description: The form's first symbol, such as defun or defmethod.
+        description: Such as defun.
       form_name:
         type: string
         description: >-
-          Its name. For a method, add qualifiers and the lambda list, as in "draw :after ((s square))". A prefix such
-          as "#+ecl " picks a variant, and a suffix such as "[1]" picks among several, from 0.
+          Its name, or a method as "draw :after ((s square))". Prefix "#+ecl " or suffix "[1]" (from 0) picks among
+          several.
       operation:
         enum: [replace, insert_before, insert_after, delete]
-        description: What to do at that form.
+        description: What to do.
       content?:
         type: string
-        description: One whole form to replace it with, or any number to insert. Not for delete.
+        description: One whole form, or several to insert.
       dry_run: *dry_run
       normalize_blank_lines:
         type: boolean
         default: false
-        description: Leave exactly one blank line on each side of an edit at top level.
+        description: Leave one blank line on each side.
       readtable?: *readtable
       guard?:
         type: LispEditGuard
-        description: An edit_guard from another tool. The edit is refused if the file has changed since.
+        description: Another tool's edit_guard. Refuses if the file has changed.
       guard_token?:
         type: string
-        description: A guard as one string, as a dry run gives it. Not together with guard.
+        description: Or a dry run's guard.
     output:
       path: string
       operation: string
@@ -324,32 +317,30 @@ tools:
 
   lisp-patch-form:
     group: lisp
-    description: >-
-      Replace a piece of text inside one form of a Lisp file. Cheaper than lisp-edit-form for a small change. Give
-      form_type, form_name, old_text and new_text, or several such patches. If any outcome does not parse, nothing is written.
+    description: Replace text inside one Lisp form, for small edits. Writes nothing if the outcome does not parse.
     hints: [destructive]
     input:
       file_path: *file_path
-      form_type?: &form_type
+      form_type?:
         type: string
-        description: The form's first symbol, such as defun.
-      form_name?: &form_name
+        description: Such as defun.
+      form_name?:
         type: string
-        description: Its name, as for lisp-edit-form.
-      old_text?: &old_text
+        description: As for lisp-edit-form.
+      old_text?:
         type: string
-        description: Text that occurs exactly once in the form. Spaces count.
-      new_text?: &new_text
+        description: Occurs exactly once in the form.
+      new_text?:
         type: string
-        description: What takes its place. It may be empty.
+        description: May be empty.
       patches?:
-        description: Several patches, applied in order, all or none.
+        description: Or several, in order, all or none.
         items:
           fields:
-            form_type: *form_type
-            form_name: *form_name
-            old_text: *old_text
-            new_text: *new_text
+            form_type: string
+            form_name: string
+            old_text: string
+            new_text: string
       dry_run: *dry_run
       readtable?: *readtable
     output:
