@@ -4,7 +4,15 @@ import { shapesOf } from "../model/contracts.js";
 import type { AnyEntry, Model, Tool } from "../model/model.js";
 import { listedTools } from "../model/served.js";
 import { SAFETY_HINTS } from "../model/tools.js";
-import { ARGUMENT_NAME, CALL_SECONDS, DESCRIPTION_LENGTH, NAME_LENGTH, overruns, SHORTENED_NAME } from "./limits.js";
+import {
+  ARGUMENT_NAME,
+  CALL_SECONDS,
+  DESCRIPTION_LENGTH,
+  NAME_LENGTH,
+  overruns,
+  RENAMINGS,
+  RESERVED_ARGUMENTS,
+} from "./limits.js";
 import { eachTool, type Finding, ofListedTools, quoted, type Rule } from "./rule.js";
 import { placeOfArgument } from "./schema-parts.js";
 
@@ -27,15 +35,15 @@ function nameLength({ name, at }: Tool, { server }: Model): Finding | undefined 
 }
 
 function nameCollisions(model: Model): Finding[] {
-  const { most, head, tail } = SHORTENED_NAME;
-  const owners = new Map<string, string>();
+  const renamings = RENAMINGS.map((renaming) => ({ ...renaming, owners: new Map<string, string>() }));
   return eachTool(listedTools(model), ({ name, at }) => {
-    const shortened = name.length > most ? `${name.slice(0, head)}___${name.slice(-tail)}` : name;
-    const other = owners.get(shortened);
-    owners.set(shortened, other ?? name);
-    if (other === undefined) return undefined;
-    const message = `Gemini CLI cuts the middle out of a name longer than ${most}, and then cannot tell this tool from "${other}". Shorten it, ${RENAME}`;
-    return { at: at.key, message };
+    const messages = renamings.flatMap(({ spell, problem, fix, owners }) => {
+      const spelled = spell(model.server.name, name);
+      const other = owners.get(spelled);
+      owners.set(spelled, other ?? name);
+      return other === undefined ? [] : `A host cannot tell this name from "${other}". ${problem} ${fix}, ${RENAME}`;
+    });
+    return messages.length > 0 ? { at: at.key, message: messages[0]! } : undefined;
   });
 }
 
@@ -76,8 +84,8 @@ export const TOOL_RULES = {
   "missing-description": missingDescriptions,
   "name-characters": ofListedTools(({ name, at }) => {
     const problems = [
-      name.includes(".") && "Claude Desktop, OpenAI and Cursor refuse a name with a dot.",
-      !/^[A-Za-z_]/.test(name) && 'Gemini refuses a name that starts with neither a letter nor "_".',
+      name.includes(".") && "Claude Desktop, OpenAI's API and Cursor refuse a name with a dot.",
+      !/^[A-Za-z_]/.test(name) && `Gemini's API refuses a name that starts with neither a letter nor "_".`,
     ].filter(Boolean);
     const better = name.replaceAll(".", "_").replace(/^(?=[^A-Za-z_])/, "tool_");
     return problems.length > 0
@@ -91,8 +99,14 @@ export const TOOL_RULES = {
     const names = argumentsOf(tool).map(([name]) => name);
     const refused = names.filter((name) => name.length > most || !pattern.test(name));
     if (refused.length === 0) return undefined;
-    const message = `The Anthropic API fails every request over ${quoted(refused)}, and Claude Code may drop the tool. Name an argument with at most ${most} letters, digits, "_", "." and "-".`;
+    const message = `The Anthropic API fails every request over ${quoted(refused)}, and Claude Code drops the tool. Name an argument with at most ${most} letters, digits, "_", "." and "-".`;
     return { at: placeOfArgument(tool, refused[0]!), message };
+  }),
+  "reserved-argument": ofListedTools((tool) => {
+    const [name] = argumentsOf(tool).find(([each]) => RESERVED_ARGUMENTS.has(each)) ?? [];
+    if (name === undefined) return undefined;
+    const message = `${RESERVED_ARGUMENTS.get(name)} puts an argument of its own in place of "${name}". Rename it, ${RENAME}`;
+    return { at: placeOfArgument(tool, name), message };
   }),
   "description-length": ofListedTools(({ listing, at }) => {
     const { length } = listing.description as string;
@@ -103,7 +117,7 @@ export const TOOL_RULES = {
   "long-timeout": ofListedTools(({ timeout, hints, at }) => {
     const seconds = typeof timeout === "object" ? timeout.otherwise : timeout;
     if (seconds === undefined || seconds < CALL_SECONDS || hints.includes("long-running")) return undefined;
-    const message = `A call may take ${seconds} s, but Claude Desktop gives up at about ${CALL_SECONDS}, so the model never gets the server's own answer. Allow less, or if the work needs it, add the hint long-running.`;
+    const message = `A call may take ${seconds} s, but Claude Desktop and opencode give up at about ${CALL_SECONDS}, so the model never gets the server's own answer. Allow less, or if the work needs it, add the hint long-running.`;
     return { at: at.at("timeout").key, message };
   }),
 } satisfies Record<string, Rule>;
