@@ -7,7 +7,16 @@ import { CLIENTS } from "../system/clients.js";
 import { ancestorsOf, holds, routeOf } from "./links.js";
 
 /** Each names programs that a host starts when it opens the folder. */
-const HOST_CONFIGS = [".claude", ...[...CLIENTS.values()].flatMap(({ project }) => project?.split("/")[0] ?? [])];
+const HOST_CONFIGS = [
+  ".claude",
+  ...new Set(
+    [...CLIENTS.values()].flatMap(({ project = [], otherProjectFiles = [] }) =>
+      [project, otherProjectFiles].flat().map((file) => file.split("/")[0]!),
+    ),
+  ),
+];
+/** opencode does not start with a folder in place of its file, and fills its own folder, so none may be made up. */
+const WITHOUT_PLACEHOLDER = /^\.?opencode/;
 const SERVER_PARTS = ["dist", "generated", "handlers", "specs", "node_modules", "package.json"];
 /** How far below the root other projects are looked for, at each start. */
 const SEARCH_DEPTH = 2;
@@ -32,7 +41,9 @@ export function guardsIn(
   const above = ancestorsOf(root).filter((folder) => holds(bound, folder));
   const git = path.join(root, ".git");
   return [
-    ...HOST_CONFIGS.flatMap((name) => evenIfMissing(path.join(root, name))),
+    ...HOST_CONFIGS.map((name) => path.join(root, name))
+      .filter((file) => !WITHOUT_PLACEHOLDER.test(path.basename(file)) || fs.lstatSync(file, { throwIfNoEntry: false }))
+      .flatMap((file) => evenIfMissing(file)),
     ...repositoryGuards(git),
     // The user's own git replaces its config file, and a mount does not outlast that.
     ...(isLasting ? ifPresent(git) : []),

@@ -6,10 +6,10 @@ import { decodeText } from "../system/text.js";
 /** `--dotenv`. The real environment wins, and after it the last file. */
 export function loadDotenv(files: readonly string[]): void {
   for (const file of files.toReversed())
-    for (const [name, value] of Object.entries(read(file))) process.env[name] ??= value;
+    for (const [name, value] of Object.entries(readDotenv(file))) process.env[name] ??= value;
 }
 
-function read(file: string): Record<string, string> {
+export function readDotenv(file: string): Record<string, string> {
   try {
     return parse(decodeText(fs.readFileSync(file)));
   } catch (error) {

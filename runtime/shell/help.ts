@@ -13,7 +13,7 @@ const MCP_COMMANDS: readonly Row[] = [
   ["read URI", "Read a resource"],
   ["prompt NAME [--field VALUE]", "Get a prompt"],
   [
-    "install CLIENT [--scope project|user] [--dry-run] [-- flags]",
+    "install CLIENT [--scope project|user] [--dry-run] [--plain] [-- flags]",
     `Add this server to one of: ${CLIENT_NAMES.join(", ")}`,
   ],
   ["uninstall CLIENT [--scope project|user] [--dry-run]", "Take it out again"],

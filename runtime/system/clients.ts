@@ -1,15 +1,27 @@
 // Where each host keeps its list of servers.
+import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 
 export interface Client {
   /** From the project's folder. */
   project?: string;
+  /** Others that it reads there. */
+  otherProjectFiles?: readonly string[];
   user: () => string;
   /** The member that holds the servers. */
   key: string;
   /** What an entry needs beside `command` and `args`. */
   fixed?: Record<string, string>;
+  /** `command` is a list that holds the arguments too. */
+  hasCommandList?: true;
+  /** An entry's member for variables, if that is not `env`. */
+  envKey?: string;
+}
+
+/** The members of an entry that starts this command. */
+export function launchMembers({ fixed, hasCommandList }: Client, command: readonly string[]): Record<string, unknown> {
+  return { ...fixed, ...(hasCommandList ? { command } : { command: command[0], args: command.slice(1) }) };
 }
 
 const home = (...parts: string[]): string => path.join(os.homedir(), ...parts);
@@ -26,6 +38,30 @@ function appData(...parts: string[]): string {
   return path.join(folder, ...parts);
 }
 
+/** A packaged app, as from the Windows Store, has an AppData of its own, whose files hide those of the usual one. */
+function claudeDesktopFile(): string {
+  const file = "Claude/claude_desktop_config.json";
+  const packages = path.join(process.env.LOCALAPPDATA || home("AppData/Local"), "Packages");
+  const names = process.platform === "win32" && fs.existsSync(packages) ? fs.readdirSync(packages) : [];
+  const packaged = names
+    .filter((name) => name.startsWith("Claude_"))
+    .map((name) => path.join(packages, name, "LocalCache/Roaming", file));
+  return firstPresent([...packaged, appData(file)]);
+}
+
+function zedFolder(): string {
+  if (process.platform === "win32") return path.join(roaming(), "Zed");
+  // On macOS it does not heed XDG_CONFIG_HOME.
+  return path.join(
+    process.platform === "darwin" ? home(".config") : process.env.FLATPAK_XDG_CONFIG_HOME || xdg(),
+    "zed",
+  );
+}
+
+function firstPresent(files: readonly string[]): string {
+  return files.find((file) => fs.existsSync(file)) ?? files[0]!;
+}
+
 export const CLIENTS = new Map<string, Client>([
   [
     "claude-code",
@@ -35,7 +71,7 @@ export const CLIENTS = new Map<string, Client>([
       key: "mcpServers",
     },
   ],
-  ["claude-desktop", { user: () => appData("Claude/claude_desktop_config.json"), key: "mcpServers" }],
+  ["claude-desktop", { user: claudeDesktopFile, key: "mcpServers" }],
   ["cursor", { project: ".cursor/mcp.json", user: () => home(".cursor/mcp.json"), key: "mcpServers" }],
   [
     "vscode",
@@ -58,15 +94,30 @@ export const CLIENTS = new Map<string, Client>([
     "zed",
     {
       project: ".zed/settings.json",
-      user: () =>
-        path.join(
-          process.platform === "win32" ? path.join(roaming(), "Zed") : path.join(xdg(), "zed"),
-          "settings.json",
-        ),
+      user: () => path.join(zedFolder(), "settings.json"),
       key: "context_servers",
     },
   ],
-  ["gemini", { project: ".gemini/settings.json", user: () => home(".gemini/settings.json"), key: "mcpServers" }],
+  [
+    "gemini",
+    {
+      project: ".gemini/settings.json",
+      user: () => path.join(process.env.GEMINI_CLI_HOME || home(), ".gemini/settings.json"),
+      key: "mcpServers",
+    },
+  ],
+  [
+    "opencode",
+    {
+      project: "opencode.json",
+      otherProjectFiles: ["opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
+      user: () => firstPresent(["opencode.json", "opencode.jsonc"].map((name) => path.join(xdg(), "opencode", name))),
+      key: "mcp",
+      fixed: { type: "local" },
+      hasCommandList: true,
+      envKey: "environment",
+    },
+  ],
 ]);
 
 export const CLIENT_NAMES = [...CLIENTS.keys()];

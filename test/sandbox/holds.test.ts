@@ -78,14 +78,20 @@ describe.runIf(hasSandbox)("under --sandbox", () => {
   });
 
   test("write access leaves out what would later run outside, and leaves nothing behind", async () => {
-    const files = { ".vscode/mcp.json": "{}", "lib/.git/config": "", "tools/hooks/pre-push": "", "tools/lint": "" };
+    const files = {
+      ".vscode/mcp.json": "{}",
+      "opencode.json": "{}",
+      "lib/.git/config": "",
+      "tools/hooks/pre-push": "",
+      "tools/lint": "",
+    };
     const { root, git } = repository(files);
     git("config", "core.hooksPath", "tools/hooks");
     fs.symlinkSync("../../tools/lint", `${root}/.git/hooks/pre-commit`);
     const before = fs.readdirSync(root, { recursive: true });
     const wire = await open({ root });
     const written = `.git/config .git/hooks/post-commit .git/commondir .mcp.json .vscode/mcp.json .claude/settings.json
-      .codex/config.toml lib/.git/config tools/hooks/pre-push tools/lint`.split(/\s+/);
+      .codex/config.toml opencode.json lib/.git/config tools/hooks/pre-push tools/lint`.split(/\s+/);
     const attempts = Object.fromEntries([
       ...written.map((file) => [file, ["write", file]]),
       ...[".git", ".git/hooks", ".vscode", "lib", "tools"].map((file) => [`move ${file}`, ["move", file]]),

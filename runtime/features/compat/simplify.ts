@@ -1,5 +1,7 @@
 // `--compat`: schemas in a form that a host accepts. What it cannot say goes into the description.
 import { isObject, type JsonObject, jsonEqual, setOwn } from "../../contract/json.js";
+import { CODEX_SCHEMA_BYTES, jsonBytes } from "./codex.js";
+import { described } from "./described.js";
 import type { Compat } from "./profiles.js";
 import { type Shape, Slot } from "../../contract/schema/shape.js";
 import { jsonType } from "../../contract/schema/types.js";
@@ -17,6 +19,7 @@ const BASIC_LIMITS = [
 const FINER_LIMITS = ["exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems"];
 /** Portable schemas have only the formats that both take. */
 const FORMATS: Partial<Record<Compat, RegExp>> = {
+  codex: /./,
   gemini: /^date-time$/,
   openai: /^(date-time|date|time|duration|email|hostname|ipv4|ipv6|uuid)$/,
 };
@@ -29,37 +32,63 @@ const KEYWORD_TYPES: [RegExp, string[]][] = [
 /** How often a recursive type is spelled out inside itself, and how many parts a schema may grow to. */
 const MAX_RECURRENCES = 2;
 const MAX_PARTS = 1500;
+/** References multiply as they are spelled out. A schema may grow to the larger of these. */
+const MAX_GROWTH = 3;
+const ROOMY_BYTES = 8000;
+/** Lookaround and Unicode properties, which the engines behind model APIs lack. */
+const UNPORTABLE_PATTERN = /\(\?<?[=!]|\\[pP]\{/;
 
 export function simplifyInput(schema: JsonObject, profile: Compat, repairsNull: boolean): JsonObject {
-  return new Simplifier(profile, repairsNull).root(Slot.of(schema));
+  const toDepth = (depth: number): { simple: JsonObject; isCut: boolean } => {
+    const simplifier = new Simplifier(profile, repairsNull, depth);
+    return { simple: simplifier.root(Slot.of(schema)), isCut: simplifier.isCut };
+  };
+  if (!JSON.stringify(schema).includes('"$ref":')) return toDepth(Infinity).simple;
+  // A level at a time, so that the first argument does not use up the room of the others.
+  const bytes = jsonBytes(schema);
+  const room = profile === "codex" ? Math.max(CODEX_SCHEMA_BYTES, bytes) : Math.max(ROOMY_BYTES, bytes * MAX_GROWTH);
+  let best = toDepth(0);
+  for (let depth = 1; best.isCut; depth++) {
+    const deeper = toDepth(depth);
+    if (jsonBytes(deeper.simple) > room) break;
+    best = deeper;
+  }
+  return best.simple;
 }
 
-/** Clients check results against it, so it may only lose what cannot make one fail. No model is sent it. */
-export function simplifyOutput({ $schema: _dialect, ...schema }: JsonObject): JsonObject {
-  const modernise = (_key: string, node: unknown): unknown => {
+/**
+ * Clients check results against it, so it may only lose what cannot make one fail. One with a tuple is left out: clients
+ * read its keywords by different drafts, and then refuse valid results.
+ */
+export function simplifyOutput({ $schema: _dialect, ...schema }: JsonObject): JsonObject | undefined {
+  let hasTuple = false;
+  const simple = JSON.parse(JSON.stringify(schema), (_key, node: unknown) => {
     if (!isObject(node)) return node;
-    const { items, additionalItems, properties } = node;
+    const { items, prefixItems, properties } = node;
+    hasTuple ||= Array.isArray(items) || Array.isArray(prefixItems);
     for (const [name, member] of Object.entries(isObject(properties) ? properties : {}))
-      if (member === true) setOwn(properties as JsonObject, name, {});
-    return Array.isArray(items)
-      ? { ...node, prefixItems: items, items: additionalItems, additionalItems: undefined }
-      : node;
-  };
-  return JSON.parse(JSON.stringify(schema), modernise) as JsonObject;
+      if (typeof member === "boolean") setOwn(properties as JsonObject, name, member ? {} : { not: {} });
+    return node;
+  }) as JsonObject;
+  return hasTuple ? undefined : simple;
 }
 
 class Simplifier {
+  /** An object lay deeper than `maxDepth`. */
+  isCut = false;
   #parts = 0;
+  #depth = 0;
   readonly #open: unknown[] = [];
 
   constructor(
     private readonly profile: Compat,
     private readonly repairsNull: boolean,
+    private readonly maxDepth: number,
   ) {}
 
   /** Hosts want one flat object, so alternatives are merged. */
   root({ shapes }: Slot): JsonObject {
-    const names = new Set(shapes.flatMap((shape) => [...shape.fields.keys()]));
+    const names = new Set(shapes.flatMap((shape) => [...shape.fields.keys(), ...shape.required]));
     const required = [...names].filter((name) => shapes.every((shape) => shape.required.has(name)));
     const slotsOf = (name: string): Slot[] => shapes.flatMap((shape) => shape.fields.get(name) ?? []);
     const properties = Object.fromEntries(
@@ -95,14 +124,15 @@ class Simplifier {
       .map((shape) => shape.keyword("default"))
       .find((value) => value !== undefined && value !== null);
     const only = branches.length > 1 ? { anyOf: branches } : (branches[0] ?? {});
-    const isNullSaid =
-      isNullable && others.length > 0 && this.profile !== "openai" && (isRequired || this.profile === "portable");
+    const listsNull = this.profile === "openai" || this.profile === "codex";
+    const isNullSaid = isNullable && others.length > 0 && !listsNull && (isRequired || this.profile !== "gemini");
     const schema = described({ ...only, default: fallback }, [
       description,
       branches.length === 1 && branches[0]!.description,
       isNullSaid && "May be null.",
     ]);
-    return isNullable && this.profile === "openai" ? orNull(schema) : schema;
+    if (!isNullable) return schema;
+    return listsNull ? orNull(schema) : this.profile === "gemini" ? nullable(schema) : schema;
   }
 
   #branch(shape: Shape, type: string | undefined): JsonObject {
@@ -127,7 +157,7 @@ class Simplifier {
     for (const keyword of BASIC_LIMITS) state(keyword, shape.keyword(keyword), true);
     for (const keyword of FINER_LIMITS) state(keyword, shape.keyword(keyword), !isGemini);
     state("format", format, (FORMATS[this.profile] ?? FORMATS.gemini!).test(String(format)));
-    state("pattern", pattern, !/\(\?<?[=!]/.test(String(pattern)));
+    state("pattern", pattern, this.profile === "codex" || !UNPORTABLE_PATTERN.test(String(pattern)));
     if (!isGemini) state("x-mcp-header", shape.keyword("x-mcp-header"), true);
     if (type === "array" || type === "object") Object.assign(schema, this.#inside(shape, type, notes));
     return described(schema, notes);
@@ -135,7 +165,11 @@ class Simplifier {
 
   #inside(shape: Shape, type: string, notes: string[]): JsonObject {
     const identity = shape.nodes.at(-1)?.properties ?? shape.nodes.find((node) => node.properties ?? node.items);
+    const levels = Number(type === "object");
+    const isTooDeep = this.#depth + levels > this.maxDepth;
+    this.isCut ||= isTooDeep;
     if (
+      isTooDeep ||
       ++this.#parts > MAX_PARTS ||
       this.#open.filter((each) => each === identity).length >= MAX_RECURRENCES + Number(!identity) * 8
     ) {
@@ -143,8 +177,9 @@ class Simplifier {
       return type === "array" ? { items: {} } : {};
     }
     this.#open.push(identity);
+    this.#depth += levels;
     try {
-      if (type === "array") return { items: this.#items(shape) };
+      if (type === "array") return { items: this.#items(shape, notes) };
       const allowed = [...shape.fields].filter(([, slot]) => slot.shapes.length > 0);
       const required = allowed.map(([name]) => name).filter((name) => shape.required.has(name));
       const properties = Object.fromEntries(
@@ -153,10 +188,11 @@ class Simplifier {
       return { properties: allowed.length > 0 ? properties : undefined, ...this.#closing([shape], required) };
     } finally {
       this.#open.pop();
+      this.#depth -= levels;
     }
   }
 
-  #items(shape: Shape): JsonObject {
+  #items(shape: Shape, notes: string[]): JsonObject {
     const tuple = shape.keyword("prefixItems") ?? shape.keyword("items");
     const count = Array.isArray(tuple) ? tuple.length : 0;
     const rest = shape.element(count);
@@ -164,6 +200,9 @@ class Simplifier {
       ...Array.from({ length: count }, (_, index) => shape.element(index)),
       ...(count > 0 && rest === Slot.ANY ? [] : [rest]),
     ];
+    const typeIn = ({ shapes }: Slot): string =>
+      [...new Set(shapes.flatMap(typesOf))].map((type) => type ?? "any").join(" or ");
+    if (count > 0) notes.push(`In order: ${slots.slice(0, count).map(typeIn).join(", ")}.`);
     return this.#union(slots.flatMap((slot) => slot.shapes));
   }
 
@@ -211,15 +250,16 @@ function orNull(schema: JsonObject): JsonObject {
     : { ...schema, type: [type, "null"], enum: values && [...values, null] };
 }
 
+/** Gemini CLI checks a call against what was published, so it would refuse a null that only the description allows. */
+function nullable(schema: JsonObject): JsonObject {
+  const { enum: values, ...rest } = schema;
+  if (Array.isArray(schema.anyOf)) return { ...schema, anyOf: (schema.anyOf as JsonObject[]).map(nullable) };
+  if (schema.type === undefined || schema.type === "null") return schema;
+  // Its enums hold only strings.
+  return described({ ...rest, nullable: true }, [schema.description, values && `One of: ${JSON.stringify(values)}.`]);
+}
+
 function withOnlyValue(name: string, { shapes }: Slot): string {
   const values = shapes.flatMap((shape) => shape.values ?? [undefined, undefined]);
   return values.length === 1 ? `${name} = ${JSON.stringify(values[0])}` : name;
-}
-
-function described(schema: JsonObject, sentences: readonly unknown[]): JsonObject {
-  const description =
-    sentences
-      .filter((each) => typeof each === "string")
-      .reduce((whole, each) => whole + (whole && (/[.!?:]\s*$/.test(whole) ? " " : ". ")) + each, "") || undefined;
-  return Object.fromEntries(Object.entries({ ...schema, description }).filter(([, value]) => value !== undefined));
 }

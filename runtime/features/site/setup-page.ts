@@ -1,5 +1,5 @@
 // How to add the server to a client, and how to configure it.
-import { CLIENTS } from "../../system/clients.js";
+import { CLIENTS, launchMembers } from "../../system/clients.js";
 import { entryName } from "../../system/entry-name.js";
 
 import { quoted } from "../../contract/quoting.js";
@@ -53,11 +53,11 @@ function entryBlock(client: string, name: string, entry: object, lead: string): 
 }
 
 function onStdio(name: string): Html {
-  const clients = Array.from(CLIENTS, ([client, { fixed }]): [string, Part] => [
+  const clients = Array.from(CLIENTS, ([client, format]): [string, Part] => [
     client,
     [
       codeBlock(`${PROGRAM} mcp install ${client}`, "In the server's folder"),
-      entryBlock(client, name, { ...fixed, command: "node", args: ["/path/to/dist/server.js"] }, "Or by hand, in"),
+      entryBlock(client, name, launchMembers(format, ["node", "/path/to/dist/server.js"]), "Or by hand, in"),
     ],
   ]);
   return html`<p class="lead">The server is <code>dist/server.js</code>, which <code>toolwright generate</code> builds. It needs Node 20.11 or later. A client starts it and talks to it on stdio.</p>

@@ -15,12 +15,14 @@ import { serverOptions, startOptions } from "../options.js";
 import { CLIENT_NAMES, CLIENTS, type Client } from "../../system/clients.js";
 import { entryName } from "../../system/entry-name.js";
 import type { Editor } from "./editor.js";
+import { type Entry, entryFor } from "./entry.js";
 import { jsonEditor } from "./json-editor.js";
 import { tomlEditor } from "./toml-editor.js";
 
 const OWN_FLAGS: Flag[] = [
   { name: "scope", value: "project|user", help: "" },
   { name: "dry-run", help: "" },
+  { name: "plain", help: "" },
 ];
 
 /** Resolves with what to tell the person. */
@@ -37,48 +39,35 @@ export async function install(
     throw new UsageError(
       `Name one client: ${CLIENT_NAMES.join(", ")}.${client ? "" : didYouMean(words[0] ?? "", CLIENT_NAMES)}`,
     );
-  const file = fileOf(client, words[0]!, flags.get("scope")?.at(-1));
+  const scope = flags.get("scope")?.at(-1) ?? (client.project ? "project" : "user");
+  const file = fileOf(client, words[0]!, scope);
   const name = entryName(definition);
-  const members = isAdding
-    ? {
-        ...client.fixed,
-        command: process.execPath,
-        args: [fs.realpathSync(process.argv[1]!), ...checkedFlags(definition, rest.slice(1), serverFlags)],
-      }
-    : undefined;
+  const entry =
+    isAdding &&
+    entryFor(definition, {
+      clientName: words[0]!,
+      client,
+      isOfProject: scope === "project",
+      isPlain: flags.has("plain"),
+      words: checkedFlags(definition, rest.slice(1), serverFlags),
+      known: serverFlags,
+    });
 
   const editor = await (file.endsWith(".toml") ? tomlEditor() : jsonEditor());
-  const { before, after } = edit(file, editor, client.key, name, members);
+  const { before, after } = edit(file, editor, client.key, name, entry || undefined);
   if (before === after)
     return `${file} ${isAdding ? "has" : "does not have"} "${name}"${isAdding ? " already" : ""}.\n`;
   if (flags.has("dry-run")) {
     // The rest of the file may hold other servers' secrets.
-    return members
-      ? `Would set in ${file}:\n${editor.set("", client.key, name, members)}`
+    return entry
+      ? `Would set in ${file}:\n${editor.set("", client.key, name, entry.members({}))}`
       : `Would remove "${name}" from ${file}.\n`;
   }
   await save(file, after).catch((error: unknown) => {
     throw explainFileError(error, file);
   });
-  if (!isAdding) return `Removed "${name}" from ${file}.\n`;
-  const needs = unmetNeeds(definition, parseCommandLine(rest.slice(1), serverFlags));
-  return `Added "${name}" to ${file}. Restart the client.\n${needs}`;
-}
-
-/** A host does not pass on this shell's variables, so they count as unset. */
-function unmetNeeds(definition: ServerDefinition, line: CommandLine): string {
-  const options = serverOptions(line, definition);
-  const { groups } = new Catalog(definition, options, {});
-  const unset = definition.settings.filter(
-    ({ name, required, group }) =>
-      required && options.config?.[name] === undefined && (group === undefined || groups.has(group)),
-  );
-  const variables = unset.flatMap(({ env }) => env ?? []);
-  const flags = unset.flatMap(({ name, env }) => (env ? [] : `--set ${name}=VALUE`));
-  return [
-    variables.length > 0 ? `Give it these variables there: ${variables.join(", ")}.\n` : "",
-    flags.length > 0 ? `It cannot start yet. Install it again, and add after --: ${flags.join(" ")}\n` : "",
-  ].join("");
+  if (!entry) return `Removed "${name}" from ${file}.\n`;
+  return [`Added "${name}" to ${file}. Restart the client.`, ...entry.advice, ""].join("\n");
 }
 
 async function save(file: string, text: string): Promise<void> {
@@ -86,11 +75,12 @@ async function save(file: string, text: string): Promise<void> {
   else await writeAtomically(await realPath(file), text === "" && !file.endsWith(".toml") ? "{}\n" : text);
 }
 
-function fileOf(client: Client, name: string, scope = client.project ? "project" : "user"): string {
+function fileOf(client: Client, name: string, scope: string): string {
   if (scope === "user") return client.user();
   if (scope !== "project") throw new UsageError(`--scope is project or user, not "${scope}".`);
   if (!client.project) throw new UsageError(`${name} has no project scope. Use --scope user.`);
-  return path.resolve(client.project);
+  const files = [client.project, ...(client.otherProjectFiles ?? [])].map((file) => path.resolve(file));
+  return files.find((file) => fs.existsSync(file)) ?? files[0]!;
 }
 
 /** A host shows a server's usage error poorly, so it is found now. Hosts also start servers in a folder of their own choice. */
@@ -113,7 +103,7 @@ function edit(
   editor: Editor,
   key: string,
   name: string,
-  members: JsonObject | undefined,
+  added: Entry | undefined,
 ): { before: string; after: string } {
   try {
     const before = fs.existsSync(file)
@@ -123,6 +113,7 @@ function edit(
     const old = editor.parse(text);
     if (!isObject(old[key] ?? {})) throw new Error(`"${key}" is not an object`);
     const entry = getOwn(old[key], name);
+    const members = added?.members(isObject(entry) ? entry : {});
     if (members && getOwn(entry, "url") !== undefined) throw new Error(`it has a remote server named "${name}"`);
     const wanted = members && { ...(entry as JsonObject | undefined), ...members };
     const meaning = (all: JsonObject, own: unknown): unknown =>

@@ -36,6 +36,14 @@ export async function jsonEditor(): Promise<Editor> {
     return jsonc.applyEdits(text, edits);
   };
 
+  /** An object that is there already gets its new keys one by one, and so keeps its comments. */
+  const changes = (text: string, path: string[], value: unknown): { path: string[]; value: unknown }[] =>
+    isObject(value) && nodeAt(text, path)?.type === "object"
+      ? Object.entries(value).flatMap(([key, member]) =>
+          nodeAt(text, [...path, key]) ? [] : { path: [...path, key], value: member },
+        )
+      : [{ path, value }];
+
   return {
     parse(text) {
       const errors: ParseError[] = [];
@@ -59,7 +67,7 @@ export async function jsonEditor(): Promise<Editor> {
       // Put first, a member cannot come between another and the comment at the end of that one's line.
       const how = { formattingOptions, getInsertionIndex: () => 0 };
       const edits = nodeAt(start, [key, name])
-        ? Object.entries(members).map(([member, value]) => ({ path: [key, name, member], value }))
+        ? Object.entries(members).flatMap(([member, value]) => changes(start, [key, name, member], value))
         : [{ path: [key, name], value: members }];
       return edits.reduce(
         (edited, { path, value }) => jsonc.applyEdits(edited, jsonc.modify(edited, path, value, how)),

@@ -1,4 +1,4 @@
-import { getOwn, type JsonObject } from "../../contract/json.js";
+import { getOwn, isObject, type JsonObject } from "../../contract/json.js";
 import type { Editor } from "./editor.js";
 
 /** Works on whole statements, and lets the parser say where each ends, so that comments and layout stay. */
@@ -25,6 +25,18 @@ export async function tomlEditor(): Promise<Editor> {
     return statements;
   };
 
+  /** `key = value` for each. The library would give an object a header, which would end the entry's own table. */
+  const pairsOf = (values: JsonObject): string[] =>
+    Object.entries(values).map(
+      ([key, value]) => `${/^[\w-]+$/.test(key) ? key : JSON.stringify(key)} = ${inline(value)}`,
+    );
+  const inline = (value: unknown): string => {
+    if (Array.isArray(value)) return `[ ${value.map(inline).join(", ")} ]`;
+    return isObject(value)
+      ? `{ ${pairsOf(value).join(", ")} }`
+      : toml.stringify({ value }).slice("value = ".length).trim();
+  };
+
   return {
     parse(text) {
       try {
@@ -36,17 +48,37 @@ export async function tomlEditor(): Promise<Editor> {
     },
     set(text, key, name, members) {
       const eol = text.includes("\r\n") ? "\r\n" : "\n";
-      const lines = toml.stringify(members).trim().replaceAll("\n", eol) + eol;
       const statements = statementsOf(text);
-      const isOwn = ({ header }: (typeof statements)[number]): boolean =>
-        JSON.stringify(header) === JSON.stringify({ [key]: { [name]: {} } });
-      if (!statements.some(isOwn))
-        return `${text}${/[^\n]$/.test(text) ? eol : ""}${text === "" ? "" : eol}[${key}.${name}]${eol}${lines}`;
+      const under =
+        (table: JsonObject) =>
+        ({ header }: (typeof statements)[number]): boolean =>
+          JSON.stringify(header) === JSON.stringify({ [key]: { [name]: table } });
+      const linesOf = (values: JsonObject): string =>
+        pairsOf(values)
+          .map((pair) => pair + eol)
+          .join("");
+      // A member such as `env` may be a table with a header of its own.
+      const tables = Object.keys(members).filter((member) => statements.some(under({ [member]: {} })));
+      const direct = Object.fromEntries(Object.entries(members).filter(([member]) => !tables.includes(member)));
       const edited = statements.map((statement) => {
-        if (!isOwn(statement)) return statement.text;
-        if (statement.isHeader) return statement.text.replace(/(\r?\n)?$/, eol) + lines;
-        return Object.keys(statement.data).some((member) => member in members) ? "" : statement.text;
+        const followedBy = (values: JsonObject): string => statement.text.replace(/(\r?\n)?$/, eol) + linesOf(values);
+        const table = statement.isHeader && tables.find((member) => under({ [member]: {} })(statement));
+        if (table) {
+          const has = getOwn(getOwn(parse(text)[key], name), table);
+          return followedBy(
+            Object.fromEntries(
+              Object.entries(members[table] as JsonObject).filter(([each]) => getOwn(has, each) === undefined),
+            ),
+          );
+        }
+        if (!under({})(statement)) return statement.text;
+        if (statement.isHeader) return followedBy(direct);
+        return Object.keys(statement.data).some((member) => member in direct) ? "" : statement.text;
       });
+      if (!statements.some(under({})))
+        edited.push(
+          `${/[^\n]$/.test(text) ? eol : ""}${text === "" ? "" : eol}[${key}.${name}]${eol}${linesOf(direct)}`,
+        );
       return edited.join("");
     },
     remove(text, key, name) {
