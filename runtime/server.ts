@@ -83,8 +83,13 @@ export interface Assembly extends Core {
   readonly ready: (() => Promise<void>) | undefined;
 }
 
-/** `dev` is given by a server that runs behind `toolwright dev`. */
-export function assemble(definition: ServerDefinition, options: ServerOptions = {}, dev?: Plugin): Assembly {
+/** `dev` is given by a server that runs behind `toolwright dev`, and `front` by a front end with needs of its own. */
+export function assemble(
+  definition: ServerDefinition,
+  options: ServerOptions = {},
+  dev?: Plugin,
+  front: Plugin = {},
+): Assembly {
   const core = createCore(definition, options, options.env ?? process.env, openLogOutput);
   const calls = lazy(async () => {
     const [{ createCalls }, { guardPaths }] = await Promise.all([import("./core/pipeline/calls.js"), files.load()]);
@@ -114,6 +119,7 @@ export function assemble(definition: ServerDefinition, options: ServerOptions = 
     search(options, bounded.reader),
     bounded,
     compat(core, options),
+    front,
     middleware(core),
     confirmation(options),
     credentials(core),

@@ -41,6 +41,7 @@ export default {
     additionalProperties: false,
   },
   hasDefaults: true,
+  takesBigIntegers: true,
   output: { type: "array", items: { type: "string" } },
   wrapsOutput: true,
   timeout: 50,

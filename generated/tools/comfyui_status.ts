@@ -19,6 +19,7 @@ export type ComfyuiStatusHandler = toolwright.ToolHandler<
  */
 export default {
   input: { type: "object", properties: {}, additionalProperties: false },
+  takesBigIntegers: true,
   timeout: 50,
   validators: () => import("../validators/validate-tools-comfyui_status.mjs" as string),
   handler: http({

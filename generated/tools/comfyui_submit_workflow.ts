@@ -32,6 +32,7 @@ export default {
     required: ["workflow"],
     additionalProperties: false,
   },
+  takesBigIntegers: true,
   output: {
     type: "object",
     properties: { prompt_id: { type: "string" }, node_errors: { type: "object" } },

@@ -32,6 +32,7 @@ export default {
     additionalProperties: false,
   },
   hasPaths: true,
+  takesBigIntegers: true,
   output: {
     type: "object",
     properties: { name: { type: "string" } },

@@ -24,6 +24,7 @@ export type DesktopScreenSizeHandler = toolwright.ToolHandler<
  */
 export default {
   input: { type: "object", properties: {}, additionalProperties: false },
+  takesBigIntegers: true,
   output: {
     type: "object",
     properties: { width: { type: "integer" }, height: { type: "integer" } },

@@ -51,6 +51,7 @@ export default {
     additionalProperties: false,
   },
   hasDefaults: true,
+  takesBigIntegers: true,
   timeout: 50,
   validators: () => import("../validators/validate-tools-desktop_scroll.mjs" as string),
   setups: [{ load: async () => (await import("../../handlers/desktop/setup.js")).default }],

@@ -37,6 +37,7 @@ export function defineEntry(model: Model, entry: AnyEntry): EntryDefinition {
     input: checkedValue(model, entry.input, "input", schemas),
     hasDefaults: model.definitions.hasDefaults(entry.input.declared) || undefined,
     hasPaths: hasPaths(entry.input) || undefined,
+    takesBigIntegers: backend.kind === "planned" || undefined,
     ...(kind === "tool" && {
       output,
       wrapsOutput: entry.wrapsOutput || undefined,

@@ -284,6 +284,8 @@ export interface Callable<Handler extends AnyHandler = AnyHandler> {
   /** Stated so that calls skip the walks that would find nothing. */
   hasDefaults?: boolean;
   hasPaths?: boolean;
+  /** Its handler is a backend, which takes an integer of any size, as a `bigint`. */
+  takesBigIntegers?: boolean;
   /** Seconds. A field names the argument that holds them. */
   timeout?: number | { field: string; otherwise?: number };
   setups?: readonly SetupEntry[];

@@ -1,3 +1,5 @@
+import { writeJson } from "./numerals.js";
+
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
@@ -29,7 +31,7 @@ export function jsonEqual(left: unknown, right: unknown): boolean {
 /** A value as a message shows it: JSON, cut short. */
 export function preview(value: unknown, maxLength = 80): string {
   const isJson = value !== undefined && typeof value !== "bigint" && typeof value !== "number";
-  const text = isJson ? (JSON.stringify(value) ?? typeof value) : String(value);
+  const text = isJson ? (writeJson(value) ?? typeof value) : String(value);
   return text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
 }
 
@@ -47,4 +49,11 @@ export function pointerSegments(pointer: string): string[] {
 /** JSON may hold U+2028 and U+2029 as they are, but some line readers, a current Node's among them, end a line there. */
 export function escapeSeparators(json: string): string {
   return json.replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+}
+
+/** What `JSON.stringify` wrote, with U+FFFD for each half of a surrogate pair. Some model APIs refuse a text with one. */
+export function wellFormed(json: string): string {
+  return json.includes("\\ud")
+    ? json.replace(/\\(ud[89a-f]..|.)/g, (escape) => (escape.length > 2 ? "\ufffd" : escape))
+    : json;
 }

@@ -2,7 +2,8 @@
 import { type Content, plainText, type ToolResult } from "./content.js";
 import { errorMessage, ToolError } from "./errors.js";
 import { readFailure } from "./failure-text.js";
-import { getOwn, type JsonObject } from "./json.js";
+import { getOwn, type JsonObject, wellFormed } from "./json.js";
+import { readJson, writeJson } from "./numerals.js";
 
 /** In the `_meta` of a cut result. Its handle reads the packed result, whatever names `_more` and the tool have. */
 export const MORE_META = "toolwright/more";
@@ -13,15 +14,15 @@ export function repeatsData({ content }: ToolResult, json: string | undefined): 
 }
 
 export function packResult(result: ToolResult): string {
-  const isRepeated = repeatsData(result, JSON.stringify(result.structuredContent));
-  return JSON.stringify(isRepeated ? { ...result, content: [null, ...result.content.slice(1)] } : result);
+  const isRepeated = repeatsData(result, wellFormed(writeJson(result.structuredContent ?? null)));
+  return writeJson(isRepeated ? { ...result, content: [null, ...result.content.slice(1)] } : result);
 }
 
 export function unpackResult(json: string): ToolResult {
-  const result = JSON.parse(json) as Omit<ToolResult, "content"> & { content: (Content | null)[] };
+  const result = readJson(json) as Omit<ToolResult, "content"> & { content: (Content | null)[] };
   return {
     ...result,
-    content: result.content.map((block) => block ?? plainText(JSON.stringify(result.structuredContent))),
+    content: result.content.map((block) => block ?? plainText(wellFormed(writeJson(result.structuredContent ?? null)))),
   };
 }
 

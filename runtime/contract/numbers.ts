@@ -16,24 +16,31 @@ function significantDigits(numeral: string): string {
 /** As `JSON.parse`, but an integer that a number cannot hold, as many ids are, comes as its digits in a string. */
 export function parseExactly(json: string): unknown {
   const value: unknown = JSON.parse(json);
-  if (!/\d{16}/.test(json)) return value;
-  const isInexact = (token: string): boolean => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
-  return JSON.parse(quoteNumbers(json, isInexact));
-}
-
-function quoteNumbers(json: string, isInexact: (numeral: string) => boolean): string {
-  // Escapes are tokens of their own, since a pattern for a whole string overflows the stack on a long one.
-  let isInString = false;
-  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') isInString = !isInString;
-    return !isInString && token !== '"' && isInexact(token) ? `"${token}"` : token;
-  });
+  return /\d{16}/.test(json)
+    ? JSON.parse(quoteNumbers(json, (numeral) => (isUnsafe(numeral) ? numeral : undefined)))
+    : value;
 }
 
 /** The same for a fraction too. */
 export function parseKeepingDigits(json: string): unknown {
-  const isInexact = (token: string): boolean =>
-    /^-?\d+$/.test(token) ? !Number.isSafeInteger(Number(token)) : !isExactNumeral(token);
   const value: unknown = JSON.parse(json);
-  return /[\d.]{16}|\de[+-]?\d{3}/i.test(json) ? JSON.parse(quoteNumbers(json, isInexact)) : value;
+  if (!/[\d.]{16}|\de[+-]?\d{3}/i.test(json)) return value;
+  return JSON.parse(
+    quoteNumbers(json, (numeral) => (isUnsafe(numeral) || !isExactNumeral(numeral) ? numeral : undefined)),
+  );
+}
+
+function isUnsafe(numeral: string): boolean {
+  return /^-?\d+$/.test(numeral) && !Number.isSafeInteger(Number(numeral));
+}
+
+/** Makes a string of each number for which `textFor` gives one. */
+export function quoteNumbers(json: string, textFor: (numeral: string) => string | undefined): string {
+  // Escapes are tokens of their own, since a pattern for a whole string overflows the stack on a long one.
+  let isInString = false;
+  return json.replace(/\\.|"|-?\d[\d.eE+-]{3,}/g, (token) => {
+    if (token === '"') isInString = !isInString;
+    const text = isInString || token === '"' ? undefined : textFor(token);
+    return text === undefined ? token : `"${text}"`;
+  });
 }

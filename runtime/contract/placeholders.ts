@@ -1,6 +1,7 @@
 import type { Placeholder, TextTemplate, ValueTemplate } from "./definition.js";
 import { ToolError } from "./errors.js";
 import { getOwn, isObject, type JsonObject } from "./json.js";
+import { writeJson } from "./numerals.js";
 
 import { ANONYMOUS, claimOf, type Principal } from "./principal.js";
 
@@ -88,7 +89,7 @@ export function isAbsent(value: unknown): value is undefined | null {
 }
 
 export function asText(value: unknown): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
+  return typeof value === "string" ? value : writeJson(value);
 }
 
 /** Refuses the value that a template was filled with, and names where it came from. */

@@ -1,4 +1,5 @@
 import { isObject, setOwn } from "../contract/json.js";
+import { markedLike, readJson, writeJson } from "../contract/numerals.js";
 import { TokenSet } from "./token-set.js";
 
 export const MASK = "[secret]";
@@ -57,13 +58,13 @@ export class Secrets {
   /** A result or log record, masked so that its structure stays valid. It is copied only if it holds a secret. */
   redact<Value extends object>(value: Value): Value {
     if (this.#spellings.length === 0 && this.#tokens.isEmpty) return value;
-    const json = JSON.stringify(value);
+    const json = writeJson(value);
     if (
       !this.#spellings.some((secret) => json.includes(escapeForJson(secret))) &&
       this.#tokens.replace(json, MASK) === json
     )
       return value;
-    return this.#maskWithin(JSON.parse(json), false) as Value;
+    return this.#maskWithin(readJson(json), false) as Value;
   }
 
   /** Whether `data` looks like a masked copy of a file, which would destroy the secret if it were written back. */
@@ -76,9 +77,13 @@ export class Secrets {
 
   #maskWithin(value: unknown, isPayload: boolean): unknown {
     if (typeof value === "string") return this.mask(value);
-    if (Array.isArray(value)) return value.map((item) => this.#maskWithin(item, isPayload));
+    if (Array.isArray(value))
+      return markedLike(
+        value,
+        value.map((item) => this.#maskWithin(item, isPayload)),
+      );
     if (!isObject(value)) return value;
-    const masked = {};
+    const masked = markedLike(value, {});
     for (const [key, member] of Object.entries(value)) {
       const isMedia = key === "data" && (value.type === "image" || value.type === "audio");
       const isKept = !isPayload && typeof member === "string" && (STRUCTURAL.has(key) || isMedia);

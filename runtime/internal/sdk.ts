@@ -10,13 +10,14 @@ import { withBearer } from "../features/auth/bearer.js";
 import type { ListedTool, Listing, ServerDefinition } from "../contract/definition.js";
 import type { ToolResult } from "../contract/content.js";
 import { Interruption, isRpcError, ToolError } from "../contract/errors.js";
-import type { JsonObject } from "../contract/json.js";
+import { type JsonObject, wellFormed } from "../contract/json.js";
 import { LONGEST_TIMER_MS } from "../core/options.js";
 import { type CallOutcome, newCallId } from "../core/call-record.js";
 import { endingOfReply } from "../core/pipeline/record.js";
 import type { SessionState } from "../core/session.js";
 import { adaptTools } from "../features/compat/adapt.js";
 import { allowCuts } from "../features/results/listing.js";
+import { refuseRounded } from "../features/rounded-input/index.js";
 import { resolveCall, searchTools } from "../features/search/search.js";
 import { type Assembly, assemble, type ServerOptions } from "../server.js";
 
@@ -62,7 +63,7 @@ export function registerTools(
   listing: Listing,
   options: ServerOptions = {},
 ): Registration {
-  const assembly = assemble(definition, options);
+  const assembly = assemble(definition, options, undefined, refuseRounded);
   const { catalog, lists, log, results } = assembly;
   const ignored = NOT_APPLIED.filter((name) => options[name]);
   if (ignored.length > 0)
@@ -162,7 +163,7 @@ function addTools(
     const callback = async (given: JsonObject, request: SdkRequest): Promise<unknown> => {
       const principal = await principalOf(request);
       return JSON.parse(
-        JSON.stringify(await call(name, given, callerOf(server, request, sessionOf(principal), principal))),
+        wellFormed(JSON.stringify(await call(name, given, callerOf(server, request, sessionOf(principal), principal)))),
       );
     };
     server.registerTool(name, config as never, callback as never);

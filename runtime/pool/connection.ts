@@ -2,6 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import type { Duplex, Readable, Writable } from "node:stream";
 import type { Core } from "../core/core.js";
 import { isObject, type JsonObject } from "../contract/json.js";
+import { withBigIntegersQuoted, writeJson } from "../contract/numerals.js";
 import { nestsDeeperThan } from "../contract/json-depth.js";
 import { LineReader, TOO_LONG } from "../parsers/line-reader.js";
 import { describeExit, tailOf } from "./owned-process.js";
@@ -73,7 +74,7 @@ export class WorkerConnection {
   }
 
   #send(message: JsonObject): void {
-    this.#output.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+    this.#output.write(`${writeJson({ jsonrpc: "2.0", ...message }, message.params)}\n`);
   }
 
   #settle(answer: Answer): void {
@@ -100,7 +101,7 @@ export class WorkerConnection {
       return this.#settle({ unreadable: `nested more than ${limits.maxJsonDepth} deep` });
     let message: unknown;
     try {
-      message = JSON.parse(line);
+      message = JSON.parse(withBigIntegersQuoted(line));
     } catch {
       // Python, for one, writes NaN where JSON has no number.
       if (/^\s*\{.*"(result|error)"\s*:/.test(line)) return this.#settle({ unreadable: "not valid JSON" });

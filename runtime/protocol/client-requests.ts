@@ -1,3 +1,4 @@
+import { serialise } from "./messages.js";
 import type { Question } from "../core/caller.js";
 import { ToolError } from "../contract/errors.js";
 import { getOwn, type JsonObject, preview } from "../contract/json.js";
@@ -27,7 +28,7 @@ export class ClientRequests {
     const id = `${this.prefix}server-${++this.#sent}`;
     return new Promise((resolve, reject) => {
       this.#pending.set(id, { exchange, resolve, reject });
-      exchange.channel?.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
+      exchange.channel?.send(serialise({ jsonrpc: "2.0", id, method, params }));
     });
   }
 

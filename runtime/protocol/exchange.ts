@@ -6,7 +6,7 @@ import { isObject, type JsonObject } from "../contract/json.js";
 import type { SessionState } from "../core/session.js";
 import type { Connection } from "./connection.js";
 import type { Dispatcher } from "./dispatcher.js";
-import { type Channel, isRequestId, type Request } from "./messages.js";
+import { type Channel, isRequestId, type Request, serialise } from "./messages.js";
 
 /** A result, or the members of one that are JSON text already. */
 export type Outcome = JsonObject | string;
@@ -63,6 +63,6 @@ export abstract class Exchange implements Caller {
   }
 
   notify(method: string, params: JsonObject): void {
-    this.channel?.send(JSON.stringify({ jsonrpc: "2.0", method, params }));
+    this.channel?.send(serialise({ jsonrpc: "2.0", method, params }, params));
   }
 }

@@ -1,6 +1,7 @@
 // JSON-RPC's envelope.
 import { errorMessage, RpcCode, RpcError } from "../contract/errors.js";
-import { isObject, type JsonObject } from "../contract/json.js";
+import { isObject, type JsonObject, wellFormed } from "../contract/json.js";
+import { hasNumerals, isNumeral, readJson, writeJson } from "../contract/numerals.js";
 import { nestsDeeperThan } from "../contract/json-depth.js";
 import type { CoreLimits } from "../core/options.js";
 
@@ -41,10 +42,17 @@ export function parseMessage(data: Uint8Array | string, limits: CoreLimits): unk
     );
   }
   try {
-    return JSON.parse(text);
+    return withPlainIds(readJson(text));
   } catch (error) {
     throw new RpcError(RpcCode.parse, `The message is not valid JSON: ${errorMessage(error)}`);
   }
+}
+
+/** An id that is too large is refused, and must not pass for a string. */
+function withPlainIds(message: unknown): unknown {
+  if (hasNumerals(message))
+    for (const each of [message].flat()) if (isObject(each) && isNumeral(each, "id")) each.id = Number(each.id);
+  return message;
 }
 
 export function tooLarge(limits: CoreLimits): RpcError {
@@ -79,7 +87,7 @@ export function envelopeFault(message: unknown): string | undefined {
 /** An id that could not be read is null in JSON-RPC, and absent from 2025-11-25 on, whose schemas forbid null. */
 export function errorReply(id: RequestId | null | undefined, { code, message, data, neededScopes }: RpcError): Reply {
   return {
-    json: JSON.stringify({ jsonrpc: "2.0", id, error: { code, message, data } }),
+    json: wellFormed(JSON.stringify({ jsonrpc: "2.0", id, error: { code, message, data } })),
     errorCode: code,
     neededScopes,
   };
@@ -112,4 +120,9 @@ export function textsInFilter(filter: JsonObject, name: string): string[] {
   const list = filter[name] ?? [];
   if (Array.isArray(list) && list.every((item) => typeof item === "string")) return list;
   throw invalidParams(`"notifications.${name}" must be a list of strings.`);
+}
+
+/** A result, or a message with these `params`. A task holds its tool's result under `result`. */
+export function serialise(value: JsonObject, params = value): string {
+  return wellFormed(writeJson(value, hasNumerals(params) ? params : params.result));
 }

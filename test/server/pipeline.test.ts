@@ -43,7 +43,7 @@ describe("arguments", () => {
       "- box.h: got 1.5; expected an integer",
       "- box.w: missing; expected an integer",
       '- color: got "gren"; expected one of "red", "green". Did you mean "green"?',
-      '- page: got "9007199254740993"; expected an integer',
+      "- page: got 9007199254740993, which this tool would round; it takes integers up to 9007199254740991",
     ]);
   });
 
@@ -176,7 +176,7 @@ export default async (_input, ctx) => {
     const folder = makeFolder();
     const result = await (await start("unused", folder)).call("spread");
     const names =
-      "ask call changed config confirm databases groups log principal progress roots sample services session spawn startTask token workers workspace";
+      "ask call changed config confirm databases groups log maxResult principal progress roots sample services session spawn startTask token workers workspace";
     expect(JSON.parse(textOf(result))).toEqual({ names: names.split(" "), isSame: true, seen: true });
     expect(read(folder, "made.txt")).toBe("anonymous");
   });

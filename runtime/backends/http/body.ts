@@ -1,4 +1,5 @@
 import { getOwn, isObject } from "../../contract/json.js";
+import { writeJson } from "../../contract/numerals.js";
 import type { ReadOnlyWorkspace } from "../../sandbox/workspace.js";
 import { asText, fillText, fillValue, refuseValue, type Values } from "../../contract/placeholders.js";
 import { namesOf, pairsOf } from "./parameters.js";
@@ -14,7 +15,7 @@ export async function bodyOf(plan: HttpPlan, values: Values, workspace: ReadOnly
   if (plan.optionalBody && isLeftOut(plan.optionalBody, values)) return undefined;
   const from = (text: string | undefined, type: string): Body | undefined =>
     text === undefined ? undefined : { bytes: Buffer.from(text), type };
-  if (plan.body) return from(JSON.stringify(fillValue(plan.body, values)), "application/json");
+  if (plan.body) return from(writeJson(fillValue(plan.body, values)), "application/json");
   if (plan.text) return from(fillText(plan.text, values), "text/plain; charset=utf-8");
   if (plan.form) return from(encodePairs(plan.form, values), "application/x-www-form-urlencoded");
   if (plan.multipart) return multipartOf(plan.multipart, values, workspace);

@@ -1,6 +1,7 @@
 // Values as text, in the styles of RFC 6570 and OpenAPI.
 import { ToolError } from "../../contract/errors.js";
 import { isObject } from "../../contract/json.js";
+import { writeJson } from "../../contract/numerals.js";
 import { asText, isAbsent, MOST_REPEATED } from "../../contract/placeholders.js";
 import type { Style, Styled } from "./plan.js";
 
@@ -35,7 +36,7 @@ function pairsOf(
   escapeName: Escape,
 ): Pair[] {
   if (isAbsent(value)) return [];
-  if (style === "json") return [[escapeName(name), escape(JSON.stringify(value))]];
+  if (style === "json") return [[escapeName(name), escape(writeJson(value))]];
   if (typeof value !== "object") return [[escapeName(name), escape(asText(value))]];
   if (style === "deepObject") {
     return Object.entries(value).flatMap(([key, member]) => {
@@ -55,7 +56,7 @@ function pairsOf(
 
 /** For a path or a header. */
 export function asSingle(name: string, value: unknown, { style = "simple", explode }: Styled, escape: Escape): string {
-  if (style === "json") return escape(JSON.stringify(value));
+  if (style === "json") return escape(writeJson(value));
   if (style === "matrix") {
     const pairs = asPairs(name, value, { explode: explode ?? false }, escape);
     return pairs.map(([key, text]) => (text === "" ? `;${key}` : `;${key}=${text}`)).join("");

@@ -3,13 +3,15 @@ import { ToolError } from "../../contract/errors.js";
 import { getOwn, type JsonObject, preview, setOwn } from "../../contract/json.js";
 import { isExactNumeral } from "../../contract/numbers.js";
 import { parseStoredJson } from "./json.js";
+import { isBigInteger } from "../../contract/numerals.js";
 import type { ColumnType, SqlPlan } from "./plan.js";
 
 const NUMERAL = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/;
 
 /** Each gives undefined for a value that has no such form. */
 const CONVERSIONS: Record<ColumnType, (value: unknown) => unknown> = {
-  integer: (value) => (Number.isSafeInteger(asNumber(value)) ? asNumber(value) : undefined),
+  // The pipeline writes the digits of a big one as a number.
+  integer: (value) => (isBigInteger(value) ? value : Number.isInteger(asNumber(value)) ? asNumber(value) : undefined),
   number: asNumber,
   boolean: (value) => (typeof value === "boolean" ? value : value === 0 || value === 1 ? value === 1 : undefined),
   string: (value) => (typeof value === "string" ? value : typeof value === "number" ? String(value) : undefined),

@@ -88,10 +88,6 @@ export function sameNameProblem(names: readonly string[]): string | undefined {
   return name === undefined ? undefined : `Two columns are named "${name}". Give one another name with AS.`;
 }
 
-export function toJson(value: unknown): string {
-  return JSON.stringify(value, (_key, member: unknown) => (typeof member === "bigint" ? String(member) : member));
-}
-
 /** `Buffer.from` alone would skip what it cannot read. */
 export function bytesOf(base64: string): Buffer {
   if (/[^\w+/=\s-]|=[^=\s]/.test(base64))

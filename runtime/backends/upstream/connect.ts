@@ -4,6 +4,7 @@ import { errorMessage, isToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
 import type { LogLevel } from "../../core/caller.js";
 import { LONGEST_TIMER_MS } from "../../core/options.js";
+import { exactFetch } from "./exact-fetch.js";
 import { watchedFetch } from "./http-replies.js";
 import { OwnedStdioTransport } from "./stdio-transport.js";
 
@@ -92,6 +93,10 @@ async function attempt(
     { name: "toolwright", version: "1" },
     {
       capabilities: CAPABILITIES,
+      // It would refuse the digits of a big integer, after the call has taken effect. A tool's own output is checked.
+      jsonSchemaValidator: {
+        getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+      },
       versionNegotiation: { mode, probe: { timeoutMs: probeMs } },
       listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => events.toolsChanged() } },
     },
@@ -115,7 +120,7 @@ async function attempt(
     });
     transport = new (target.isLegacySse ? sdk.SSEClientTransport : sdk.StreamableHTTPClientTransport)(
       new URL(target.url),
-      { requestInit: { headers: { ...target.headers } }, fetch },
+      { requestInit: { headers: { ...target.headers } }, fetch: exactFetch(fetch) },
     );
   } else transport = new OwnedStdioTransport(await spawn(target.command, { env: target.env, cwd: target.cwd }));
   const exitDetails = (): string => (transport instanceof OwnedStdioTransport ? transport.exitDetails : "");

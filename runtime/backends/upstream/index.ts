@@ -10,6 +10,7 @@ import type { Backend } from "../backend.js";
 import type { TextTemplate, UpstreamModule, ValueTemplate } from "../../contract/definition.js";
 import { ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
+import { withBigIntegersQuoted } from "../../contract/numerals.js";
 import type { UpstreamTarget } from "./connect.js";
 import { sessionUpstream } from "./of-session.js";
 import { type Upstream, type UpstreamResult, upstreamTokens } from "./upstream.js";
@@ -102,7 +103,7 @@ function dataOf({ content, structuredContent }: UpstreamResult, output: "object"
     return output === "object" ? structuredContent : structuredContent.result;
   const text = content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
   try {
-    return JSON.parse(text);
+    return JSON.parse(withBigIntegersQuoted(text));
   } catch {
     return text;
   }

@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { isObject } from "../../contract/json.js";
+import { untagged, withBigIntegersQuoted } from "../../contract/numerals.js";
 import { DEFAULT_LIMITS } from "../../core/options.js";
 import { describeExit, tailOf } from "../../pool/owned-process.js";
 import { LineReader, TOO_LONG } from "../../parsers/line-reader.js";
@@ -46,7 +47,7 @@ export class OwnedStdioTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.child.stdin!.write(`${JSON.stringify(message)}\n`);
+    this.child.stdin!.write(`${untagged(JSON.stringify(message))}\n`);
   }
 
   async close(): Promise<void> {
@@ -59,7 +60,7 @@ export class OwnedStdioTransport implements Transport {
   #take(line: string): void {
     let message: unknown;
     try {
-      message = JSON.parse(line);
+      message = JSON.parse(withBigIntegersQuoted(line));
     } catch {
       // Many servers print a banner.
     }

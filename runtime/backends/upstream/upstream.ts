@@ -6,6 +6,7 @@ import { callOf } from "../../core/pipeline/context.js";
 import type { Spawn } from "../../pool/workers.js";
 import { isToolError, RpcCode, ToolError } from "../../contract/errors.js";
 import { isObject, type JsonObject } from "../../contract/json.js";
+import { taggedJson } from "../../contract/numerals.js";
 import { LONGEST_TIMER_MS } from "../../core/options.js";
 import { MASK, type Secrets } from "../../core/secrets.js";
 import { didYouMean } from "../../contract/suggest.js";
@@ -124,8 +125,10 @@ export class Upstream {
   }
 
   /** Progress, messages, questions and cancellation pass between that server and the caller behind `ctx`. */
-  async call(ctx: object, name: string, args: JsonObject, timeoutSeconds?: number): Promise<UpstreamResult> {
+  async call(ctx: object, name: string, given: JsonObject, timeoutSeconds?: number): Promise<UpstreamResult> {
     const call = callOf(ctx);
+    // The transports make numbers of the tagged digits.
+    const args = JSON.parse(taggedJson(given)) as JsonObject;
     if (call.mayWrite && call.session.maskedSecrets && JSON.stringify(args).includes(MASK)) {
       const message = `The arguments hold ${MASK}, which stood for a secret in an earlier result, and would be written in its place. Nothing was sent. Change only the text around it.`;
       throw new ToolError(message, { code: "would-lose-secret" });

@@ -1,6 +1,7 @@
 // Turns a validator's records into lines that say what came and what is expected.
 import { counted } from "../counted.js";
 import { getOwn, pointerSegments, preview } from "../json.js";
+import { isBigInteger } from "../numerals.js";
 import { didYouMean, nearest } from "../suggest.js";
 import { intendedShape } from "./match.js";
 import type { Shape, Slot } from "./shape.js";
@@ -101,6 +102,11 @@ function describeViolation(
   }
   const unknown = (params.additionalProperty ?? params.unevaluatedProperty) as string | undefined;
   if (shape && unknown !== undefined) return { path: [...path, unknown], problem: unknownField(unknown, shape) };
+  if (keyword === "type" && isBigInteger(value) && slot.admits(Number(value)))
+    return {
+      path,
+      problem: `got ${show(BigInt(value))}, which this tool would round; it takes integers up to ${Number.MAX_SAFE_INTEGER}`,
+    };
   const expected = (shape && expectation(keyword, params)) || describeSlot(slot);
   const choices = slot.shapes.flatMap((each) => each.values ?? []).filter((choice) => typeof choice === "string");
   const hint = typeof value === "string" && !slot.admits(value) ? didYouMean(value, choices) : "";

@@ -1,5 +1,6 @@
 // Finds the `path` strings of a value. `Slot` may simplify a schema and a guard may not, so this reads the schema itself.
 import { getOwn, isObject, type JsonObject, jsonEqual, setOwn } from "../json.js";
+import { isBigInteger, markedLike } from "../numerals.js";
 import { keepsBounds, LOOKAHEAD } from "./match.js";
 import { resolveReference } from "./shape.js";
 import { compilePattern, jsonType, PATH_KEYWORD, type PathAccess, type Schema, type SchemaObject } from "./types.js";
@@ -26,12 +27,12 @@ class PathWalk {
     if (nodes.length === 0 && !access) return value;
     const inner = (key: Key): unknown[] => nodes.flatMap((node) => this.#mayGovern(node, key));
     if (Array.isArray(value)) {
-      const items: unknown[] = [];
+      const items = markedLike<unknown[]>(value, []);
       for (const [index, item] of value.entries()) items.push(await this.map(inner(index), item, replace, access));
       return items;
     }
     if (!isObject(value)) return value;
-    const mapped: JsonObject = {};
+    const mapped = markedLike<JsonObject>(value, {});
     for (const [name, member] of Object.entries(value)) {
       // Models send "" for a path that they mean to leave out, and it would otherwise name the root.
       if (member === "" && !nodes.some((node) => requiredBy(node).includes(name)) && this.#isPlainPath(inner(name)))
@@ -132,7 +133,10 @@ function admits(node: SchemaObject, value: unknown): boolean {
   const types = node.type === undefined ? undefined : [node.type].flat();
   const values = "const" in node ? [node.const] : (node.enum as unknown[] | undefined);
   return (
-    (!types || types.includes(jsonType(value)) || (Number.isInteger(value) && types.includes("integer"))) &&
+    (!types ||
+      types.includes(jsonType(value)) ||
+      (Number.isInteger(value) && types.includes("integer")) ||
+      (isBigInteger(value) && (types.includes("integer") || types.includes("number")))) &&
     (!values || values.some((allowed) => jsonEqual(allowed, value))) &&
     keepsBounds(node, value)
   );

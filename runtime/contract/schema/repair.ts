@@ -1,5 +1,6 @@
 // Reads arguments as models send them: "5" for 5, an object as JSON text, null for a field left out.
 import { isObject, type JsonObject, jsonEqual, pointerSegments, setOwn } from "../json.js";
+import { isBigInteger, markedLike, readJson } from "../numerals.js";
 import { nestsDeeperThan } from "../json-depth.js";
 import { isExactNumeral } from "../numbers.js";
 import { fits } from "./match.js";
@@ -58,13 +59,14 @@ class Reader {
     if (!shape.admits(value)) return value;
     const within = (key: string): Faults | undefined => (faults === "anywhere" ? faults : faults.get(key));
     if (Array.isArray(value)) {
-      return value.map((item, index) => {
+      const items = value.map((item, index) => {
         const inner = within(String(index));
         return inner ? this.read(shape.element(index), item, inner) : item;
       });
+      return markedLike(value, items);
     }
     if (!isObject(value)) return value;
-    const repaired: JsonObject = {};
+    const repaired = markedLike<JsonObject>(value, {});
     for (const [name, member] of Object.entries(value)) {
       const inner = within(name);
       const isLeftOut = member === null && shape.fields.has(name) && !shape.required.has(name);
@@ -80,11 +82,13 @@ function parseLosslessly(text: string): unknown {
   if (nestsDeeperThan(text, MAX_TEXT_DEPTH)) return undefined;
   let parsed: unknown;
   try {
-    parsed = JSON.parse(text);
+    parsed = /^\s*[[{]/.test(text) ? readJson(text) : JSON.parse(text);
   } catch {
     return undefined;
   }
   const outsideStrings = text.replace(/\\./g, "").replace(/"[^"]*"/g, "");
   const numerals = outsideStrings.match(/-?\d[\d.eE+-]*/g) ?? [];
-  return typeof parsed !== "string" && numerals.every(isExactNumeral) ? parsed : undefined;
+  const isKept = (numeral: string): boolean =>
+    isExactNumeral(numeral) || (typeof parsed === "object" && isBigInteger(numeral));
+  return typeof parsed !== "string" && numerals.every(isKept) ? parsed : undefined;
 }

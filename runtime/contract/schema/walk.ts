@@ -1,4 +1,5 @@
 import { getOwn, isObject, type JsonObject, setOwn } from "../json.js";
+import { markedLike } from "../numerals.js";
 import { fits, shapesFor } from "./match.js";
 import { type Shape, Slot } from "./shape.js";
 
@@ -7,7 +8,11 @@ export function fillDefaults(slot: Slot, value: unknown): unknown {
   if (typeof value !== "object" || value === null || slot === Slot.ANY) return value;
   const [shape] = shapesFor(slot, value);
   if (!shape) return value;
-  if (Array.isArray(value)) return value.map((item, index) => fillDefaults(shape.element(index), item));
+  if (Array.isArray(value))
+    return markedLike(
+      value,
+      value.map((item, index) => fillDefaults(shape.element(index), item)),
+    );
   const filled: JsonObject = { ...value };
   for (const name of Object.keys(filled)) {
     if (typeof filled[name] === "object") setOwn(filled, name, fillDefaults(shape.field(name), filled[name]));
@@ -25,7 +30,7 @@ export function withoutOptionalNulls(slot: Slot, value: unknown): unknown {
     if (member === null && listed && !shapes.some((shape) => shape.required.has(name))) return [];
     return [[name, withoutOptionalNulls((listed ?? shapes[0]!).field(name), member)]];
   });
-  return Object.fromEntries(members);
+  return markedLike(value, Object.fromEntries(members));
 }
 
 function addDefaults(shape: Shape, target: JsonObject): JsonObject {

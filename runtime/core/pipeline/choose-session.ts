@@ -2,6 +2,7 @@ import { plainText, type ToolResult } from "../../contract/content.js";
 import type { ToolEntry } from "../../contract/definition.js";
 import { ToolError } from "../../contract/errors.js";
 import { getOwn } from "../../contract/json.js";
+import { writeJson } from "../../contract/numerals.js";
 import type { Catalog } from "../catalog.js";
 import type { Core } from "../core.js";
 import type { Stage } from "./stage.js";
@@ -44,8 +45,8 @@ export function refuseSession({ sessionOpeners }: Catalog, problem: string, code
 function withHandle(result: ToolResult, session: string): ToolResult {
   const { content, structuredContent: data } = result;
   const structuredContent = data && { ...data, session };
-  if (data && getOwn(content[0], "text") === JSON.stringify(data))
-    return { ...result, content: content.with(0, plainText(JSON.stringify(structuredContent))), structuredContent };
+  if (data && getOwn(content[0], "text") === writeJson(data))
+    return { ...result, content: content.with(0, plainText(writeJson(structuredContent))), structuredContent };
   const notice = plainText(`session: ${session}\nPass this as "session" in later calls.`);
   return { ...result, content: [...content, notice], ...(data && { structuredContent }) };
 }

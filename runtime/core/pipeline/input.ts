@@ -1,6 +1,7 @@
 // The stages from the request as it was sent to the input that a handler gets.
 import { ToolError } from "../../contract/errors.js";
 import { isObject, preview } from "../../contract/json.js";
+import { withNumerals } from "../../contract/schema/big-integers.js";
 import { explain } from "../../contract/schema/explain.js";
 import { repair } from "../../contract/schema/repair.js";
 import { fillDefaults } from "../../contract/schema/walk.js";
@@ -31,10 +32,14 @@ export function acceptInput<Reply>({ module, validators, input: slot }: Loaded, 
     if (!validate(input)) {
       if (mayRepair) input = repair(slot, input, validate.errors ?? []);
       if (!validate(input)) {
-        const lines = explain(slot, input, validate.errors).map((line) => `\n- ${line.text}`);
-        throw new ToolError(`Invalid arguments for ${call.entry.name}:${lines.join("")}`, {
-          code: "invalid-arguments",
-        });
+        const exact = module.takesBigIntegers && withNumerals(slot, input, validate);
+        if (!exact) {
+          const lines = explain(slot, input, validate.errors).map((line) => `\n- ${line.text}`);
+          throw new ToolError(`Invalid arguments for ${call.entry.name}:${lines.join("")}`, {
+            code: "invalid-arguments",
+          });
+        }
+        input = exact;
       }
     }
     call.input = module.hasDefaults ? fillDefaults(slot, input) : input;

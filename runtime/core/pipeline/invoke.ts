@@ -1,7 +1,9 @@
 import { asResult } from "../../contract/content.js";
 import type { AnyHandler, Callable } from "../../contract/definition.js";
 import { lazy } from "../../contract/lazy.js";
+import { mapBigIntegers } from "../../contract/schema/big-integers.js";
 import { Slot } from "../../contract/schema/shape.js";
+import { hasNumerals } from "../../contract/numerals.js";
 import type { MakeContext } from "./context.js";
 import type { Core } from "../core.js";
 import type { PathGuard } from "./guards.js";
@@ -25,7 +27,7 @@ export async function prepare<Module extends Callable>(module: Module): Promise<
 /** The end of every pipeline. It runs the module's handler, or the other function of it that `load` gives. */
 export function invoke(
   parts: PipelineParts,
-  { handler: loadHandler, setups, owner }: Callable,
+  { handler: loadHandler, setups, owner, input: schema, takesBigIntegers }: Callable,
   load = (): Promise<AnyHandler> => loadHandler(parts as never),
 ): Next<unknown> {
   const handlerOnce = lazy(load);
@@ -34,7 +36,9 @@ export function invoke(
     const services = setups && (await parts.services.get(setups));
     call.throwIfEnded();
 
-    const returned = await handler(call.input as never, parts.makeContext(call, services, owner) as never);
+    const input =
+      takesBigIntegers && hasNumerals(call.input) ? mapBigIntegers(Slot.of(schema), call.input, BigInt) : call.input;
+    const returned = await handler(input as never, parts.makeContext(call, services, owner) as never);
     call.throwIfUnconfirmed();
     call.hasTakenEffect ||= call.mayWrite && !asResult(returned)?.isError;
     return returned;

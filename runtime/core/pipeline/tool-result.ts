@@ -1,6 +1,8 @@
 import type { ToolModule } from "../../contract/definition.js";
 import { errorMessage, ToolError } from "../../contract/errors.js";
-import { isObject, type JsonObject } from "../../contract/json.js";
+import { isObject, type JsonObject, wellFormed } from "../../contract/json.js";
+import { markedLike, readJson, writeJson } from "../../contract/numerals.js";
+import { withNumerals } from "../../contract/schema/big-integers.js";
 import { explain } from "../../contract/schema/explain.js";
 import { Slot } from "../../contract/schema/shape.js";
 import { repair } from "../../contract/schema/repair.js";
@@ -42,8 +44,8 @@ function toResult(loaded: Loaded<ToolModule>, returned: unknown): ToolResult {
   if (!data && chosen && value !== undefined)
     data = JSON.parse(toJson(isObject(value) ? value : { result: value })) as JsonObject;
 
-  const shaped: ToolResult = { content: content ?? [plainText(asText(data ?? value))] };
-  if (data) shaped.structuredContent = data;
+  const shaped: ToolResult = { content: content ?? [plainText(data ? wellFormed(writeJson(data)) : asText(value))] };
+  if (data) markedLike(data, shaped).structuredContent = data;
   else if (!content && typeof value !== "string" && value !== undefined) shaped[IS_JSON] = true;
 
   return shaped;
@@ -51,7 +53,7 @@ function toResult(loaded: Loaded<ToolModule>, returned: unknown): ToolResult {
 
 function asText(value: unknown): string {
   if (value === undefined) return "OK";
-  return typeof value === "string" ? value : toJson(value);
+  return typeof value === "string" ? value : wellFormed(toJson(value));
 }
 
 export function toJson(value: unknown): string {
@@ -82,6 +84,12 @@ function checkedOutput({ module, validators }: Loaded<ToolModule>, value: unknow
   if (!isValid && data !== undefined)
     isValid = validate((data = project(slot, repair(slot, data, validate.errors ?? []))));
   if (!isValid) {
+    const exact = withNumerals(slot, data, validate);
+    // A lone integer needs its holder to be marked.
+    if (exact)
+      return (
+        module.wrapsOutput ? readJson(`{"result":${typeof exact === "string" ? exact : writeJson(exact)}}`) : exact
+      ) as JsonObject;
     const lines = data === undefined ? [{ text: "it returned no data" }] : explain(slot, data, validate.errors);
     throw new TypeError(`The handler's output does not match the spec: ${lines.map((line) => line.text).join("; ")}`);
   }

@@ -1,5 +1,6 @@
 import { ToolError } from "../../contract/errors.js";
 import { isObject } from "../../contract/json.js";
+import { markedLike } from "../../contract/numerals.js";
 import type { Stage } from "../../core/pipeline/stage.js";
 
 /** `aliases` has the field's name for each earlier one. All later stages see only the field's own. */
@@ -21,7 +22,7 @@ export function renameArguments(aliases: Readonly<Record<string, string>>): Stag
       sentAs.set(field, name);
       return [field, value];
     });
-    call.input = Object.fromEntries(renamed);
+    call.input = markedLike(input, Object.fromEntries(renamed));
     return next(call);
   };
 }

@@ -1,3 +1,4 @@
+import { readJson, taggedJson, untagged } from "../../contract/numerals.js";
 import { tooManyTasks } from "../tasks/memory-store.js";
 import { type Change, type Task, type TaskStore, Watchers } from "../tasks/task.js";
 import type { Link } from "./link.js";
@@ -26,23 +27,23 @@ export class SharedTaskStore implements TaskStore {
   async create(task: Task, maxTasks: number): Promise<void> {
     const key = this.link.key("task", task.id);
     if ((await this.queue.length()) >= maxTasks) throw tooManyTasks(maxTasks);
-    await this.link.use((client) => client.set(key, JSON.stringify(task)));
+    await this.link.use((client) => client.set(key, untagged(taggedJson(task))));
     // A job may arrive although its command failed, so from here on the task is accepted.
     await this.queue.ensure(task);
   }
 
   async get(id: string): Promise<Task | undefined> {
     const json = await this.#read(id);
-    return json === null ? undefined : (JSON.parse(json) as Task);
+    return json === null ? undefined : (readJson(json) as Task);
   }
 
   async update(id: string, change: Change): Promise<Task | undefined> {
     for (let json = await this.#read(id); json !== null; json = await this.#read(id)) {
-      const old = JSON.parse(json) as Task;
+      const old = readJson(json) as Task;
       const task = change(old);
       if (!task) return old;
       const lifetime = task.expiresAt === undefined ? "" : task.expiresAt - task.updatedAt;
-      const args = [json, JSON.stringify(task), lifetime, this.link.channel, JSON.stringify(["task", id])];
+      const args = [json, untagged(taggedJson(task)), lifetime, this.link.channel, JSON.stringify(["task", id])];
       if (await this.link.use((client) => client.eval(REPLACE, 1, this.link.key("task", id), ...args))) return task;
     }
     return undefined;

@@ -1,5 +1,6 @@
 // As much of a text or a JSON value as fits in some bytes.
 import { isObject, type JsonObject, pointerSegment, setOwn } from "../../contract/json.js";
+import { markedLike } from "../../contract/numerals.js";
 
 /** A part that gets less room than this is left out, since a stump of it would only mislead. */
 const SMALLEST_SHARE = 100;
@@ -41,7 +42,7 @@ export function valueWithin(value: unknown, room: number, cuts: string[], pointe
     let [count, used] = [0, 1];
     while (count < value.length && (used += jsonBytes(value[count]) + 1) <= room) count++;
     cuts.push(`${pointer || "the list"} has ${count} of ${value.length} items`);
-    return value.slice(0, count);
+    return markedLike(value, value.slice(0, count));
   }
   return isObject(value) && depth < DEEPEST ? membersWithin(value, room, cuts, pointer, depth) : undefined;
 }
@@ -74,7 +75,7 @@ function membersWithin(value: JsonObject, room: number, cuts: string[], pointer:
     left -= part === member ? size : overhead + jsonBytes(part);
   }
   if (kept.size < members.length) cuts.push(`${pointer || "the object"} has ${kept.size} of ${members.length} members`);
-  const beginning = {};
+  const beginning = markedLike(value, {});
   for (const { name } of members) if (kept.has(name)) setOwn(beginning, name, kept.get(name));
   return beginning;
 }

@@ -1,6 +1,7 @@
 // The reply that stands for a result which is too large. Hosts show a model the text or the data, so each is bounded.
 import { type Content, plainText, type ToolResult } from "../../contract/content.js";
-import { getOwn, isObject, type JsonObject } from "../../contract/json.js";
+import { getOwn, isObject, type JsonObject, wellFormed } from "../../contract/json.js";
+import { readJson, writeJson } from "../../contract/numerals.js";
 import { MORE_META, repeatsData } from "../../contract/kept-result.js";
 import { bytesOf, jsonBytes, textWithin, valueWithin } from "./beginning.js";
 import { jsonIn, textOf, VIEWS, wholeText } from "./views.js";
@@ -23,12 +24,12 @@ export interface Cutting {
 }
 
 export function fits({ content, structuredContent: data }: ToolResult, bound: number): boolean {
-  return bytesOf(wholeText(content)) <= bound && (!data || jsonBytes(data) <= bound);
+  return bytesOf(wholeText(content)) <= bound && (!data || bytesOf(writeJson(data)) <= bound);
 }
 
 export function cutResult(result: ToolResult, cutting: Cutting): ToolResult {
   const { bound, id, reader } = cutting;
-  const json = JSON.stringify(result.structuredContent) as string | undefined;
+  const json = result.structuredContent && wellFormed(writeJson(result.structuredContent));
   const [first, ...others] = result.content;
   const isRepeated = repeatsData(result, json);
   const othersSize = bytesOf(wholeText(others));
@@ -40,11 +41,11 @@ export function cutResult(result: ToolResult, cutting: Cutting): ToolResult {
   const dataMore = { handle: id + VIEWS.data, bytes: bytesOf(json ?? "") };
   const dataRoom = isRepeated ? bound - noticeRoom - Math.min(othersSize, side) - 2 : bound;
   // A copy as JSON has it, with no member that is undefined.
-  const data = isDataCut ? cutObject(JSON.parse(json) as JsonObject, dataRoom, dataMore, cuts, cutting) : undefined;
+  const data = isDataCut ? cutObject(readJson(json) as JsonObject, dataRoom, dataMore, cuts, cutting) : undefined;
 
   let content: Content[];
   if (data && isRepeated && othersSize <= side)
-    content = [{ ...first!, text: JSON.stringify(data) } as Content, ...others, words(cuts, noticeRoom, cutting)];
+    content = [{ ...first!, text: writeJson(data) } as Content, ...others, words(cuts, noticeRoom, cutting)];
   else {
     const size = bytesOf(wholeText(result.content));
     const notice = marker(dataMore, cuts, noticeRoom, cutting);

@@ -1,9 +1,12 @@
 // Keeps what is cut, and reads it back to its caller.
 import { plainText, type ToolResult } from "../../contract/content.js";
-import type { ListedTool, ToolEntry, Validators } from "../../contract/definition.js";
+import type { ListedTool, ToolEntry, ToolModule } from "../../contract/definition.js";
 import { isToolError, ToolError } from "../../contract/errors.js";
-import { type JsonObject, pointerSegments, preview } from "../../contract/json.js";
+import { type JsonObject, pointerSegments, preview, wellFormed } from "../../contract/json.js";
 import { packResult } from "../../contract/kept-result.js";
+import { withNumerals } from "../../contract/schema/big-integers.js";
+import { Slot } from "../../contract/schema/shape.js";
+import type { Validator } from "../../contract/schema/types.js";
 import { inBackground } from "../../contract/timers.js";
 import { newCallId } from "../../core/call-record.js";
 import type { Caller } from "../../core/caller.js";
@@ -59,9 +62,8 @@ export class Results {
     ) as ListedTool;
     if (!isForModel(listed)) return result;
     const { outputSchema: schema } = listed;
-    const isChecked = result.structuredContent && schema && isFlat(schema);
-    const validators = isChecked ? (await (await tool.load()).default.validators()).default : undefined;
-    const { wrapsOutput } = isChecked ? (await tool.load()).default : {};
+    const module = result.structuredContent && schema && isFlat(schema) ? (await tool.load()).default : undefined;
+    const validate = module && (await module.validators()).default.output;
 
     const { resultTtlSeconds, taskTtlSeconds = 0 } = this.#limits;
     // A task's result holds the handle for as long as the task is kept.
@@ -69,7 +71,7 @@ export class Results {
     const owner = call.caller.principal.id;
     const header: Header = { owner, name: tool.name, scopes: tool.scopes, bound, expiresAt: Date.now() + lifetimeMs };
     const line = `${JSON.stringify(header)}\n`;
-    const record = Buffer.from(line + packResult(result));
+    const record = Buffer.from(line + wellFormed(packResult(result)));
     const isKept = this.#store.canHold(record);
     const id = crypto.randomUUID().replaceAll("-", "");
     await this.#store.add(id, owner, isKept ? record : Buffer.from(line), lifetimeMs);
@@ -78,7 +80,7 @@ export class Results {
       id,
       reader: this.reader,
       fieldFor: (value) => moreField(schema, value),
-      keepValid: (data) => (validators ? validMembers(data, validators, wrapsOutput) : data),
+      keepValid: (data) => (validate ? validMembers(data, module, validate) : data),
       loss: isKept ? undefined : TOO_LARGE,
     });
   }
@@ -160,12 +162,11 @@ function pageOf(bytes: Buffer, offset: number, bound: number): JsonObject {
 }
 
 /** A cut may break `minItems` or a `pattern`. The published schema lets a cut result lack a member, and no more. */
-function validMembers(data: JsonObject, { output: validate }: Validators, isWrapped = false): JsonObject {
-  if (isWrapped) {
-    const { result, ...added } = data;
-    return validate!(result) ? data : added;
-  }
-  const faults = validate!(data) ? [] : validate!.errors!;
-  const faulty = new Set(faults.map(({ instancePath }) => pointerSegments(instancePath)[0]));
-  return Object.fromEntries(Object.entries(data).filter(([name]) => !faulty.has(name)));
+function validMembers(data: JsonObject, { output, wrapsOutput }: ToolModule, validate: Validator): JsonObject {
+  const value = wrapsOutput ? data.result : data;
+  if (validate(value) || withNumerals(Slot.of(output!), value, validate)) return data;
+  const kept = { ...data };
+  for (const { instancePath } of validate.errors!)
+    delete kept[wrapsOutput ? "result" : (pointerSegments(instancePath)[0] ?? "")];
+  return kept;
 }

@@ -2,6 +2,7 @@
 import type { Content, ToolResult } from "../../contract/content.js";
 import { ToolError } from "../../contract/errors.js";
 import { isObject, pointerSegments, preview } from "../../contract/json.js";
+import { writeJson } from "../../contract/numerals.js";
 import { unpackResult } from "../../contract/kept-result.js";
 import { parseKeepingDigits } from "../../contract/numbers.js";
 
@@ -32,9 +33,9 @@ export function jsonIn(text: string | undefined): object | undefined {
 export function viewOf(packed: string, view: string, pointer: string): string {
   if (view === VIEWS.packed) return packed;
   const result = unpackResult(packed);
-  if (pointer === "") return view === VIEWS.data ? JSON.stringify(result.structuredContent) : wholeText(result.content);
+  if (pointer === "") return view === VIEWS.data ? writeJson(result.structuredContent) : wholeText(result.content);
   const part = partAt(rootOf(result, view), pointer);
-  return typeof part === "string" ? part : JSON.stringify(part);
+  return typeof part === "string" ? part : writeJson(part);
 }
 
 function rootOf({ content, structuredContent: data }: ToolResult, view: string): object {

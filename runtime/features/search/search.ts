@@ -6,6 +6,7 @@ import type { Catalog } from "../../core/catalog.js";
 import { isForModel, type Lists } from "../../core/lists.js";
 import { isRpcError, isToolError, RpcCode, RpcError, ToolError } from "../../contract/errors.js";
 import { isObject, type JsonObject, preview } from "../../contract/json.js";
+import { readJson } from "../../contract/numerals.js";
 import { authorise } from "../../core/scopes.js";
 import { didYouMean } from "../../contract/suggest.js";
 import { adaptTools } from "../compat/adapt.js";
@@ -132,9 +133,9 @@ function unwrap(
 }
 
 function argumentsIn(call: JsonObject): JsonObject {
-  let given = call.arguments ?? {};
+  let given: unknown = call.arguments ?? {};
   try {
-    if (typeof given === "string") given = JSON.parse(given);
+    if (typeof given === "string") given = readJson(given);
   } catch {
     // It is refused below.
   }

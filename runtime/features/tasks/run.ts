@@ -6,6 +6,7 @@ import type { ToolResult } from "../../contract/content.js";
 import type { Log } from "../../core/log.js";
 import { Interruption, isInterruption, isRpcError, RpcCode, ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
+import { readJson, writeJson } from "../../contract/numerals.js";
 import { LONGEST_TIMER_MS } from "../../core/options.js";
 import { type Change, type Ending, ended, fingerprintOf, isWaiting, type Task, type TaskStore } from "./task.js";
 
@@ -138,5 +139,5 @@ export class TaskRun {
 
 /** The handler may still change its own objects. This also throws for what no store could keep. */
 function snapshot<Value extends object>(value: Value): Value & JsonObject {
-  return JSON.parse(JSON.stringify(value)) as Value & JsonObject;
+  return readJson(writeJson(value)) as Value & JsonObject;
 }

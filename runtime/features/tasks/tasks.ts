@@ -10,6 +10,7 @@ import { isSafeToRepeat, type ToolEntry } from "../../contract/definition.js";
 import type { Core } from "../../core/core.js";
 import { errorMessage, Interruption, RpcCode, RpcError } from "../../contract/errors.js";
 import { getOwn, type JsonObject } from "../../contract/json.js";
+import { readJson, writeJson } from "../../contract/numerals.js";
 import { authorise, mayUse } from "../../core/scopes.js";
 import { MemoryStore } from "./memory-store.js";
 import { TaskRun } from "./run.js";
@@ -57,7 +58,7 @@ export class Tasks {
     const capabilities = CAPABILITIES.filter((each) => request.supports(each));
     const caller = new TaskCaller(request.principal, capabilities, request);
     // The pipeline may hand these very objects to a handler, which may change them.
-    const call = { arguments: structuredClone(given), capabilities };
+    const call = { arguments: readJson(writeJson(given)), capabilities };
     let starting: Promise<void> | undefined;
     return new Promise((resolve, reject) => {
       const start = async ({ id, mayMove, propagated }: Call, mayQueue: boolean): Promise<void> => {

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { text } from "node:stream/consumers";
 import { errorMessage, UsageError } from "../../contract/errors.js";
 import { isObject, type JsonObject } from "../../contract/json.js";
+import { readJson } from "../../contract/numerals.js";
 import { didYouMean } from "../../contract/suggest.js";
 import { readText } from "../../contract/schema/repair.js";
 import type { Shape, Slot } from "../../contract/schema/shape.js";
@@ -119,7 +120,7 @@ export function readValues(field: Field, texts: readonly string[]): unknown {
 function readOne(slot: Slot, word: string): unknown {
   const takesAnything = slot.shapes.some((shape) => !shape.types && !shape.values);
   try {
-    if (takesAnything && /^[[{]/.test(word)) return JSON.parse(word);
+    if (takesAnything && /^[[{]/.test(word)) return readJson(word);
   } catch {
     // Then it is text.
   }
@@ -132,7 +133,7 @@ export async function withInputFile({ given, inputFile }: Parsed): Promise<JsonO
   let all: unknown;
   try {
     const json = inputFile === "-" ? await text(process.stdin) : fs.readFileSync(inputFile, "utf8");
-    all = JSON.parse(json.replace(/^\ufeff/, ""));
+    all = readJson(json.replace(/^\ufeff/, ""));
   } catch (error) {
     throw new UsageError(`--input ${inputFile} cannot be read as JSON: ${errorMessage(error)}`);
   }

@@ -5,6 +5,7 @@ import type { ServerDefinition } from "../../contract/definition.js";
 
 import { errorMessage, isRpcError, isUsageError, RpcCode, UsageError } from "../../contract/errors.js";
 import { getOwn } from "../../contract/json.js";
+import { writeJson } from "../../contract/numerals.js";
 import { type Assembly, assemble, type ServerOptions } from "../../server.js";
 import type { SessionState } from "../../core/session.js";
 import { Slot } from "../../contract/schema/shape.js";
@@ -177,7 +178,6 @@ function parsedValue({ content }: ToolResult): Printable | undefined {
 
 function printableOf({ output, wrapsOutput }: Command, { structuredContent: whole, content }: ToolResult): Printable {
   const data = wrapsOutput && whole && "result" in whole ? whole.result : whole;
-  const repeatsData =
-    whole !== undefined && content.length === 1 && getOwn(content[0], "text") === JSON.stringify(whole);
+  const repeatsData = whole !== undefined && content.length === 1 && getOwn(content[0], "text") === writeJson(whole);
   return { data: inSpecOrder(Slot.of(output ?? true), data), content: repeatsData ? undefined : content };
 }

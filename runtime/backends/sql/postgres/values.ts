@@ -1,6 +1,7 @@
 // Values to and from PostgreSQL's text. The driver's own conversions go through Date and lose digits.
-import { bytesOf, JsonString, toJson } from "../engine.js";
+import { bytesOf, JsonString } from "../engine.js";
 import { parseStoredJson } from "../json.js";
+import { writeJson } from "../../../contract/numerals.js";
 import type { PostgresType, ScalarForm } from "./types.js";
 
 export type Decode = (text: string) => unknown;
@@ -42,12 +43,12 @@ export function decoderOf(type: PostgresType, parseArray: ParseArray): Decode {
 /** The parameter's type decides, since a list may be meant as an array or as JSON. */
 export function encode(value: unknown, type: PostgresType): string | Buffer | null {
   if (value === undefined || value === null) return null;
-  if (value instanceof JsonString) return type.form === "json" ? toJson(value.text) : encode(value.text, type);
+  if (value instanceof JsonString) return type.form === "json" ? writeJson(value.text) : encode(value.text, type);
   if (typeof value === "string") return type.form === "bytes" ? bytesOf(value) : value;
   if (value instanceof Uint8Array) return Buffer.from(value);
   if (typeof value !== "object") return (value as number | bigint | boolean).toString();
   if (value instanceof Date && type.form !== "json") return value.toISOString();
-  return Array.isArray(value) && type.form === "array" ? arrayText(value, type.of) : toJson(value);
+  return Array.isArray(value) && type.form === "array" ? arrayText(value, type.of) : writeJson(value);
 }
 
 function arrayText(items: readonly unknown[], type: PostgresType): string {

@@ -1,6 +1,8 @@
 // What the server and a process of SQLite say to each other, as lines of JSON.
+import { preview } from "../../../contract/json.js";
+import { writeJson } from "../../../contract/numerals.js";
 import { ToolError } from "../../../contract/errors.js";
-import { JsonString, type Outcome, toJson, type Work } from "../engine.js";
+import { JsonString, type Outcome, type Work } from "../engine.js";
 
 /**
  * A list of reads has a reply for each, up to one that says `isLeft`. With `isWatched`, each is written before the next
@@ -36,14 +38,22 @@ export function sendable({ statements, maxRows }: Work): Work {
 
 function toSent(value: unknown): Sent {
   if (typeof value === "string") return value;
+  // As a float, it would be compared by its binary value, which differs from its digits.
+  if (Number.isInteger(value) && !Number.isSafeInteger(value) && Math.abs(value as number) < 2 ** 63)
+    return ["bigint", (value as number).toString()];
   if (typeof value === "number" && Number.isFinite(value)) return value;
   if (value === undefined || value === null) return null;
   if (typeof value === "boolean") return Number(value);
-  if (typeof value === "bigint") return ["bigint", String(value)];
+  if (typeof value === "bigint") {
+    if (BigInt.asIntN(64, value) === value) return ["bigint", String(value)];
+    throw new ToolError(`SQLite cannot hold ${preview(value)}, since its integers have 64 bits.`, {
+      code: "bad-value",
+    });
+  }
   if (value instanceof Uint8Array) return ["bytes", Buffer.from(value).toString("base64")];
   if (value instanceof Date) return value.toISOString();
-  if (value instanceof JsonString) return toJson(value.text);
-  if (typeof value === "object") return toJson(value);
+  if (value instanceof JsonString) return writeJson(value.text);
+  if (typeof value === "object") return writeJson(value);
   throw new ToolError(`A ${typeof value} that JSON cannot hold cannot be bound.`, { code: "bad-value" });
 }
 
