@@ -78,6 +78,7 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
 export function toolEntry(tool: Tool): JsonObject {
   return {
     ...tool.listing,
+    ...tool.wholeSchemas,
     group: tool.group?.name,
     hints: tool.hints,
     aliases: tool.aliases.length > 0 ? tool.aliases : undefined,

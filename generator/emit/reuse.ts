@@ -33,6 +33,7 @@ function outlineOf(entry: AnyEntry): object {
     output: none,
     listing: none,
     readOnlyListing: none,
+    wholeSchemas: none,
     examples: none,
   };
 }
@@ -47,6 +48,7 @@ function briefly(entry: AnyEntry): object {
     output: output?.hash ?? output,
     listing: { ...listing, inputSchema: undefined, outputSchema: undefined },
     readOnlyListing: undefined,
+    wholeSchemas: undefined,
   };
 }
 

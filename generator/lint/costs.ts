@@ -1,5 +1,5 @@
 // What each group takes of a model's context.
-import type { Group, Model } from "../model/model.js";
+import type { Group, Model, Tool } from "../model/model.js";
 import { groupsOnByDefault, listedTools } from "../model/served.js";
 import type { Diagnostics } from "../spec/diagnostics.js";
 import { BYTES_PER_TOKEN } from "./limits.js";
@@ -18,15 +18,15 @@ const COSTLIEST_SHOWN = 3;
 
 const tokensOf = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 
+/** Hosts keep output schemas and annotations to themselves. */
+export function toolTokens({ name, listing: { description, inputSchema } }: Tool): number {
+  return tokensOf(JSON.stringify({ name, description, inputSchema }));
+}
+
 /** Also reports each group that is over its budget. */
 export function weighGroups(model: Model, diagnostics: Diagnostics): Cost[] {
   const byDefault = groupsOnByDefault(model.groups);
-  // Hosts keep output schemas and annotations to themselves.
-  const weighed = listedTools(model).map(({ name, group, listing: { description, inputSchema } }) => ({
-    name,
-    group,
-    tokens: tokensOf(JSON.stringify({ name, description, inputSchema })),
-  }));
+  const weighed = listedTools(model).map((tool) => ({ name: tool.name, group: tool.group, tokens: toolTokens(tool) }));
   const costOf = (group: Group | undefined): Cost => {
     const tools = weighed.filter((tool) => tool.group === group);
     const tokens = tools.reduce((sum, tool) => sum + tool.tokens, tokensOf((group ?? model.server).instructions ?? ""));

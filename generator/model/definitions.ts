@@ -6,6 +6,7 @@ import { COMBINATORS, eachSubschema, mapSubschemas, someSchema } from "./subsche
 
 /** A schema with more parts than this stays a reference, since nested reuse grows exponentially when inlined. */
 const LARGEST_INLINED = 2000;
+const VALUES_PER_PART = 10;
 const PREFIX = "#/$defs/";
 /** Their schemas apply to the value itself, not to a part of it. */
 export const SAME_VALUE = new Set([...COMBINATORS, "not", "if", "then", "else", "dependentSchemas"]);
@@ -146,6 +147,7 @@ export class Definitions {
   #inlinedSize(schema: SchemaObject): number {
     const target = this.targetOf(schema);
     let size = target && this.#isInlined(target) ? this.#sizes.get(target)! : 1;
+    if (Array.isArray(schema.enum)) size += Math.floor(schema.enum.length / VALUES_PER_PART);
     eachSubschema(schema, (subschema) => void (size += this.#inlinedSize(subschema)));
     return size;
   }

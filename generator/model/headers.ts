@@ -1,4 +1,4 @@
-import type { SchemaObject } from "toolwright/internal/compiler";
+import { getOwn, type SchemaObject } from "toolwright/internal/compiler";
 import type { Located } from "../spec/located.js";
 import { HEADER_NAME } from "./backends/http.js";
 import type { Contract, Tool } from "./model.js";
@@ -21,6 +21,15 @@ export function findHeaders({ diagnostics }: Build, input: Located, { resolved }
   };
   if (usesKeyword(resolved, "x-mcp-header")) visit(resolved, []);
   return headers;
+}
+
+/** A client repeats only what it is shown, and a call that lacks the header is refused. */
+export function checkListedHeaders({ diagnostics }: Build, { headers, listing, at }: Tool): void {
+  for (const { name, path } of headers) {
+    const field = path.reduce((schema, step) => getOwn(getOwn(schema, "properties"), step), listing.inputSchema);
+    if (getOwn(field, "x-mcp-header") !== name)
+      diagnostics.error(at.at("maxSchema"), "bad-header", `This leaves no room for the x-mcp-header "${name}".`);
+  }
 }
 
 function headerFault(

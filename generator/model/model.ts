@@ -247,6 +247,9 @@ export interface Tool extends Entry {
   outputFile: boolean;
   opensSession: boolean;
   maxResult?: number;
+  maxSchema?: number;
+  /** What its listing would hold with no `maxSchema`. */
+  wholeSchemas?: JsonObject;
   headers: { name: string; path: string[] }[];
   /** Its calls run in a process that a sandbox can confine. */
   hasProcess?: boolean;

@@ -3,12 +3,14 @@ import {
   isObject,
   isSafeToRepeat,
   type JsonObject,
+  jsonBytes,
   nest,
   resolveReference,
   type SchemaObject,
+  summarise,
 } from "toolwright/internal/compiler";
 import { asObjectRoot } from "./contracts.js";
-import type { Tool } from "./model.js";
+import type { Contract, Tool } from "./model.js";
 import { branchesOf, COMBINATORS, propertiesOf } from "./subschemas.js";
 
 /** Every tool of a stateful group repeats it, so it is short. */
@@ -27,18 +29,14 @@ const OUTPUT_FILE_RESULT = {
 export function listTool(tool: Tool): JsonObject {
   const { hints, deprecated, listing } = tool;
   const isReadOnly = hints.includes("read-only");
-  const addedArguments = {
-    ...(tool.group?.stateful && { session: SESSION_ARGUMENT }),
-    ...(tool.outputFile && { outputFile: OUTPUT_FILE_ARGUMENT }),
-  };
+
   // The protocol has no place for this, and a model reads only the description.
   const notice = deprecated === true ? "Deprecated. " : deprecated && `Deprecated: ${deprecated.trim()}\n\n`;
   return {
     name: tool.name,
     title: tool.title,
     description: `${notice ?? ""}${tool.description}`,
-    inputSchema: withFields(tool.input.published, addedArguments),
-    outputSchema: tool.output && publishedOutput(tool, tool.output.published),
+    ...listedSchemas(tool),
     annotations: {
       readOnlyHint: isReadOnly && !tool.outputFile,
       destructiveHint: hints.includes("destructive"),
@@ -50,6 +48,31 @@ export function listTool(tool: Tool): JsonObject {
       ? { ...(listing._meta as JsonObject | undefined), "toolwright/deprecated": deprecated }
       : listing._meta,
   };
+}
+
+export function listedSchemas(tool: Tool): JsonObject {
+  const { input, output, maxSchema } = tool;
+  const addedArguments = {
+    ...(tool.group?.stateful && { session: SESSION_ARGUMENT }),
+    ...(tool.outputFile && { outputFile: OUTPUT_FILE_ARGUMENT }),
+  };
+  return {
+    inputSchema: within(maxSchema, input, (schema) => withFields(asObjectRoot(schema), addedArguments)),
+    outputSchema: output && within(maxSchema, output, (schema) => publishedOutput(tool, schema)),
+  };
+}
+
+/** `finish` adds what the runtime does, which must not be summarised away. */
+function within(
+  bytes: number | undefined,
+  contract: Contract,
+  finish: (own: SchemaObject) => SchemaObject,
+): SchemaObject {
+  let listed = finish(contract.published);
+  if (bytes === undefined) return listed;
+  for (let room = bytes; jsonBytes(listed) > bytes && room > 0; room -= Math.max(100, jsonBytes(listed) - bytes))
+    listed = finish(summarise(contract.resolved, room));
+  return listed;
 }
 
 function publishedOutput(tool: Tool, published: SchemaObject): SchemaObject {

@@ -11,12 +11,12 @@ import { DEFAULT_TIMEOUT_SECONDS, type EntryBasics, type Identified, readBasics 
 import { checkExamples } from "./examples.js";
 import { fieldMapIn } from "./field-map.js";
 import { readFieldAliases } from "./field-aliases.js";
-import { findHeaders } from "./headers.js";
+import { checkListedHeaders, findHeaders } from "./headers.js";
 
 import type { Backend, Code, Contract, Resource, Timeout, Tool } from "./model.js";
 import { readRoute } from "./routes.js";
 import { type Build, type Declared, defineCode, readCode } from "./scope.js";
-import { listTool } from "./tool-listing.js";
+import { listedSchemas, listTool } from "./tool-listing.js";
 
 const BACKEND_KEYS = [...Object.keys(BACKENDS), "handler"];
 const DEFAULT_MEMORY_MB = 512;
@@ -57,6 +57,7 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
     outputFile: node.value.outputFile ?? false,
     opensSession: node.value.opensSession ?? false,
     maxResult: node.value.maxResult,
+    maxSchema: node.at("maxSchema").isBroken ? undefined : node.value.maxSchema,
     headers: findHeaders(build, contractNode(node, "input"), input),
   });
   tool.fieldAliases = readFieldAliases(build, tool);
@@ -69,6 +70,10 @@ export function readTool(declared: Identified<ToolSpec>, resources: readonly Res
   }
   if (tool.outputFile && hints.includes("read-only")) tool.readOnlyListing = listTool({ ...tool, outputFile: false });
   tool.listing = listTool(tool);
+  if (tool.maxSchema) {
+    tool.wholeSchemas = listedSchemas({ ...tool, maxSchema: undefined });
+    checkListedHeaders(build, tool);
+  }
   return tool;
 }
 

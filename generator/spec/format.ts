@@ -105,6 +105,7 @@ export type ToolSpec = {
   examples?: ExampleSpec[];
   outputFile?: boolean;
   maxResult?: number;
+  maxSchema?: number;
   opensSession?: boolean;
   cli?: string;
   app?:

@@ -6,6 +6,9 @@ import { quoteNumbers } from "./numbers.js";
 /** The keys whose strings are numbers. All that hold the holder have it too, so that one look at the root tells. */
 export const NUMERALS = Symbol.for("toolwright.numerals");
 
+/** In the `_meta` of a request that another program has parsed, and in which it may have rounded an integer. */
+export const ROUNDED_META = "toolwright/rounded";
+
 type JsonObject = Record<string, unknown>;
 type Marked = { [NUMERALS]?: ReadonlySet<string> };
 

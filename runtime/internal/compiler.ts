@@ -57,6 +57,8 @@ export { isArray, limitsOf, typeName } from "../contract/schema/in-words.js";
 export { fits } from "../contract/schema/match.js";
 export { nest } from "../contract/schema/nest.js";
 export { mapSubschemas, NESTING, type Nesting, type Visitor } from "../contract/schema/subschemas.js";
+export { SUMMARISED, summarise } from "../contract/schema/summary.js";
+export { jsonBytes } from "../contract/bytes.js";
 export { isExactNumeral } from "../contract/numbers.js";
 export { resolveReference, type Shape, Slot } from "../contract/schema/shape.js";
 export { fillDefaults } from "../contract/schema/walk.js";

@@ -63,7 +63,7 @@ export function registerTools(
   listing: Listing,
   options: ServerOptions = {},
 ): Registration {
-  const assembly = assemble(definition, options, undefined, refuseRounded);
+  const assembly = assemble(definition, options, undefined, refuseRounded(true));
   const { catalog, lists, log, results } = assembly;
   const ignored = NOT_APPLIED.filter((name) => options[name]);
   if (ignored.length > 0)
@@ -108,7 +108,7 @@ type CallByName = (name: string, given: JsonObject, caller: Caller) => Promise<T
 
 /** What is turned away here never reaches the pipeline, which records the rest. */
 function answering(
-  assembly: Pick<Assembly, "catalog" | "lists" | "calls" | "records" | "results">,
+  assembly: Pick<Assembly, "definition" | "catalog" | "lists" | "calls" | "records" | "results">,
   isSearching: boolean,
 ): CallByName {
   const {

@@ -4,6 +4,7 @@ import type { CompletionRequest } from "../core/pipeline/completion.js";
 import type { PromptBody } from "../core/pipeline/prompts.js";
 import type { ResourceBody } from "../core/pipeline/resources.js";
 import type { ServerDefinition } from "../contract/definition.js";
+import { refuseRounded } from "../features/rounded-input/index.js";
 import { assemble, hostOf, type ServerOptions } from "../server.js";
 import type { Server } from "../transports/host.js";
 
@@ -47,5 +48,5 @@ export type Completer<Input, Ctx> = Handler<
 export type ServicesOf<Made extends (config: never) => unknown> = Awaited<ReturnType<Made>>;
 
 export function serve(definition: ServerDefinition, options?: ServerOptions): Server {
-  return hostOf(assemble(definition, options), options);
+  return hostOf(assemble(definition, options, undefined, refuseRounded(false)), options);
 }

@@ -119,7 +119,7 @@ test("a part can be chosen, and a Swagger 2 file joins it under names of its own
   const api = await mockApi();
   const env = { OLD_BASE_URL: `${api.url}/v1`, OLD_LOGIN_USER: "desk", OLD_LOGIN_PASSWORD: "long-password" };
   const wire = await connect((await build(dir)).server, { env, args: ["--workspace", dir] });
-  expect(await wire.toolNames()).toEqual(["add_label", "list_bins", "list_bins_2", "post_counts"]);
+  expect(await wire.toolNames()).toEqual(["add_label", "list_bins", "list_bins_2", "post_counts", "read_result"]);
   await wire.call("list_bins_2", { a: ["1", "2"], b: ["1", "2"], c: ["1", "2"] });
   expect(api.last.url).toBe("/v1/bins?a=1,2&b=1&b=2&c=1%7C2");
   expect(api.last.headers.authorization).toBe(`Basic ${btoa("desk:long-password")}`);

@@ -1,11 +1,10 @@
 // Installs, builds and names the servers that are compared.
-import { execSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { buildSync } from "esbuild";
 import { parse } from "yaml";
 import { STATELESS } from "./drivers.mjs";
-import { generate, ROOT } from "./measure.mjs";
+import { generate, installIn, ROOT } from "./measure.mjs";
 
 const [PROJECT, PEERS] = ["project", "peers"].map((name) => path.join(ROOT, "test/bench", name));
 const OLDER = "2025-06-18";
@@ -64,11 +63,7 @@ function bundled(name, scratch) {
 }
 
 function peers(scratch) {
-  if (!fs.existsSync(path.join(PEERS, "node_modules")))
-    execSync("npm install --ignore-scripts --no-package-lock --no-audit --no-fund", {
-      cwd: PEERS,
-      stdio: ["ignore", 2, 2],
-    });
+  installIn(PEERS);
   const peer = (name, revision) => server([path.join(PEERS, `${name}.mjs`)], revision);
   // The floor uses its catalog and validators.
   generate(PROJECT);

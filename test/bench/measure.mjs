@@ -1,6 +1,7 @@
 // What every section of the benchmark shares.
-import { spawn, spawnSync } from "node:child_process";
+import { execSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import fs from "node:fs";
 import path from "node:path";
 import url from "node:url";
 
@@ -20,6 +21,15 @@ export function generate(projectDir, checkout = ROOT) {
   ]);
   if (status !== 0) throw new Error(String(stderr));
   return path.join(projectDir, "dist/server.js");
+}
+
+/** Installs the packages of one of the benchmark's folders, at the first run. */
+export function installIn(folder) {
+  if (!fs.existsSync(path.join(folder, "node_modules")))
+    execSync("npm install --ignore-scripts --no-package-lock --no-audit --no-fund", {
+      cwd: folder,
+      stdio: ["ignore", 2, 2],
+    });
 }
 
 /** Runs `work` with a process, and then ends the process. */

@@ -1,5 +1,4 @@
 // A query by primary key, against MCP Toolbox and against a handler that calls the driver with no guard.
-import { execSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createRequire } from "node:module";
@@ -8,7 +7,7 @@ import os from "node:os";
 import path from "node:path";
 import { PASSWORD, startPostgres } from "../support/postgres.mjs";
 import { onHttp, onStdio, throughputs } from "./load.mjs";
-import { generate, report, ROOT } from "./measure.mjs";
+import { generate, installIn, report, ROOT } from "./measure.mjs";
 
 const ROWS = 10_000;
 const REVISION = "2025-06-18";
@@ -55,11 +54,7 @@ function ownServer(scratch, engine, url, isGuarded) {
 /** Its own program is started, since the package's launcher passes no signal on. */
 async function toolbox(scratch, source, mark) {
   const folder = path.join(ROOT, "test/bench/toolbox");
-  if (!fs.existsSync(path.join(folder, "node_modules")))
-    execSync("npm install --ignore-scripts --no-package-lock --no-audit --no-fund", {
-      cwd: folder,
-      stdio: ["ignore", 2, 2],
-    });
+  installIn(folder);
   const program = path.join(folder, `node_modules/@toolbox-sdk/server-${process.platform}-${process.arch}/bin/toolbox`);
   fs.chmodSync(program, 0o755);
   const parameters = [{ name: "id", type: "integer", description: "Its id." }];

@@ -107,7 +107,9 @@ test("a forwarding import keeps instructions, output schemas, task-only tools, r
   expect(typeErrors(cwd)).toBe("");
   expect(imported.greeting.instructions.trim()).toBe(original.greeting.instructions.trim());
   const { tools } = await imported.request("tools/list");
-  expect(tools.find(({ name }) => name === "get-structured-content").outputSchema.required).toContain("humidity");
+  expect(tools.find(({ name }) => name === "get-structured-content").outputSchema.properties).toHaveProperty(
+    "humidity",
+  );
   const [{ uri }] = (await original.request("resources/list")).resources;
   for (const [method, params] of [
     ["tools/call", { name: "get-structured-content", arguments: { location: "Chicago" } }],

@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import path from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import express from "express";
 import { beforeAll, describe, expect, test } from "vitest";
 import { answer } from "../fixtures/numbers/answer.mjs";
 import { hasRedis, startRedis } from "../service/programs.js";
@@ -149,6 +151,25 @@ describe("a big integer", () => {
     const call = async (id) => textOf(await client.callTool({ name: "program", arguments: { id } })).trim();
     expect(await call(Number(BIG))).toContain("Send its digits as a string.");
     expect(await call(BIG)).toBe(BIG);
+  });
+
+  test("must come as a string behind a parser of Express", async () => {
+    const server = (await import(path.join(project.dir, "generated/server.ts"))).createServer({
+      env: { ...process.env, MCP_LOG_LEVEL: "warn" },
+    });
+    const listener = express().use(express.json()).all("/mcp", server.handleRequest).listen(0, "127.0.0.1");
+    forThisTest({ close: () => (listener.close().closeAllConnections(), server.stop()) });
+    await once(listener, "listening");
+    const call = async (name, json) => {
+      const body = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"${name}","arguments":${json}}}`;
+      const init = { method: "POST", headers: { "content-type": "application/json" }, body };
+      return textOf(
+        (await (await fetch(`http://127.0.0.1:${listener.address().port}/mcp`, init)).json()).result,
+      ).trim();
+    };
+    expect(await call("program", `{"id":${BIG}}`)).toContain("Send its digits as a string.");
+    expect(await call("program", `{"id":"${BIG}"}`)).toBe(BIG);
+    expect(await call("handler", '{"amount":1e30}')).toBe('{"amount":1e+30}');
   });
 
   test.for([

@@ -16,8 +16,6 @@ const OPENAPI_FLAGS: readonly Flag[] = [
 ];
 const USAGE = `Usage: toolwright import mcp (--url URL | --file tools.json | -- COMMAND...)
        toolwright import openapi FILE`;
-/** Several hosts refuse more tools than this. */
-const MANY_TOOLS = 128;
 
 export const IMPORT: Command = {
   name: "import",
@@ -39,6 +37,7 @@ export const IMPORT: Command = {
     const outcome = await (needsHandlers ? generate : check)(invocation.dir);
     report(outcome, "");
     print((outcome.created ?? []).map((created) => `Created ${created}`));
+    if (outcome.model) print((await import("./sizes.js")).costLines(outcome.model, kind === "openapi"));
     return outcome.model !== undefined;
   },
 };
@@ -69,9 +68,7 @@ async function importApi({ dir, words: [, file], flags, rest }: Invocation): Pro
   print([
     `Created ${folder}/ with ${counted(toolCount, "tool")} in ${counted(groupCount, "group")}`,
     `The server reads these variables: ${variables.join(", ")}`,
-    ...(toolCount > MANY_TOOLS
-      ? ["That is more than some hosts take. Serve a part with --groups, or all with --search."]
-      : []),
+
     ...notes,
   ]);
   return false;

@@ -17,6 +17,7 @@ import { readSource } from "../../spec/source-file.js";
 import { lookupSpecs } from "./mcp-lookups.js";
 import { readProject } from "./project.js";
 import { fieldMapOf } from "./shorthand-of.js";
+import { MAX_RESULT, schemaBounds } from "./sizes.js";
 import { waiversFor } from "./waivers.js";
 import { checkImportName, specText, trialCompile } from "./write-spec.js";
 
@@ -70,7 +71,11 @@ export async function importMcp({ projectDir, source, name: given, hasHandlers }
   );
   const reach = hasHandlers || "file" in source ? {} : upstreamSpec(projectDir, name, source);
   const sections = {
-    server: { ...server, ...(waivers.ofServer && { lint: waivers.ofServer }) },
+    server: {
+      ...server,
+      ...(project.isNew && { maxResult: MAX_RESULT }),
+      ...(waivers.ofServer && { lint: waivers.ofServer }),
+    },
     groups,
     ...reach,
     tools: Object.fromEntries(tools.map(([key, tool]) => [key, { ...tool, lint: waivers.byTool.get(key) }])),
@@ -105,7 +110,11 @@ function toolSpecs(tools: readonly UpstreamTool[], group: string, hasHandlers: b
   // The shorthand is stricter, so a tool that it would refuse keeps its schemas as they are.
   const { model } = trialCompile({ tools: Object.fromEntries(entries(new Set())) });
   const refused = model.tools.filter(({ at }) => at.at("input").isBroken || at.at("output").isBroken);
-  return entries(new Set(refused.map(({ name }) => name)));
+  const bounds = schemaBounds(model);
+  return entries(new Set(refused.map(({ name }) => name))).map(([key, tool]) => [
+    key,
+    { ...tool, maxSchema: bounds.get(key) },
+  ]);
 }
 
 function readList(file: string): ServerDescription {

@@ -10,6 +10,8 @@ type Section = "tools" | "resources" | "groups" | "schemas" | "config" | "creden
 export interface Project {
   serverName: string | undefined;
   hasServer: boolean;
+  /** It has nothing yet whose behaviour an import could change. */
+  isNew: boolean;
   /** The keys of `server` that are set. */
   serverKeys: string[];
   /** The names that are taken. */
@@ -32,6 +34,7 @@ export function readProject(dir: string): Project {
   return {
     serverName: servers.find((server) => server.name)?.name,
     hasServer: servers.length > 0,
+    isNew: servers.length === 0 && !packages.some(({ documents }) => documents.some(({ value }) => value.tools)),
     serverKeys: servers.flatMap((server) => Object.keys(server)),
     names: {
       tools: namesIn("tools", ["mcp"]),

@@ -1,4 +1,5 @@
 // As much of a text or a JSON value as fits in some bytes.
+import { jsonBytes, textWithin } from "../../contract/bytes.js";
 import { isObject, type JsonObject, pointerSegment, setOwn } from "../../contract/json.js";
 import { markedLike } from "../../contract/numerals.js";
 
@@ -6,27 +7,6 @@ import { markedLike } from "../../contract/numerals.js";
 const SMALLEST_SHARE = 100;
 /** Each level measures all below it again. */
 const DEEPEST = 8;
-
-export function bytesOf(text: string): number {
-  return Buffer.byteLength(text);
-}
-
-export function jsonBytes(value: unknown): number {
-  return bytesOf(JSON.stringify(value));
-}
-
-/** The longest beginning that `measure` finds to fit. It ends between characters. */
-export function textWithin(text: string, room: number, measure: (part: string) => number = bytesOf): string {
-  const upTo = (length: number): string =>
-    text.slice(0, (text.codePointAt(length - 1) ?? 0) > 0xffff ? length - 1 : length);
-  let [fits, fitsNot] = [0, Math.min(text.length, room) + 1];
-  while (fitsNot - fits > 1) {
-    const length = (fits + fitsNot) >> 1;
-    if (measure(upTo(length)) <= room) fits = length;
-    else fitsNot = length;
-  }
-  return upTo(fits);
-}
 
 /**
  * A list keeps its first items whole, and an object its small members. `cuts` is told of each place in words.

@@ -3,7 +3,8 @@ import { type Content, plainText, type ToolResult } from "../../contract/content
 import { getOwn, isObject, type JsonObject, wellFormed } from "../../contract/json.js";
 import { readJson, writeJson } from "../../contract/numerals.js";
 import { MORE_META, repeatsData } from "../../contract/kept-result.js";
-import { bytesOf, jsonBytes, textWithin, valueWithin } from "./beginning.js";
+import { bytesOf, jsonBytes, textWithin } from "../../contract/bytes.js";
+import { valueWithin } from "./beginning.js";
 import { jsonIn, textOf, VIEWS, wholeText } from "./views.js";
 
 /** Of the bound, the share for the notice, and that for the short blocks after a long one, such as a session's handle. */

@@ -57,6 +57,8 @@ export const resultFlags: FlagSet<ResultOptions> = {
 /** The tool that reads kept results. It is in no catalog, so whatever lists tools by itself is given it. */
 export interface Reader {
   readonly listed: ListedTool;
+  /** The bound of a tool that has none of its own. */
+  readonly bound: number | undefined;
   answer(given: JsonObject, caller: Caller): Promise<ToolResult>;
 }
 
@@ -88,6 +90,7 @@ export function results(
   const load = lazy(async () => new (await import("./results.js")).Results(core, name, limits ?? {}, shared));
   const reader: Reader = {
     listed: readerListing(name),
+    bound: given ?? definition.maxResult,
     answer: async (input, caller) => (await load()).read(input, caller),
   };
   return {

@@ -1,4 +1,5 @@
 // Keeps what is cut, and reads it back to its caller.
+import { jsonBytes, textWithin } from "../../contract/bytes.js";
 import { plainText, type ToolResult } from "../../contract/content.js";
 import type { ListedTool, ToolEntry, ToolModule } from "../../contract/definition.js";
 import { isToolError, ToolError } from "../../contract/errors.js";
@@ -15,7 +16,6 @@ import { isForModel } from "../../core/lists.js";
 import type { Call } from "../../core/pipeline/call.js";
 import { errorResult } from "../../core/pipeline/tool-result.js";
 import { authorise } from "../../core/scopes.js";
-import { jsonBytes, textWithin } from "./beginning.js";
 import { cutResult, fits } from "./cut.js";
 import type { ResultOptions } from "./index.js";
 import { isFlat, moreField } from "./listing.js";

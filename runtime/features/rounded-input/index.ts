@@ -1,26 +1,21 @@
 // For a front end whose own library has parsed the arguments, and may have rounded an integer.
-import { ToolError } from "../../contract/errors.js";
-import { shapesFor } from "../../contract/schema/match.js";
-import { Slot } from "../../contract/schema/shape.js";
+import { lazy } from "../../contract/lazy.js";
+import { ROUNDED_META } from "../../contract/numerals.js";
 import type { CallPlugin } from "../../core/pipeline/plugin.js";
 
-export const refuseRounded: CallPlugin = {
-  stages: {
-    input: (_tool, module) => (call, next) => {
-      check(Slot.of(module.input), call.input, []);
-      return next(call);
-    },
-  },
-};
+const checks = lazy(() => import("./check.js"));
 
-/** A `number` is no more exact than that anyway. */
-function check(slot: Slot, value: unknown, path: readonly string[]): void {
-  if (typeof value === "number" && !Number.isSafeInteger(value) && !slot.admits(0.5)) {
-    if (!slot.shapes.some(({ types }) => types?.includes("integer"))) return;
-    const message = `"${path.join(".")}" is over ${Number.MAX_SAFE_INTEGER}, and may have been rounded on its way here. Send its digits as a string.`;
-    throw new ToolError(message, { code: "invalid-arguments" });
-  }
-  const [shape] = typeof value === "object" && value !== null && slot !== Slot.ANY ? shapesFor(slot, value) : [];
-  for (const [key, member] of shape ? Object.entries(value as object) : [])
-    check(Array.isArray(value) ? shape!.element(Number(key)) : shape!.field(key), member, [...path, key]);
+/** With `isAlwaysParsed` false, a transport marks the requests that were. */
+export function refuseRounded(isAlwaysParsed: boolean): CallPlugin {
+  return {
+    stages: {
+      input: (_tool, module) => (call, next) => {
+        if (!isAlwaysParsed && !(call.caller.origin ?? call.caller).meta?.[ROUNDED_META]) return next(call);
+        return checks().then(({ refuseUnsafeIntegers }) => {
+          refuseUnsafeIntegers(module.input, call.input);
+          return next(call);
+        });
+      },
+    },
+  };
 }

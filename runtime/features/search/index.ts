@@ -4,7 +4,6 @@ import { stringParam } from "../../protocol/messages.js";
 import { argumentsOf, refuseCursor } from "../../protocol/methods.js";
 import type { Plugin } from "../../protocol/http/plugin.js";
 import type { CompatOptions } from "../compat/index.js";
-
 import type { Reader } from "../results/index.js";
 
 export interface SearchOptions {

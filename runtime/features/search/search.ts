@@ -6,29 +6,16 @@ import type { Catalog } from "../../core/catalog.js";
 import { isForModel, type Lists } from "../../core/lists.js";
 import { isRpcError, isToolError, RpcCode, RpcError, ToolError } from "../../contract/errors.js";
 import { isObject, type JsonObject, preview } from "../../contract/json.js";
+
 import { readJson } from "../../contract/numerals.js";
 import { authorise } from "../../core/scopes.js";
-import { didYouMean } from "../../contract/suggest.js";
 import { adaptTools } from "../compat/adapt.js";
 import type { Reader } from "../results/index.js";
 import type { Compat } from "../compat/profiles.js";
 import { simplifyInput } from "../compat/simplify.js";
-import { rank } from "./rank.js";
+import { CALL, CALL_READ_ONLY, FIND, refuse, textOf } from "./arguments.js";
+import { find, FIND_FIELDS, type Finder } from "./find.js";
 
-const [FIND, CALL_READ_ONLY, CALL] = ["find_tools", "call_read_only_tool", "call_tool"];
-const DEFAULT_LIMIT = 8;
-const MAX_LIMIT = 50;
-
-const FIND_FIELDS = {
-  query: { type: "string", description: "A few words on what you want to do, or a tool's name." },
-  group: { type: "string", description: "Look only in this group." },
-  limit: {
-    type: "integer",
-    minimum: 1,
-    maximum: MAX_LIMIT,
-    description: `The most tools to return (${DEFAULT_LIMIT}).`,
-  },
-};
 const CALL_FIELDS = {
   name: { type: "string", description: `A tool's name, from ${FIND}.` },
   arguments: { type: "object", description: "Its arguments, as its inputSchema describes them." },
@@ -80,7 +67,7 @@ interface NextCall {
 
 /** The result of a search or of a mistake, or else the real call to make. */
 export async function resolveCall(
-  { catalog, lists }: { catalog: Catalog; lists: Lists },
+  { definition, catalog, lists }: Omit<Finder, "bound"> & { lists: Lists },
   principal: Principal,
   name: string,
   given: JsonObject,
@@ -99,7 +86,9 @@ export async function resolveCall(
     const listed = parseOnce(await lists.json("tools", principal));
     if (name !== FIND) return unwrap(catalog, principal, name, given, listed, reader);
     const findable = listed.filter((tool) => isForModel(tool) && catalog.tools.has(tool.name));
-    return { content: [plainText(JSON.stringify(find(catalog, findable, given)))] };
+    return {
+      content: [plainText(JSON.stringify(await find({ definition, catalog, bound: reader?.bound }, findable, given)))],
+    };
   } catch (error) {
     // The model chose the name, so the model is told.
     if (isRpcError(error) && !error.neededScopes)
@@ -142,57 +131,9 @@ function argumentsIn(call: JsonObject): JsonObject {
   return isObject(given) ? given : refuse(`"arguments" must be an object, not ${preview(given)}.`);
 }
 
-function find(catalog: Catalog, listed: readonly ListedTool[], given: JsonObject): JsonObject {
-  const [query, group, limit] = [textOf(given, "query"), textOf(given, "group"), Number(given.limit ?? DEFAULT_LIMIT)];
-  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) refuse(`"limit" must be from 1 to ${MAX_LIMIT}.`);
-  const tools = listed.map((tool) => ({ ...tool, group: catalog.tools.get(tool.name)!.group }));
-  const groups = [...catalog.groups.values()]
-    .map(({ name, description }) => ({ name, description, tools: tools.filter((tool) => tool.group === name).length }))
-    .filter((each) => each.tools > 0);
-  if (group !== undefined && !groups.some(({ name }) => name === group))
-    refuse(
-      `There is no group ${preview(group)}.${didYouMean(
-        group,
-        groups.map(({ name }) => name),
-      )}`,
-    );
-  const among = tools.filter((tool) => tool.group === group || (group === undefined && query !== undefined));
-  const found = query === undefined ? among : rank(among, query);
-  const shown = found.slice(0, limit).map(({ name, description, inputSchema }) => {
-    const { hints, group: own } = catalog.tools.get(name)!;
-    return {
-      name,
-      description,
-      group: own,
-      hints,
-      callWith: hints.includes("read-only") ? CALL_READ_ONLY : CALL,
-      inputSchema,
-    };
-  });
-  const more = found.slice(limit, limit + MAX_LIMIT).map(({ name }) => name);
-  const wantsGroups = found.length === 0 || (query === undefined && group === undefined);
-  return {
-    total: found.length,
-    tools: shown,
-    more: more.length > 0 ? more : undefined,
-    groups: wantsGroups ? groups : undefined,
-  };
-}
-
 let parsed: { json: string; tools: ListedTool[] } | undefined;
 
 function parseOnce(json: string): ListedTool[] {
   if (parsed?.json !== json) parsed = { json, tools: JSON.parse(json) as ListedTool[] };
   return parsed.tools;
-}
-
-function textOf(given: JsonObject, name: string): string | undefined {
-  const value = given[name] ?? "";
-  return typeof value === "string"
-    ? value.trim() || undefined
-    : refuse(`"${name}" must be a string, not ${preview(value)}.`);
-}
-
-function refuse(message: string): never {
-  throw new ToolError(message, { code: "invalid-arguments" });
 }

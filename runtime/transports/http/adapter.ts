@@ -1,5 +1,7 @@
 // Node's request and response, as the protocol sees them.
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { getOwn, isObject } from "../../contract/json.js";
+import { ROUNDED_META } from "../../contract/numerals.js";
 import { ANONYMOUS } from "../../contract/principal.js";
 import { type Backlog, type Evict, MAX_UNSENT_BYTES } from "../../protocol/backlog.js";
 import type { HttpHeaders, HttpRequest, HttpResponse, ResponseHeaders } from "../../protocol/http/types.js";
@@ -51,7 +53,7 @@ export class NodeRequest implements HttpRequest {
 
   async readBody(maxBytes: number): Promise<Uint8Array | string | undefined> {
     // A framework in front of an embedded server may have read the body already.
-    if (this.incoming.readableEnded) return JSON.stringify(this.incoming.body ?? null);
+    if (this.incoming.readableEnded) return textOfParsed(this.incoming.body ?? null);
     const body = await readBody(this.incoming, maxBytes, this.unfinished);
     await endOfTurn();
     return body;
@@ -118,6 +120,18 @@ export class NodeResponse implements HttpResponse {
     }
     this.unsent.hold(this.#evict, this.outgoing.writableLength);
   }
+}
+
+function textOfParsed(body: unknown): string {
+  const text = JSON.stringify(body);
+  if (!/\d{16}|\de\+/.test(text)) return text;
+  const marked = (message: unknown): unknown => {
+    const params = getOwn(message, "params");
+    if (getOwn(message, "method") !== "tools/call" || !isObject(params)) return message;
+    const _meta = { ...(params._meta as object | undefined), [ROUNDED_META]: true };
+    return { ...(message as object), params: { ...params, _meta } };
+  };
+  return JSON.stringify(Array.isArray(body) ? body.map(marked) : marked(body));
 }
 
 function pathOf(url: string): string {

@@ -4,10 +4,12 @@ import path from "node:path";
 import { didYouMean, type JsonObject, UsageError } from "toolwright/internal/compiler";
 import type { Direction } from "../../../model/contracts.js";
 import { Names } from "../../../model/identifiers.js";
+import type { Model } from "../../../model/model.js";
 import { byName } from "../../../model/scope.js";
 import type { OutputFile } from "../../../shared/files.js";
 import { writeAll } from "../../../output/write.js";
 import type { Located } from "../../../spec/located.js";
+import { MAX_RESULT, schemaBounds } from "../sizes.js";
 import { checkImportName, specText, trialCompile } from "../write-spec.js";
 import { ApiDocument, listOf, objectOf, textOf } from "./document.js";
 import { apiName, groupsByPath, wordsOf } from "./names.js";
@@ -83,12 +85,16 @@ export async function importOpenApi(request: OpenApiImport): Promise<Imported> {
   const named = Object.entries({ ...writers.inputs.named, ...writers.outputs?.named });
   const schemas = Object.fromEntries(named.toSorted(([a], [b]) => byName({ name: a }, { name: b })));
   const { config, credentials } = writers.settings;
-  dropWhatFails(drafts, { config, credentials, schemas }, notes);
+  const bounds = schemaBounds(dropWhatFails(drafts, { config, credentials, schemas }, notes));
+  for (const draft of drafts) draft.spec &&= { ...draft.spec, maxSchema: bounds.get(draft.name) };
 
   const tools = drafts.filter((draft) => draft.spec);
   if (tools.length === 0)
     throw new Error(`${request.file} has no operation that can be imported.\n${notes.summary().join("\n")}`);
-  const server = project.hasServer ? undefined : { name, version: textOf(info.version), title: textOf(info.title) };
+  const maxResult = project.isNew ? MAX_RESULT : undefined;
+  const server = project.hasServer
+    ? undefined
+    : { name, version: textOf(info.version), title: textOf(info.title), maxResult };
   const groups = groupFiles(document, project, tools);
   const files = [
     {
@@ -160,7 +166,7 @@ function dropWhatFails(
   drafts: readonly Draft[],
   shared: { config: JsonObject; credentials: JsonObject; schemas: JsonObject },
   notes: Notes,
-): void {
+): Model {
   const tools = Object.fromEntries(drafts.map(({ name, spec }) => [name, spec]));
   const { model, diagnostics } = trialCompile({ ...shared, tools });
   const faults = diagnostics.all.filter(({ severity }) => severity === "error");
@@ -176,6 +182,7 @@ function dropWhatFails(
     notes.add(`Left out. ${causeAt(tool.at)}`, draft.label);
     draft.spec = undefined;
   }
+  return model;
 }
 
 function groupFiles({ root }: ApiDocument, { names }: Project, tools: readonly Draft[]): OutputFile[] {
