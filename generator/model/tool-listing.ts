@@ -14,7 +14,7 @@ import type { Contract, Tool } from "./model.js";
 import { branchesOf, COMBINATORS, propertiesOf } from "./subschemas.js";
 
 /** Every tool of a stateful group repeats it, so it is short. */
-const SESSION_ARGUMENT = { type: "string", description: "Only if given one." };
+export const SESSION_ARGUMENT = { type: "string", description: "Only if given one." };
 const SESSION_RESULT = { type: "string", description: 'Pass this as "session" in later calls.' };
 const OUTPUT_FILE_ARGUMENT = {
   type: "string",

@@ -13,6 +13,7 @@ import {
   UsageError,
 } from "toolwright/internal/compiler";
 import type { Behavior } from "../../model/backends/behavior.js";
+import { SESSION_ARGUMENT } from "../../model/tool-listing.js";
 
 export interface Named extends JsonObject {
   name: string;
@@ -66,6 +67,8 @@ export interface Catalog {
 }
 
 const COMMITTED = "generated/catalog.json";
+/** How 0.1.0 described the argument that the compiler adds. A change to it is none of the author's. */
+const FORMER_SESSION_WORDS = "A session handle from an earlier result, if you were given one.";
 const LISTS: Record<string, Record<string, (value: unknown) => boolean>> = {
   groups: { requires: Array.isArray },
   settings: { schema: isObject },
@@ -85,7 +88,9 @@ export function readEarlier(dir: string, against: string): Catalog {
     );
   let catalog: unknown;
   try {
-    catalog = JSON.parse(text.trimStart());
+    catalog = JSON.parse(text.trimStart(), (key, value: unknown) =>
+      key === "session" && getOwn(value, "description") === FORMER_SESSION_WORDS ? SESSION_ARGUMENT : value,
+    );
   } catch (error) {
     throw fault(errorMessage(error));
   }
