@@ -1,5 +1,5 @@
 # Checks the bundled specs at every push and pull request, and publishes the default branch's docs.
-# .ci/run has the other checks, which need more programs.
+# It also tests on Windows and macOS. .ci/run has the other checks, which need more programs.
 name: Toolwright
 
 on:
@@ -27,6 +27,35 @@ jobs:
       - uses: actions/upload-pages-artifact@v4
         with:
           path: _site
+
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+      - run: npm ci --ignore-scripts
+      - run: npm run build
+      - run: node build/generator/cli/main.js generate --check
+      - run: npm run test:windows
+
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+      - run: npm ci --ignore-scripts
+      - run: npm run build
+      - run: node build/generator/cli/main.js generate --check
+      # What depends most on the system, and needs no other program.
+      - run: >-
+          npm test -- test/compiler/{cases,bundle,command-line} test/backends/{command,variants}.test
+          test/server/{http,isolate,path-guard,streams,workspace} test/gateway
 
   publish:
     if: github.event_name == 'push' && github.ref == format('refs/heads/{0}', github.event.repository.default_branch)

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { errorCode } from "toolwright/internal/compiler";
+import stubborn from "stubborn-fs";
+import { errorCode, RENAME_MS } from "toolwright/internal/compiler";
 import type { FileInParts, OutputFile } from "../shared/files.js";
 
 const DRAFT = /^\.toolwright-(\d+)-\d+\.tmp$/;
@@ -38,7 +39,8 @@ export function writeAll(
       fs.rmSync(leftover, { recursive: true, force: true });
     throw error;
   }
-  for (const [draft, file] of drafts) fs.renameSync(draft, file);
+  const rename = stubborn.retry.renameSync({ timeout: process.platform === "win32" ? RENAME_MS : 0 });
+  for (const [draft, file] of drafts) rename(draft, file);
   for (const file of toDelete) fs.rmSync(path.join(projectDir, file), { force: true });
   for (const folder of new Set(toDelete.map((file) => path.dirname(path.join(projectDir, file))))) {
     if (fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);

@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import type { PackedFiles } from "../contract/definition.js";
 import type { Environment } from "../contract/flags.js";
+import { rename } from "../system/rename.js";
 
 /** The user's cache, or if that cannot be written, a private temporary folder. */
 export function cacheRoot(env: Environment): string {
@@ -30,7 +31,7 @@ export async function unpack(cache: string, { hash, load }: PackedFiles): Promis
       await fs.promises.mkdir(path.dirname(path.join(draft, name)), { recursive: true });
       await fs.promises.writeFile(path.join(draft, name), data, { mode: 0o700 });
     }
-    await fs.promises.rename(draft, folder);
+    await rename(draft, folder);
   } catch (error) {
     await fs.promises.rm(draft, { recursive: true, force: true });
     // Another server may have been quicker.

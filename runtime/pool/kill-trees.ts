@@ -6,12 +6,6 @@ import fs from "node:fs";
  * counts if it descends from a root, shares a root's session, or has `mark` in its environment.
  */
 export function killTrees(mark: string, roots: number[]): void {
-  if (process.platform === "win32") {
-    // A bare name would be looked for in the working folder first.
-    const taskkill = `${process.env.SystemRoot ?? "C:\\Windows"}\\System32\\taskkill.exe`;
-    for (const pid of roots) childProcess.spawnSync(taskkill, ["/T", "/F", "/PID", String(pid)], { windowsHide: true });
-    return;
-  }
   const killed = new Set<number>();
   // A process may start another while the list is being read.
   for (let round = 0, before = -1; round < 10 && killed.size > before; round++) {

@@ -6,14 +6,18 @@ import path from "node:path";
 import type { Core } from "../core/core.js";
 import { errorCode, isToolError, ToolError } from "../contract/errors.js";
 import type { Confinement } from "../sandbox/confinement.js";
-import { programToStart } from "../system/programs.js";
 import { killTrees } from "./kill-trees.js";
+import { windowsLauncher } from "./windows-programs.js";
+import { killDescendants, killLiveTree, type Lifetime } from "./windows-trees.js";
 
 const MARK_VARIABLE = "TOOLWRIGHT_OWNER";
+/** Output that is open for longer after a program's end is held by something that it started. */
+const PIPES_CLOSE_MS = 200;
 const START_FAULTS = new Map<string | undefined, string>([
   ["ENOENT", "was not found"],
   ["EACCES", "is not executable"],
   ["E2BIG", "cannot be given arguments this long"],
+  ["ENAMETOOLONG", "cannot be given a name or arguments this long"],
 ]);
 
 type Parent = Pick<Core, "env"> & { definition: Pick<Core["definition"], "settings"> };
@@ -28,7 +32,7 @@ export interface OwnedOptions extends Pick<SpawnOptions, "cwd" | "stdio" | "seri
 /** Waits for the server to die, and then kills what it left. There is one for the whole process. */
 class Watchdog {
   readonly mark = `${process.pid}-${Math.random().toString(36).slice(2)}-`;
-  readonly #pids = new Set<number>();
+  readonly #roots = new Set<Lifetime | [pid: number]>();
   readonly #child: ChildProcess;
   started = 0;
 
@@ -40,9 +44,7 @@ class Watchdog {
     const wait =
       'while read line; do pids=$line; done; [ -z "$pids" ] || exec "$0" --input-type=module - "$1" $pids <&3';
     const [runner, ...args] =
-      process.platform === "win32"
-        ? [process.execPath, program, mark]
-        : ["/bin/sh", "-c", wait, process.execPath, mark];
+      process.platform === "win32" ? [process.execPath, program] : ["/bin/sh", "-c", wait, process.execPath, mark];
     this.#child = childProcess.spawn(runner, args, {
       cwd: path.parse(process.execPath).root,
       detached: true,
@@ -55,10 +57,14 @@ class Watchdog {
     (this.#child.stdin as Socket | null)?.on("error", () => {}).unref();
   }
 
-  watch(pid: number, isWatched: boolean): void {
-    if (isWatched) this.#pids.add(pid);
-    else this.#pids.delete(pid);
-    this.#child.stdin?.write(`${[...this.#pids].join(" ")}\n`);
+  /** Takes a process's number, and on Windows its times. Returns what ends the watch. */
+  watch(root: Lifetime | [pid: number]): () => void {
+    const tell = (): void => void this.#child.stdin?.write(`${[...this.#roots].join(" ")}\n`);
+    this.#roots.add(root);
+    tell();
+    return () => {
+      if (this.#roots.delete(root)) tell();
+    };
   }
 }
 
@@ -76,10 +82,7 @@ export async function spawnStarted(
   }
   const hasNamespace = confinement !== undefined && process.platform === "linux";
   const start = (words: readonly string[], own: OwnedOptions): Promise<ChildProcess> =>
-    new Promise((resolve, reject) => {
-      const child = spawnOwned(sharedWatchdog!, words, { ...options, ...own }, hasNamespace);
-      child.once("spawn", () => resolve(child)).on("error", reject);
-    });
+    spawnOwned(sharedWatchdog!, words, { ...options, ...own }, hasNamespace);
   const starting = confinement
     ? confinement.start(command, options, start)
     : start(command, { env: { ...publicEnvironment(parent), ...options.env } });
@@ -90,38 +93,63 @@ export async function spawnStarted(
   });
 }
 
-function spawnOwned(
+async function spawnOwned(
   watchdog: Watchdog,
   [program = "", ...args]: readonly string[],
   options: OwnedOptions,
   hasNamespace: boolean,
-): ChildProcess {
+): Promise<ChildProcess> {
   const mark = `${watchdog.mark}${++watchdog.started}.`;
   const env = { ...options.env, [MARK_VARIABLE]: mark };
-  const child = childProcess.spawn(programToStart(program, env), args, {
-    ...options,
-    env,
-    detached: process.platform !== "win32",
-    windowsHide: true,
-  });
+  const launch = process.platform === "win32" ? await windowsLauncher(program, options) : undefined;
+  const from = Date.now();
+  const child = launch
+    ? launch(args, { ...options, env, windowsHide: true })
+    : childProcess.spawn(program, args, { ...options, env, detached: true });
   const { pid } = child;
-  if (pid === undefined) return child;
-  watchdog.watch(pid, true);
-  const killTree = (): void => killTrees(`${MARK_VARIABLE}=${mark}`, [pid]);
-  const signal = child.kill.bind(child);
-  child.kill = (name = "SIGKILL") => {
-    if (name === "SIGKILL" && child.exitCode === null && child.signalCode === null) killTree();
-    return signal(name);
-  };
+  if (pid !== undefined) {
+    const killTree = launch ? watchOnWindows(watchdog, child, from) : watch(watchdog, child, mark, hasNamespace);
+    const signal = child.kill.bind(child);
+    child.kill = (name = "SIGKILL") => {
+      // On Windows every signal kills.
+      const isFatal = name === "SIGKILL" || (launch !== undefined && name !== 0);
+      if (isFatal && child.exitCode === null && child.signalCode === null) killTree();
+      return signal(name);
+    };
+    child.stdin?.on("error", () => {});
+  }
+  return new Promise((resolve, reject) => child.once("spawn", () => resolve(child)).on("error", reject));
+}
+
+/** Kills its tree when it ends, and returns what does so earlier. */
+function watch(watchdog: Watchdog, child: ChildProcess, mark: string, hasNamespace: boolean): () => void {
+  const forget = watchdog.watch([child.pid!]);
+  const killTree = (): void => killTrees(`${MARK_VARIABLE}=${mark}`, [child.pid!]);
   child.once("exit", () => {
     // The kernel empties a namespace whose program has ended, which spares the search of every process.
-    const isEmptied = hasNamespace && child.signalCode === null;
-    // Windows may have given the number to another process already.
-    if (process.platform !== "win32" && !isEmptied) killTree();
-    watchdog.watch(pid, false);
+    if (!hasNamespace || child.signalCode !== null) killTree();
+    forget();
   });
-  child.stdin?.on("error", () => {});
-  return child;
+  return killTree;
+}
+
+/** The same, but the search for an ended program's children is so slow that it needs a sign that there are some. */
+function watchOnWindows(watchdog: Watchdog, child: ChildProcess, from: number): () => void {
+  const lifetime: Lifetime = [child.pid!, from];
+  const forget = watchdog.watch(lifetime);
+  let hasSurvivors = false;
+  child.once("exit", () => {
+    const ended: Lifetime = [child.pid!, from, Date.now()];
+    const forgetEnded = watchdog.watch(ended);
+    forget();
+    const timer = setTimeout(() => void killDescendants([ended]).then(forgetEnded), hasSurvivors ? 0 : PIPES_CLOSE_MS);
+    if (hasSurvivors) return;
+    child.once("close", () => {
+      clearTimeout(timer);
+      forgetEnded();
+    });
+  });
+  return () => void (hasSurvivors = !killLiveTree(child.pid!));
 }
 
 function publicEnvironment({ env, definition }: Parent): NodeJS.ProcessEnv {

@@ -1,7 +1,10 @@
-// Kills what a dead server left. Its arguments are the mark, and the processes unless the input's last line has them.
+// Kills what a dead server left. Its arguments are the mark and the processes. On Windows, the input's last line has those.
 import fs from "node:fs";
 import { killTrees } from "./kill-trees.js";
+import { killDescendants, type Lifetime } from "./windows-trees.js";
 
-const [mark, ...given] = process.argv.slice(2);
-const pids = given.length > 0 ? given : (fs.readFileSync(0, "utf8").split("\n").at(-2) ?? "").split(" ");
-killTrees(mark!, pids.filter(Boolean).map(Number));
+if (process.platform === "win32") {
+  // The programs themselves have ended with the server, in whose job Node put them.
+  const line = fs.readFileSync(0, "utf8").split("\n").at(-2);
+  if (line) await killDescendants(line.split(" ").map((each) => each.split(",").map(Number) as Lifetime));
+} else killTrees(process.argv[2]!, process.argv.slice(3).map(Number));

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { errorCode } from "../contract/errors.js";
+import { rename } from "../system/rename.js";
 
 const LOCKS = Symbol.for("toolwright.fileLocks");
 
@@ -30,7 +31,7 @@ export async function writeAtomically(file: string, data: string | Uint8Array): 
     } finally {
       await handle.close();
     }
-    await fs.promises.rename(draft, file);
+    await rename(draft, file);
     return old ? old.nlink - 1 : 0;
   } catch (error) {
     await fs.promises.rm(draft, { force: true });
@@ -42,11 +43,13 @@ export async function writeAtomically(file: string, data: string | Uint8Array): 
 export async function withFileLock<T>(file: string, work: () => Promise<T>): Promise<T> {
   const holder = globalThis as { [LOCKS]?: Map<string, Promise<unknown>> };
   const locks = (holder[LOCKS] ??= new Map());
-  const turn = (locks.get(file) ?? Promise.resolve()).then(work, work);
-  locks.set(file, turn);
+  // Most disks of macOS and Windows ignore case, and a file that is not there yet has no true spelling.
+  const key = process.platform === "linux" ? file : file.toLowerCase();
+  const turn = (locks.get(key) ?? Promise.resolve()).then(work, work);
+  locks.set(key, turn);
   try {
     return await turn;
   } finally {
-    if (locks.get(file) === turn) locks.delete(file);
+    if (locks.get(key) === turn) locks.delete(key);
   }
 }

@@ -6,7 +6,11 @@ const KNOWN: Record<string, [code: string, problem: string]> = {
   ENOTDIR: ["not-a-folder", "is not a folder, or lies under something that is not"],
   EEXIST: ["not-a-folder", "lies under something that is not a folder"],
   EACCES: ["permission-denied", "may not be accessed by the server's user"],
-  EPERM: ["permission-denied", "may not be accessed by the server's user"],
+  EPERM: [
+    "permission-denied",
+    `${process.platform === "win32" ? "is read-only, is open in another program, or " : ""}may not be accessed by the server's user`,
+  ],
+  EBUSY: ["permission-denied", "is in use by another program"],
   EROFS: ["permission-denied", "is on a read-only disk"],
   ELOOP: ["link-loop", "leads through a loop of links"],
   ENAMETOOLONG: ["bad-path", "is too long a name"],

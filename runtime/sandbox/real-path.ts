@@ -10,7 +10,9 @@ export async function realPath(absolute: string, linksFollowed = 0): Promise<str
     return await fs.promises.realpath(absolute);
   } catch (error) {
     const isMissing = errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR";
-    if (!isMissing || path.dirname(absolute) === absolute) throw error;
+    if (!isMissing) throw error;
+    // A drive that is not there.
+    if (path.dirname(absolute) === absolute) return absolute;
   }
   const parent = await realPath(path.dirname(absolute), linksFollowed);
   const candidate = path.join(parent, path.basename(absolute));

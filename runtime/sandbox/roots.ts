@@ -3,6 +3,7 @@ import path from "node:path";
 import url from "node:url";
 import { errorMessage, ToolError, UsageError } from "../contract/errors.js";
 import { isInside } from "./real-path.js";
+import { isRemote } from "./windows-paths.js";
 
 /** Where a root came from: the session, `--workspace`, `MCP_PROJECT_ROOT`, the client's roots or the current folder. */
 export type RootSource = "session" | "explicit" | "env" | "client" | "cwd";
@@ -29,13 +30,14 @@ export function serverRoot(explicit: string | undefined, variable: string | unde
 
 /** The real path of a folder that a client asks for as its root. */
 export function sessionRoot(folder: string, server: ServerRoot | undefined): string {
-  const real = realFolder(folder);
   if (server?.source === "explicit") {
-    if (isInside(server.path, real)) return real;
+    const inner = isRemote(folder, [server.path]) ? undefined : realFolder(folder);
+    if (inner !== undefined && isInside(server.path, inner)) return inner;
     throw new ToolError(`"${folder}" is outside ${server.path}, to which this server is confined.`, {
       code: "outside-workspace",
     });
   }
+  const real = realFolder(folder);
   if (isTooBroad(real)) {
     throw new ToolError(`"${folder}" is too broad to be a workspace. Name the project's own folder.`, {
       code: "root-too-broad",
@@ -66,7 +68,7 @@ export function realFolder(folder: string): string {
 
 /** Folders that hold everyone's files. */
 function isTooBroad(real: string): boolean {
-  const shared = ["/tmp", "/home", "/Users", process.env.TMPDIR, process.env.TEMP];
+  const shared = ["/tmp", "/home", `${process.env.SystemDrive ?? ""}/Users`, process.env.TMPDIR, process.env.TEMP];
   const isSame = (folder: string | undefined): boolean =>
     folder !== undefined && fs.existsSync(folder) && fs.realpathSync.native(folder) === real;
   return real === path.parse(real).root || shared.some(isSame);

@@ -8,6 +8,7 @@ import { withFileLock, writeAtomically } from "./atomic-write.js";
 import { explainFileError } from "./file-errors.js";
 import { isInside, realPath, toPosix } from "./real-path.js";
 import { type Root, realFolder, type ServerRoot, sessionRoot } from "./roots.js";
+import { checkNames, isRemote } from "./windows-paths.js";
 
 /** What a workspace needs from the call that it serves. */
 export interface WorkspaceHost {
@@ -81,12 +82,12 @@ export class ReadOnlyWorkspace {
   /** The real absolute path of something that may be read. It need not exist. */
   async resolve(file: string): Promise<string> {
     const readable = [...(readableFolders.get(this.#host.session) ?? [])];
-    if (readable.length > 0 && path.isAbsolute(file)) {
+    if (readable.length > 0 && path.isAbsolute(file) && !isRemote(path.resolve(file), readable)) {
       const real = await follow("", file);
       if (readable.some((folder) => isInside(folder, real))) return real;
     }
     const root = await this.root();
-    return confine(file, await follow(root, file), [root, ...readable]);
+    return confine(file, [root, ...readable]);
   }
 
   /** A path as results should show it: with forward slashes, and relative when it is inside the root. */
@@ -150,7 +151,7 @@ export class Workspace extends ReadOnlyWorkspace {
   /** The real absolute path of something that may be written. */
   async resolveForWrite(file: string): Promise<string> {
     const root = await this.root();
-    const real = confine(file, await follow(root, file), [root]);
+    const real = await confine(file, [root]);
     await this.#host.checkWrite?.(real);
     return real;
   }
@@ -204,15 +205,21 @@ export class Workspace extends ReadOnlyWorkspace {
 
 async function follow(base: string, file: string): Promise<string> {
   if (file.includes("\0")) throw new ToolError("A path cannot hold a NUL character.", { code: "bad-path" });
+  const absolute = path.resolve(base, file);
+  checkNames(absolute, file);
   try {
-    return await realPath(path.resolve(base, file));
+    return await realPath(absolute);
   } catch (error) {
     throw explainFileError(error, file);
   }
 }
 
-function confine(given: string, real: string, folders: readonly string[]): string {
-  if (folders.some((folder) => isInside(folder, real))) return real;
+/** The first folder is the root. */
+async function confine(given: string, folders: readonly [string, ...string[]]): Promise<string> {
+  if (!isRemote(path.resolve(folders[0], given), folders)) {
+    const real = await follow(folders[0], given);
+    if (folders.some((folder) => isInside(folder, real))) return real;
+  }
   throw new ToolError(`"${given}" leads outside the workspace, ${folders[0]}.`, { code: "outside-workspace" });
 }
 

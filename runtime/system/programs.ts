@@ -24,12 +24,3 @@ export function isProgram(file: string): boolean {
     return false;
   }
 }
-
-/** Windows would look in the working folder first, which is the workspace. */
-export function programToStart(program: string, env: NodeJS.ProcessEnv): string {
-  if (process.platform !== "win32" || /[\\/:]/.test(program)) return program;
-  const [, searchPath] = Object.entries(env).findLast(([name]) => name.toUpperCase() === "PATH") ?? [];
-  const found = findProgram(program, foldersOnPath(searchPath));
-  if (found === undefined) throw Object.assign(new Error(`${program} is not on PATH.`), { code: "ENOENT" });
-  return found;
-}

@@ -4,6 +4,9 @@ import path from "node:path";
 import url from "node:url";
 import { makeFolder, read } from "../support/project.js";
 
+/** The libraries for batch files and blocked renames. test/windows runs them. */
+const isForWindows = ({ name, text }) => name.endsWith(".cjs") && /%%cd:~,%|retryifyAsync/.test(text);
+
 export function recordLoads() {
   const dir = makeFolder({ loads: "" });
   const preload = JSON.stringify(path.join(import.meta.dirname, "record-loads.cjs"));
@@ -21,7 +24,7 @@ export function recordLoads() {
       const files = folders.flatMap(codeIn);
       const built = [...loaded].filter((file) => file.includes(`${path.sep}dist${path.sep}`) && fs.existsSync(file));
       const texts = new Set(built.map((file) => fs.readFileSync(file, "utf8")));
-      return [...new Set(files.filter(({ text }) => !texts.has(text)).map(describe))];
+      return [...new Set(files.filter((file) => !texts.has(file.text) && !isForWindows(file)).map(describe))];
     },
   };
 }

@@ -1,7 +1,7 @@
 // Changes to the author's files. All that is not changed stays byte for byte.
 import fs from "node:fs";
 import iconv from "iconv-lite";
-import { decodeText, writeAtomically } from "toolwright/internal/compiler";
+import { decodeText, rename, writeAtomically } from "toolwright/internal/compiler";
 import { shownPath } from "../../spec/source-file.js";
 
 /** Why a rename cannot be made. */
@@ -92,8 +92,8 @@ export class Edits {
         undo.unshift(() => writeAtomically(real, bytes));
       }
       for (const [from, to] of this.moves) {
-        await fs.promises.rename(from, to);
-        undo.unshift(() => fs.promises.rename(to, from));
+        await rename(from, to);
+        undo.unshift(() => rename(to, from));
       }
       return (isDone = await finish());
     } finally {

@@ -3,6 +3,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
+import stubborn from "stubborn-fs";
 import { ToolError, type WorkerSetup } from "toolwright/runtime";
 import { markUsed, pruneCores } from "./cache.js";
 
@@ -44,8 +45,10 @@ async function build(program: string, core: string, context: SetupContext): Prom
     // The file is named from its own folder, because SBCL would read brackets in a path as wildcards.
     const said = await run(context, [program, ...options, "--load", "build.lisp"], { TOOLWRIGHT_CORE: draft });
     if (!fs.existsSync(draft)) throw buildFailure(program, "saved no core", said);
+    // On Windows, a scanner may still hold the file.
+    const rename = stubborn.retry.rename({ timeout: process.platform === "win32" ? 5000 : 0 });
     // Another server may have been quicker, with the same content.
-    if (!fs.existsSync(core)) await fs.promises.rename(draft, core);
+    if (!fs.existsSync(core)) await rename(draft, core);
   } finally {
     await fs.promises.rm(draft, { force: true });
   }

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs/promises";
 import path from "node:path";
+import stubborn from "stubborn-fs";
 import { ToolError } from "toolwright/runtime";
 import { MARKER } from "./templates.js";
 
@@ -21,15 +22,17 @@ export async function install(files: Record<string, string>, placement: Placemen
   // Hidden, so that a search for .asd files never finds it.
   const draft = path.join(path.dirname(folder), `.scaffold-${randomUUID()}`);
   const retired = `${draft}-old`;
+  // On Windows, a folder cannot be renamed while a scanner reads its new files.
+  const rename = stubborn.retry.rename({ timeout: process.platform === "win32" ? 5000 : 0 });
   try {
     for (const [file, text] of Object.entries(files)) {
       await fs.mkdir(path.dirname(path.join(draft, file)), { recursive: true });
       await fs.writeFile(path.join(draft, file), text);
     }
     signal.throwIfAborted();
-    if (replaces) await fs.rename(folder, retired);
-    await fs.rename(draft, folder).catch(async (error: unknown) => {
-      if (replaces) await fs.rename(retired, folder);
+    if (replaces) await rename(folder, retired);
+    await rename(draft, folder).catch(async (error: unknown) => {
+      if (replaces) await rename(retired, folder);
       throw error;
     });
   } catch (cause) {

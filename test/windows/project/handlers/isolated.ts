@@ -1,0 +1,1 @@
+export default async ({ file }, ctx) => `${process.pid} ${await ctx.workspace.readText(file)}`;
