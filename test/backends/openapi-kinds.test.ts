@@ -195,6 +195,28 @@ test("readOnly counts wherever allOf leads to it", async () => {
   expect(await isRefused("add_record", { name: "a", child: { name: "b", serial: 1 } })).toBe(true);
 });
 
+test("a field that is required and listed nowhere can be given", async () => {
+  const listing = { properties: { a: { type: "integer" } } };
+  const schemas = {
+    branch: { ...listing, anyOf: [{ required: ["a"] }, { required: ["b"] }] },
+    part: { allOf: [{ $ref: "#/components/schemas/Listing" }, { required: ["b"] }] },
+    beside: { allOf: [{ $ref: "#/components/schemas/Listing" }], required: ["b"] },
+  };
+  const paths = Object.entries(schemas).map(([name, schema]) => [
+    `/${name}`,
+    { put: { requestBody: { required: true, content: { "application/json": { schema } } } } },
+  ]);
+  const { dir } = await imported(Object.fromEntries(paths), { components: { schemas: { Listing: listing } } });
+  const api = await mockApi();
+  const wire = await connect((await build(dir)).server, { env: { API_BASE_URL: api.url } });
+  for (const name of Object.keys(schemas))
+    for (const body of [{ b: true }, {}, { b: true, c: 1 }, { a: "one", b: true }])
+      await wire.call(`put_${name}`, { body });
+  expect(api.requests.map(({ url, body }) => url + body)).toEqual(
+    Object.keys(schemas).map((name) => `/${name}{"b":true}`),
+  );
+});
+
 test("allowReserved keeps reserved characters, but lets no value add a parameter", async () => {
   const { sent } = await start();
   const value = "a/b:c,d@e?f=%2F 5% &x=1#+";

@@ -76,6 +76,14 @@ export class SchemaReader {
     };
   }
 
+  /** Those that a part or a branch requires, and that none lists. Empty if it lists none itself, and so allows any. */
+  unlistedMembers(schema: unknown): string[] {
+    if (this.members(schema).properties.size === 0) return [];
+    const each = this.#leavesOf(schema).map((leaf) => this.members(leaf));
+    const required = new Set(each.flatMap((members) => [...members.required]));
+    return [...required].filter((name) => !each.some(({ properties }) => properties.has(name)));
+  }
+
   /** The schemas that a value must all pass. A union of one schema and null counts as that schema. */
   #partsOf(schema: unknown): JsonObject[] {
     const nodes = new Set([schema]);

@@ -149,7 +149,12 @@ export class SchemaWriter {
     // A discriminator that is still here has subtypes that the description does not list.
     const isOpen = this.#isReply || others === true || (others === undefined && discriminator && !oneOf && !anyOf);
     const additionalProperties = isObject(others) ? inner(others) : isOpen && all.length > 0 ? true : undefined;
-    if (all.length === 0) return { required: required.length > 0 ? required : undefined, additionalProperties };
+    // The object would refuse a field that it requires.
+    const isCombined = !this.#isReply && (oneOf ?? anyOf ?? schema.allOf) !== undefined;
+    const unlisted = (isCombined ? this.reader.unlistedMembers(schema) : []).filter((name) => !hidden.includes(name));
+    for (const name of unlisted) if (!required.includes(name)) setOwn(fields, `${name}?`, "any");
+    if (all.length + unlisted.length === 0)
+      return { required: required.length > 0 ? required : undefined, additionalProperties };
     for (const name of required) if (!all.some(([each]) => each === name)) setOwn(fields, name, "any");
     return { fields, additionalProperties };
   }
