@@ -25,7 +25,9 @@ export async function startJudge(description, operations) {
       [`/bare${index}${template}`, { [method]: operation }],
     ];
   });
-  const whole = { ...root, servers: [], webhooks: undefined, paths: { ...root.paths, ...Object.fromEntries(paths) } };
+  // Each path costs time, so the original ones stay only if references lead into them.
+  const originals = JSON.stringify(root).includes('"#/paths/') ? root.paths : {};
+  const whole = { ...root, servers: [], webhooks: undefined, paths: { ...originals, ...Object.fromEntries(paths) } };
   const validator = (coerceTypes) => {
     const apiSpec = JSON.parse(JSON.stringify(whole, (key, node) => compilable(key, node, root.openapi)));
     const validateRequests = { coerceTypes, allowUnknownQueryParameters: true };

@@ -66,8 +66,8 @@ export async function tryOperation({ description, tools, call, judges, seed }, o
     const samples = new Map();
     for (let attempt = 0; ; attempt++) {
       if (attempt === ATTEMPTS) return { verdict: "unsampled", why: parts.find((part) => !samples.has(part)).name };
-      // Where no full value is valid, as for some of `oneOf`, a smaller one may be.
-      const likelihood = chance * (1 - attempt / ATTEMPTS);
+      // For some of `oneOf`, no full value is valid, or no empty one.
+      const likelihood = chance === 0 ? attempt / ATTEMPTS : chance * (1 - attempt / ATTEMPTS);
       for (const [index, part] of parts.entries()) {
         const own = seed + 1000 * (ATTEMPTS * round + attempt) + index;
         const isGiven = part.isRequired || chance === 1 || (chance > 0 && (own >> 1) % 2 === 0);
