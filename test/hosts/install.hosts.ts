@@ -82,3 +82,16 @@ test.for(["Codex with gpt-5.5", "Claude Code"])(
     expect([text.includes('"left":3'), text.includes("disk")]).toEqual([true, false]);
   },
 );
+
+test.for([
+  ["Codex", ".codex/config.toml"],
+  ["Gemini CLI", ".gemini/settings.json"],
+])("%s withholds a secret variable that the entry does not name", async ([host, file]) => {
+  const afterInstall = ({ cwd }) => writeFiles(cwd, { [file]: read(cwd, file).replaceAll("PROBE_TOKEN", "OTHER") });
+  const chat = await start(host, { ...probe, env: { ...probe.env, PROBE_TOKEN: "another secret" }, afterInstall });
+  expect((await chat.call("settings")).text).toContain("key of 13, region north, token undefined");
+});
+
+test("Gemini CLI does not work in a folder that it does not trust", async () => {
+  await expect(start("Gemini CLI", { isTrusted: false })).rejects.toThrow(/trust/);
+});
