@@ -1,9 +1,9 @@
 // Ajv, set up alike for the checks of the compiler and for the validators that it emits.
 import type { Ajv2020, ValidateFunction } from "ajv/dist/2020.js";
-import { fullFormats } from "ajv-formats/dist/formats.js";
-import { compilePattern, isObject, type SchemaObject } from "toolwright/internal/compiler";
+import { compilePattern, FORMAT_CHECKS, isObject, type SchemaObject } from "toolwright/internal/compiler";
 import { loadAjv } from "../shared/ajv.js";
 import { guardBranches } from "./branch-guards.js";
+import { linearCode, useLinearKeywords } from "./linear-code.js";
 import { separatePatternFields } from "./pattern-fields.js";
 import { MAX_DEPTH } from "./sizes.js";
 import { someSchema } from "./subschemas.js";
@@ -18,9 +18,7 @@ export function compileValidator(checked: SchemaObject): ValidateFunction {
 export function standaloneCode(checked: SchemaObject): string {
   const ajv = sourceAjv(namesInherited(checked));
   // Trimming joins the thousands of pieces that the text is made of, which would otherwise all stay in memory.
-  return loadAjv()
-    .standalone(ajv, compile(ajv, adapted(checked)))
-    .trim();
+  return linearCode(loadAjv().standalone(ajv, compile(ajv, adapted(checked))), checked).trim();
 }
 
 /** Ajv compiles a reference where it meets it, and so would overflow the stack on its way round a large ring. */
@@ -66,13 +64,13 @@ function newAjv(product: "source" | "function", ownProperties: boolean): Ajv2020
   const { Ajv2020, _ } = loadAjv();
   // Where only the source is wanted, Node is spared compiling it.
   const code = product === "source" && { source: true, process: () => "return () => {};" };
-  return new Ajv2020({
+  const ajv = new Ajv2020({
     allErrors: true,
     messages: false,
     ownProperties,
     // Inlining would undo what keeps a very large schema small.
     inlineRefs: false,
-    formats: fullFormats,
+    formats: FORMAT_CHECKS,
     // Division in binary would refuse 19.99 as a multiple of 0.01.
     multipleOfPrecision: 7,
     // Schemas arrive checked and normalised.
@@ -83,4 +81,5 @@ function newAjv(product: "source" | "function", ownProperties: boolean): Ajv2020
     logger: false,
     code: { ...code, optimize: false, regExp, formats: _`require("ajv-formats/dist/formats").fullFormats` },
   });
+  return useLinearKeywords(ajv);
 }

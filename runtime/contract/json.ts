@@ -1,4 +1,4 @@
-import { writeJson } from "./numerals.js";
+import { markedLike, writeJson } from "./numerals.js";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -31,8 +31,20 @@ export function jsonEqual(left: unknown, right: unknown): boolean {
 /** A value as a message shows it: JSON, cut short. */
 export function preview(value: unknown, maxLength = 80): string {
   const isJson = value !== undefined && typeof value !== "bigint" && typeof value !== "number";
-  const text = isJson ? (writeJson(value) ?? typeof value) : String(value);
+  const text = isJson ? (writeJson(startOf(value, { left: maxLength + 1 })) ?? typeof value) : String(value);
   return text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
+}
+
+/** Each member takes at least a character of JSON, so no more than these can be seen. */
+function startOf(value: unknown, room: { left: number }): unknown {
+  if (typeof value !== "object" || value === null || "toJSON" in value) return value;
+  const start = markedLike(value, Array.isArray(value) ? [] : {}) as JsonObject;
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const member = (value as JsonObject)[key];
+    if (member !== undefined && room.left-- <= 0) break;
+    setOwn(start, String(key), startOf(member, room));
+  }
+  return start;
 }
 
 export function pointerSegment(name: string): string {

@@ -2,6 +2,8 @@
 
 /** Whether a decimal numeral survives being held as a double. */
 export function isExactNumeral(numeral: string): boolean {
+  // A double holds any 15 digits.
+  if (numeral.length <= 15 && !/e/i.test(numeral)) return Number.isFinite(Number(numeral));
   const value = Number(numeral);
   return Number.isFinite(value) && significantDigits(numeral) === significantDigits(String(value));
 }

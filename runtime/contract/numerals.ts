@@ -17,7 +17,9 @@ let tag: string | undefined;
 const tagged = (digits: string | bigint): string => `${(tag ??= `${crypto.randomUUID()}:`)}${digits}`;
 
 export function isBigInteger(text: unknown): text is string {
-  return typeof text === "string" && /^-?[1-9]\d{15,307}$/.test(text) && String(Number(text)) !== text;
+  return (
+    typeof text === "string" && text.length > 15 && /^-?[1-9]\d{15,307}$/.test(text) && String(Number(text)) !== text
+  );
 }
 
 export function hasNumerals(value: unknown): boolean {

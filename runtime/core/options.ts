@@ -23,6 +23,10 @@ export interface CoreOptions<Config = Record<string, unknown>> {
 export interface CoreLimits {
   maxMessageBytes: number;
   maxJsonDepth: number;
+  /** In characters. */
+  maxPathLength: number;
+  /** In the arguments of one call. */
+  maxPaths: number;
   /** Requests under way, on one stream connection or on HTTP as a whole. */
   maxRequests: number;
   maxSessions: number;
@@ -32,6 +36,8 @@ export interface CoreLimits {
 export const DEFAULT_LIMITS: CoreLimits = {
   maxMessageBytes: 16 * 1024 * 1024,
   maxJsonDepth: 1000,
+  maxPathLength: 4096,
+  maxPaths: 10_000,
   maxRequests: 1024,
   maxSessions: 1000,
   sessionIdleSeconds: 86_400,

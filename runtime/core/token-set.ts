@@ -10,6 +10,9 @@ export class TokenSet {
   /** Those too short or too odd to be found in a run. */
   readonly #others: string[] = [];
 
+  /** How many tokens have each `sketchOf` their end. It spares most places of a text the look-up. */
+  #sketches: Uint32Array | undefined;
+
   get isEmpty(): boolean {
     return this.#byEnd.size + this.#others.length === 0;
   }
@@ -27,11 +30,16 @@ export class TokenSet {
       const end = token.slice(-KEY_LENGTH);
       return this.#byEnd.get(end) ?? this.#byEnd.set(end, []).get(end)!;
     });
-    spellings.forEach((token, index) => lists[index]!.push(token));
+    const sketches = (this.#sketches ??= new Uint32Array(1 << 16));
+    spellings.forEach((token, index) => {
+      lists[index]!.push(token);
+      sketches[sketchOf(token, token.length)]!++;
+    });
     return () =>
       spellings.splice(0).forEach((token, index) => {
         const list = lists[index]!;
         list.splice(list.indexOf(token), 1);
+        sketches[sketchOf(token, token.length)]!--;
         if (list !== this.#others && list.length === 0) this.#byEnd.delete(token.slice(-KEY_LENGTH));
       });
   }
@@ -45,6 +53,7 @@ export class TokenSet {
   #replaceIn(run: string, mask: string): string {
     let [done, rest] = ["", run];
     for (let end = run.length; end >= KEY_LENGTH; end--) {
+      if (this.#sketches![sketchOf(run, end)] === 0) continue;
       const token = this.#byEnd.get(run.slice(end - KEY_LENGTH, end))?.find((each) => run.endsWith(each, end));
       if (token === undefined) continue;
       done = mask + rest.slice(end) + done;
@@ -53,4 +62,8 @@ export class TokenSet {
     }
     return rest + done;
   }
+}
+
+function sketchOf(text: string, end: number): number {
+  return ((text.charCodeAt(end - 1) * 61 + text.charCodeAt(end - 2)) * 61 + text.charCodeAt(end - 3)) & 0xffff;
 }

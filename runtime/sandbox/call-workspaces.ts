@@ -46,6 +46,7 @@ export class CallWorkspaces {
         return call.session;
       },
       serverRoot: this.serverRoot,
+      maxPathLength: call.limits.maxPathLength,
       secrets: { isMaskedCopy: (data, readOld) => isMaskedCopy(call, data, readOld) },
       notify: (notice) => notify(call, notice),
       checkRoot: (root) => this.limits?.checkRoot(call, root),

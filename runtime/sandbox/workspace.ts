@@ -19,6 +19,7 @@ export interface WorkspaceHost {
   /** A sentence on how a client gets a root. */
   rootAdvice(): string;
   throwIfEnded(): void;
+  readonly maxPathLength?: number;
   readonly secrets?: Pick<Secrets, "isMaskedCopy">;
   /** Adds a sentence to the call's result. */
   notify?(notice: string): void;
@@ -81,6 +82,7 @@ export class ReadOnlyWorkspace {
 
   /** The real absolute path of something that may be read. It need not exist. */
   async resolve(file: string): Promise<string> {
+    checkLength(file, this.#host);
     const readable = [...(readableFolders.get(this.#host.session) ?? [])];
     if (readable.length > 0 && path.isAbsolute(file) && !isRemote(path.resolve(file), readable)) {
       const real = await follow("", file);
@@ -150,6 +152,7 @@ export class Workspace extends ReadOnlyWorkspace {
 
   /** The real absolute path of something that may be written. */
   async resolveForWrite(file: string): Promise<string> {
+    checkLength(file, this.#host);
     const root = await this.root();
     const real = await confine(file, [root]);
     await this.#host.checkWrite?.(real);
@@ -201,6 +204,13 @@ export class Workspace extends ReadOnlyWorkspace {
       throw explainFileError(error, await this.relative(real));
     }
   }
+}
+
+function checkLength(file: string, { maxPathLength = Infinity }: WorkspaceHost): void {
+  if (file.length > maxPathLength)
+    throw new ToolError(`A path may have at most ${maxPathLength} characters (--max-path-length).`, {
+      code: "bad-path",
+    });
 }
 
 async function follow(base: string, file: string): Promise<string> {

@@ -51,6 +51,8 @@ export const SERVER_FLAGS: readonly Flag[] = [
   },
   { name: "max-message-bytes", value: "N", limit: "maxMessageBytes", help: "The largest message (16777216)" },
   { name: "max-json-depth", value: "N", limit: "maxJsonDepth", help: "The deepest nesting in a message (1000)" },
+  { name: "max-path-length", value: "N", limit: "maxPathLength", help: "The longest path, in characters (4096)" },
+  { name: "max-paths", value: "N", limit: "maxPaths", help: "The most paths in one call (10000)" },
   { name: "json", help: "Print a command's result as JSON" },
   { name: "yaml", help: "Print a command's result as YAML" },
   { name: "yes", help: "Agree to each confirmation that a command asks for" },

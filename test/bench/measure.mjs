@@ -46,7 +46,10 @@ export async function withProcess(args, work, env = {}, program = process.execPa
     ]);
   } finally {
     child.kill();
+    // One that is stuck in a loop takes no signal.
+    const timer = setTimeout(() => child.kill("SIGKILL"), 10_000);
     await closed;
+    clearTimeout(timer);
   }
 }
 

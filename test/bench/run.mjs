@@ -1,7 +1,17 @@
 // `npm run bench` runs every section, and `npm run bench -- NAME...` those named.
 import os from "node:os";
 
-const SECTIONS = ["servers", "compiler", "sizes", "sql", "sandbox", "lisp-source", "lisp-live", "chrome"];
+const SECTIONS = [
+  "servers",
+  "compiler",
+  "sizes",
+  "worst-cases",
+  "sql",
+  "sandbox",
+  "lisp-source",
+  "lisp-live",
+  "chrome",
+];
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : SECTIONS;
 const unknown = chosen.find((name) => !SECTIONS.includes(name));

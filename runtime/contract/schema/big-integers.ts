@@ -23,8 +23,10 @@ function mapWithin(slots: readonly Slot[], value: unknown, wasNumber: boolean, r
   if (!isObject(value) && !Array.isArray(value)) return value;
   const shapes = slots.flatMap((slot) => slot.shapes).filter((shape) => shape.admits(value));
   let copy: JsonObject | undefined;
-  for (const [key, member] of Object.entries(value)) {
+  for (const place of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const member = (value as JsonObject)[place];
     if (typeof member !== "object" && !isBigInteger(member)) continue;
+    const key = String(place);
     const inner = new Set(
       shapes.map((shape) => (Array.isArray(value) ? shape.element(Number(key)) : shape.field(key))),
     );
@@ -42,6 +44,7 @@ function mapWithin(slots: readonly Slot[], value: unknown, wasNumber: boolean, r
  * numbers. Otherwise `validate.errors` says why not.
  */
 export function withNumerals(slot: Slot, value: unknown, validate: Validator): unknown {
+  if (!holdsBigInteger(value)) return undefined;
   const found = new Set<string>();
   const exact = mapBigIntegers(slot, value, (digits) => found.add(digits) && BigInt(digits));
   if (found.size === 0) return undefined;
@@ -49,6 +52,11 @@ export function withNumerals(slot: Slot, value: unknown, validate: Validator): u
   return validate(mapBigIntegers(slot, value, (digits) => doubles.get(digits)))
     ? readJson(writeJson(exact))
     : undefined;
+}
+
+function holdsBigInteger(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return isBigInteger(value);
+  return (Array.isArray(value) ? value : Object.values(value)).some(holdsBigInteger);
 }
 
 /** A double for each, no nearer to zero, so that a `maximum` holds, and all different, so that `uniqueItems` does. */

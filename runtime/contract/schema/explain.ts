@@ -8,7 +8,8 @@ import type { Shape, Slot } from "./shape.js";
 import type { Violation } from "./types.js";
 
 const MAX_LINES = 50;
-const MAX_VIOLATIONS_READ = 5000;
+
+const MAX_STEPS = 40;
 const MAX_NAMES_LISTED = 30;
 
 export interface Explanation {
@@ -35,10 +36,13 @@ export function explain(
   violations: readonly Violation[] | null | undefined,
   { hidesValues = false }: ExplainOptions = {},
 ): Explanation[] {
-  const show = (shown: unknown): string => (hidesValues ? "another value" : preview(shown));
+  const previews = new Map<unknown, string>();
+  const show = (shown: unknown): string =>
+    hidesValues ? "another value" : (previews.get(shown) ?? previews.set(shown, preview(shown)).get(shown)!);
   const lines = new Map<string, Explanation>();
   const collect = (isRelevant: (violation: Violation, place: Place) => boolean): void => {
-    for (const violation of violations?.slice(0, MAX_VIOLATIONS_READ) ?? []) {
+    for (const violation of violations ?? []) {
+      if (lines.size > MAX_LINES) return;
       const place = locate(root, value, pointerSegments(violation.instancePath));
       if (!isRelevant(violation, place)) continue;
       const { path, problem } = describeViolation(violation, place, show);
@@ -53,13 +57,15 @@ export function explain(
 }
 
 function locate(root: Slot, whole: unknown, segments: readonly string[]): Place {
-  let place: Place = { path: [], slot: root, value: whole, shape: intendedShape(root, whole) };
+  const path: string[] = [];
+  let place: Place = { path, slot: root, value: whole, shape: intendedShape(root, whole) };
   for (const segment of segments) {
-    const { shape, value: parent, path } = place;
+    const { shape, value: parent } = place;
     if (!shape) break;
     const slot = Array.isArray(parent) ? shape.element(Number(segment)) : shape.field(segment);
     const value = getOwn(parent, segment);
-    place = { path: [...path, segment], slot, value, shape: intendedShape(slot, value) };
+    path.push(segment);
+    place = { path, slot, value, shape: intendedShape(slot, value) };
   }
   return place;
 }
@@ -175,5 +181,7 @@ function formatPath(path: readonly string[]): string {
     if (!/^[\w$-]{1,80}$/.test(segment)) return `[${preview(segment)}]`;
     return index === 0 ? segment : `.${segment}`;
   });
-  return steps.join("");
+  return (
+    steps.length > MAX_STEPS ? [...steps.slice(0, MAX_STEPS / 2), "…", ...steps.slice(-MAX_STEPS / 2)] : steps
+  ).join("");
 }

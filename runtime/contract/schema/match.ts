@@ -1,5 +1,6 @@
 // Picks the branch of a union that a value belongs to.
 import { getOwn, isObject } from "../json.js";
+import { countCharacters } from "./checks.js";
 import type { Shape, Slot } from "./shape.js";
 import { compilePattern, type SchemaObject } from "./types.js";
 
@@ -15,7 +16,7 @@ export function fits(shape: Shape, value: unknown, depth = LOOKAHEAD): boolean {
   if (Array.isArray(value)) return value.every((item, index) => fitsSlot(shape.element(index), item));
   if (!isObject(value)) return true;
   for (const name of shape.required) if (getOwn(value, name) === undefined) return false;
-  return Object.entries(value).every(([name, member]) => fitsSlot(shape.field(name), member));
+  return Object.keys(value).every((name) => fitsSlot(shape.field(name), value[name]));
 }
 
 /** The shapes that a valid value may belong to. */
@@ -57,7 +58,7 @@ export function keepsBounds(node: SchemaObject, value: unknown): boolean {
   if (typeof value === "string") {
     if (typeof node.pattern === "string" && !compilePattern(node.pattern).test(value)) return false;
     const isBounded = node.minLength !== undefined || node.maxLength !== undefined;
-    return !isBounded || isWithin(Array.from(value).length, node.minLength, node.maxLength);
+    return !isBounded || isWithin(countCharacters(value), node.minLength, node.maxLength);
   }
   return !Array.isArray(value) || isWithin(value.length, node.minItems, node.maxItems);
 }

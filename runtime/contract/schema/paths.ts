@@ -1,8 +1,11 @@
 // Finds the `path` strings of a value. `Slot` may simplify a schema and a guard may not, so this reads the schema itself.
-import { getOwn, isObject, type JsonObject, jsonEqual, setOwn } from "../json.js";
+import { ToolError } from "../errors.js";
+import { getOwn, isObject, type JsonObject, setOwn } from "../json.js";
 import { isBigInteger, markedLike } from "../numerals.js";
+import { isAmong } from "./checks.js";
 import { keepsBounds, LOOKAHEAD } from "./match.js";
 import { resolveReference } from "./shape.js";
+import { mapSubschemas } from "./subschemas.js";
 import { compilePattern, jsonType, PATH_KEYWORD, type PathAccess, type Schema, type SchemaObject } from "./types.js";
 
 type Replace = (path: string, access: PathAccess) => Promise<string>;
@@ -12,34 +15,65 @@ type Key = string | number;
  * A copy of a valid value in which each `path` string is replaced. A mark on an array holds for its items. In doubt
  * between branches, a string is a path.
  */
-export function mapPaths(root: Schema, value: unknown, replace: Replace): Promise<unknown> {
-  return new PathWalk(isObject(root) ? root : {}).map([root], value, replace);
+export async function mapPaths(root: Schema, value: unknown, replace: Replace, most = Infinity): Promise<unknown> {
+  const walk = new PathWalk(isObject(root) ? root : {}, most);
+  const holder: JsonObject = {};
+  walk.copy([root], value, holder, "value");
+  for (const { into, key, path, access } of walk.found) setOwn(into, String(key), await replace(path, access));
+  return holder.value;
 }
 
-class PathWalk {
-  constructor(private readonly root: SchemaObject) {}
+/** For each schema, whether a path can lie at or within it. */
+const leads = new WeakMap<SchemaObject, boolean>();
 
-  async map(schemas: readonly unknown[], value: unknown, replace: Replace, inherited?: PathAccess): Promise<unknown> {
+class PathWalk {
+  readonly found: { into: JsonObject; key: Key; path: string; access: PathAccess }[] = [];
+
+  constructor(
+    private readonly root: SchemaObject,
+    private readonly most: number,
+  ) {}
+
+  copy(schemas: readonly unknown[], value: unknown, into: JsonObject, key: Key, inherited?: PathAccess): void {
+    const put = <Put>(kept: Put): Put => (setOwn(into, key as string, kept), kept);
+    const isWalked = typeof value === "string" || (typeof value === "object" && value !== null);
+    if (!isWalked || !(inherited || schemas.some((schema) => this.#leadsToPath(schema)))) return void put(value);
     const nodes = this.#applying(schemas, value);
     const marks = [inherited, ...nodes.map((node) => node[PATH_KEYWORD])];
     const access = (["write", "read"] as const).find((mark) => marks.includes(mark));
-    if (typeof value === "string") return access ? replace(value, access) : value;
-    if (nodes.length === 0 && !access) return value;
-    const inner = (key: Key): unknown[] => nodes.flatMap((node) => this.#mayGovern(node, key));
-    if (Array.isArray(value)) {
-      const items = markedLike<unknown[]>(value, []);
-      for (const [index, item] of value.entries()) items.push(await this.map(inner(index), item, replace, access));
-      return items;
+    const inner = (member: Key): unknown[] => nodes.flatMap((node) => this.#mayGovern(node, member));
+    if (typeof value === "string") {
+      put(value);
+      if (access && this.found.push({ into, key, path: value, access }) > this.most)
+        throw new ToolError(`A call may name at most ${this.most} paths (--max-paths).`, { code: "too-large" });
+    } else if (Array.isArray(value)) {
+      const items = put(markedLike<object>(value, [])) as JsonObject;
+      for (const [index, item] of value.entries()) this.copy(inner(index), item, items, index, access);
+    } else {
+      const mapped = put(markedLike<JsonObject>(value, {}));
+      for (const [name, member] of Object.entries(value)) {
+        // Models send "" for a path that they mean to leave out, and it would otherwise name the root.
+        if (member === "" && !nodes.some((node) => requiredBy(node).includes(name)) && this.#isPlainPath(inner(name)))
+          continue;
+        this.copy(inner(name), member, mapped, name);
+      }
     }
-    if (!isObject(value)) return value;
-    const mapped = markedLike<JsonObject>(value, {});
-    for (const [name, member] of Object.entries(value)) {
-      // Models send "" for a path that they mean to leave out, and it would otherwise name the root.
-      if (member === "" && !nodes.some((node) => requiredBy(node).includes(name)) && this.#isPlainPath(inner(name)))
-        continue;
-      setOwn(mapped, name, await this.map(inner(name), member, replace));
+  }
+
+  #leadsToPath(schema: unknown): boolean {
+    if (!isObject(schema)) return false;
+    if (!leads.has(schema)) {
+      const within = this.#reached([schema], (node) => {
+        const inner: unknown[] = [];
+        mapSubschemas(node, (each, keyword) => (keyword === "$defs" || inner.push(each), each));
+        return inner;
+      });
+      leads.set(
+        schema,
+        within.some((node) => node[PATH_KEYWORD]),
+      );
     }
-    return mapped;
+    return leads.get(schema)!;
   }
 
   #isPlainPath(schemas: readonly unknown[]): boolean {
@@ -137,7 +171,7 @@ function admits(node: SchemaObject, value: unknown): boolean {
       types.includes(jsonType(value)) ||
       (Number.isInteger(value) && types.includes("integer")) ||
       (isBigInteger(value) && (types.includes("integer") || types.includes("number")))) &&
-    (!values || values.some((allowed) => jsonEqual(allowed, value))) &&
+    (!values || isAmong(values, value)) &&
     keepsBounds(node, value)
   );
 }

@@ -1,94 +1,115 @@
 // Reads arguments as models send them: "5" for 5, an object as JSON text, null for a field left out.
-import { isObject, type JsonObject, jsonEqual, pointerSegments, setOwn } from "../json.js";
+import { isObject, type JsonObject, jsonEqual, setOwn } from "../json.js";
 import { isBigInteger, markedLike, readJson } from "../numerals.js";
 import { nestsDeeperThan } from "../json-depth.js";
 import { isExactNumeral } from "../numbers.js";
 import { fits } from "./match.js";
-import type { Shape, Slot } from "./shape.js";
-import type { Violation } from "./types.js";
+import { type Shape, Slot } from "./shape.js";
 
 const MAX_TEXT_DEPTH = 100;
+/** Each text that only looks like JSON costs an exception. A value with more of them was not meant as JSON. */
+const MAX_FALSE_STARTS = 1000;
+/** A reading that took fewer steps is worked out again, which keeps memory small. */
+const WORTH_KEEPING = 2;
+const SCALAR = /^[ \t\r\n]*(true|false|null|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?)[ \t\r\n]*$/;
 
-/** The places where the validator found fault. Nothing outside them is touched. */
-type Faults = Map<string, Faults> | "anywhere";
-
-/** The one lossless reading of each faulty place. The caller validates the outcome. */
-export function repair(slot: Slot, value: unknown, violations: readonly Violation[]): unknown {
-  const faults: Faults = new Map();
-  for (const { instancePath } of violations) {
-    let level = faults;
-    for (const segment of pointerSegments(instancePath)) {
-      if (!level.has(segment)) level.set(segment, new Map());
-      level = level.get(segment) as Map<string, Faults>;
-    }
-  }
-  return new Reader().read(slot, value, faults);
+/**
+ * The one lossless reading of each place that its slot does not admit, in a copy. It is the value itself if there is none.
+ * The caller validates the outcome.
+ */
+export function repair(slot: Slot, value: unknown): unknown {
+  return new Reader().read(slot, value);
 }
 
 /** Text from a flag or a variable, as the value that the slot wants. */
 export function readText(slot: Slot, text: string): unknown {
-  return new Reader().read(slot, text, "anywhere");
+  return repair(slot, text);
 }
 
 class Reader {
   // Branches of a recursive union reach the same place again and again.
-  readonly #known = new Map<unknown, Map<Slot, unknown>>();
+  readonly #known = new Map<Slot, Map<unknown, unknown>>();
+  #falseStarts = 0;
+  #reads = 0;
 
-  read(slot: Slot, value: unknown, faults: Faults): unknown {
-    if (typeof value !== "object" || value === null) return this.#choose(slot, value, faults);
-    const bySlot = this.#known.get(value) ?? new Map<Slot, unknown>();
-    this.#known.set(value, bySlot);
-    if (!bySlot.has(slot)) bySlot.set(slot, this.#choose(slot, value, faults));
-    return bySlot.get(slot);
+  read(slot: Slot, value: unknown): unknown {
+    const { shapes } = slot;
+    if (slot === Slot.ANY || value === null) return value;
+    if (typeof value === "string") return slot.admits(value) && shapes.length === 1 ? value : this.#ofText(slot, value);
+    if (typeof value !== "object") return value;
+    const before = this.#reads++;
+    if (shapes.length === 1) return this.#within(shapes[0]!, value);
+    const known = this.#known.get(slot)?.get(value);
+    if (known) return known;
+    const reading = this.#choose(slot, value, value);
+    if (this.#reads - before > WORTH_KEEPING) {
+      if (!this.#known.has(slot)) this.#known.set(slot, new Map());
+      this.#known.get(slot)!.set(value, reading);
+      this.#reads = before + 1;
+    }
+    return reading;
   }
 
-  #choose(slot: Slot, value: unknown, faults: Faults): unknown {
-    const readings = slot.shapes.map((shape) => ({ shape, value: this.#readAs(shape, value, faults) }));
-    const admitted = readings.filter((reading) => reading.shape.admits(reading.value));
-    const fitting = admitted.filter((reading) => fits(reading.shape, reading.value));
+  #ofText(slot: Slot, text: string): unknown {
+    const parsed = this.#parse(slot, text);
+    return parsed === undefined ? text : this.#choose(slot, text, parsed);
+  }
+
+  #choose({ shapes }: Slot, value: unknown, parsed: unknown): unknown {
+    const readings: [Shape, unknown][] = [];
+    for (const shape of shapes) {
+      if (shape.admits(value)) readings.push([shape, this.#within(shape, value)]);
+      else if (shape.admits(parsed)) readings.push([shape, this.#within(shape, parsed)]);
+    }
     // With one branch in question, even a reading that is still wrong helps: the message then names the real fault.
-    const [first, ...others] = (admitted.length === 1 ? admitted : fitting).map((reading) => reading.value);
+    if (readings.length === 1) return readings[0]![1];
+    if (readings.every(([, reading]) => reading === value)) return value;
+    const [first, ...others] = readings.filter(([shape, reading]) => fits(shape, reading)).map(([, each]) => each);
     return first !== undefined && others.every((other) => jsonEqual(first, other)) ? first : value;
   }
 
-  #readAs(shape: Shape, value: unknown, faults: Faults): unknown {
-    if (typeof value === "string") {
-      const parsed = shape.admits(value) ? undefined : parseLosslessly(value);
-      return parsed === undefined || !shape.admits(parsed) ? value : this.#readAs(shape, parsed, "anywhere");
+  #within(shape: Shape, value: unknown): unknown {
+    if (typeof value !== "object" || value === null || !shape.admits(value)) return value;
+    if (!isObject(value)) {
+      const items = value as unknown[];
+      let copy: unknown[] | undefined;
+      for (let index = 0; index < items.length; index++) {
+        const item = this.read(shape.element(index), items[index]);
+        if (item !== items[index]) (copy ??= markedLike(items, items.slice()))[index] = item;
+      }
+      return copy ?? items;
     }
-    if (!shape.admits(value)) return value;
-    const within = (key: string): Faults | undefined => (faults === "anywhere" ? faults : faults.get(key));
-    if (Array.isArray(value)) {
-      const items = value.map((item, index) => {
-        const inner = within(String(index));
-        return inner ? this.read(shape.element(index), item, inner) : item;
-      });
-      return markedLike(value, items);
+    let copy: JsonObject | undefined;
+    for (const name of Object.keys(value)) {
+      const [slot, given] = [shape.field(name), value[name]];
+      const isLeftOut = given === null && shape.fields.has(name) && !shape.required.has(name) && !slot.admits(null);
+      const member = isLeftOut ? undefined : this.read(slot, given);
+      if (member === given) continue;
+      copy ??= { ...value };
+      if (isLeftOut) delete copy[name];
+      else setOwn(copy, name, member);
     }
-    if (!isObject(value)) return value;
-    const repaired = markedLike<JsonObject>(value, {});
-    for (const [name, member] of Object.entries(value)) {
-      const inner = within(name);
-      const isLeftOut = member === null && shape.fields.has(name) && !shape.required.has(name);
-      if (inner && isLeftOut && !shape.field(name).admits(null)) continue;
-      setOwn(repaired, name, inner ? this.read(shape.field(name), member, inner) : member);
-    }
-    return repaired;
+    return copy ?? value;
   }
-}
 
-/** The JSON in a text, unless it is a string again or a number in it would change. */
-function parseLosslessly(text: string): unknown {
-  if (nestsDeeperThan(text, MAX_TEXT_DEPTH)) return undefined;
-  let parsed: unknown;
-  try {
-    parsed = /^\s*[[{]/.test(text) ? readJson(text) : JSON.parse(text);
-  } catch {
-    return undefined;
+  /** The JSON in a text, unless it is a string again or a number in it would change. */
+  #parse(slot: Slot, text: string): unknown {
+    if (SCALAR.test(text)) {
+      const parsed: unknown = JSON.parse(text);
+      return typeof parsed !== "number" || isExactNumeral(text.trim()) ? parsed : undefined;
+    }
+    const opening = /^\s*([[{])/.exec(text)?.[1];
+    if (!opening || this.#falseStarts > MAX_FALSE_STARTS || nestsDeeperThan(text, MAX_TEXT_DEPTH)) return undefined;
+    const kind = opening === "[" ? "array" : "object";
+    if (!slot.shapes.some((shape) => !shape.admits(text) && (shape.types?.includes(kind) ?? true))) return undefined;
+    try {
+      const parsed = readJson(text);
+      const outsideStrings = text.replace(/\\./g, "").replace(/"[^"]*"/g, "");
+      const numerals = outsideStrings.match(/-?\d[\d.eE+-]{3,}/g) ?? [];
+      return numerals.every((numeral) => isExactNumeral(numeral) || isBigInteger(numeral)) ? parsed : undefined;
+    } catch {
+      this.#falseStarts++;
+      return undefined;
+    }
   }
-  const outsideStrings = text.replace(/\\./g, "").replace(/"[^"]*"/g, "");
-  const numerals = outsideStrings.match(/-?\d[\d.eE+-]*/g) ?? [];
-  const isKept = (numeral: string): boolean =>
-    isExactNumeral(numeral) || (typeof parsed === "object" && isBigInteger(numeral));
-  return typeof parsed !== "string" && numerals.every(isKept) ? parsed : undefined;
 }

@@ -1,6 +1,7 @@
 // A schema as something to walk beside a value. Compiled validators decide what is valid; this view only says which
 // part of the schema governs each place, which repair, defaults and messages all need to know.
-import { getOwn, isObject, jsonEqual, pointerSegments } from "../json.js";
+import { getOwn, isObject, pointerSegments } from "../json.js";
+import { isAmong } from "./checks.js";
 import { compilePattern, jsonType, type Schema, type SchemaObject } from "./types.js";
 
 /** Unions that multiply past this are left to the validator. */
@@ -79,7 +80,7 @@ export class Shape {
       const { type } = node as { type?: string | string[] };
       if (type !== undefined) this.types = commonTypes(this.types, typeof type === "string" ? [type] : type);
       const listed = "const" in node ? [node.const] : (node.enum as unknown[] | undefined);
-      if (listed) this.values = listed.filter((value) => this.values?.some((old) => jsonEqual(old, value)) ?? true);
+      if (listed) this.values = listed.filter((value) => !this.values || isAmong(this.values, value));
     }
     for (const [name, schemas] of fieldSchemas)
       this.fields.set(name, Slot.within(root, [...schemas, ...this.#patterned(name)]));
@@ -102,7 +103,7 @@ export class Shape {
 
   /** Whether the value is of the right kind, whatever it holds. */
   admits(value: unknown): boolean {
-    if (this.values) return this.values.some((allowed) => jsonEqual(allowed, value));
+    if (this.values) return isAmong(this.values, value);
     if (!this.types) return true;
     return this.types.includes(jsonType(value)) || (Number.isInteger(value) && this.types.includes("integer"));
   }

@@ -25,11 +25,16 @@ export function jsonType(value: unknown): string {
   return Array.isArray(value) ? "array" : typeof value;
 }
 
+const patterns = new Map<string, RegExp>();
+
 /** Patterns are Unicode ones, but many in the wild hold an escape such as `\-` that only the older syntax allows. */
 export function compilePattern(source: string): RegExp {
-  try {
-    return new RegExp(source, "u");
-  } catch {
-    return new RegExp(source);
+  if (!patterns.has(source)) {
+    try {
+      patterns.set(source, new RegExp(source, "u"));
+    } catch {
+      patterns.set(source, new RegExp(source));
+    }
   }
+  return patterns.get(source)!;
 }

@@ -36,7 +36,7 @@ export class Call {
   #isOver = false;
 
   constructor(
-    private readonly core: Pick<Core, "sessions" | "secrets">,
+    private readonly core: Pick<Core, "sessions" | "secrets" | "limits">,
     readonly caller: Caller,
     readonly kind: CallKind,
     readonly entry: Entry<unknown> & { hints?: readonly Hint[] },
@@ -50,6 +50,10 @@ export class Call {
 
   get secrets(): Core["secrets"] {
     return this.core.secrets;
+  }
+
+  get limits(): Core["limits"] {
+    return this.core.limits;
   }
 
   get mayWrite(): boolean {

@@ -26,11 +26,13 @@ export function resolvePaths<Reply>({ module }: Loaded, guard: PathGuard): Stage
   if (!module.hasPaths) return undefined;
   return async (call, next) => {
     const resolve = guard(call);
-    call.input = await mapPaths(module.input, call.input, async (path, access) => {
+    const replace = async (path: string, access: "read" | "write"): Promise<string> => {
+      call.throwIfEnded();
       const real = await resolve(path, access);
       (call.sentPaths ??= new Map()).set(real, path);
       return real;
-    });
+    };
+    call.input = await mapPaths(module.input, call.input, replace, call.limits.maxPaths);
     return next(call);
   };
 }

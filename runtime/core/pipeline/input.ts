@@ -30,8 +30,8 @@ export function acceptInput<Reply>({ module, validators, input: slot }: Loaded, 
   return (call, next) => {
     let { input } = call;
     if (!validate(input)) {
-      if (mayRepair) input = repair(slot, input, validate.errors ?? []);
-      if (!validate(input)) {
+      if (mayRepair) input = repair(slot, input);
+      if (input === call.input || !validate(input)) {
         const exact = module.takesBigIntegers && withNumerals(slot, input, validate);
         if (!exact) {
           const lines = explain(slot, input, validate.errors).map((line) => `\n- ${line.text}`);

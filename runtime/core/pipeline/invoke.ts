@@ -15,7 +15,7 @@ export type BackendParts = Pick<Core, "definition" | "env" | "secrets" | "log" |
 /** What pipelines are made of. */
 export interface PipelineParts
   extends BackendParts,
-    Pick<Core, "catalog" | "modules" | "services" | "sessions" | "records"> {
+    Pick<Core, "catalog" | "limits" | "modules" | "services" | "sessions" | "records"> {
   guardPaths: PathGuard;
   makeContext: MakeContext;
 }

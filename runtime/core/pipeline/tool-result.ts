@@ -81,8 +81,7 @@ function checkedOutput({ module, validators }: Loaded<ToolModule>, value: unknow
   const validate = validators.output!;
   let data = project(slot, value);
   let isValid = data !== undefined && validate(data);
-  if (!isValid && data !== undefined)
-    isValid = validate((data = project(slot, repair(slot, data, validate.errors ?? []))));
+  if (!isValid && data !== undefined) isValid = validate((data = project(slot, repair(slot, data))));
   if (!isValid) {
     const exact = withNumerals(slot, data, validate);
     // A lone integer needs its holder to be marked.

@@ -63,7 +63,7 @@ async function compile(dir, chance) {
         if (validators.input(value)) fillDefaults(Slot.of(input), value);
         else {
           explain(Slot.of(input), value, validators.input.errors);
-          repair(Slot.of(input), value, validators.input.errors);
+          repair(Slot.of(input), value);
         }
         const kept = output && project(Slot.of(output), value);
         if (output && !validators.output(kept)) explain(Slot.of(output), kept, validators.output.errors);
