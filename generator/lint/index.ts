@@ -4,12 +4,13 @@ import type { Model } from "../model/model.js";
 import { type Diagnostics, LINT_RULES, type LintRule } from "../spec/diagnostics.js";
 import type { LintSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
+import { PATTERN_RULES } from "./pattern-rules.js";
 import type { Finding, Rule } from "./rule.js";
 import { SCHEMA_RULES } from "./schema-rules.js";
 import { SERVER_RULES } from "./server-rules.js";
 import { TOOL_RULES } from "./tool-rules.js";
 
-const RULES: Record<LintRule, Rule> = { ...TOOL_RULES, ...SCHEMA_RULES, ...SERVER_RULES };
+const RULES: Record<LintRule, Rule> = { ...TOOL_RULES, ...SCHEMA_RULES, ...PATTERN_RULES, ...SERVER_RULES };
 
 /** They cost nothing, and matter too much to wait for `check`. */
 const OF_EVERY_BUILD: readonly LintRule[] = ["missing-hint", "root-combinator"];

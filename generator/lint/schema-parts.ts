@@ -20,7 +20,10 @@ const known = new WeakMap<SchemaObject, Part[]>();
 /** The root comes first. Every rule shares one walk. */
 export function partsOf({ listing }: Tool, direction: Direction): Part[] {
   const root = listing[`${direction}Schema`] as SchemaObject | undefined;
-  if (!root) return [];
+  return root ? partsIn(root, direction) : [];
+}
+
+export function partsIn(root: SchemaObject, direction: Direction): Part[] {
   if (known.has(root)) return known.get(root)!;
   const parts: Part[] = [{ schema: root, direction, keyword: "", name: "" }];
   for (const parent of parts) {

@@ -21,6 +21,7 @@ export const LINT_RULES = [
   "name-length",
   "null-default",
   "number-enum",
+  "pattern-backtracking",
   "pattern-lookaround",
   "pattern-unicode",
   "reserved-argument",

@@ -90,6 +90,11 @@ export const CASES = {
     one({ outputSchema: { properties: { a: { type: ["string", "null"] } } } }),
   ],
   "null-default": [one(field({ default: null })), "desktop app", one(field({ default: 0 }))],
+  "pattern-backtracking": [
+    one(field({ type: "string", pattern: String.raw`^(\w+\s?)*$` })),
+    "may backtrack",
+    one(field({ type: "string", pattern: String.raw`^\w+(\s\w+)*$` })),
+  ],
   "pattern-lookaround": [
     one(field({ type: "string", pattern: "^(?!a)" })),
     "OpenAI",
