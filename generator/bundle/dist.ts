@@ -9,7 +9,7 @@ import { notice, type OutputFile } from "../shared/files.js";
 import { CHUNKS_DIR, type ModuleChunk, reachedFrom } from "./chunks.js";
 import { bundleCode } from "./code.js";
 import { type Bundling, baseOptions, realPaths, sourcesOf } from "./esbuild.js";
-import { compileModules, Linker, runtimeModules } from "./modules.js";
+import { compileModules, Linker, LOAD_CALL, runtimeModules } from "./modules.js";
 import { bundledRuntime, linkRuntime } from "./runtime.js";
 import { storeTables } from "./tables.js";
 
@@ -89,10 +89,17 @@ export async function bundleDist(model: Model, bundling: Bundling, parts: Parts)
     files: [
       ...chunks.map(({ name, text, hash }) => ({ path: `${CHUNKS_DIR}/${name}`, text, hash })),
       ...PACKAGING,
-      { path: "dist/server.js", text: outputFiles[0]!.text },
+      { path: "dist/server.js", text: withRetries(outputFiles[0]!.text, imported) },
     ],
     hasEveryExport: model.code.every(({ file, exportName }) => chunkOf(file)?.exports.includes(exportName)),
   };
+}
+
+/** A chunk's name holds its hash, which no text of a spec has. The bundler may have broken the line inside it. */
+function withRetries(entry: string, imported: readonly string[]): string {
+  return entry.replace(/\bimport\(\s*("[\w./\\\n-]+")/g, (call, literal: string) =>
+    imported.includes(path.posix.basename(literal.replace(/"|\\\n/g, ""))) ? LOAD_CALL + literal : call,
+  );
 }
 
 /** For a handler that imports the server. */

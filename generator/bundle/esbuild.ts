@@ -93,7 +93,10 @@ export function replacing(
       bundler.onResolve({ filter: /./, namespace: name }, (wanted) => ({ path: wanted.path, external: true }));
       bundler.onResolve({ filter }, (wanted) => {
         const code = codeFor(wanted.path, wanted);
-        return code === undefined ? undefined : { path: wanted.path, namespace: name, pluginData: code };
+        // Its code says which kind of module it is.
+        return code === undefined
+          ? undefined
+          : { path: wanted.path.replace(/\.mjs$/, ""), namespace: name, pluginData: code };
       });
       bundler.onLoad({ filter: /./, namespace: name }, ({ pluginData }) => ({ contents: pluginData as string }));
     },

@@ -2,11 +2,15 @@
 // its imports, so that it is compiled again only when its own text changes. Linking then puts in the chunks' names.
 import path from "node:path";
 import { build, type Plugin } from "esbuild";
+import { LOAD_CHUNK } from "toolwright/internal/compiler";
 import type { Cache } from "../shared/cache.js";
 import { contentHash, hashOf, notice, type OutputFile } from "../shared/files.js";
 import type { Chunk } from "./chunks.js";
 import { baseOptions, ESM_OPTIONS } from "./esbuild.js";
 import type { BundledRuntime } from "./runtime.js";
+
+/** Takes the place of `import(`, so that a module which failed to load is tried again. An isolated process needs none. */
+export const LOAD_CALL = `(globalThis[Symbol.for("${LOAD_CHUNK}")] ?? ((load, file) => load(file)))((file) => import(file), `;
 
 const NAMESPACE = "generated";
 /** The bundler's time and memory grow with the square of its entry points. */
@@ -113,7 +117,7 @@ export class Linker {
     if (!this.#chunks.has(file)) {
       const imports: string[] = [];
       const linked = parts.map((part, index) => {
-        if (index % 2 === 0) return part;
+        if (index % 2 === 0) return index === parts.length - 1 ? part : part.replace(/\bimport\("$/, `${LOAD_CALL}"`);
         imports.push(this.link(part) ?? this.otherChunk(part));
         return `./${imports.at(-1)}`;
       });

@@ -10,7 +10,7 @@ const STARTUP_ENTRY = "toolwright/internal/server";
 /** No server needs them, and what they export would weigh on the start. */
 const COMPILER_ENTRIES = ["toolwright/internal/compiler", "toolwright/internal/dev"];
 /** Loaded as a dozen files, these make Node's path code hot enough to wake its optimiser, which takes 4 MB. */
-const CALL_MODULES = /^runtime\/.*\/(calls|call-workspaces)\.ts$/;
+const CALL_MODULES = /^runtime\/.*\/(calls|call-workspaces|rounded-input\/check)\.ts$/;
 
 export interface BundledRuntime {
   chunks: Chunk[];

@@ -19,11 +19,12 @@ export function storeTables(tables: Tables): StoredTables {
       return [`${table}.mjs`, { name: `${table}-${hash}.${extension}`, text, hash }];
     }),
   );
+  // As an ES module, one that could not be read would never be tried again.
   const reader = (file: string): string =>
     file.endsWith(".json")
-      ? `export default require("${file}");`
+      ? `module.exports = require("${file}");`
       : `const [rest, ...tools] = require("node:fs").readFileSync(__dirname + "/${file}", "latin1").split("\\n");
-export default { ...JSON.parse(rest), tools };`;
+module.exports = { ...JSON.parse(rest), tools };`;
   const link = (toChunks: string): Plugin =>
     replacing("tables", /^\.\/prebuilt\//, (specifier, { namespace }) => {
       const chunk = namespace === "generated" ? chunks.get(path.posix.basename(specifier)) : undefined;

@@ -97,3 +97,14 @@ export function errorCode(error: unknown): string | undefined {
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** An error's data as JSON holds it, or nothing, since the message matters more. */
+export function errorData(data: unknown): unknown {
+  try {
+    return JSON.parse(
+      JSON.stringify(data, (_key, value: unknown) => (typeof value === "bigint" ? String(value) : value)),
+    );
+  } catch {
+    return undefined;
+  }
+}

@@ -46,7 +46,7 @@ export function createCore(
     { given: options.config ?? {}, env, groups: [...catalog.groups.keys()] },
     secrets,
   );
-  const log = new Log(env, secrets, openLog);
+  const log = new Log(env, secrets, openLog, limits.maxLogBytes);
   for (const name of settings.shortSecrets)
     log.write("warn", "setting.short-secret", { name, message: "Ordinary text that holds this value is masked too." });
   const services = new Services((owner) => settings.configFor(owner), log);

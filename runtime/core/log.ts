@@ -10,6 +10,8 @@ export type OperatorLevel = (typeof LEVELS)[number];
 export interface LogOutput {
   /** Where people read. */
   print(text: string): void;
+  /** What has been printed and not yet read. */
+  unreadBytes?(): number;
   /** Takes JSON lines alone. */
   file?: { append(lines: string): void; close(): void };
   /** An exception with its stack and its cause. */
@@ -23,8 +25,14 @@ export class Log {
   readonly #output: LogOutput;
   #file: LogOutput["file"];
   #batch = "";
+  #dropped = 0;
 
-  constructor(env: Environment, secrets: Secrets, open: (env: Environment) => LogOutput) {
+  constructor(
+    env: Environment,
+    secrets: Secrets,
+    open: (env: Environment) => LogOutput,
+    private readonly maxUnreadBytes = Infinity,
+  ) {
     this.#secrets = secrets.extend();
     const level = (env.MCP_LOG_LEVEL || "info").toLowerCase().replace(/^warning$/, "warn");
     this.#threshold = LEVELS.indexOf(level as OperatorLevel);
@@ -59,7 +67,7 @@ export class Log {
 
   /** Text that a handler printed stays as it is where people read it. */
   printed(text: string): void {
-    this.#output.print(this.#secrets.mask(text));
+    this.#print(this.#secrets.mask(text));
     if (this.#file) this.#append(this.#line("info", "console", { text }));
   }
 
@@ -87,8 +95,22 @@ export class Log {
   }
 
   #send(lines: string): void {
-    this.#output.print(lines);
+    this.#print(lines);
     this.#append(lines);
+  }
+
+  /** With nobody reading, memory would grow for ever. The file still gets every line. */
+  #print(text: string): void {
+    const unread = this.#output.unreadBytes?.() ?? 0;
+    if (unread > (this.#dropped > 0 ? this.maxUnreadBytes / 2 : this.maxUnreadBytes)) {
+      this.#dropped += Math.max(1, text.split("\n").length - 1);
+      return;
+    }
+    const lines = this.#dropped;
+    this.#dropped = 0;
+    if (lines > 0)
+      this.#send(this.#line("warn", "log.dropped", { lines, message: "stderr was not read (--max-log-bytes)." }));
+    this.#output.print(text);
   }
 
   #append(lines: string): void {

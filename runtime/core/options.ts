@@ -29,7 +29,12 @@ export interface CoreLimits {
   maxPaths: number;
   /** Requests under way, on one stream connection or on HTTP as a whole. */
   maxRequests: number;
+  maxConnections: number;
+  /** Programs that calls have started. Workers and isolated handlers have limits of their own. */
+  maxProcesses: number;
   maxSessions: number;
+  /** What may wait for a reader of stderr. */
+  maxLogBytes: number;
   sessionIdleSeconds: number;
 }
 
@@ -39,7 +44,10 @@ export const DEFAULT_LIMITS: CoreLimits = {
   maxPathLength: 4096,
   maxPaths: 10_000,
   maxRequests: 1024,
+  maxConnections: 8192,
+  maxProcesses: 512,
   maxSessions: 1000,
+  maxLogBytes: 8 * 1024 * 1024,
   sessionIdleSeconds: 86_400,
 };
 

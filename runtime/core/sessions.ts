@@ -3,6 +3,7 @@ import { RpcCode, RpcError } from "../contract/errors.js";
 import type { Log } from "./log.js";
 import type { CoreLimits } from "./options.js";
 import { SessionState } from "./session.js";
+import { isPastShare, limitReached, Tally } from "./shares.js";
 
 const LONGEST_SWEEP_INTERVAL_MS = 60_000;
 
@@ -14,6 +15,7 @@ export class Sessions {
   readonly #byKey = new Map<string, SessionState>();
   /** Each live session, with its key if it has one. */
   readonly #live = new Map<SessionState, string | undefined>();
+  readonly #owned = new Tally();
   readonly #ending = new Set<Promise<void>>();
   /** Starts each token, so that a proxy can tell which of several processes made it. */
   tokenPrefix = "";
@@ -77,7 +79,7 @@ export class Sessions {
   end(session: SessionState): Promise<void> {
     const key = this.#live.get(session);
     if (key !== undefined) this.#byKey.delete(key);
-    this.#live.delete(session);
+    if (this.#live.delete(session)) this.#owned.add(session.owner, -1);
     const ending = session.end().finally(() => this.#ending.delete(ending));
     this.#ending.add(ending);
     return ending;
@@ -92,12 +94,14 @@ export class Sessions {
 
   #open(owner: string, key: string | undefined): SessionState {
     // A caller has one default session, which calls that keep no state use too, so it is never refused.
-    if (this.#live.size >= this.limits.maxSessions && !key?.startsWith("default:")) this.#makeRoom();
+    if (!key?.startsWith("default:") && isPastShare(owner, this.#owned.of(owner), this.limits.maxSessions))
+      this.#makeRoom(owner);
     const id = `s${++this.#opened}`;
     const session = new SessionState(id, owner, (error) => {
       this.log.failure("session.cleanup-failed", error, { session: id });
     });
     this.#live.set(session, key);
+    this.#owned.add(owner, 1);
     if (key !== undefined) {
       this.#byKey.set(key, session);
       const interval = Math.min(this.limits.sessionIdleSeconds * 500, LONGEST_SWEEP_INTERVAL_MS);
@@ -107,16 +111,18 @@ export class Sessions {
   }
 
   /** Many clients never end their sessions. One that holds nothing can go, since its client only has to reconnect. */
-  #makeRoom(): void {
+  #makeRoom(owner: string): void {
+    const held = this.#owned.of(owner);
+    // Nobody loses a session to a caller who has as many.
+    const yields = (other: string): boolean => other === owner || this.#owned.of(other).own > held.own;
     let oldest: SessionState | undefined;
     for (const [key, session] of this.#byKey) {
       // The holder of a handle is told that it has expired, whereas any other client would not notice its root go.
       const canGo = session.users === 0 && session.isBlank && (session.root === undefined || key.startsWith("handle:"));
-      if (canGo && (!oldest || session.lastUsed < oldest.lastUsed)) oldest = session;
+      if (canGo && (!oldest || session.lastUsed < oldest.lastUsed) && yields(session.owner)) oldest = session;
     }
     if (!oldest) {
-      const message = `This server has reached its limit of ${this.limits.maxSessions} sessions (--max-sessions).`;
-      throw new RpcError(RpcCode.busy, message);
+      throw new RpcError(RpcCode.busy, `${limitReached(held, this.limits.maxSessions, "sessions")} (--max-sessions).`);
     }
     void this.end(oldest);
   }

@@ -80,6 +80,7 @@ export type { SiteCatalog } from "../features/site/site.js";
 export { summaryOf } from "../features/site/summary.js";
 
 export { rename, RENAME_MS } from "../system/rename.js";
+export { LOAD_CHUNK } from "../system/chunks.js";
 export { decodeText } from "../system/text.js";
 export { describeServer, type ServerDescription } from "../backends/upstream/describe.js";
 export type { UpstreamTool } from "../backends/upstream/upstream.js";

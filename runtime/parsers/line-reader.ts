@@ -6,6 +6,9 @@ export const CHUNK_OVERHEAD = 256;
 /** Stands for a line that passed the limit. Its bytes were dropped as they came. */
 export const TOO_LONG = Symbol("too long");
 
+/** How much of each end of such a line is kept. */
+const END_BYTES = 1024;
+
 /** Cuts a byte stream into lines, on demand, so that a reader can stop between any two. */
 export class LineReader {
   readonly #chunks: Buffer[] = [];
@@ -13,8 +16,14 @@ export class LineReader {
   #partial: Buffer[] = [];
   #partialBytes = 0;
   #isSkipping = false;
+  #start = "";
+  #end = "";
 
-  constructor(private readonly maxBytes: number) {}
+  /** `onSkipped` gets the start and the end of a line that was dropped, once it has ended. */
+  constructor(
+    private readonly maxBytes: number,
+    private readonly onSkipped?: (start: string, end: string) => void,
+  ) {}
 
   /** The memory that the line which has not ended takes. */
   get heldBytes(): number {
@@ -23,6 +32,8 @@ export class LineReader {
 
   /** Drops the line that has not ended, and the rest of it as it comes. */
   skipLine(): void {
+    this.#start = Buffer.concat(this.#partial, Math.min(this.#partialBytes, END_BYTES)).toString();
+    this.#end = Buffer.concat(this.#partial.slice(-END_BYTES).map((piece) => piece.subarray(-END_BYTES))).toString();
     this.#partial = [];
     this.#partialBytes = 0;
     this.#isSkipping = true;
@@ -54,21 +65,26 @@ export class LineReader {
   }
 
   #add(piece: Buffer, endsLine: boolean): Buffer | typeof TOO_LONG | undefined {
-    if (this.#isSkipping) {
-      this.#isSkipping = !endsLine;
-      return undefined;
-    }
+    if (this.#isSkipping) return this.#skip(piece, endsLine);
     this.#partialBytes += piece.length;
-    const isTooLong = this.#partialBytes > this.maxBytes;
-    if (!endsLine && !isTooLong) {
+    if (this.#partialBytes > this.maxBytes) {
       this.#partial.push(piece);
-      return undefined;
+      this.skipLine();
+      this.#skip(Buffer.of(), endsLine);
+      return TOO_LONG;
     }
-    const line = isTooLong ? TOO_LONG : this.#partial.length > 0 ? Buffer.concat([...this.#partial, piece]) : piece;
+    if (!endsLine) return void this.#partial.push(piece);
+    const line = this.#partial.length > 0 ? Buffer.concat([...this.#partial, piece]) : piece;
     if (this.#partial.length > 0) this.#partial = [];
     this.#partialBytes = 0;
-    this.#isSkipping = !endsLine;
     return line;
+  }
+
+  #skip(piece: Buffer, endsLine: boolean): undefined {
+    this.#end = (this.#end + piece.subarray(-END_BYTES).toString()).slice(-END_BYTES);
+    this.#isSkipping = !endsLine;
+    if (endsLine) this.onSkipped?.(this.#start, this.#end);
+    return undefined;
   }
 }
 

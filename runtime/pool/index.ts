@@ -7,10 +7,10 @@ import type { WorkerEntry, WorkerModule } from "../contract/definition.js";
 
 import { ToolError } from "../contract/errors.js";
 import { cacheRoot, unpack } from "./cache.js";
-import { spawnStarted } from "./owned-process.js";
+import { spawnFor, spawnStarted } from "./owned-process.js";
 import { type Launcher, Pool } from "./pool.js";
 
-export { spawnStarted };
+export { spawnFor };
 
 /** Makes a pool, and starts its spares. */
 export async function createPool(parts: PoolParts, entry: WorkerEntry, module: WorkerModule): Promise<Pool> {

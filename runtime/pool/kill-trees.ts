@@ -3,9 +3,9 @@ import fs from "node:fs";
 
 /**
  * Kills processes with all that they started. A child may leave its parent's group, or lose its parent, so a process
- * counts if it descends from a root, shares a root's session, or has `mark` in its environment.
+ * counts if it descends from a root, shares a root's session, or has one of `marks` in its environment.
  */
-export function killTrees(mark: string, roots: number[]): void {
+export function killTrees(marks: readonly string[], roots: number[]): void {
   const killed = new Set<number>();
   // A process may start another while the list is being read.
   for (let round = 0, before = -1; round < 10 && killed.size > before; round++) {
@@ -36,7 +36,7 @@ export function killTrees(mark: string, roots: number[]): void {
     const doomed = new Set([
       ...roots,
       ...killed,
-      ...rows.filter((row) => row.environment.includes(mark)).map((row) => row.pid),
+      ...rows.filter((row) => marks.some((mark) => row.environment.includes(mark))).map((row) => row.pid),
     ]);
     doomed.delete(process.pid);
     for (const pid of doomed) for (const row of rows) if (row.relatives.includes(pid)) doomed.add(row.pid);

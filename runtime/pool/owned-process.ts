@@ -1,12 +1,13 @@
 // Programs that never outlive the server, nor do their children, however the server ends.
 import childProcess, { type ChildProcess, type SpawnOptions } from "node:child_process";
-import fs from "node:fs";
-import type { Socket } from "node:net";
-import path from "node:path";
 import type { Core } from "../core/core.js";
-import { errorCode, isToolError, ToolError } from "../contract/errors.js";
+import { errorCode, isInterruption, isToolError, ToolError } from "../contract/errors.js";
+import { isPastShare, limitReached, Tally } from "../core/shares.js";
+import type { Call } from "../core/pipeline/call.js";
 import type { Confinement } from "../sandbox/confinement.js";
 import { killTrees } from "./kill-trees.js";
+import { CROWD, inTurn } from "./turns.js";
+import { Watchdog } from "./watchdog.js";
 import { windowsLauncher } from "./windows-programs.js";
 import { killDescendants, killLiveTree, type Lifetime } from "./windows-trees.js";
 
@@ -29,65 +30,66 @@ export interface OwnedOptions extends Pick<SpawnOptions, "cwd" | "stdio" | "seri
   confinement?: Confinement;
 }
 
-/** Waits for the server to die, and then kills what it left. There is one for the whole process. */
-class Watchdog {
-  readonly mark = `${process.pid}-${Math.random().toString(36).slice(2)}-`;
-  readonly #roots = new Set<Lifetime | [pid: number]>();
-  readonly #child: ChildProcess;
-  started = 0;
-
-  constructor(program: string) {
-    const mark = `${MARK_VARIABLE}=${this.mark}`;
-    // The file is opened now, since it may be deleted while the server runs.
-    const source = fs.openSync(program, "r");
-    // A shell waits in a fraction of the memory that Node needs.
-    const wait =
-      'while read line; do pids=$line; done; [ -z "$pids" ] || exec "$0" --input-type=module - "$1" $pids <&3';
-    const [runner, ...args] =
-      process.platform === "win32" ? [process.execPath, program] : ["/bin/sh", "-c", wait, process.execPath, mark];
-    this.#child = childProcess.spawn(runner, args, {
-      cwd: path.parse(process.execPath).root,
-      detached: true,
-      windowsHide: true,
-      stdio: ["pipe", "ignore", "ignore", source],
-      env: { ...process.env, NODE_OPTIONS: "" },
-    });
-    fs.closeSync(source);
-    this.#child.on("error", () => {}).unref();
-    (this.#child.stdin as Socket | null)?.on("error", () => {}).unref();
-  }
-
-  /** Takes a process's number, and on Windows its times. Returns what ends the watch. */
-  watch(root: Lifetime | [pid: number]): () => void {
-    const tell = (): void => void this.#child.stdin?.write(`${[...this.#roots].join(" ")}\n`);
-    this.#roots.add(root);
-    tell();
-    return () => {
-      if (this.#roots.delete(root)) tell();
-    };
-  }
+interface Turn {
+  owner: string;
+  /** Throws if the program is no longer wanted. */
+  check?: () => void;
 }
 
 let sharedWatchdog: Watchdog | undefined;
+const ofCalls = new Tally();
+
+/** As `spawnStarted`, for a program that counts against its caller's share. */
+export async function spawnFor(
+  parent: Parent,
+  { limits: { maxProcesses }, caller }: Call,
+  command: readonly string[],
+  options?: OwnedOptions,
+  check?: () => void,
+): Promise<ChildProcess> {
+  const owner = caller.principal.id;
+  const held = ofCalls.of(owner);
+  if (isPastShare(owner, held, maxProcesses)) {
+    const message = `${limitReached(held, maxProcesses, "programs at once")} (--max-processes). Nothing was started.`;
+    throw new ToolError(message, { code: "busy" });
+  }
+  const release = (): void => ofCalls.add(owner, -1);
+  ofCalls.add(owner, 1);
+  try {
+    const child = await spawnStarted(parent, command, options, held.total < CROWD ? undefined : { owner, check });
+    if (child.exitCode === null && child.signalCode === null) return child.once("exit", release);
+    release();
+    return child;
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
 
 /** Starts a program, with no shell. Its `kill()` ends its whole tree, and so does its own end. */
 export async function spawnStarted(
   parent: Parent,
   command: readonly string[],
   { confinement, ...options }: OwnedOptions = {},
+  turn?: Turn,
 ): Promise<ChildProcess> {
   if (!sharedWatchdog) {
     const program = await (await import("#standalone/watchdog")).default();
-    sharedWatchdog ??= new Watchdog(program);
+    sharedWatchdog ??= new Watchdog(program, MARK_VARIABLE);
   }
   const hasNamespace = confinement !== undefined && process.platform === "linux";
-  const start = (words: readonly string[], own: OwnedOptions): Promise<ChildProcess> =>
-    spawnOwned(sharedWatchdog!, words, { ...options, ...own }, hasNamespace);
+  const start = (words: readonly string[], own: OwnedOptions): Promise<ChildProcess> => {
+    const spawn = async (): Promise<ChildProcess> => {
+      turn?.check?.();
+      return spawnOwned(sharedWatchdog!, words, { ...options, ...own }, hasNamespace);
+    };
+    return turn ? new Promise((resolve) => inTurn(turn.owner, () => resolve(spawn()))) : spawn();
+  };
   const starting = confinement
     ? confinement.start(command, options, start)
     : start(command, { env: { ...publicEnvironment(parent), ...options.env } });
   return starting.catch((cause: unknown) => {
-    if (isToolError(cause)) throw cause;
+    if (isToolError(cause) || isInterruption(cause)) throw cause;
     const problem = START_FAULTS.get(errorCode(cause)) ?? `cannot be started (${errorCode(cause)})`;
     throw new ToolError(`The program "${command[0]}" ${problem}.`, { code: "no-program", cause });
   });
@@ -99,6 +101,7 @@ async function spawnOwned(
   options: OwnedOptions,
   hasNamespace: boolean,
 ): Promise<ChildProcess> {
+  watchdog.ensure();
   const mark = `${watchdog.mark}${++watchdog.started}.`;
   const env = { ...options.env, [MARK_VARIABLE]: mark };
   const launch = process.platform === "win32" ? await windowsLauncher(program, options) : undefined;
@@ -113,24 +116,39 @@ async function spawnOwned(
     child.kill = (name = "SIGKILL") => {
       // On Windows every signal kills.
       const isFatal = name === "SIGKILL" || (launch !== undefined && name !== 0);
-      if (isFatal && child.exitCode === null && child.signalCode === null) killTree();
-      return signal(name);
+      const isPutOff = isFatal && child.exitCode === null && child.signalCode === null && killTree() === "later";
+      // Its children are found through it.
+      return isPutOff || signal(name);
     };
     child.stdin?.on("error", () => {});
   }
   return new Promise((resolve, reject) => child.once("spawn", () => resolve(child)).on("error", reject));
 }
 
+/** In a crowd, one search serves all that have ended since the last. */
+const doomed: { mark: string; pid: number; done?: () => void }[] = [];
+
+function killDoomed(): void {
+  const all = doomed.splice(0);
+  killTrees(
+    all.map(({ mark }) => `${MARK_VARIABLE}=${mark}`),
+    all.map(({ pid }) => pid),
+  );
+  for (const { done } of all) done?.();
+}
+
 /** Kills its tree when it ends, and returns what does so earlier. */
-function watch(watchdog: Watchdog, child: ChildProcess, mark: string, hasNamespace: boolean): () => void {
+function watch(watchdog: Watchdog, child: ChildProcess, mark: string, hasNamespace: boolean): () => "later" | void {
   const forget = watchdog.watch([child.pid!]);
-  const killTree = (): void => killTrees(`${MARK_VARIABLE}=${mark}`, [child.pid!]);
-  child.once("exit", () => {
-    // The kernel empties a namespace whose program has ended, which spares the search of every process.
-    if (!hasNamespace || child.signalCode !== null) killTree();
-    forget();
-  });
-  return killTree;
+  const killTree = (done?: () => void): "later" | void => {
+    const isFirst = doomed.push({ mark, pid: child.pid!, done }) === 1;
+    if (watchdog.size <= CROWD) return killDoomed();
+    if (isFirst) inTurn("", () => doomed.length > 0 && killDoomed());
+    return "later";
+  };
+  // The kernel empties a namespace whose program has ended, which spares the search of every process.
+  child.once("exit", () => (!hasNamespace || child.signalCode !== null ? killTree(forget) : forget()));
+  return () => killTree();
 }
 
 /** The same, but the search for an ended program's children is so slow that it needs a sign that there are some. */

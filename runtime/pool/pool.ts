@@ -4,6 +4,7 @@ import type { KillOutcome, PoolParts, PoolStatus, WorkerStatus } from "./workers
 import type { Principal } from "../contract/principal.js";
 import { errorMessage } from "../contract/errors.js";
 import type { SessionState } from "../core/session.js";
+import { isPastShare, limitReached } from "../core/shares.js";
 import type { Confinement } from "../sandbox/confinement.js";
 import { type Launch, PooledWorker } from "./pooled-worker.js";
 import { failure, type PoolRules, Lease } from "./lease.js";
@@ -129,6 +130,12 @@ export class Pool {
 
   #take(principal: Principal, confined: Confinement | undefined): PooledWorker {
     if (this.parts.lifecycle.isClosing) throw failure("worker-lost", "The server is shutting down.", "not-executed");
+    const owners = [...this.#leases].flatMap(([holder, { worker }]) =>
+      worker?.isUsable && holder !== "shared" ? holder.owner : [],
+    );
+    const held = { own: owners.filter((owner) => owner === principal.id).length, total: owners.length };
+    if (held.total < this.rules.max && isPastShare(principal.id, held, this.rules.max))
+      throw failure("pool-full", `${limitReached(held, this.rules.max, `workers of "${this.name}"`)}.`, "not-executed");
     if (confined?.root !== this.#forSpares?.root) for (const spare of this.#spares.splice(0)) void spare.stop(true);
     this.#forSpares = confined;
     const spare = this.#liveSpares().shift();

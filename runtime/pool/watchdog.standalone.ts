@@ -7,4 +7,4 @@ if (process.platform === "win32") {
   // The programs themselves have ended with the server, in whose job Node put them.
   const line = fs.readFileSync(0, "utf8").split("\n").at(-2);
   if (line) await killDescendants(line.split(" ").map((each) => each.split(",").map(Number) as Lifetime));
-} else killTrees(process.argv[2]!, process.argv.slice(3).map(Number));
+} else killTrees([process.argv[2]!], process.argv.slice(3).map(Number));

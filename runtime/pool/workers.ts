@@ -111,7 +111,7 @@ export function workerPools(
     kill: async (options) => (await poolOf(entry)).kill(call, options?.replace === true),
     status: async () => (await poolOf(entry)).status(call.session),
   });
-  const spawn: Spawn = async (command, options) => (await import("./index.js")).spawnStarted(core, command, options);
+
   const warmOne = (entry: WorkerEntry): void => {
     if (!core.lifecycle.isClosing)
       poolOf(entry).catch((error: unknown) => core.log.failure("worker.setup-failed", error));
@@ -124,7 +124,11 @@ export function workerPools(
           Object.fromEntries(
             entries.flatMap((entry) => (entry.owner === owner ? [[entry.name, handle(call, entry)]] : [])),
           ),
-        spawn: (call) => (sandbox ? Object.assign(spawn.bind(undefined), { [SANDBOX]: { sandbox, call } }) : spawn),
+        spawn(call) {
+          const spawn: Spawn = async (command, options) =>
+            (await import("./index.js")).spawnFor(core, call, command, options);
+          return sandbox ? Object.assign(spawn, { [SANDBOX]: { sandbox, call } }) : spawn;
+        },
       };
     },
     warm() {

@@ -13,6 +13,7 @@ import {
   envelopeFault,
   errorReply,
   idOf,
+  idOfUnread,
   invalidParams,
   isResponse,
   parseMessage,
@@ -95,7 +96,9 @@ export class Connection {
     try {
       return this.handle(parseMessage(data, this.dispatcher.parts.limits), this.#channel);
     } catch (error) {
-      return this.refuse(undefined, error as RpcError);
+      // Text that is no JSON has no id to speak of.
+      const isJson = !(error as RpcError).message.includes("not valid JSON");
+      return this.refuse(isJson ? idOfUnread(data) : undefined, error as RpcError);
     }
   }
 

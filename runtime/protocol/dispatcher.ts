@@ -16,6 +16,8 @@ export interface ProtocolParts
   readonly plugins: readonly ProtocolPlugin[];
 }
 
+const SLOW_DRAIN_MS = 2000;
+
 const runOwnMethod: Method = (exchange, params) => exchange.runOwnMethod(params);
 
 /** The protocol's face of a server. Transports get their connections here. */
@@ -90,8 +92,15 @@ export class Dispatcher {
     this.isStopping = true;
     for (const { background } of this.parts.plugins) background?.stop();
     for (const connection of this.connections) connection.endInput();
+    const tell = (): void =>
+      this.parts.log.write("warn", "shutdown.waiting", {
+        requests: this.#requests,
+        message: "Calls or tasks are under way. A second signal cancels them.",
+      });
+    const timer = setTimeout(tell, SLOW_DRAIN_MS);
     if (this.#requests > 0) await new Promise<void>((resolve) => (this.#onDrained = resolve));
     for (const { background } of this.parts.plugins) await background?.drain();
+    clearTimeout(timer);
     // The last replies are still on their way to the transports.
     await new Promise((resolve) => setImmediate(resolve));
   }

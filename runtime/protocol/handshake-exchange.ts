@@ -9,6 +9,9 @@ import { objectParam, stringParam, serialise } from "./messages.js";
 import { logLevelOf, runSharedMethod } from "./methods.js";
 import { HANDSHAKE_REVISIONS } from "./revisions.js";
 
+/** A session keeps them. */
+const MAX_CAPABILITIES_BYTES = 64 * 1024;
+
 /** A request under a revision before 2026-07-28: the connection holds the state, and the server may send requests. */
 export class HandshakeExchange extends Exchange {
   get revision(): string {
@@ -76,6 +79,8 @@ export class HandshakeExchange extends Exchange {
     const capabilities = objectParam(params, "capabilities") ?? {};
     const requested = params.protocolVersion === undefined ? "" : stringParam(params, "protocolVersion");
 
+    if (JSON.stringify(capabilities).length > MAX_CAPABILITIES_BYTES)
+      throw new RpcError(RpcCode.invalidParams, `"capabilities" may take at most ${MAX_CAPABILITIES_BYTES} bytes.`);
     connection.capabilities = capabilities;
     connection.revision = HANDSHAKE_REVISIONS.includes(requested) ? requested : HANDSHAKE_REVISIONS[0]!;
     return {

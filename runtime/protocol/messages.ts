@@ -69,6 +69,25 @@ export function idOf(message: unknown): RequestId | undefined {
   return isObject(message) && isRequestId(message.id) ? message.id : undefined;
 }
 
+/**
+ * The id of a request that cannot be parsed, from the two ends of its text. Without it, the client would wait for ever.
+ * Clients write it before their parameters or after them.
+ */
+export function idAtEnds(start: string, end: string): RequestId | undefined {
+  const id = String.raw`"id"\s*:\s*(-?(?:0|[1-9]\d{0,14})|"[^"\\\p{Cc}]*")\s*`;
+  const member = String.raw`"\w+"\s*:\s*"[^"\\]*"\s*`;
+  const found =
+    new RegExp(`^\\s*\\{\\s*(?:${member},\\s*)*${id},`, "u").exec(start) ??
+    new RegExp(`,\\s*${id}(?:,\\s*${member})*\\}\\s*$`, "u").exec(end);
+  return found && /"(method|params)"\s*:/.test(start) ? (JSON.parse(found[1]!) as RequestId) : undefined;
+}
+
+export function idOfUnread(data: Uint8Array | string): RequestId | undefined {
+  const textOf = (part: Uint8Array | string): string =>
+    typeof part === "string" ? part : new TextDecoder().decode(part);
+  return idAtEnds(textOf(data.slice(0, 1024)), textOf(data.slice(-1024)));
+}
+
 export function isResponse(message: JsonObject): boolean {
   return !("method" in message) && ("result" in message || "error" in message);
 }

@@ -11,6 +11,10 @@ import type { Subscription } from "./plugin.js";
 import { META } from "./revisions.js";
 
 const MAX_SUBSCRIPTIONS = 10_000;
+const MAX_URI_BYTES = 1024 * 1024;
+
+/** Of the URIs that each connection has subscribed to, and no less. */
+const uriBytes = new WeakMap<object, number>();
 
 /** `resources/subscribe`, which lasts as long as the connection. */
 export function subscribe({ dispatcher, connection, principal }: Exchange, params: JsonObject): Outcome {
@@ -18,8 +22,13 @@ export function subscribe({ dispatcher, connection, principal }: Exchange, param
   const uri = stringParam(params, "uri");
   findResource(catalog, uri);
   for (const entry of guardsOf(catalog, uri)) authorise(principal, entry);
-  if (connection.subscriptions.size >= MAX_SUBSCRIPTIONS && !connection.subscriptions.has(uri))
-    throw new RpcError(RpcCode.busy, `A session can subscribe to at most ${MAX_SUBSCRIPTIONS} resources.`);
+  const { subscriptions } = connection;
+  if (subscriptions.has(uri)) return {};
+  let bytes = (uriBytes.get(connection) ?? 0) + uri.length;
+  // It may have unsubscribed since.
+  if (bytes > MAX_URI_BYTES) bytes = lengthOf([...subscriptions, uri]);
+  checkSize(subscriptions.size + 1, bytes);
+  uriBytes.set(connection, bytes);
   connection.subscribe(uri);
   return {};
 }
@@ -51,7 +60,9 @@ export async function listen(exchange: Exchange, params: JsonObject): Promise<Ou
 function toResources({ dispatcher, channel, principal }: Exchange, filter: JsonObject): Subscription {
   const { catalog, changes } = dispatcher.parts;
   const isAllowed = (uri: string): boolean => guardsOf(catalog, uri).every((entry) => mayUse(principal, entry));
-  const uris = offers(catalog, "resources") ? textsInFilter(filter, "resourceSubscriptions").filter(isAllowed) : [];
+  const wanted = offers(catalog, "resources") ? textsInFilter(filter, "resourceSubscriptions") : [];
+  checkSize(wanted.length, lengthOf(wanted));
+  const uris = wanted.filter(isAllowed);
   return {
     accepted: uris.length > 0 ? { resourceSubscriptions: uris } : {},
     start(meta) {
@@ -59,4 +70,14 @@ function toResources({ dispatcher, channel, principal }: Exchange, filter: JsonO
       return () => notices.stop();
     },
   };
+}
+
+function lengthOf(uris: readonly string[]): number {
+  return uris.reduce((sum, uri) => sum + uri.length, 0);
+}
+
+function checkSize(count: number, bytes: number): void {
+  if (count <= MAX_SUBSCRIPTIONS && bytes <= MAX_URI_BYTES) return;
+  const message = `A session can subscribe to at most ${MAX_SUBSCRIPTIONS} resources, whose URIs take at most ${MAX_URI_BYTES} bytes.`;
+  throw new RpcError(RpcCode.busy, message);
 }

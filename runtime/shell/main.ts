@@ -1,5 +1,6 @@
 import type { ServerDefinition } from "../contract/definition.js";
 import { errorMessage, isUsageError, UsageError } from "../contract/errors.js";
+import { LOAD_CHUNK, loadChunk } from "../system/chunks.js";
 import { DEFAULT_HOST, DEFAULT_PORTS } from "../transports/host.js";
 import { type CommandLine, flagsFor, parseCommandLine } from "./flags.js";
 import { portNumber } from "./options.js";
@@ -7,6 +8,7 @@ import { serve } from "./serve.js";
 
 /** The entry of `dist/server.js`. It ends the process itself, since a handler may have left a timer running. */
 export function main(definition: ServerDefinition): void {
+  Reflect.set(globalThis, Symbol.for(LOAD_CHUNK), loadChunk);
   run(definition, process.argv.slice(2)).then(
     (status) => process.exit(status ?? 0),
     (error: unknown) =>

@@ -11,6 +11,7 @@ export const stderr = { write: (text: string): void => void process.stderr.write
 export function openLogOutput(env: Environment): LogOutput {
   return {
     print: (text) => stderr.write(text),
+    unreadBytes: () => process.stderr.writableLength,
     file: env.MCP_LOG_FILE ? openFile(env.MCP_LOG_FILE) : undefined,
     describe: (error) => util.inspect(error, { depth: 4, maxStringLength: null, breakLength: Infinity }),
   };

@@ -3,7 +3,7 @@ import { ANONYMOUS, type Principal } from "../contract/principal.js";
 import { lazy } from "../contract/lazy.js";
 import type { Core } from "../core/core.js";
 import type { Dispatcher } from "../protocol/dispatcher.js";
-import { tooLarge } from "../protocol/messages.js";
+import { idOfUnread, tooLarge } from "../protocol/messages.js";
 import type { HttpOptions } from "../protocol/http/types.js";
 import type { Listener } from "./listener.js";
 import { serveStdio } from "./stdio.js";
@@ -95,7 +95,9 @@ export class Host implements Server {
     return {
       async receive(message) {
         const isTooLarge = Buffer.byteLength(message) > limits.maxMessageBytes;
-        const reply = isTooLarge ? connection.refuse(undefined, tooLarge(limits)) : await connection.receive(message);
+        const reply = isTooLarge
+          ? connection.refuse(idOfUnread(message), tooLarge(limits))
+          : await connection.receive(message);
         if (reply) peer.send(reply.json);
       },
       close: () => connection.close(),

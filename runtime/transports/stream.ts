@@ -1,11 +1,12 @@
 import type { Readable, Writable } from "node:stream";
-import type { RpcError } from "../contract/errors.js";
+import { RpcCode, RpcError } from "../contract/errors.js";
 import { escapeSeparators } from "../contract/json.js";
 import type { CoreLimits } from "../core/options.js";
 import { MAX_UNSENT_BYTES } from "../protocol/backlog.js";
 import type { Connection } from "../protocol/connection.js";
-import { type Channel, type Reply, tooLarge } from "../protocol/messages.js";
+import { type Channel, idAtEnds, type Reply, tooLarge } from "../protocol/messages.js";
 import { LineReader, TOO_LONG } from "../parsers/line-reader.js";
+import { WaitingLine } from "./waiting-line.js";
 
 /** Replies are gathered into one write up to this size. Larger writes leave the client idle meanwhile. */
 const BATCH_CHARACTERS = 4 * 1024;
@@ -13,6 +14,9 @@ const BATCH_CHARACTERS = 4 * 1024;
 const MESSAGES_AT_ONCE = 16;
 /** How many messages of the largest size may be under way at once. */
 const LARGEST_MESSAGES_HELD = 4;
+/** With no room left to wait in, reading pauses. If no request ends for this long, it goes on, and requests are refused. */
+const STALLED_MS = 1000;
+const PROBE_MS = 1000;
 
 /** What the transport uses of a connection. */
 export type StreamClient = Pick<
@@ -37,6 +41,11 @@ export class StreamTransport implements Channel {
   readonly #limits: CoreLimits;
   readonly #streams: Streams;
   readonly #reader: LineReader;
+  #waiting: WaitingLine | undefined;
+  #stall: NodeJS.Timeout | "refusing" | undefined;
+  #probe: NodeJS.Timeout | undefined;
+  /** Why the line under way is being dropped, if not for its size. */
+  #skipCause: RpcError | undefined;
   #finish!: () => void;
   #unsent = "";
   #writesUnderWay = 0;
@@ -50,7 +59,12 @@ export class StreamTransport implements Channel {
     this.#limits = limits;
     this.#connection = connection;
     this.#streams = streams;
-    this.#reader = new LineReader(limits.maxMessageBytes);
+    this.#reader = new LineReader(limits.maxMessageBytes, (start, end) => {
+      const id = idAtEnds(start, end);
+      if (id !== undefined || !this.#skipCause)
+        this.send(connection.refuse(id, this.#skipCause ?? tooLarge(limits)).json);
+      this.#skipCause = undefined;
+    });
     this.finished = new Promise((resolve) => (this.#finish = resolve));
     connection.setChannel(this);
     const { input, output } = streams;
@@ -60,6 +74,8 @@ export class StreamTransport implements Channel {
     });
     input.on("end", () => {
       this.#reader.end();
+      // A client may still wait for replies, or be gone, and only a write tells which. JSON may start with a space.
+      this.#probe = setInterval(() => this.#writesUnderWay === 0 && streams.write(" ", () => {}), PROBE_MS).unref();
       this.endInput();
     });
     input.on("error", () => this.close());
@@ -85,14 +101,16 @@ export class StreamTransport implements Channel {
     this.#pump();
   }
 
-  /** Refuses the message that has not ended yet. */
+  /** Refuses the message that has not ended yet. If it does end, its id is known, and it is refused by that too. */
   dropUnfinished(cause: RpcError): void {
     this.#reader.skipLine();
+    this.#skipCause = cause;
     this.send(this.#connection.refuse(undefined, cause).json);
   }
 
   close(): void {
     this.#isClosed = true;
+    clearInterval(this.#probe);
     this.#connection.close();
     this.#finish();
   }
@@ -100,13 +118,18 @@ export class StreamTransport implements Channel {
   get #isFull(): boolean {
     const { maxRequests, maxMessageBytes } = this.#limits;
     const waiting = this.#connection.waitingCount;
-    // Requests that wait for the client can end only if reading goes on.
-    if (waiting > 0 && this.#requests <= waiting) return this.isCongested;
-    return (
-      this.isCongested ||
-      this.#requests - waiting >= maxRequests ||
-      this.#requestBytes > LARGEST_MESSAGES_HELD * maxMessageBytes
-    );
+    return this.#requests - waiting >= maxRequests || this.#requestBytes > LARGEST_MESSAGES_HELD * maxMessageBytes;
+  }
+
+  /** Cancellations, answers, pings and the end of the input may lie behind requests that have no room. */
+  get #mayRead(): boolean {
+    if (this.isCongested || this.#isClosed) return false;
+    if (!this.#waiting?.isFull || !this.#isFull || this.#stall === "refusing") return true;
+    this.#stall ??= setTimeout(() => {
+      this.#stall = "refusing";
+      this.#pump();
+    }, STALLED_MS).unref();
+    return false;
   }
 
   #pump(): void {
@@ -114,10 +137,11 @@ export class StreamTransport implements Channel {
     this.#isPumping = true;
     let isDry = false;
     let taken = 0;
-    while (!isDry && !this.#isFull && !this.#isClosed && taken < MESSAGES_AT_ONCE) {
-      const line = this.#reader.next();
+    while (!isDry && this.#mayRead && taken < MESSAGES_AT_ONCE) {
+      const isFull = this.#isFull;
+      const line = (isFull ? undefined : this.#waiting?.next()) ?? this.#reader.next();
       if (line === undefined) isDry = true;
-      else this.#take(line);
+      else if (line !== TOO_LONG && (!isFull || !this.#putOff(line))) this.#take(line);
       if (!isDry) taken++;
     }
     const { input, onRead } = this.#streams;
@@ -138,15 +162,29 @@ export class StreamTransport implements Channel {
     this.#pump();
   };
 
-  #take(line: Buffer | typeof TOO_LONG): void {
+  /** False for a message that needs no room. */
+  #putOff(line: Buffer): boolean {
+    const waiting = (this.#waiting ??= new WaitingLine(this.#limits));
+    const { mustWait, id } = waiting.sort(line);
+    if (mustWait && waiting.isFull) {
+      const refusal = new RpcError(
+        RpcCode.busy,
+        "Too many requests are under way on this connection (--max-requests).",
+      );
+      this.send(this.#connection.refuse(id, refusal).json);
+    } else if (mustWait) waiting.add(line, id);
+    return mustWait;
+  }
+
+  #take(line: Buffer): void {
     const connection = this.#connection;
-    if (line === TOO_LONG) return this.send(connection.refuse(undefined, tooLarge(this.#limits)).json);
     const bytes = line.length;
     this.#requests++;
     this.#requestBytes += bytes;
     void Promise.resolve(connection.receive(line)).then((reply: Reply | undefined) => {
       this.#requests--;
       this.#requestBytes -= bytes;
+      if (this.#stall && !this.#isFull) this.#stall = void clearTimeout(this.#stall);
       if (reply) this.send(reply.json);
       else this.#pump();
     });

@@ -4,6 +4,7 @@ import { isRpcError } from "../contract/errors.js";
 import type { Dispatcher } from "../protocol/dispatcher.js";
 import { errorReply } from "../protocol/messages.js";
 import { Backlog, crowdedOut } from "../protocol/backlog.js";
+import { Connections, turnAway } from "./connections.js";
 import { type Address, type Listener, listen, withinGrace } from "./listener.js";
 import { type Streams, StreamTransport } from "./stream.js";
 
@@ -14,7 +15,9 @@ export async function serveTcp(dispatcher: Dispatcher, address: Address): Promis
   dispatcher.open({ transport: "tcp", host: address.host });
   const { limits, sessions } = dispatcher.parts;
 
-  const sockets = new Set<net.Socket>();
+  /** They have a session, which would end with them. */
+  const heard = new WeakSet<net.Socket>();
+  const connections = new Connections(limits.maxConnections, (socket) => !heard.has(socket));
   const transports = new Set<StreamTransport>();
   const [unfinished, unsent] = [Backlog.ofInput(limits), Backlog.ofOutput(limits)];
   /** Those that have not sent one whole message, oldest first. */
@@ -29,6 +32,7 @@ export async function serveTcp(dispatcher: Dispatcher, address: Address): Promis
       write: writerOf(socket, unsent),
       onRead(heldBytes, hasTaken) {
         if (hasTaken) {
+          heard.add(socket);
           unheard.delete(transport);
           unfinished.release(dropLine);
         }
@@ -53,8 +57,9 @@ export async function serveTcp(dispatcher: Dispatcher, address: Address): Promis
     keepAliveInitialDelay: 60_000,
   });
   server.on("connection", (socket) => {
-    sockets.add(socket);
-    socket.on("close", () => sockets.delete(socket)).on("error", () => socket.destroy());
+    const refusal = connections.add(socket);
+    if (refusal) return turnAway(socket, `${errorReply(null, refusal).json}\n`);
+    socket.on("error", () => socket.destroy());
     void firstBytes(socket).then((bytes) => {
       // A web page can post to any port, and its body would be read as messages.
       if (!bytes || STARTS_AS_HTTP.test(bytes.toString("latin1", 0, 1))) return void socket.destroy();
@@ -73,7 +78,7 @@ export async function serveTcp(dispatcher: Dispatcher, address: Address): Promis
     async close() {
       for (const transport of transports) transport.endInput();
       await withinGrace(Promise.all(Array.from(transports, (transport) => transport.finished)));
-      for (const socket of sockets) socket.destroy();
+      for (const socket of connections.all) socket.destroy();
     },
   };
 }

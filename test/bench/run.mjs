@@ -6,6 +6,7 @@ const SECTIONS = [
   "compiler",
   "sizes",
   "worst-cases",
+  "fairness",
   "sql",
   "sandbox",
   "lisp-source",

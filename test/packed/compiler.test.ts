@@ -46,7 +46,11 @@ const COMMANDS = {
     compileIn(cwd, "import", "openapi", "stock.yaml");
     compileIn(cwd, "import", "mcp", "--name", "hello", "--", process.execPath, path.join(dir, "dist/server.js"));
     compileIn(cwd, "generate");
-    expect(JSON.parse(read(cwd, "generated/catalog.json")).tools.map(({ name }) => name)).toEqual(["bins", "greet"]);
+    expect(JSON.parse(read(cwd, "generated/catalog.json")).tools.map(({ name }) => name)).toEqual([
+      "bins",
+      "greet",
+      "read_result",
+    ]);
   },
   rename() {
     const cwd = makeUserFolder({

@@ -38,6 +38,7 @@ test.for(Object.keys(WORST_CASES))("%s", async (name) => {
 
 test("a million wrong items are refused in 256 MB, and a refusal names its flag", async () => {
   expect((await call("type", 4_000_000)).text).toContain('v[0]: got "x"; expected an integer');
+  expect((await call("anyOf", 100)).text).toContain('v[0].a: got "x"; expected an integer');
   expect((await call("path, too long", 40_000)).text).toContain("--max-path-length");
   expect((await call("path, too many", 50_000)).text).toContain("--max-paths");
 });

@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import type { BackendParts } from "../../core/pipeline/invoke.js";
 import type { Call } from "../../core/pipeline/call.js";
-import { type OwnedOptions, spawnStarted, tailOf } from "../../pool/owned-process.js";
+import { type OwnedOptions, spawnFor, tailOf } from "../../pool/owned-process.js";
 import { BoundedOutput } from "../bounded-output.js";
 
 /** How long a program has to remove its locks and temporary files. */
@@ -35,7 +35,7 @@ export async function runProgram(
   const { cancellation } = call.caller;
   call.throwIfEnded();
   const stdio: OwnedOptions["stdio"] = [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe"];
-  const child = await spawnStarted(parts, words, { cwd, env, stdio, confinement });
+  const child = await spawnFor(parts, call, words, { cwd, env, stdio, confinement }, () => call.throwIfEnded());
   const closed = once(child, "close") as Promise<[number | null, string | null]>;
   const withdraw = cancellation.whenCancelled(() => terminate(child));
   if (cancellation.reason) terminate(child);

@@ -1,6 +1,14 @@
 // Calls in both directions between the server and an isolated handler's process.
 import util from "node:util";
-import { Interruption, isInterruption, isRpcError, isToolError, RpcError, ToolError } from "../../contract/errors.js";
+import {
+  errorData,
+  Interruption,
+  isInterruption,
+  isRpcError,
+  isToolError,
+  RpcError,
+  ToolError,
+} from "../../contract/errors.js";
 import { isObject } from "../../contract/json.js";
 
 type Remote = (...args: never[]) => unknown;
@@ -73,7 +81,7 @@ export class Channel {
 function flatten(error: unknown): Failure {
   if (isInterruption(error)) return { kind: "interruption", message: error.message };
   if (!isToolError(error) && !isRpcError(error)) return { kind: "other", message: util.inspect(error) };
-  const data: unknown = JSON.parse(JSON.stringify(error.data) ?? "null") ?? undefined;
+  const data = errorData(error.data);
   return { kind: isToolError(error) ? "tool" : "rpc", message: error.message, code: error.code, data };
 }
 

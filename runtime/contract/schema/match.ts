@@ -36,7 +36,11 @@ export function intendedShape(slot: Slot, value: unknown): Shape | undefined {
   if (admitting.length <= 1 || !isObject(value)) return admitting.length === 1 ? admitting[0] : undefined;
   const scores = admitting.map((shape) => resemblance(shape, value));
   const best = Math.max(...scores);
-  return scores.indexOf(best) === scores.lastIndexOf(best) ? admitting[scores.indexOf(best)] : undefined;
+  const closest = admitting.filter((_, index) => scores[index] === best);
+  // Of several that it could be as well, any one names the fault better than a list of them all.
+  const couldBe = ({ required }: Shape): boolean =>
+    best > 0 && [...required].every((name) => Object.hasOwn(value, name));
+  return closest.length === 1 ? closest[0] : closest.find(couldBe);
 }
 
 function resemblance(shape: Shape, value: Record<string, unknown>): number {

@@ -1,5 +1,5 @@
 import type { ToolModule } from "../../contract/definition.js";
-import { errorMessage, ToolError } from "../../contract/errors.js";
+import { errorData, errorMessage, ToolError } from "../../contract/errors.js";
 import { isObject, type JsonObject, wellFormed } from "../../contract/json.js";
 import { markedLike, readJson, writeJson } from "../../contract/numerals.js";
 import { withNumerals } from "../../contract/schema/big-integers.js";
@@ -57,14 +57,20 @@ function asText(value: unknown): string {
 }
 
 export function toJson(value: unknown): string {
+  if (value instanceof Error) throw new TypeError("The handler returned an error. Throw it instead.", { cause: value });
   try {
-    return JSON.stringify(value);
+    const json = JSON.stringify(value) as string | undefined;
+    if (!json?.includes("{}")) return json!;
   } catch {
-    // A replacer is slow, and a bigint is rare.
-    return JSON.stringify(value, (_key, member: unknown) =>
-      typeof member === "bigint" ? fromBigInt(Slot.ANY, member) : member,
-    );
+    // A replacer is slow, and what needs one is rare.
   }
+  return JSON.stringify(value, (_key, member: unknown) => {
+    if (typeof member === "bigint") return fromBigInt(Slot.ANY, member);
+    if (member instanceof Error) return { ...member, name: member.name, message: member.message };
+    if (member instanceof Map && [...member.keys()].every((key) => typeof key === "string"))
+      return Object.fromEntries(member) as unknown;
+    return member instanceof Map || member instanceof Set ? [...member] : member;
+  });
 }
 
 /** Some clients check an error's structured content against the output schema, and hide the error if it does not fit. */
@@ -103,18 +109,7 @@ export function errorResult(error: ToolError): ToolResult {
 }
 
 export function errorDetails({ code, data }: ToolError): JsonObject | undefined {
-  return code === undefined && data === undefined ? undefined : { code, data: asJson(data) };
-}
-
-/** The message matters more than data that JSON cannot hold. */
-function asJson(data: unknown): unknown {
-  try {
-    return JSON.parse(
-      JSON.stringify(data, (_key, value: unknown) => (typeof value === "bigint" ? String(value) : value)),
-    );
-  } catch {
-    return undefined;
-  }
+  return code === undefined && data === undefined ? undefined : { code, data: errorData(data) };
 }
 
 /** Models see only the text, so the code and the data are in it too. */

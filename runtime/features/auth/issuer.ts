@@ -77,7 +77,7 @@ export class Issuer {
             cooldownDuration: COOLDOWN_MS,
             cacheMaxAge: KEYS_MAX_AGE_MS,
             timeoutDuration: FETCH_TIMEOUT_MS,
-            [customFetch]: fetchThroughProxy,
+            [customFetch]: withPause(fetchThroughProxy),
           }),
       );
       this.#keys.catch(() => inBackground(setTimeout(() => (this.#keys = undefined), COOLDOWN_MS)));
@@ -105,6 +105,24 @@ export class Issuer {
     }
     throw new Error(faults.join(" "));
   }
+}
+
+/** The library pauses only after a success, so each token would ask an issuer that is failing. */
+function withPause(fetch: typeof fetchThroughProxy): typeof fetchThroughProxy {
+  let failure: { error: unknown; at: number } | undefined;
+  return async (...request) => {
+    if (failure && Date.now() - failure.at < COOLDOWN_MS) throw failure.error;
+    try {
+      const response = await fetch(...request);
+      // The library reads it too, and any fault that it finds counts.
+      const { keys } = (response.status === 200 ? await response.clone().json() : {}) as { keys?: unknown };
+      if (!Array.isArray(keys)) throw new Error(`The issuer answered ${response.status}, with no keys.`);
+      return response;
+    } catch (error) {
+      failure = { error, at: Date.now() };
+      throw error;
+    }
+  };
 }
 
 /** An ID token tells a client who signed in, and gives it no right to call. Few issuers mark the kind, so this goes by its claims. */

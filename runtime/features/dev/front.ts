@@ -51,6 +51,7 @@ export function httpFront(router: Router, address: Address): Promise<Listener> {
   return listenHttp(
     adapt(limits, (request, response) => forward(request, response).catch(() => response.abort())),
     address,
+    limits,
   );
 }
 

@@ -2,6 +2,7 @@
 import type { ListedTool } from "../../contract/definition.js";
 import { UsageError } from "../../contract/errors.js";
 import type { FlagSet } from "../../contract/flags.js";
+import { lazy } from "../../contract/lazy.js";
 import type { Plugin } from "../../protocol/http/plugin.js";
 import type { SharedResults } from "../results/store.js";
 import type { TaskStore } from "../tasks/task.js";
@@ -35,7 +36,7 @@ export function replicas(
 ): Plugin & { taskStore: () => TaskStore | undefined; results?: () => SharedResults | undefined } {
   if (!options.redis) return { taskStore: () => undefined };
   const { catalog } = core;
-  let joining: Promise<Joined> | undefined;
+  let joining: (() => Promise<Joined>) | undefined;
   let joined: Joined | undefined;
   // Clients then repeat the handle as Mcp-Param-Session, where a proxy can see it.
   const withSessionHeader = (tool: ListedTool): ListedTool => {
@@ -45,7 +46,7 @@ export function replicas(
   };
   return {
     async http(_opening, dispatcher) {
-      joined = await (joining ??= import("./join.js").then(({ join }) => join(core, options, dispatcher)));
+      joined = await (joining ??= lazy(async () => (await import("./join.js")).join(core, options, dispatcher)))();
       return { sessions: joined.sessions };
     },
     taskStore: () => joined?.tasks,

@@ -6,7 +6,7 @@ import type { Link } from "./link.js";
 
 const QUEUE_NAME = "tasks";
 /** For each replica. A task stops counting once it has asked a question. */
-const CONCURRENCY = 100;
+export const CONCURRENCY = 100;
 const RECHECK_MS = 2000;
 /** A lock may lapse harmlessly: only the task's own record decides who runs it. */
 const LOCKING = { lockDuration: 5000, stalledInterval: 2500, maxStalledCount: Number.MAX_SAFE_INTEGER };
@@ -38,7 +38,7 @@ export class JobQueue implements TaskQueue {
     return this.link.use(() => this.#queue.count());
   }
 
-  async ensure(task: Task): Promise<void> {
+  async ensure(task: Task, yields = false): Promise<void> {
     const { id, tool, runner } = task;
     const lasting = {
       attempts: Number.MAX_SAFE_INTEGER,
@@ -48,7 +48,7 @@ export class JobQueue implements TaskQueue {
     };
     this.#unsent.delete(id);
     await this.#queue
-      .add(tool, {}, { ...lasting, jobId: id, delay: runner ? RECHECK_MS : 0 })
+      .add(tool, {}, { ...lasting, jobId: id, delay: runner ? RECHECK_MS : 0, priority: Number(yields) })
       .catch(() => this.#unsent.set(id, task));
   }
 

@@ -16,7 +16,7 @@ import type { TaskLimits, TaskStore } from "./task.js";
 import type { TaskCaller } from "./task-caller.js";
 import type { Tasks } from "./tasks.js";
 
-const DEFAULT_LIMITS: TaskLimits = { maxTasks: 10_000, taskTtlSeconds: 3600 };
+const DEFAULT_LIMITS: TaskLimits = { maxTasks: 10_000, maxTaskBytes: 256 * 1024 * 1024, taskTtlSeconds: 3600 };
 const METHODS = ["tasks/get", "tasks/update", "tasks/cancel"];
 
 export const taskFlags: FlagSet<object> = {
@@ -28,6 +28,12 @@ export const taskFlags: FlagSet<object> = {
       help: "Keep a task this long once it ends or waits for an answer (3600)",
     },
     { name: "max-tasks", value: "N", limit: "maxTasks", help: "The most tasks in memory, or in the queue (10000)" },
+    {
+      name: "max-task-bytes",
+      value: "N",
+      limit: "maxTaskBytes",
+      help: "The most that tasks take together (268435456)",
+    },
   ],
 };
 

@@ -20,7 +20,10 @@ export class TaskRun {
   #latestProgress: string | undefined;
   #progressTimer: NodeJS.Timeout | undefined;
   #expiryTimer: NodeJS.Timeout | undefined;
-  #isAbandoned = false;
+  isAbandoned = false;
+  /** Its work is done, and the store could not be told. */
+  isUnrecorded = false;
+  #isFinished = false;
   onQuestion: (() => void) | undefined;
 
   constructor(
@@ -76,7 +79,7 @@ export class TaskRun {
 
   /** Stops the work and records nothing, as if this process had died. */
   abandon(kind: Interruption["kind"]): void {
-    this.#isAbandoned = true;
+    this.isAbandoned = true;
     this.cancellation.cancel(new Interruption("The server is shutting down.", kind));
   }
 
@@ -90,6 +93,7 @@ export class TaskRun {
     this.#askers.clear();
     this.#stopWatching();
     if (!ending) return false;
+    this.#isFinished = true;
     return this.#write((task) => ended(task, ending, ending.status === "failed" ? ending.error.message : undefined));
   }
 
@@ -117,11 +121,12 @@ export class TaskRun {
 
   /** The work has been done, so its record is worth waiting for while the store is out of reach. */
   async #write(change: Change): Promise<boolean> {
-    while (!this.#isAbandoned) {
+    while (!this.isAbandoned) {
       try {
         await this.store.update(this.task.id, this.#ifMine(change));
         return true;
       } catch {
+        this.isUnrecorded = this.#isFinished;
         await sleep(RETRY_MS);
       }
     }

@@ -6,6 +6,8 @@ import type { JsonObject } from "../../contract/json.js";
 export interface TaskLimits {
   /** Tasks in memory, or with Redis, in the queue. */
   maxTasks: number;
+  /** What their arguments, answers and results take together. */
+  maxTaskBytes: number;
   /** How long a task is kept once it has ended, or waits for an answer. */
   taskTtlSeconds: number;
 }
@@ -50,8 +52,8 @@ export interface Task {
 export type Change = (task: Task) => Task | undefined;
 
 export interface TaskStore {
-  /** Refuses if it has `maxTasks` already. */
-  create(task: Task, maxTasks: number): Promise<void>;
+  /** Refuses a task for which its caller has no room. */
+  create(task: Task, limits: TaskLimits): Promise<void>;
   get(id: string): Promise<Task | undefined>;
   /** Resolves with the task as it then is. */
   update(id: string, change: Change): Promise<Task | undefined>;
@@ -66,8 +68,8 @@ export interface TaskQueue {
   readonly self: string;
   /** Each task is offered to `work`, on some replica, until that resolves with true. */
   start(work: (id: string) => Promise<boolean>): void;
-  /** Gives the task a job, unless it has one. It never fails, and tries again when Redis is back. */
-  ensure(task: Task): Promise<void>;
+  /** Gives the task a job, unless it has one. One that `yields` runs after those that do not. It never fails, and tries again when Redis is back. */
+  ensure(task: Task, yields?: boolean): Promise<void>;
   /** Takes no more. */
   stop(): void;
   isGone(runner: string): Promise<boolean>;

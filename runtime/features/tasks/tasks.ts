@@ -31,6 +31,8 @@ const CAPABILITIES: readonly Capability[] = ["elicitation", "sampling", "roots"]
 const MAX_ATTEMPTS = 5;
 /** A task that has been quiet for this long may have lost its job, with the replica that accepted it. */
 const QUIET_MS = 10_000;
+/** How long a shutdown waits for a store that is out of reach. */
+const RECORD_MS = 10_000;
 const MAX_FOLLOWED = 1000;
 
 export class Tasks {
@@ -58,7 +60,7 @@ export class Tasks {
     const capabilities = CAPABILITIES.filter((each) => request.supports(each));
     const caller = new TaskCaller(request.principal, capabilities, request);
     // The pipeline may hand these very objects to a handler, which may change them.
-    const call = { arguments: readJson(writeJson(given)), capabilities };
+    const call = { arguments: readJson(writeJson(given ?? {})), capabilities };
     let starting: Promise<void> | undefined;
     return new Promise((resolve, reject) => {
       const start = async ({ id, mayMove, propagated }: Call, mayQueue: boolean): Promise<void> => {
@@ -70,7 +72,7 @@ export class Tasks {
         };
         if (caller.cancellation.reason) throw caller.cancellation.reason;
         caller.detach();
-        await this.store.create(task, this.limits.maxTasks);
+        await this.store.create(task, this.limits);
         resolve({ task: this.describe(task) });
 
         if (isQueued) {
@@ -178,8 +180,18 @@ export class Tasks {
   /** Resolves when no task runs here. Only work that could be harmed by stopping is waited for. */
   async drain(): Promise<void> {
     this.leaveQueue();
+    const since = new Map<TaskRun, number>();
     const sweep = (): void => {
-      for (const run of this.#runs.keys()) if (run.task.isRepeatable || run.isWaiting) this.#abandon(run);
+      for (const run of this.#runs.keys()) {
+        if (run.isUnrecorded && !since.has(run)) {
+          since.set(run, Date.now());
+          const message = `Redis must record how this task ended. The server waits ${RECORD_MS / 1000} s for that.`;
+          this.core.log.write("warn", "shutdown.waiting", { task: run.task.id, message });
+        }
+        const isLost = Date.now() - (since.get(run) ?? Infinity) > RECORD_MS;
+        if (isLost && !run.isAbandoned) this.core.log.write("error", "task.unrecorded", { task: run.task.id });
+        if (run.task.isRepeatable || run.isWaiting || isLost) this.#abandon(run);
+      }
     };
     const sweeper = setInterval(sweep, 100);
     sweep();

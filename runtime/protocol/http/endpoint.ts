@@ -82,7 +82,7 @@ export class Endpoint {
       if (body === undefined) return sendJson(response, 413, errorReply(undefined, tooLarge(limits)).json);
 
       message = parseMessage(body, limits);
-      requests = this.#admission.enter(message, body.length);
+      requests = this.#admission.enter(request.principal.id, message, body.length);
       bytes = body.length;
       if (Array.isArray(message)) for (const { onBatch } of this.added) onBatch?.(request, message.length);
       return await this.#route(message, request, response);
@@ -93,7 +93,7 @@ export class Endpoint {
       const reply = errorReply(idOf(message) ?? (version < "2025-11-25" ? null : undefined), error);
       return sendJson(response, STATUS_WHEN_STATELESS.get(error.code) ?? 400, reply.json);
     } finally {
-      this.#admission.leave(requests, bytes);
+      this.#admission.leave(request.principal.id, requests, bytes);
     }
   }
 

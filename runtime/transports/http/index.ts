@@ -5,6 +5,8 @@ import type { Dispatcher } from "../../protocol/dispatcher.js";
 import { Backlog } from "../../protocol/backlog.js";
 import { createHandler } from "../../protocol/http/handler.js";
 import type { HttpHandler, HttpOptions } from "../../protocol/http/types.js";
+import { errorReply } from "../../protocol/messages.js";
+import { Connections, turnAway } from "../connections.js";
 import { type Address, type Listener, listen, withinGrace } from "../listener.js";
 import { NodeRequest, NodeResponse } from "./adapter.js";
 import { inTurn } from "./pipelining.js";
@@ -24,14 +26,36 @@ export function adapt(limits: CoreLimits, handle: HttpHandler): http.RequestList
 }
 
 export async function serveHttp(dispatcher: Dispatcher, address: Address, options: HttpOptions): Promise<Listener> {
-  return listenHttp(await nodeHandler(dispatcher, options, address.host), address);
+  return listenHttp(await nodeHandler(dispatcher, options, address.host), address, dispatcher.parts.limits);
 }
 
-export async function listenHttp(handler: http.RequestListener, address: Address): Promise<Listener> {
+export async function listenHttp(
+  handler: http.RequestListener,
+  address: Address,
+  limits: CoreLimits,
+): Promise<Listener> {
+  const latest = new WeakMap<Socket, http.ServerResponse>();
+  // A request that has not all come has not begun.
+  const connections = new Connections(limits.maxConnections, (socket) => {
+    const response = latest.get(socket);
+    return !response?.req.complete || response.writableFinished;
+  });
+  const sockets = connections.all;
+  const serve: http.RequestListener = (request, response) => {
+    const { socket } = request;
+    if (!sockets.has(socket)) return;
+    latest.set(socket, response);
+    handler(request, response);
+  };
   // Probes find a client that has vanished without a word.
-  const server = http.createServer({ keepAlive: true, keepAliveInitialDelay: 60_000 }, inTurn(handler));
-  const sockets = new Set<Socket>();
-  server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
+  const server = http.createServer({ keepAlive: true, keepAliveInitialDelay: 60_000 }, inTurn(serve));
+  server.on("connection", (socket) => {
+    const refusal = connections.add(socket);
+    if (!refusal) return;
+    const head =
+      "HTTP/1.1 503 Service Unavailable\r\nContent-Type: application/json\r\nRetry-After: 1\r\nConnection: close";
+    turnAway(socket, `${head}\r\n\r\n${errorReply(null, refusal).json}`);
+  });
   const closed = new Promise((resolve) => server.once("close", resolve));
   return {
     url: `http://${await listen(server, address)}/mcp`,
