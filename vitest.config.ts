@@ -17,8 +17,8 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     exclude: ["**/node_modules/**", "test/released/*/projects/**"],
     globalSetup: "test/support/scratch.ts",
-    // Most tests start real processes, and CI machines have few cores.
-    maxWorkers: Math.max(2, os.availableParallelism() - 1),
+    // Most tests start real processes, and then often wait for them.
+    maxWorkers: Math.max(3, os.availableParallelism() - 1),
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { requireAssertions: true, poll: { timeout: 15_000, interval: 20 } },

@@ -1,6 +1,6 @@
 # Installs the programs that the tests need, and exports where they are. .ci/run sources it.
 
-DEBIAN_PACKAGES=(bubblewrap git python3 zsh fish chromium sbcl sbcl-source cl-fiveam cl-swank cl-ppcre xvfb xdotool maim xterm fonts-dejavu-core redis-server nginx postgresql g++ make)
+DEBIAN_PACKAGES=(bubblewrap git python3 zsh fish chromium sbcl sbcl-source cl-fiveam cl-swank cl-ppcre xvfb xdotool maim xterm fonts-dejavu-core redis-server nginx postgresql g++ make wine wine64)
 TOOLS="${TOOLWRIGHT_CI_TOOLS:-${TMPDIR:-/tmp}/toolwright-ci-tools}"
 
 if ! dpkg -s "${DEBIAN_PACKAGES[@]}" >/dev/null 2>&1; then

@@ -105,8 +105,10 @@ export function envelopeFault(message: unknown): string | undefined {
 
 /** An id that could not be read is null in JSON-RPC, and absent from 2025-11-25 on, whose schemas forbid null. */
 export function errorReply(id: RequestId | null | undefined, { code, message, data, neededScopes }: RpcError): Reply {
+  // A client knows its reply by the id, so that stays as it came.
+  const head = JSON.stringify({ jsonrpc: "2.0", id }).slice(0, -1);
   return {
-    json: wellFormed(JSON.stringify({ jsonrpc: "2.0", id, error: { code, message, data } })),
+    json: `${head},"error":${wellFormed(JSON.stringify({ code, message, data }))}}`,
     errorCode: code,
     neededScopes,
   };

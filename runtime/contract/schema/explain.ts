@@ -9,7 +9,7 @@ import type { Violation } from "./types.js";
 
 const MAX_LINES = 50;
 
-const MAX_STEPS = 40;
+const MAX_STEPS = 100;
 const MAX_NAMES_LISTED = 30;
 
 export interface Explanation {
