@@ -184,7 +184,10 @@ export class StreamTransport implements Channel {
     void Promise.resolve(connection.receive(line)).then((reply: Reply | undefined) => {
       this.#requests--;
       this.#requestBytes -= bytes;
-      if (this.#stall && !this.#isFull) this.#stall = void clearTimeout(this.#stall);
+      if (this.#stall && !this.#isFull) {
+        clearTimeout(this.#stall);
+        this.#stall = undefined;
+      }
       if (reply) this.send(reply.json);
       else this.#pump();
     });

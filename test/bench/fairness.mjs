@@ -102,7 +102,7 @@ if (!isMainThread) {
         );
     },
     async insist() {
-      setInterval(() => call("quick", {}).catch(() => {}), 2);
+      setInterval(() => void call("quick", {}).catch(() => {}), 2);
     },
   };
   parentPort.on("message", (step) => steps[step]().then(() => parentPort.postMessage("done")));

@@ -96,7 +96,12 @@ test.for(["stdio", "tcp"])("on %s each message gets exactly the answer that it i
             `${JSON.stringify({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: ids.at(-1) } })}\n`,
           );
       }
-      const unmatched = owed.map((sent) => sent?.id);
+      // One that cannot be read may still be refused by the id at its start.
+      const unread = messages.filter((each) => parsed(each) === undefined);
+      const unmatched = [
+        ...owed.map((sent) => sent?.id),
+        ...unread.map((each) => Number(/"id":(\d+)/.exec(each)?.[1])),
+      ];
       for (const id of ids.filter(isId)) {
         expect(unmatched, messages.join("\n")).toContain(id);
         unmatched.splice(unmatched.indexOf(id), 1);

@@ -66,7 +66,7 @@ export function toJson(value: unknown): string {
   }
   return JSON.stringify(value, (_key, member: unknown) => {
     if (typeof member === "bigint") return fromBigInt(Slot.ANY, member);
-    if (member instanceof Error) return { ...member, name: member.name, message: member.message };
+    if (member instanceof Error) return Object.assign({ name: member.name, message: member.message }, member as object);
     if (member instanceof Map && [...member.keys()].every((key) => typeof key === "string"))
       return Object.fromEntries(member) as unknown;
     return member instanceof Map || member instanceof Set ? [...member] : member;
