@@ -4,41 +4,45 @@ import type * as types from "./types.js";
 
 /** The server's tools. A result that is an error throws a `ToolError`. */
 export interface Tools {
-  /** Click an element with the mouse, once it is visible, enabled and not covered. */
+  /** Click an element with the mouse, once it is visible, enabled and not covered. It can also double-click, hover, drag, upload files and save a download. */
   browserClick(input: types.BrowserClickArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserClickOutput>;
-  /** Click at a point of the viewport, as a screenshot shows it. */
-  browserClickXy(input: types.BrowserClickXyInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserClickXyOutput>;
+  /** Click, hover or drag at a point of the viewport, as a screenshot shows it. */
+  browserClickXy(input: types.BrowserClickXyArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserClickXyOutput>;
   /** Stop the browser, and discard its page and cookies. The next call starts a new one. */
   browserClose(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Run JavaScript in the page, and wait for it if it gives a promise. Data comes back as JSON, and anything else as a description. */
   browserEvaluate(input: types.BrowserEvaluateInput & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Run JavaScript in the page, and wait for it if it gives a promise. Data comes back as JSON, and anything else as a description. */
   browserEvaluate(input: types.BrowserEvaluateInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
-  /** Replace the text of an input, a textarea or an editable region, or choose an option of a drop-down. */
+  /** Replace the text of an input, a textarea or an editable region, or choose options of a drop-down or list. */
   browserFill(input: types.BrowserFillArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserFillOutput>;
   /** Read an element's inner HTML. */
   browserGetHtml(input: types.BrowserGetHtmlArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Read an element's inner HTML. */
   browserGetHtml(input?: types.BrowserGetHtmlArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
-  /** Read an element's text, as it is rendered. */
+  /** Read an element's text, as it is rendered, with that of its frames and open shadow roots. */
   browserGetText(input: types.BrowserGetTextArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
-  /** Read an element's text, as it is rendered. */
+  /** Read an element's text, as it is rendered, with that of its frames and open shadow roots. */
   browserGetText(input?: types.BrowserGetTextArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
-  /** Go to a URL, and wait up to 30 s for its document. What is unsaved in the old page is lost. */
-  browserNavigate(input: types.BrowserNavigateInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserNavigateOutput>;
+  /** Go to a URL or back, and wait up to 30 s for its document. What is unsaved in the old page is lost. */
+  browserNavigate(input?: types.BrowserNavigateInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserNavigateOutput>;
   /** Start the browser afresh, without its page and cookies. It is needed only to change the size or the mode, which last for the session and start as 1280x800 and headless. */
   browserOpen(input?: types.BrowserOpenInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserOpenOutput>;
   /** Press a key or a chord. */
   browserPress(input: types.BrowserPressArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserPressOutput>;
+  /** Take a PNG of the viewport, of the whole page or of one element. */
+  browserScreenshot(input: types.BrowserScreenshotArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Take a PNG of the viewport, of the whole page or of one element. */
   browserScreenshot(input?: types.BrowserScreenshotArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Read the page and its frames as a compact accessibility tree. Each line starts with a reference, such as \@e7, that works as a selector until the page navigates. Use it before you click or fill. */
   browserSnapshot(input: types.BrowserSnapshotArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Read the page and its frames as a compact accessibility tree. Each line starts with a reference, such as \@e7, that works as a selector until the page navigates. Use it before you click or fill. */
   browserSnapshot(input?: types.BrowserSnapshotArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
+  /** List the tabs and pop-ups, after selecting, closing or opening one if asked. Other tools act on the current one. */
+  browserTabs(input?: types.BrowserTabsInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.BrowserTabsOutput>;
   /** Wait for an element to appear or to go. It is an error if the time runs out. */
   browserWaitFor(input: types.BrowserWaitForArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
-  /** Click an element with the mouse, once it is visible, enabled and not covered. */
+  /** Click an element with the mouse, once it is visible, enabled and not covered. It can also double-click, hover, drag, upload files and save a download. */
   chromeClick(input: types.ChromeClickArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeClickOutput>;
   /** Close a tab. What is unsaved in it is lost. Chrome itself stays open. */
   chromeCloseTab(input: types.ChromeCloseTabInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
@@ -47,12 +51,12 @@ export interface Tools {
   /** Read a tab's console messages and uncaught errors, oldest first. The first call gets those that the current page has kept, and starts recording, which a site may detect. */
   chromeConsole(input: types.ChromeConsoleArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeConsoleOutput>;
   /** Answer the alert, confirm, prompt or leave-page dialog that holds a tab. */
-  chromeDialog(input: types.ChromeDialogInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeDialogOutput>;
+  chromeDialog(input: types.ChromeDialogArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeDialogOutput>;
   /** Run JavaScript in a page, and wait for it if it gives a promise. A string comes back as it is, data as JSON, and anything else as a description. */
   chromeEvaluate(input: types.ChromeEvaluateInput & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Run JavaScript in a page, and wait for it if it gives a promise. A string comes back as it is, data as JSON, and anything else as a description. */
   chromeEvaluate(input: types.ChromeEvaluateInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
-  /** Replace the text of an input, a textarea or an editable region, or choose an option of a drop-down. */
+  /** Replace the text of an input, a textarea or an editable region, or choose options of a drop-down or list. */
   chromeFill(input: types.ChromeFillArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeFillOutput>;
   /** Find the first tab whose URL and title contain the given texts. Case matters. */
   chromeFindTab(input: types.ChromeFindTabInput & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
@@ -62,7 +66,7 @@ export interface Tools {
   chromeGetHtml(input: types.ChromeGetHtmlArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Read an element's outer HTML, without scripts, styles, SVG and attributes that carry no meaning. */
   chromeGetHtml(input: types.ChromeGetHtmlArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
-  /** Take a tab to a URL, and wait up to 30 s for its document. What is unsaved in the old page is lost. */
+  /** Take a tab to a URL or back, and wait up to 30 s for its document. What is unsaved in the old page is lost. */
   chromeNavigate(input: types.ChromeNavigateInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeNavigateOutput>;
   /** List a tab's requests, oldest first. Recording starts at the first call, so call it before you act. */
   chromeNetwork(input: types.ChromeNetworkArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
@@ -76,9 +80,9 @@ export interface Tools {
   chromeScreenshot(input: types.ChromeScreenshotArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
   /** Take a PNG of a tab's viewport, of its whole page or of one element. */
   chromeScreenshot(input: types.ChromeScreenshotArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
-  /** Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line. Items with the same text count once. */
+  /** Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line. */
   chromeScrollCollect(input: types.ChromeScrollCollectArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
-  /** Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line. Items with the same text count once. */
+  /** Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line. */
   chromeScrollCollect(input: types.ChromeScrollCollectArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ChromeScrollCollectOutput>;
   /** Read a page and its frames as a compact accessibility tree. Each line starts with a reference, such as \@e7, that works as a selector until the page navigates. Use it before you click or fill. */
   chromeSnapshot(input: types.ChromeSnapshotArguments & toolwright.InSession & { outputFile: string }, options?: toolwright.CallOptions): Promise<toolwright.SavedResult>;
@@ -237,6 +241,8 @@ export function createClient(client: toolwright.McpClient): Tools {
       toolwright.call<never>(client, "browser_screenshot", input, "content", options),
     browserSnapshot: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "browser_snapshot", input, "content", options),
+    browserTabs: (input?: object, options?: toolwright.CallOptions) =>
+      toolwright.call<never>(client, "browser_tabs", input, "data", options),
     browserWaitFor: (input?: object, options?: toolwright.CallOptions) =>
       toolwright.call<never>(client, "browser_wait_for", input, "content", options),
     chromeClick: (input?: object, options?: toolwright.CallOptions) =>

@@ -14,6 +14,7 @@ export const tools: toolwright.Loaders<toolwright.ToolModule> = {
   browser_press: () => import("./tools/browser_press.js"),
   browser_screenshot: () => import("./tools/browser_screenshot.js"),
   browser_snapshot: () => import("./tools/browser_snapshot.js"),
+  browser_tabs: () => import("./tools/browser_tabs.js"),
   browser_wait_for: () => import("./tools/browser_wait_for.js"),
   chrome_click: () => import("./tools/chrome_click.js"),
   chrome_close_tab: () => import("./tools/chrome_close_tab.js"),

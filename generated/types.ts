@@ -13,6 +13,7 @@ export type * from "./tools/browser_open.js";
 export type * from "./tools/browser_press.js";
 export type * from "./tools/browser_screenshot.js";
 export type * from "./tools/browser_snapshot.js";
+export type * from "./tools/browser_tabs.js";
 export type * from "./tools/browser_wait_for.js";
 export type * from "./tools/chrome_click.js";
 export type * from "./tools/chrome_close_tab.js";
@@ -94,25 +95,48 @@ export type * from "./prompts/cl-spec-driven-development.js";
 export type * from "./prompts/common-lisp-expert.js";
 export type * from "./prompts/repl-driven-development.js";
 
-export interface BrowserAftermath {
+export type BrowserAftermath = BrowserEffects & {
   /** The page's new address. */
   navigatedTo?: string;
-  /** A dialog that opened and was dismissed. */
-  dialog?: {
-    type: string;
-    message: string;
-  };
+  /** The page loaded again at the same address. */
+  reloaded?: boolean;
+  /** The page asked for a file, and got none. */
+  fileChooser?: boolean;
   tabClosed?: boolean;
-}
+  /** The tab that has taken the place of the closed one. */
+  currentTab?: BrowserTab;
+};
 
 export type BrowserClicked = BrowserAftermath & {
   selector: string;
+  uploaded?: string[];
 };
 
 export type BrowserClickedPoint = BrowserAftermath & {
   x: number;
   y: number;
 };
+
+export interface BrowserDialog {
+  type: string;
+  message: string;
+  /** Present if the dialog argument answered it. */
+  accepted?: boolean;
+}
+
+export interface BrowserEffects {
+  /** The last dialog. It was dismissed, unless it says that it was accepted. */
+  dialog?: BrowserDialog;
+  earlierDialogs?: BrowserDialog[];
+  openedTabs?: BrowserTab[];
+  downloads?: {
+    name: string;
+    url: string;
+    /** Present if it was saved in the workspace. */
+    path?: string;
+    bytes?: number;
+  }[];
+}
 
 export type BrowserFilled = BrowserAftermath & {
   selector: string;
@@ -121,24 +145,65 @@ export type BrowserFilled = BrowserAftermath & {
   altered?: boolean;
 };
 
+export type BrowserNavigated = BrowserEffects & {
+  /** The address after redirects. */
+  url: string;
+  title: string;
+  /** The HTTP status. */
+  status?: number;
+};
+
 export type BrowserPressed = BrowserAftermath & {
   key: string;
 };
 
-export interface ChromeAftermath {
+export interface BrowserTab {
+  id: string;
+  url: string;
+  title: string;
+}
+
+export type ChromeAftermath = ChromeEffects & {
   /** The page's new address. */
   navigatedTo?: string;
-  /** A dialog that is now open. Answer it with chrome_dialog. */
-  dialog?: {
-    type: string;
-    message: string;
-  };
+  /** The page loaded again at the same address. */
+  reloaded?: boolean;
+  /** The page asked for a file, and got none. */
+  fileChooser?: boolean;
   tabClosed?: boolean;
-}
+};
+
+export type ChromeAnswered = ChromeAftermath & {
+  type: string;
+  message: string;
+  accepted: boolean;
+};
 
 export type ChromeClicked = ChromeAftermath & {
   selector: string;
+  uploaded?: string[];
 };
+
+export interface ChromeDialog {
+  type: string;
+  message: string;
+  /** Present if the dialog argument answered it. */
+  accepted?: boolean;
+}
+
+export interface ChromeEffects {
+  /** The last dialog. Unless it has been answered, it is open, for chrome_dialog. */
+  dialog?: ChromeDialog;
+  earlierDialogs?: ChromeDialog[];
+  openedTabs?: ChromeTab[];
+  downloads?: {
+    name: string;
+    url: string;
+    /** Present if it was saved in the workspace. */
+    path?: string;
+    bytes?: number;
+  }[];
+}
 
 export type ChromeFilled = ChromeAftermath & {
   selector: string;
@@ -156,6 +221,14 @@ export interface ChromeLoaded {
   status?: number;
 }
 
+export type ChromeNavigated = ChromeEffects & {
+  /** The address after redirects. */
+  url: string;
+  title: string;
+  /** The HTTP status. */
+  status?: number;
+};
+
 export type ChromeOpened = ChromeLoaded & {
   id: string;
 };
@@ -163,6 +236,12 @@ export type ChromeOpened = ChromeLoaded & {
 export type ChromePressed = ChromeAftermath & {
   key: string;
 };
+
+export interface ChromeTab {
+  id: string;
+  url: string;
+  title: string;
+}
 
 export interface ChromeTarget {
   id: string;

@@ -33,17 +33,63 @@ schemas:
       status?:
         type: integer
         description: The HTTP status.
+  ChromeTab:
+    fields:
+      id: string
+      url: string
+      title: string
+  ChromeDialog:
+    fields:
+      type: string
+      message: string
+      accepted?:
+        type: boolean
+        description: Present if the dialog argument answered it.
+  ChromeEffects:
+    fields:
+      dialog?:
+        type: ChromeDialog
+        description: The last dialog. Unless it has been answered, it is open, for chrome_dialog.
+      earlierDialogs?: ChromeDialog[]
+      openedTabs?: ChromeTab[]
+      downloads?:
+        items:
+          fields:
+            name: string
+            url: string
+            path?:
+              type: string
+              description: Present if it was saved in the workspace.
+            bytes?: integer
   ChromeAftermath:
+    type: ChromeEffects
     fields:
       navigatedTo?:
         type: string
         description: The page's new address.
-      dialog?:
-        description: A dialog that is now open. Answer it with chrome_dialog.
-        fields:
-          type: string
-          message: string
+      reloaded?:
+        type: boolean
+        description: The page loaded again at the same address.
+      fileChooser?:
+        type: boolean
+        description: The page asked for a file, and got none.
       tabClosed?: boolean
+  ChromeNavigated:
+    type: ChromeEffects
+    fields:
+      url:
+        type: string
+        description: The address after redirects.
+      title: string
+      status?:
+        type: integer
+        description: The HTTP status.
+  ChromeAnswered:
+    type: ChromeAftermath
+    fields:
+      type: string
+      message: string
+      accepted: boolean
   ChromeOpened:
     type: ChromeLoaded
     fields:
@@ -52,6 +98,7 @@ schemas:
     type: ChromeAftermath
     fields:
       selector: string
+      uploaded?: string[]
   ChromeFilled:
     type: ChromeAftermath
     fields:
@@ -90,6 +137,22 @@ x-arguments:
     type: boolean
     default: false
     description: Afterwards, forget all that is recorded so far.
+  action: &action
+    enum: [click, double-click, right-click, hover]
+    description: What the mouse does there. Without it, it clicks.
+  modifiers: &modifiers
+    items:
+      enum: [Alt, Control, ControlOrMeta, Meta, Shift]
+    description: Keys to hold meanwhile.
+  dialog: &dialog
+    enum: [accept, dismiss]
+    description: How to answer the dialogs that this opens. Without it, one stays open for chrome_dialog.
+  promptText: &promptText
+    type: string
+    description: The text with which to accept a prompt.
+  downloadTo: &downloadTo
+    type: string
+    description: A folder of the workspace, in which to save the download that this starts. No file is replaced.
 
 tools:
   chrome_targets:
@@ -144,15 +207,21 @@ tools:
 
   chrome_navigate:
     group: chrome
-    description: Take a tab to a URL, and wait up to 30 s for its document. What is unsaved in the old page is lost.
+    description: Take a tab to a URL or back, and wait up to 30 s for its document. What is unsaved in the old page is lost.
     hints: [destructive, open-world]
     handler: ../handlers/chrome/tabs.ts#navigateTab
     input:
       targetId: *targetId
-      url:
+      url?:
         type: string
         description: A whole URL. A file must be inside the workspace.
-    output: ChromeLoaded
+      history?:
+        enum: [back, forward, reload]
+        description: In place of url, a step in the tab's history.
+      dialog?: *dialog
+      promptText?: *promptText
+      downloadTo?: *downloadTo
+    output: ChromeNavigated
 
   chrome_snapshot:
     group: chrome
@@ -228,6 +297,9 @@ tools:
     input:
       targetId: *targetId
       selector: *selector
+      text?:
+        type: string
+        description: Text that the first match must hold. With the selector body, this waits for text anywhere.
       timeoutMs:
         type: integer
         minimum: 0
@@ -247,7 +319,6 @@ tools:
     group: chrome
     description: >-
       Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line.
-      Items with the same text count once.
     hints: [read-only, open-world, long-running]
     handler: ../handlers/chrome/reading.ts#scrollCollect
     outputFile: true
@@ -269,6 +340,10 @@ tools:
         type: boolean
         default: true
         description: First go to the top, or to the bottom if the direction is up.
+      distinct:
+        type: boolean
+        default: false
+        description: Count items with the same text once.
       maxScrolls:
         type: integer
         minimum: 1
@@ -295,30 +370,50 @@ tools:
 
   chrome_click:
     group: chrome
-    description: Click an element with the mouse, once it is visible, enabled and not covered.
+    description: >-
+      Click an element with the mouse, once it is visible, enabled and not covered. It can also double-click, hover,
+      drag, upload files and save a download.
     hints: [destructive, open-world]
     handler: ../handlers/chrome/input.ts#clickElement
     input:
       targetId: *targetId
       selector: *selector
+      action?: *action
+      modifiers?: *modifiers
+      dragTo?:
+        type: string
+        description: A selector or reference for the element to drag it onto.
+      upload?:
+        type: string[]
+        path: read
+        description: Files of the workspace, for this file input or for the file chooser that the click opens.
+      dialog?: *dialog
+      promptText?: *promptText
+      downloadTo?: *downloadTo
       timeoutMs: *timeoutMs
     output: ChromeClicked
 
   chrome_fill:
     group: chrome
-    description: Replace the text of an input, a textarea or an editable region, or choose an option of a drop-down.
+    description: Replace the text of an input, a textarea or an editable region, or choose options of a drop-down or list.
     hints: [destructive, open-world]
     handler: ../handlers/chrome/input.ts#fillField
     input:
       targetId: *targetId
       selector: *selector
-      text:
+      text?:
         type: string
         description: The new text, or an option's value or label. Empty text clears the field.
+      options?:
+        type: string[]
+        description: In place of text, the values or labels of all the options to choose.
       attachFiles?:
         type: string[]
         path: read
         description: Text files of the workspace to put after the text, each under a heading and in a code fence.
+      dialog?: *dialog
+      promptText?: *promptText
+      downloadTo?: *downloadTo
       timeoutMs: *timeoutMs
     output: ChromeFilled
 
@@ -336,6 +431,9 @@ tools:
       selector?:
         type: string
         description: A selector or reference for the element to focus first.
+      dialog?: *dialog
+      promptText?: *promptText
+      downloadTo?: *downloadTo
       timeoutMs: *timeoutMs
     output: ChromePressed
 
@@ -352,10 +450,14 @@ tools:
       promptText?:
         type: string
         description: The answer to a prompt, in place of its default.
-    output:
-      type: string
-      message: string
-      accepted: boolean
+      downloadTo?: *downloadTo
+      timeoutMs:
+        type: integer
+        minimum: 0
+        maximum: 30000
+        default: 5000
+        description: How long to wait for that download to start, in milliseconds.
+    output: ChromeAnswered
 
   chrome_console:
     group: chrome

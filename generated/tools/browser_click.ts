@@ -9,6 +9,20 @@ export interface BrowserClickInput {
    * @minLength 1
    */
   selector: string;
+  /** What the mouse does there. Without it, it clicks. */
+  action?: "click" | "double-click" | "right-click" | "hover";
+  /** Keys to hold meanwhile. */
+  modifiers?: ("Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift")[];
+  /** A selector or reference for the element to drag it onto. */
+  dragTo?: string;
+  /** Files of the workspace, for this file input or for the file chooser that the click opens. */
+  upload?: string[];
+  /** How to answer the dialogs that this opens. Without it, they are dismissed. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
   /**
    * How long to wait for the element, in milliseconds.
    * @minimum 0
@@ -25,6 +39,20 @@ export interface BrowserClickArguments {
    * @minLength 1
    */
   selector: string;
+  /** What the mouse does there. Without it, it clicks. */
+  action?: "click" | "double-click" | "right-click" | "hover";
+  /** Keys to hold meanwhile. */
+  modifiers?: ("Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift")[];
+  /** A selector or reference for the element to drag it onto. */
+  dragTo?: string;
+  /** Files of the workspace, for this file input or for the file chooser that the click opens. */
+  upload?: string[];
+  /** How to answer the dialogs that this opens. Without it, they are dismissed. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
   /**
    * How long to wait for the element, in milliseconds.
    * @minimum 0
@@ -36,7 +64,7 @@ export interface BrowserClickArguments {
 
 export type BrowserClickOutput = BrowserClicked;
 
-/** Click an element with the mouse, once it is visible, enabled and not covered. */
+/** Click an element with the mouse, once it is visible, enabled and not covered. It can also double-click, hover, drag, upload files and save a download. */
 export type BrowserClickHandler = toolwright.ToolHandler<
   BrowserClickInput,
   BrowserClickOutput,
@@ -53,12 +81,23 @@ export default {
     type: "object",
     properties: {
       selector: { type: "string", minLength: 1 },
+      action: { type: "string", enum: ["click", "double-click", "right-click", "hover"] },
+      modifiers: {
+        type: "array",
+        items: { type: "string", enum: ["Alt", "Control", "ControlOrMeta", "Meta", "Shift"] },
+      },
+      dragTo: { type: "string" },
+      upload: { type: "array", items: { type: "string" }, "x-toolwright-path": "read" },
+      dialog: { type: "string", enum: ["accept", "dismiss"] },
+      promptText: { type: "string" },
+      downloadTo: { type: "string" },
       timeoutMs: { type: "integer", minimum: 0, maximum: 30000, default: 5000 },
     },
     required: ["selector"],
     additionalProperties: false,
   },
   hasDefaults: true,
+  hasPaths: true,
   output: schemaOfBrowserClicked,
   timeout: 50,
   validators: () => import("../validators/validate-tools-browser_click.mjs" as string),

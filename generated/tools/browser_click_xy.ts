@@ -14,11 +14,85 @@ export interface BrowserClickXyInput {
    * @minimum 0
    */
   y: number;
+  /** What the mouse does there. Without it, it clicks. */
+  action?: "click" | "double-click" | "right-click" | "hover";
+  /** Keys to hold meanwhile. */
+  modifiers?: ("Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift")[];
+  /** The point to drag to. */
+  dragTo?: {
+    /**
+     * Pixels from the left.
+     * @minimum 0
+     */
+    x: number;
+    /**
+     * Pixels from the top.
+     * @minimum 0
+     */
+    y: number;
+  };
+  /** How to answer the dialogs that this opens. Without it, they are dismissed. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
+  /**
+   * How long to wait for that dialog or download, in milliseconds.
+   * @minimum 0
+   * @maximum 30000
+   * @default 5000
+   */
+  timeoutMs: number;
+}
+
+/** What a client sends, before defaults are filled in. */
+export interface BrowserClickXyArguments {
+  /**
+   * Pixels from the left.
+   * @minimum 0
+   */
+  x: number;
+  /**
+   * Pixels from the top.
+   * @minimum 0
+   */
+  y: number;
+  /** What the mouse does there. Without it, it clicks. */
+  action?: "click" | "double-click" | "right-click" | "hover";
+  /** Keys to hold meanwhile. */
+  modifiers?: ("Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift")[];
+  /** The point to drag to. */
+  dragTo?: {
+    /**
+     * Pixels from the left.
+     * @minimum 0
+     */
+    x: number;
+    /**
+     * Pixels from the top.
+     * @minimum 0
+     */
+    y: number;
+  };
+  /** How to answer the dialogs that this opens. Without it, they are dismissed. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
+  /**
+   * How long to wait for that dialog or download, in milliseconds.
+   * @minimum 0
+   * @maximum 30000
+   * @default 5000
+   */
+  timeoutMs?: number;
 }
 
 export type BrowserClickXyOutput = BrowserClickedPoint;
 
-/** Click at a point of the viewport, as a screenshot shows it. */
+/** Click, hover or drag at a point of the viewport, as a screenshot shows it. */
 export type BrowserClickXyHandler = toolwright.ToolHandler<
   BrowserClickXyInput,
   BrowserClickXyOutput,
@@ -33,10 +107,29 @@ export type BrowserClickXyHandler = toolwright.ToolHandler<
 export default {
   input: {
     type: "object",
-    properties: { x: { type: "number", minimum: 0 }, y: { type: "number", minimum: 0 } },
+    properties: {
+      x: { type: "number", minimum: 0 },
+      y: { type: "number", minimum: 0 },
+      action: { type: "string", enum: ["click", "double-click", "right-click", "hover"] },
+      modifiers: {
+        type: "array",
+        items: { type: "string", enum: ["Alt", "Control", "ControlOrMeta", "Meta", "Shift"] },
+      },
+      dragTo: {
+        type: "object",
+        properties: { x: { type: "number", minimum: 0 }, y: { type: "number", minimum: 0 } },
+        required: ["x", "y"],
+        additionalProperties: false,
+      },
+      dialog: { type: "string", enum: ["accept", "dismiss"] },
+      promptText: { type: "string" },
+      downloadTo: { type: "string" },
+      timeoutMs: { type: "integer", minimum: 0, maximum: 30000, default: 5000 },
+    },
     required: ["x", "y"],
     additionalProperties: false,
   },
+  hasDefaults: true,
   output: schemaOfBrowserClickedPoint,
   timeout: 50,
   validators: () => import("../validators/validate-tools-browser_click_xy.mjs" as string),

@@ -10,7 +10,15 @@ export interface BrowserFillInput {
    */
   selector: string;
   /** The new text, or an option's value or label. Empty text clears the field. */
-  text: string;
+  text?: string;
+  /** In place of text, the values or labels of all the options to choose. */
+  options?: string[];
+  /** How to answer the dialogs that this opens. Without it, they are dismissed. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
   /**
    * How long to wait for the element, in milliseconds.
    * @minimum 0
@@ -28,7 +36,15 @@ export interface BrowserFillArguments {
    */
   selector: string;
   /** The new text, or an option's value or label. Empty text clears the field. */
-  text: string;
+  text?: string;
+  /** In place of text, the values or labels of all the options to choose. */
+  options?: string[];
+  /** How to answer the dialogs that this opens. Without it, they are dismissed. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
   /**
    * How long to wait for the element, in milliseconds.
    * @minimum 0
@@ -40,7 +56,7 @@ export interface BrowserFillArguments {
 
 export type BrowserFillOutput = BrowserFilled;
 
-/** Replace the text of an input, a textarea or an editable region, or choose an option of a drop-down. */
+/** Replace the text of an input, a textarea or an editable region, or choose options of a drop-down or list. */
 export type BrowserFillHandler = toolwright.ToolHandler<
   BrowserFillInput,
   BrowserFillOutput,
@@ -58,9 +74,13 @@ export default {
     properties: {
       selector: { type: "string", minLength: 1 },
       text: { type: "string" },
+      options: { type: "array", items: { type: "string" } },
+      dialog: { type: "string", enum: ["accept", "dismiss"] },
+      promptText: { type: "string" },
+      downloadTo: { type: "string" },
       timeoutMs: { type: "integer", minimum: 0, maximum: 30000, default: 5000 },
     },
-    required: ["selector", "text"],
+    required: ["selector"],
     additionalProperties: false,
   },
   hasDefaults: true,

@@ -33,7 +33,7 @@ export interface BrowserGetTextArguments {
   timeoutMs?: number;
 }
 
-/** Read an element's text, as it is rendered. */
+/** Read an element's text, as it is rendered, with that of its frames and open shadow roots. */
 export type BrowserGetTextHandler = toolwright.ToolHandler<
   BrowserGetTextInput,
   unknown,

@@ -11,6 +11,12 @@ export interface BrowserPressInput {
   key: string;
   /** A selector or reference for the element to focus first. */
   selector?: string;
+  /** How to answer the dialogs that this opens. Without it, they are dismissed. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
   /**
    * How long to wait for the element, in milliseconds.
    * @minimum 0
@@ -29,6 +35,12 @@ export interface BrowserPressArguments {
   key: string;
   /** A selector or reference for the element to focus first. */
   selector?: string;
+  /** How to answer the dialogs that this opens. Without it, they are dismissed. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
   /**
    * How long to wait for the element, in milliseconds.
    * @minimum 0
@@ -58,6 +70,9 @@ export default {
     properties: {
       key: { type: "string", minLength: 1 },
       selector: { type: "string" },
+      dialog: { type: "string", enum: ["accept", "dismiss"] },
+      promptText: { type: "string" },
+      downloadTo: { type: "string" },
       timeoutMs: { type: "integer", minimum: 0, maximum: 30000, default: 5000 },
     },
     required: ["key"],

@@ -65,6 +65,7 @@ export default {
     additionalProperties: false,
   },
   hasDefaults: true,
+  outputFile: true,
   timeout: 50,
   validators: () => import("../validators/validate-tools-browser_screenshot.mjs" as string),
   handler: async () => (await import("../../handlers/browser/reading.js")).takeScreenshot,

@@ -8,6 +8,8 @@ export interface BrowserWaitForInput {
    * @minLength 1
    */
   selector: string;
+  /** Text that the first match must hold. With the selector body, this waits for text anywhere. */
+  text?: string;
   /**
    * Attached means in the DOM. Hidden means invisible or absent.
    * @default "visible"
@@ -29,6 +31,8 @@ export interface BrowserWaitForArguments {
    * @minLength 1
    */
   selector: string;
+  /** Text that the first match must hold. With the selector body, this waits for text anywhere. */
+  text?: string;
   /**
    * Attached means in the DOM. Hidden means invisible or absent.
    * @default "visible"
@@ -60,6 +64,7 @@ export default {
     type: "object",
     properties: {
       selector: { type: "string", minLength: 1 },
+      text: { type: "string" },
       state: {
         type: "string",
         enum: ["visible", "attached", "hidden", "detached"],

@@ -15,9 +15,17 @@ export interface ChromeFillInput {
    */
   selector: string;
   /** The new text, or an option's value or label. Empty text clears the field. */
-  text: string;
+  text?: string;
+  /** In place of text, the values or labels of all the options to choose. */
+  options?: string[];
   /** Text files of the workspace to put after the text, each under a heading and in a code fence. */
   attachFiles?: string[];
+  /** How to answer the dialogs that this opens. Without it, one stays open for chrome_dialog. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
   /**
    * How long to wait for the element, in milliseconds.
    * @minimum 0
@@ -40,9 +48,17 @@ export interface ChromeFillArguments {
    */
   selector: string;
   /** The new text, or an option's value or label. Empty text clears the field. */
-  text: string;
+  text?: string;
+  /** In place of text, the values or labels of all the options to choose. */
+  options?: string[];
   /** Text files of the workspace to put after the text, each under a heading and in a code fence. */
   attachFiles?: string[];
+  /** How to answer the dialogs that this opens. Without it, one stays open for chrome_dialog. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
   /**
    * How long to wait for the element, in milliseconds.
    * @minimum 0
@@ -54,7 +70,7 @@ export interface ChromeFillArguments {
 
 export type ChromeFillOutput = ChromeFilled;
 
-/** Replace the text of an input, a textarea or an editable region, or choose an option of a drop-down. */
+/** Replace the text of an input, a textarea or an editable region, or choose options of a drop-down or list. */
 export type ChromeFillHandler = toolwright.ToolHandler<
   ChromeFillInput,
   ChromeFillOutput,
@@ -73,10 +89,14 @@ export default {
       targetId: { type: "string", minLength: 1 },
       selector: { type: "string", minLength: 1 },
       text: { type: "string" },
+      options: { type: "array", items: { type: "string" } },
       attachFiles: { type: "array", items: { type: "string" }, "x-toolwright-path": "read" },
+      dialog: { type: "string", enum: ["accept", "dismiss"] },
+      promptText: { type: "string" },
+      downloadTo: { type: "string" },
       timeoutMs: { type: "integer", minimum: 0, maximum: 30000, default: 5000 },
     },
-    required: ["targetId", "selector", "text"],
+    required: ["targetId", "selector"],
     additionalProperties: false,
   },
   hasDefaults: true,

@@ -16,6 +16,12 @@ export interface ChromePressInput {
   key: string;
   /** A selector or reference for the element to focus first. */
   selector?: string;
+  /** How to answer the dialogs that this opens. Without it, one stays open for chrome_dialog. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
   /**
    * How long to wait for the element, in milliseconds.
    * @minimum 0
@@ -39,6 +45,12 @@ export interface ChromePressArguments {
   key: string;
   /** A selector or reference for the element to focus first. */
   selector?: string;
+  /** How to answer the dialogs that this opens. Without it, one stays open for chrome_dialog. */
+  dialog?: "accept" | "dismiss";
+  /** The text with which to accept a prompt. */
+  promptText?: string;
+  /** A folder of the workspace, in which to save the download that this starts. No file is replaced. */
+  downloadTo?: string;
   /**
    * How long to wait for the element, in milliseconds.
    * @minimum 0
@@ -69,6 +81,9 @@ export default {
       targetId: { type: "string", minLength: 1 },
       key: { type: "string", minLength: 1 },
       selector: { type: "string" },
+      dialog: { type: "string", enum: ["accept", "dismiss"] },
+      promptText: { type: "string" },
+      downloadTo: { type: "string" },
       timeoutMs: { type: "integer", minimum: 0, maximum: 30000, default: 5000 },
     },
     required: ["targetId", "key"],

@@ -29,6 +29,11 @@ export interface ChromeScrollCollectInput {
    */
   fromStart: boolean;
   /**
+   * Count items with the same text once.
+   * @default false
+   */
+  distinct: boolean;
+  /**
    * The most screens to scroll.
    * @minimum 1
    * @default 200
@@ -84,6 +89,11 @@ export interface ChromeScrollCollectArguments {
    */
   fromStart?: boolean;
   /**
+   * Count items with the same text once.
+   * @default false
+   */
+  distinct?: boolean;
+  /**
    * The most screens to scroll.
    * @minimum 1
    * @default 200
@@ -118,7 +128,7 @@ export interface ChromeScrollCollectOutput {
   complete: boolean;
 }
 
-/** Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line. Items with the same text count once. */
+/** Scroll through a long or virtualised list a screen at a time, and gather the text of its items, one a line. */
 export type ChromeScrollCollectHandler = toolwright.ToolHandler<
   ChromeScrollCollectInput,
   ChromeScrollCollectOutput,
@@ -139,6 +149,7 @@ export default {
       itemSelector: { type: "string", minLength: 1 },
       direction: { type: "string", enum: ["down", "up"], default: "down" },
       fromStart: { type: "boolean", default: true },
+      distinct: { type: "boolean", default: false },
       maxScrolls: { type: "integer", minimum: 1, default: 200 },
       stableTicks: { type: "integer", minimum: 1, default: 4 },
       intervalMs: { type: "integer", minimum: 0, maximum: 60000, default: 400 },

@@ -13,6 +13,8 @@ export interface ChromeWaitForSelectorInput {
    * @minLength 1
    */
   selector: string;
+  /** Text that the first match must hold. With the selector body, this waits for text anywhere. */
+  text?: string;
   /**
    * How long to wait, in milliseconds.
    * @minimum 0
@@ -38,6 +40,8 @@ export interface ChromeWaitForSelectorArguments {
    * @minLength 1
    */
   selector: string;
+  /** Text that the first match must hold. With the selector body, this waits for text anywhere. */
+  text?: string;
   /**
    * How long to wait, in milliseconds.
    * @minimum 0
@@ -75,6 +79,7 @@ export default {
     properties: {
       targetId: { type: "string", minLength: 1 },
       selector: { type: "string", minLength: 1 },
+      text: { type: "string" },
       timeoutMs: { type: "integer", minimum: 0, default: 10000 },
       visible: { type: "boolean", default: true },
     },

@@ -1,44 +1,45 @@
 // The tools that act as a person would.
-import { result, ToolError } from "toolwright/runtime";
+import { ToolError } from "toolwright/runtime";
 import type {
   BrowserClickHandler,
   BrowserClickXyHandler,
   BrowserFillHandler,
   BrowserPressHandler,
 } from "../../generated/types.js";
-import { describeAction } from "../devtools/actions.js";
-import { describeFill, fill } from "../devtools/fill.js";
-import { press } from "../devtools/keyboard.js";
-import { click, clickAt } from "../devtools/mouse.js";
-import { PrivateBrowser, readyPage } from "./private-browser.js";
+import { actionOptions } from "../devtools/actions.js";
+import { type Aftermath, report } from "../devtools/aftermath.js";
+import { clickTool, fillTool, type Outcome, pressTool } from "../devtools/input.js";
+import { clickAt, describeGesture } from "../devtools/mouse.js";
+import type { Tab } from "../devtools/tab.js";
+import { type BrowserContext, PrivateBrowser, readyPage } from "./private-browser.js";
 
-export const clickElement: BrowserClickHandler = async ({ selector, timeoutMs }, ctx) => {
-  const tab = await readyPage(ctx);
-  const aftermath = await click(tab, selector, { timeoutMs, signal: ctx.signal });
-  return result({ content: describeAction(tab, `clicked ${selector}`, aftermath), data: { selector, ...aftermath } });
-};
+export const clickElement: BrowserClickHandler = (input, ctx) => onPage(ctx, (tab) => clickTool(tab, input, ctx));
 
-export const clickPoint: BrowserClickXyHandler = async ({ x, y }, ctx) => {
+export const fillField: BrowserFillHandler = (input, ctx) => onPage(ctx, (tab) => fillTool(tab, input, ctx));
+
+export const pressKey: BrowserPressHandler = (input, ctx) => onPage(ctx, (tab) => pressTool(tab, input, ctx));
+
+export const clickPoint: BrowserClickXyHandler = async ({ x, y, ...input }, ctx) => {
   const { width, height } = PrivateBrowser.of(ctx).choices;
-  if (x >= width || y >= height) {
-    const message = `(${x}, ${y}) is outside the viewport of ${width}x${height}. Scroll first, or click by selector.`;
+  const outside = [{ x, y }, input.dragTo].find((point) => point && (point.x >= width || point.y >= height));
+  if (outside) {
+    const message = `(${outside.x}, ${outside.y}) is outside the viewport of ${width}x${height}. Scroll first, or click by selector.`;
     throw new ToolError(message, { code: "outside-viewport" });
   }
-  const tab = await readyPage(ctx);
-  const aftermath = await clickAt(tab, { x, y }, ctx.signal);
-  return result({ content: describeAction(tab, `clicked (${x}, ${y})`, aftermath), data: { x, y, ...aftermath } });
+  const options = { ...input, ...(await actionOptions(input, ctx)) };
+  return onPage(ctx, async (tab) => ({
+    done: describeGesture({ x, y }, input),
+    data: { x, y, ...(await clickAt(tab, { x, y }, options)) },
+  }));
 };
 
-export const fillField: BrowserFillHandler = async ({ selector, text, timeoutMs }, ctx) => {
+/** Acts on the current tab, and says which takes its place if that closes it. */
+async function onPage<Data>(
+  ctx: BrowserContext,
+  action: (tab: Tab) => Promise<Outcome<Data>>,
+): Promise<ReturnType<typeof report<Data & Aftermath>>> {
   const tab = await readyPage(ctx);
-  const filled = await fill(tab, selector, text, { timeoutMs, signal: ctx.signal });
-  const characters = Array.from(text).length;
-  const content = describeAction(tab, describeFill(selector, characters, filled), filled);
-  return result({ content, data: { selector, characters, ...filled } });
-};
-
-export const pressKey: BrowserPressHandler = async ({ key, selector, timeoutMs }, ctx) => {
-  const tab = await readyPage(ctx);
-  const aftermath = await press(tab, key, selector, { timeoutMs, signal: ctx.signal });
-  return result({ content: describeAction(tab, `pressed ${key}`, aftermath), data: { key, ...aftermath } });
-};
+  const { done, data } = await action(tab);
+  const currentTab = data.tabClosed ? await PrivateBrowser.of(ctx).leave(tab) : undefined;
+  return report(tab, done, { ...data, currentTab });
+}

@@ -13,13 +13,12 @@ import { evaluate } from "../devtools/evaluate.js";
 import contentInPage from "../../generated/standalone/content.mjs";
 import { describePicture, screenshot } from "../devtools/screenshot.js";
 import { snapshot } from "../devtools/snapshot.js";
+import { renderedText } from "../devtools/text.js";
 import { readyPage } from "./private-browser.js";
 
 export const getText: BrowserGetTextHandler = async ({ selector, timeoutMs }, ctx) => {
   const options = { timeoutMs, signal: ctx.signal, mustShow: false };
-  return withElement(await readyPage(ctx), selector || "body", options, (element) =>
-    element.run(contentInPage.innerText),
-  );
+  return withElement(await readyPage(ctx), selector || "body", options, renderedText);
 };
 
 export const getHtml: BrowserGetHtmlHandler = async ({ selector, timeoutMs }, ctx) => {
@@ -44,9 +43,10 @@ export const takeScreenshot: BrowserScreenshotHandler = async ({ outputPath, tim
   return result({ content: [image(picture.png, "image/png"), describePicture(picture) + saved] });
 };
 
-export const waitFor: BrowserWaitForHandler = async ({ selector, state, timeoutMs }, ctx) => {
-  if (await waitForState(await readyPage(ctx), selector, state, { timeoutMs, signal: ctx.signal }))
-    return `${selector} is ${state}`;
-  const message = `"${selector}" was not ${state} after ${timeoutMs} ms. Raise timeoutMs, or take a snapshot to see the page.`;
+export const waitFor: BrowserWaitForHandler = async ({ selector, state, text, timeoutMs }, ctx) => {
+  const holding = text ? ` with ${JSON.stringify(text)}` : "";
+  if (await waitForState(await readyPage(ctx), selector, state, { text, timeoutMs, signal: ctx.signal }))
+    return `${selector}${holding} is ${state}`;
+  const message = `"${selector}"${holding} was not ${state} after ${timeoutMs} ms. Raise timeoutMs, or take a snapshot to see the page.`;
   throw new ToolError(message, { code: "wait-timeout" });
 };

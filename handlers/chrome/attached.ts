@@ -66,7 +66,12 @@ export class AttachedChrome {
   async #attach(id: string): Promise<Tab> {
     for (const [each, { channel }] of this.#tabs) if (channel.ended) this.#tabs.delete(each);
     await this.requireTab(id);
-    const tab = await Tab.attach(await this.#connect(), id, { dialogTool: "chrome_dialog" }).catch((error) => {
+    const tab = await Tab.attach(await this.#connect(), id, {
+      dialogTool: "chrome_dialog",
+      downloads: "default",
+      findTab: (opened) => this.tab(opened),
+      tabAdvice: "To work in it, give its id as targetId.",
+    }).catch((error) => {
       throw isRefusal(error) ? noTab(id) : error;
     });
     this.#tabs.set(id, tab);

@@ -1,46 +1,45 @@
 // The tools that act as a person would.
-import { result, ToolError } from "toolwright/runtime";
+import { ToolError } from "toolwright/runtime";
 import type {
   ChromeClickHandler,
   ChromeDialogHandler,
   ChromeFillHandler,
   ChromePressHandler,
 } from "../../generated/types.js";
-import { describeAction } from "../devtools/actions.js";
-import { describeFill, fill } from "../devtools/fill.js";
-import { press } from "../devtools/keyboard.js";
-import { click } from "../devtools/mouse.js";
+import { actionOptions, follow } from "../devtools/actions.js";
+import { report } from "../devtools/aftermath.js";
+import { clickTool, fillTool, pressTool } from "../devtools/input.js";
 import { describeDialog } from "../devtools/tab.js";
 import { AttachedChrome, readyTab } from "./attached.js";
 import { withAttachments } from "./attachments.js";
 
-export const clickElement: ChromeClickHandler = async ({ targetId, selector, timeoutMs }, ctx) => {
-  const tab = await readyTab(ctx, targetId);
-  const aftermath = await click(tab, selector, { timeoutMs, signal: ctx.signal });
-  return result({ content: describeAction(tab, `clicked ${selector}`, aftermath), data: { selector, ...aftermath } });
+export const clickElement: ChromeClickHandler = async (input, ctx) => {
+  const tab = await readyTab(ctx, input.targetId);
+  const { done, data } = await clickTool(tab, input, ctx);
+  return report(tab, done, data);
 };
 
-export const fillField: ChromeFillHandler = async ({ targetId, selector, text, attachFiles = [], timeoutMs }, ctx) => {
-  const whole = await withAttachments(text, attachFiles, ctx.workspace);
-  const tab = await readyTab(ctx, targetId);
-  const filled = await fill(tab, selector, whole, { timeoutMs, signal: ctx.signal });
-  const [characters, files] = [Array.from(whole).length, attachFiles.length];
-  const done = describeFill(selector, characters, filled) + (files > 0 ? `\nattached files: ${files}` : "");
-  return result({ content: describeAction(tab, done, filled), data: { selector, characters, files, ...filled } });
+export const fillField: ChromeFillHandler = async ({ attachFiles = [], ...input }, ctx) => {
+  const files = attachFiles.length;
+  const text = files > 0 ? await withAttachments(input.text ?? "", attachFiles, ctx.workspace) : input.text;
+  const tab = await readyTab(ctx, input.targetId);
+  const { done, data } = await fillTool(tab, { ...input, text }, ctx);
+  return report(tab, done + (files > 0 ? `\nattached files: ${files}` : ""), { ...data, files });
 };
 
-export const pressKey: ChromePressHandler = async ({ targetId, key, selector, timeoutMs }, ctx) => {
-  const tab = await readyTab(ctx, targetId);
-  const aftermath = await press(tab, key, selector, { timeoutMs, signal: ctx.signal });
-  return result({ content: describeAction(tab, `pressed ${key}`, aftermath), data: { key, ...aftermath } });
+export const pressKey: ChromePressHandler = async (input, ctx) => {
+  const tab = await readyTab(ctx, input.targetId);
+  const { done, data } = await pressTool(tab, input, ctx);
+  return report(tab, done, data);
 };
 
-export const answerDialog: ChromeDialogHandler = async ({ targetId, accept, promptText }, ctx) => {
+export const answerDialog: ChromeDialogHandler = async ({ targetId, accept, promptText, ...expected }, ctx) => {
+  const options = await actionOptions(expected, ctx);
   const tab = await AttachedChrome.of(ctx).tab(targetId);
   if (!tab.dialog) await tab.ready();
   const { dialog } = tab;
   if (!dialog) throw new ToolError("This tab has no dialog open.", { code: "no-dialog" });
-  await tab.answerDialog(accept, promptText || dialog.defaultPrompt);
-  const content = `${accept ? "accepted" : "dismissed"} the ${describeDialog(dialog)}`;
-  return result({ content, data: { type: dialog.type, message: dialog.message, accepted: accept } });
+  const aftermath = await follow(tab, options, () => tab.answerDialog(accept, promptText || dialog.defaultPrompt));
+  const done = `${accept ? "accepted" : "dismissed"} the ${describeDialog(dialog)}`;
+  return report(tab, done, { type: dialog.type, message: dialog.message, accepted: accept, ...aftermath });
 };

@@ -37,12 +37,19 @@ export const getHtml: ChromeGetHtmlHandler = async ({ targetId, selector, timeou
 };
 
 export const waitForSelector: ChromeWaitForSelectorHandler = async (input, ctx) => {
-  const { targetId, selector, timeoutMs, visible } = input;
+  const { targetId, selector, timeoutMs, visible, text } = input;
   const tab = await readyTab(ctx, targetId);
   const started = performance.now();
-  const found = await waitForState(tab, selector, visible ? "visible" : "attached", { timeoutMs, signal: ctx.signal });
+  const found = await waitForState(tab, selector, visible ? "visible" : "attached", {
+    text,
+    timeoutMs,
+    signal: ctx.signal,
+  });
   const ms = Math.round(performance.now() - started);
-  return result({ content: `${found ? "found" : "did not find"} ${selector} in ${ms} ms`, data: { found, ms } });
+  return result({
+    content: `${found ? "found" : "did not find"} ${selector}${text ? ` with ${JSON.stringify(text)}` : ""} in ${ms} ms`,
+    data: { found, ms },
+  });
 };
 
 export const scrollCollect: ChromeScrollCollectHandler = async ({ targetId, timeoutMs, ...options }, ctx) => {

@@ -9,6 +9,7 @@ import type {
 } from "../../generated/types.js";
 import { checkedUrl } from "../devtools/addresses.js";
 import { describeLoaded, navigate } from "../devtools/navigate.js";
+import { visit } from "../devtools/visit.js";
 import { poll } from "../devtools/waiting.js";
 import { AttachedChrome, describeTarget } from "./attached.js";
 
@@ -26,11 +27,8 @@ export const findTab: ChromeFindTabHandler = async ({ urlPattern = "", titlePatt
   throw new ToolError(`${problem} Case matters. Call chrome_targets to list them.`, { code: "no-tab" });
 };
 
-export const navigateTab: ChromeNavigateHandler = async ({ targetId, url }, ctx) => {
-  const address = await checkedUrl(url, ctx);
-  const loaded = await navigate(await AttachedChrome.of(ctx).tab(targetId), address, ctx.signal);
-  return result({ content: describeLoaded(loaded), data: loaded });
-};
+export const navigateTab: ChromeNavigateHandler = ({ targetId, ...input }, ctx) =>
+  visit(() => AttachedChrome.of(ctx).tab(targetId), input, ctx);
 
 export const newTab: ChromeNewTabHandler = async ({ url, background }, ctx) => {
   const address = await checkedUrl(url || "about:blank", ctx);

@@ -15,13 +15,17 @@ export async function checkedUrl(given: string, ctx: HasWorkspace): Promise<stri
     const advice = `Give a whole URL that starts with one of ${SCHEMES.join(" ")}, or about:blank.`;
     throw new ToolError(`"${given}" cannot be opened. ${advice}`, { code: "bad-url" });
   }
-  if (url.protocol === "file:") await ctx.workspace.resolve(pathOf(url.href));
+  await refuseOutsideFile(url.href, ctx);
   return url.href;
 }
 
 /** A link, a frame or the user can take a tab to a file that no tool would have opened. */
 export async function refuseOutsideFiles(tab: Tab, ctx: HasWorkspace): Promise<void> {
-  for (const url of tab.urls.values()) if (url.startsWith("file:")) await ctx.workspace.resolve(pathOf(url));
+  for (const url of tab.urls.values()) await refuseOutsideFile(url, ctx);
+}
+
+export async function refuseOutsideFile(url: string, ctx: HasWorkspace): Promise<void> {
+  if (url.startsWith("file:")) await ctx.workspace.resolve(pathOf(url));
 }
 
 function pathOf(url: string): string {

@@ -5,7 +5,8 @@ import { invalidSelector, withElement } from "./elements.js";
 import type { Handle } from "./frame.js";
 import geometryInPage from "../../generated/standalone/geometry.mjs";
 import listInPage from "../../generated/standalone/list.mjs";
-import type { ListView } from "./in-page/list.in-page.js";
+import type { ListView, Row } from "./in-page/list.in-page.js";
+import { isSameRow, Rows } from "./rows.js";
 import type { Tab } from "./tab.js";
 import type { Patience } from "./waiting.js";
 
@@ -20,6 +21,7 @@ export interface CollectOptions {
   itemSelector: string;
   direction: "down" | "up";
   fromStart: boolean;
+  distinct: boolean;
   maxScrolls: number;
   stableTicks: number;
   intervalMs: number;
@@ -48,6 +50,9 @@ export function collect(tab: Tab, options: CollectOptions, patience: Patience, r
 class Collector {
   /** Whether rows have been seen to start as placeholders. */
   #changesLate = false;
+  readonly #rows = new Rows();
+  /** Texts that stood in several rows at once, and then gave way to others. */
+  readonly #placeholders = new Set<string>();
 
   constructor(
     private readonly container: Handle,
@@ -62,21 +67,23 @@ class Collector {
     let view = await this.#view();
     if (fromStart && (await this.scroller.run(listInPage.scrollList, 0, -sign * FAR_PIXELS)))
       view = await this.#nextView(view, true);
-    const items = new Set(view.texts);
+    const rows = this.#rows;
+    rows.add(view);
+    const items = (): string[] => (this.options.distinct ? [...new Set(rows.texts)] : rows.texts);
     let [scrolls, quietTicks] = [0, 0];
     while (quietTicks < stableTicks) {
-      if (scrolls >= maxScrolls) return { items: [...items], scrolls, complete: false };
-      const before = { view, count: items.size };
+      if (scrolls >= maxScrolls) return { items: items(), scrolls, complete: false };
+      const before = { view, count: rows.texts.length };
       const hasMoved = await this.scroller.run(listInPage.scrollList, sign * STEP_SCREENS, 0);
       if (hasMoved) view = await this.#nextView(view, scrolls < TRIAL_SCROLLS);
       else view = await sleep(intervalMs).then(() => this.#view());
       if (sign < 0) view = await this.#keepPlace(before.view, view);
-      for (const text of view.texts) items.add(text);
-      const isQuiet = !hasMoved && items.size === before.count && view.height === before.view.height;
+      rows.add(view);
+      const isQuiet = !hasMoved && rows.texts.length === before.count && view.height === before.view.height;
       quietTicks = isQuiet ? quietTicks + 1 : 0;
-      if (!isQuiet) report(++scrolls, items.size);
+      if (!isQuiet) report(++scrolls, rows.texts.length);
     }
-    return { items: [...items], scrolls, complete: true };
+    return { items: items(), scrolls, complete: true };
   }
 
   /** Waits for the rows of a new screen: briefly if they look finished, and longer while there are none. */
@@ -84,11 +91,19 @@ class Collector {
     const { intervalMs, stableTicks } = this.options;
     const started = performance.now();
     let finished: ListView | undefined;
+    let doubtful: string[] = [];
     for (;;) {
       const view = await this.#view();
-      const hasNewRows = view.shown.some((text) => !previous.shown.includes(text));
-      const looksFinished = hasNewRows && view.isFilled && new Set(view.shown).size === view.shown.length;
-      if (finished?.shown.some((text) => !view.shown.includes(text))) this.#changesLate = true;
+      const texts = shownIn(view).map(({ text }) => text);
+      for (const text of doubtful) if (!texts.includes(text)) this.#placeholders.add(text);
+      // Rows that are alike may be placeholders, unless their text is known from earlier screens.
+      doubtful = texts.filter(
+        (text, index) => texts.indexOf(text) < index && (!this.#rows.has(text) || this.#placeholders.has(text)),
+      );
+      const before = shownIn(previous);
+      const hasNewRows = shownIn(view).some((row) => !before.some((old) => isSameRow(old, row)));
+      const looksFinished = hasNewRows && view.isFilled && doubtful.length === 0;
+      if (finished && shownIn(finished).some(({ text }) => !texts.includes(text))) this.#changesLate = true;
       if (looksFinished) finished ??= view;
       if (looksFinished && !isTrial && !this.#changesLate) return view;
       if (performance.now() - started >= intervalMs * (hasNewRows ? 1 : stableTicks)) return view;
@@ -111,4 +126,8 @@ class Collector {
     if (!view) throw invalidSelector(itemSelector);
     return view;
   }
+}
+
+function shownIn(view: ListView): Row[] {
+  return view.rows.filter(({ isShown }) => isShown);
 }

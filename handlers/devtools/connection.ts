@@ -49,8 +49,14 @@ export class Channel {
     this.send(method, params).catch(() => {});
   }
 
-  on<Params>(event: string, listener: (params: Params) => void): void {
+  /** Returns the function that ends the listening. */
+  on<Params>(event: string, listener: (params: Params) => void): () => void {
     this.#listeners.set(event, [...(this.#listeners.get(event) ?? []), listener]);
+    return () =>
+      this.#listeners.set(
+        event,
+        this.#listeners.get(event)!.filter((each) => each !== listener),
+      );
   }
 
   emit(event: string, params: unknown): void {
@@ -84,6 +90,11 @@ export class Connection {
       targetId,
       flatten: true,
     });
+    return this.channelOf(sessionId);
+  }
+
+  /** The channel of a session that the browser has just attached. */
+  channelOf(sessionId: string): Channel {
     const channel = new Channel(this, sessionId);
     this.#sessions.set(sessionId, channel);
     return channel;

@@ -5,6 +5,7 @@ import findInPage from "../../generated/standalone/find.mjs";
 import type { Absence } from "./in-page/find.in-page.js";
 import { References } from "./references.js";
 import type { Tab } from "./tab.js";
+import { renderedText } from "./text.js";
 import { type Patience, poll } from "./waiting.js";
 
 export type ElementState = "visible" | "attached" | "hidden" | "detached";
@@ -18,7 +19,7 @@ export class NotYet {
 /** A `>>>` outside quotes. */
 const STEP = />>>(?=(?:[^"']|"[^"]*"|'[^']*')*$)/;
 
-async function lookUp(tab: Tab, selector: string, mustShow: boolean): Promise<Handle | Lack> {
+async function lookUp(tab: Tab, selector: string, mustShow: boolean, mayHide?: string): Promise<Handle | Lack> {
   const steps = selector.split(STEP).map((step) => step.trim());
   let found: Handle | undefined;
   for (const [index, step] of steps.entries()) {
@@ -31,6 +32,7 @@ async function lookUp(tab: Tab, selector: string, mustShow: boolean): Promise<Ha
       findInPage.findElement,
       reference ? null : step,
       mustShow && index === steps.length - 1,
+      mayHide ?? null,
     );
     if (match === "invalid") throw invalidSelector(step);
     if (typeof match === "string") return reference && match === "missing" ? "stale" : match;
@@ -53,12 +55,12 @@ async function documentIn(tab: Tab, element: Handle | undefined): Promise<Handle
 export async function withElement<T>(
   tab: Tab,
   selector: string,
-  options: Patience & { mustShow: boolean },
+  options: Patience & { mustShow: boolean; mayHide?: string },
   use: (element: Handle) => Promise<T | NotYet>,
 ): Promise<T> {
   let problem = "missing" as Lack | NotYet;
   const done = await poll(options, async () => {
-    const found = await lookUp(tab, selector, options.mustShow);
+    const found = await lookUp(tab, selector, options.mustShow, options.mayHide);
     if (found === "stale") throw staleReference(selector);
     if (typeof found === "string") return void (problem = found);
     using element = found;
@@ -76,12 +78,12 @@ export async function withElement<T>(
   throw new ToolError(`The element "${selector}" ${reason}${waited}. ${advice}`, { code: "element-not-ready" });
 }
 
-/** Whether the state came about in time. */
+/** Whether the state came about in time. With `text`, an element that does not hold it counts as absent. */
 export async function waitForState(
   tab: Tab,
   selector: string,
   state: ElementState,
-  patience: Patience,
+  { text, ...patience }: Patience & { text?: string },
 ): Promise<boolean> {
   const wantsElement = state === "visible" || state === "attached";
   // Many pages add their elements only when they draw.
@@ -89,10 +91,15 @@ export async function waitForState(
   const reached = await poll(patience, async () => {
     const found = await lookUp(tab, selector, state === "visible" || state === "hidden");
     if (found === "stale" && wantsElement) throw staleReference(selector);
-    if (typeof found !== "string") found[Symbol.dispose]();
-    return (typeof found !== "string") === wantsElement || undefined;
+    using element = typeof found === "string" ? undefined : found;
+    const isThere = !!element && (!text || squeezed(await renderedText(element)).includes(squeezed(text)));
+    return isThere === wantsElement || undefined;
   });
   return reached ?? false;
+}
+
+function squeezed(text: string): string {
+  return text.replace(/\s+/g, " ");
 }
 
 export function invalidSelector(selector: string): ToolError {

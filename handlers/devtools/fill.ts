@@ -1,5 +1,6 @@
 import { ToolError } from "toolwright/runtime";
-import { type Aftermath, act } from "./actions.js";
+import { type ActionOptions, act } from "./actions.js";
+import type { Aftermath } from "./aftermath.js";
 import { NotYet, withElement } from "./elements.js";
 import type { Handle } from "./frame.js";
 import fieldsInPage from "../../generated/standalone/fields.mjs";
@@ -18,11 +19,11 @@ export interface Filled extends Aftermath {
 }
 
 /** Replaces what a field holds. */
-export async function fill(tab: Tab, selector: string, given: string, patience: Patience): Promise<Filled> {
+export async function fill(tab: Tab, selector: string, given: string, options: ActionOptions): Promise<Filled> {
   const text = given.replace(/\r\n?/g, "\n");
   let isKept = true;
-  const aftermath = await act(tab, patience.signal, async () => {
-    const { field, kind } = await focusField(tab, selector, patience);
+  const aftermath = await act(tab, options, async () => {
+    const { field, kind } = await focusField(tab, selector, options);
     return async () => {
       using element = field;
       if (kind === "picker") {
@@ -37,9 +38,16 @@ export async function fill(tab: Tab, selector: string, given: string, patience: 
   return { ...aftermath, altered: isKept ? undefined : true };
 }
 
-export function describeFill(selector: string, characters: number, { altered }: Filled): string {
-  const warning = altered ? "\nThe field changed or cut the text. Read it to see what it holds." : "";
-  return `filled ${selector} with ${characters} characters${warning}`;
+/** Leaves a list with just these options chosen. */
+export function chooseOptions(tab: Tab, selector: string, texts: string[], options: ActionOptions): Promise<Aftermath> {
+  return act(tab, options, async () => {
+    const { field } = await focusField(tab, selector, options);
+    return async () => {
+      using element = field;
+      const wanted = await element.run(fieldsInPage.chooseOptions, texts);
+      if (wanted) throw new ToolError(`"${selector}" takes ${wanted}.`, { code: "bad-value" });
+    };
+  });
 }
 
 function focusField(tab: Tab, selector: string, patience: Patience): Promise<{ field: Handle; kind: string }> {
@@ -47,7 +55,7 @@ function focusField(tab: Tab, selector: string, patience: Patience): Promise<{ f
     using control = await element.follow(fieldsInPage.controlOf);
     const kind = await control.run(fieldsInPage.kindOfField);
     if (kind === "none") {
-      const message = `"${selector}" is not a text field, a drop-down or an editable region. Click a checkbox or a button instead.`;
+      const message = `"${selector}" is not a text field, a drop-down or an editable region. Click a checkbox or a button instead, and a file input with upload.`;
       throw new ToolError(message, { code: "not-a-field" });
     }
     if (kind === "locked") return new NotYet("is disabled or read-only");

@@ -23,6 +23,11 @@ export function unresponsive(cause: string): ToolError {
   return new ToolError(`The page does not answer. ${cause} Navigate the tab, or close it.`, { code: "unresponsive" });
 }
 
+/** Advertisements come and go, and one that went must not cost the reading of its page. */
+export function isGoneFrame(error: unknown, parent: Frame): boolean {
+  return (isRefusal(error) || (error as { code?: string }).code === "tab-closed") && !parent.channel.ended;
+}
+
 export class Frame {
   constructor(
     private readonly tab: FrameHost,
@@ -111,6 +116,17 @@ export class Handle implements Disposable {
   ): Promise<Handle | Reason> {
     const { objectId, value } = await this.#call(script, args, false);
     return objectId ? new Handle(this.frame, objectId) : (value as Reason);
+  }
+
+  /** For a script that gives a list of texts and elements. */
+  async list(script: ElementScript<[], (string | PageElement)[]>): Promise<(string | Handle)[]> {
+    using array = new Handle(this.frame, (await this.#call(script, [], false)).objectId!);
+    type Listed = { result: { enumerable: boolean; value: RemoteObject }[] };
+    const params = { objectId: array.objectId, ownProperties: true };
+    const { result } = await this.frame.send<Listed>("Runtime.getProperties", params);
+    return result
+      .filter(({ enumerable }) => enumerable)
+      .map(({ value: { objectId, value } }) => (objectId ? new Handle(this.frame, objectId) : (value as string)));
   }
 
   [Symbol.dispose](): void {

@@ -1,19 +1,24 @@
-import { type Aftermath, act } from "./actions.js";
+import { type ActionOptions, act } from "./actions.js";
+import type { Aftermath } from "./aftermath.js";
 import { NotYet, withElement } from "./elements.js";
 import fieldsInPage from "../../generated/standalone/fields.mjs";
 import { type Chord, MODIFIER_BITS, parseChord } from "./keys.js";
 import type { Tab } from "./tab.js";
-import type { Patience } from "./waiting.js";
 
 /** On macOS these shortcuts belong to the menus, which the protocol's key events never reach. */
 const MAC_COMMANDS: Record<string, string> = { a: "selectAll", c: "copy", x: "cut", v: "paste", z: "undo", Z: "redo" };
 
 /** Presses a key or chord, on the element if there is a selector, and else on whatever has the focus. */
-export function press(tab: Tab, keys: string, selector: string | undefined, patience: Patience): Promise<Aftermath> {
+export function press(
+  tab: Tab,
+  keys: string,
+  selector: string | undefined,
+  options: ActionOptions,
+): Promise<Aftermath> {
   const chord = parseChord(keys);
-  return act(tab, patience.signal, async () => {
+  return act(tab, options, async () => {
     if (selector) {
-      await withElement(tab, selector, { ...patience, mustShow: true }, async (element) => {
+      await withElement(tab, selector, { ...options, mustShow: true }, async (element) => {
         return (await element.run(fieldsInPage.takeFocus)) || new NotYet("does not take the focus");
       });
     }

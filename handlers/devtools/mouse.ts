@@ -1,69 +1,87 @@
-import { type Aftermath, act } from "./actions.js";
-import { NotYet, withElement } from "./elements.js";
-import type { Frame, Handle } from "./frame.js";
+import { ToolError } from "toolwright/runtime";
+import fieldsInPage from "../../generated/standalone/fields.mjs";
+import { type ActionOptions, act } from "./actions.js";
+import type { Aftermath } from "./aftermath.js";
+import { approach, moveTo } from "./aim.js";
+import { drag } from "./drag.js";
+import { withElement } from "./elements.js";
 import type { Point } from "./in-page/dom.js";
-import geometryInPage from "../../generated/standalone/geometry.mjs";
+import { MODIFIER_BITS, parseChord } from "./keys.js";
 import type { Tab } from "./tab.js";
-import type { Patience } from "./waiting.js";
+import { setFiles } from "./uploads.js";
+
+/** Pages hide these, and style their labels instead. */
+const STYLED_INPUTS = "input:is([type=checkbox], [type=radio], [type=file])";
+
+const ACTIONS = {
+  click: { done: "clicked", button: "left", buttons: 1, presses: 1 },
+  "double-click": { done: "double-clicked", button: "left", buttons: 1, presses: 2 },
+  "right-click": { done: "right-clicked", button: "right", buttons: 2, presses: 1 },
+  hover: { done: "hovered over", button: "none", buttons: 0, presses: 0 },
+};
+
+export interface Gesture {
+  action?: keyof typeof ACTIONS;
+  modifiers?: string[];
+  dragTo?: string | Point;
+  /** Real paths, for the file input or for the chooser that the click opens. */
+  files?: string[];
+}
 
 /** Clicks an element once it is visible, enabled, at rest and under nothing else. */
-export function click(tab: Tab, selector: string, patience: Patience): Promise<Aftermath> {
-  return act(tab, patience.signal, async () => {
-    const point = await withElement(tab, selector, { ...patience, mustShow: true }, async (element) => {
-      let first = await aimAt(element);
-      if (first instanceof NotYet) {
-        await element.run(geometryInPage.scrollToMiddle);
-        await tab.main.run(geometryInPage.nextPaint);
-        first = await aimAt(element);
-      }
-      if (first instanceof NotYet) return first;
-      // The pointer's arrival can itself move or cover the element.
-      await moveTo(tab, first);
-      await tab.main.run(geometryInPage.nextPaint);
-      const second = await aimAt(element);
-      if (second instanceof NotYet || Math.hypot(second.x - first.x, second.y - first.y) < 1) return second;
-      return new NotYet("is still moving");
+export async function click(tab: Tab, selector: string, options: ActionOptions & Gesture): Promise<Aftermath> {
+  const { action, dragTo, files } = checked(options);
+  let refusal: string | null = "The action ended before the page asked for a file.";
+  const aftermath = await act(tab, options, async () => {
+    // A drag cannot be taken back, so a target that does not exist must fail first.
+    if (typeof dragTo === "string") await withElement(tab, dragTo, { ...options, mustShow: false }, async () => true);
+    const lookUp = { ...options, mustShow: true, mayHide: STYLED_INPUTS };
+    const target = await withElement(tab, selector, lookUp, async (element) => {
+      if (files && (await element.run(fieldsInPage.isFileInput))) return element.follow(fieldsInPage.controlOf);
+      return approach(tab, element, action !== "hover");
     });
-    return () => pressButton(tab, point);
+    return async (chooser) => {
+      if ("x" in target) {
+        await perform(tab, target, options);
+        if (files) refusal = await chooser.answer(files, options);
+        return;
+      }
+      using input = target;
+      refusal = await setFiles(input, files!);
+    };
   });
+  if (!files || !refusal) return aftermath;
+  return { ...aftermath, failure: { code: "upload-failed", message: `Nothing was uploaded. ${refusal}` } };
 }
 
-export function clickAt(tab: Tab, point: Point, signal: AbortSignal): Promise<Aftermath> {
-  return act(tab, signal, async () => {
+export function clickAt(tab: Tab, point: Point, options: ActionOptions & Gesture): Promise<Aftermath> {
+  checked(options);
+  return act(tab, options, async () => async () => {
     await moveTo(tab, point);
-    return () => pressButton(tab, point);
+    await perform(tab, point, options);
   });
 }
 
-async function moveTo(tab: Tab, point: Point): Promise<void> {
-  await tab.main.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...point });
+export function describeGesture(target: string | Point, { action = "click", dragTo }: Gesture): string {
+  const name = (place: string | Point): string => (typeof place === "string" ? place : `(${place.x}, ${place.y})`);
+  return dragTo ? `dragged ${name(target)} to ${name(dragTo)}` : `${ACTIONS[action].done} ${name(target)}`;
 }
 
-async function pressButton(tab: Tab, point: Point): Promise<void> {
-  const event = { ...point, button: "left", clickCount: 1 };
-  await tab.main.send("Input.dispatchMouseEvent", { ...event, type: "mousePressed", buttons: 1 });
-  await tab.main.send("Input.dispatchMouseEvent", { ...event, type: "mouseReleased", buttons: 0 });
+function checked(gesture: Gesture): Gesture {
+  const { action = "click", dragTo, files } = gesture;
+  const asked = [action !== "click" && `action: "${action}"`, dragTo && "dragTo", files && "upload"].filter(Boolean);
+  if (asked.length > 1) throw new ToolError(`Give only one of ${asked.join(" and ")}.`, { code: "bad-value" });
+  return gesture;
 }
 
-/** The point of the page's viewport at which a click reaches the element. */
-async function aimAt(element: Handle): Promise<Point | NotYet> {
-  const centre = await element.run(geometryInPage.centreOf);
-  return centre ? clearPath(element, centre) : new NotYet("is outside the viewport");
-}
-
-async function clearPath(element: Handle, point: Point): Promise<Point | NotYet> {
-  const obstacle = await element.run(geometryInPage.obstacleAt, point);
-  if (obstacle) return new NotYet(obstacle);
-  using owner = await ownerOf(element.frame);
-  return owner ? await clearPath(owner, await owner.run(geometryInPage.outOfFrame, point)) : point;
-}
-
-/** Takes a point of a frame's viewport to the page's. */
-export async function toPage(frame: Frame, point: Point): Promise<Point> {
-  using owner = await ownerOf(frame);
-  return owner ? await toPage(owner.frame, await owner.run(geometryInPage.outOfFrame, point)) : point;
-}
-
-async function ownerOf({ owner }: Frame): Promise<Handle | undefined> {
-  return owner?.frame.node(owner.backendNodeId);
+async function perform(tab: Tab, point: Point, options: ActionOptions & Gesture): Promise<void> {
+  const { action = "click", dragTo, modifiers: held = [] } = options;
+  const modifiers = held.reduce((bits, name) => bits | MODIFIER_BITS[parseChord(name).key.key]!, 0);
+  if (dragTo) return drag(tab, point, dragTo, modifiers, options);
+  const { button, buttons, presses } = ACTIONS[action];
+  for (let clickCount = 1; clickCount <= presses; clickCount++) {
+    const event = { ...point, button, clickCount, modifiers };
+    await tab.main.send("Input.dispatchMouseEvent", { ...event, type: "mousePressed", buttons });
+    await tab.main.send("Input.dispatchMouseEvent", { ...event, type: "mouseReleased", buttons: 0 });
+  }
 }

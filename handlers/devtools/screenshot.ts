@@ -1,7 +1,7 @@
+import { toPage } from "./aim.js";
 import { withElement } from "./elements.js";
 import type { Box } from "./in-page/dom.js";
 import geometryInPage from "../../generated/standalone/geometry.mjs";
-import { toPage } from "./mouse.js";
 import type { Tab } from "./tab.js";
 import type { Patience } from "./waiting.js";
 

@@ -1,7 +1,6 @@
 // The accessibility tree as indented lines, each with a reference that works as a selector.
-import { isRefusal } from "./connection.js";
 import { withElement } from "./elements.js";
-import type { Frame } from "./frame.js";
+import { type Frame, isGoneFrame } from "./frame.js";
 import { shortened } from "./shortened.js";
 import type { Tab } from "./tab.js";
 import type { Patience } from "./waiting.js";
@@ -88,9 +87,7 @@ async function readChildFrame(tab: Tab, parent: Frame, backendNodeId: number): P
     const frame = await parent.child({ backendNodeId });
     return frame ? await readFrame(tab, frame) : [];
   } catch (error) {
-    // Advertisements come and go, and one that went must not cost the whole snapshot.
-    const isGone = isRefusal(error) || (error as { code?: string }).code === "tab-closed";
-    if (!isGone || parent.channel.ended) throw error;
+    if (!isGoneFrame(error, parent)) throw error;
     return [];
   }
 }

@@ -1,20 +1,35 @@
 // One attached page, and what is known of it between calls.
 import { ToolError } from "toolwright/runtime";
 import type { Channel, Connection } from "./connection.js";
+import type { UsualBehavior } from "./downloads.js";
 import { Frame, unresponsive } from "./frame.js";
 import { References } from "./references.js";
 import { within } from "./waiting.js";
 
 const FIRST_ANSWER_MS = 5000;
+const MOST_DIALOGS = 20;
 
 export interface Dialog {
   type: string;
   message: string;
+  /** Present if it was answered as the call said in advance. */
+  accepted?: boolean;
+}
+
+export interface Answer {
+  accept: boolean;
+  promptText?: string;
 }
 
 export interface TabOptions {
   /** The tool that answers a dialog. With none, each is dismissed as it opens. */
   dialogTool?: string;
+  /** Without this, a download that no call asked for is refused. */
+  downloads?: UsualBehavior;
+  /** Gives a tab that this one has opened. */
+  findTab?(id: string): Promise<Tab>;
+  /** A sentence on how to work in such a tab. */
+  tabAdvice?: string;
 }
 
 interface FrameInfo {
@@ -39,8 +54,10 @@ export class Tab {
   readonly urls = new Map<string, string>();
   /** The dialog that is open. */
   dialog: (Dialog & { defaultPrompt?: string }) | undefined;
-  /** The last dialog that was dismissed for want of a tool. */
-  dismissed: Dialog | undefined;
+  /** How the action under way wants its dialogs answered. */
+  answer: Answer | undefined;
+  /** The newest dialogs that were answered as they opened, and that no result has told of yet. */
+  readonly answered: Dialog[] = [];
   /** Whether the page has set out for a document that it has not reached yet. */
   isLeaving = false;
   /** How many documents the page has gone to. */
@@ -48,6 +65,7 @@ export class Tab {
   hasCrashed = false;
   /** The sessions of frames that run in other processes, by frame. */
   readonly #remoteFrames = new Map<string, Channel>();
+  readonly #frameListeners: ((channel: Channel) => void)[] = [];
   #starting: Promise<true> | undefined;
   #hasStarted = false;
   #isAwake = false;
@@ -57,7 +75,7 @@ export class Tab {
     return new Tab(await connection.attach(id), id, options);
   }
 
-  private constructor(
+  constructor(
     readonly channel: Channel,
     readonly id: string,
     readonly options: TabOptions,
@@ -73,6 +91,18 @@ export class Tab {
     this.#watchFrames(channel);
     // A dialog or a crash can cut this short, and `ready` then tries again.
     this.#start().catch(() => {});
+  }
+
+  /** The page's session, and those of the frames from other sites that tools have touched. */
+  get channels(): Channel[] {
+    return [this.channel, ...this.#remoteFrames.values()].filter(({ ended }) => !ended);
+  }
+
+  /** Listens on each of `channels`, present and future. */
+  onFrames<Params>(event: string, listener: (params: Params) => void): void {
+    const listen = (channel: Channel): void => void channel.on(event, listener);
+    this.channels.forEach(listen);
+    this.#frameListeners.push(listen);
   }
 
   /** Fails, and says why, if the page cannot take commands. */
@@ -106,10 +136,12 @@ export class Tab {
   }
 
   async answerDialog(accept: boolean, promptText: string | undefined): Promise<void> {
+    const { dialog } = this;
     await this.channel.send("Page.handleJavaScriptDialog", { accept, promptText }).catch((error: ToolError) => {
       // The page went straight on to its next dialog, or the answer closed it.
       if (error.code !== "dialog-open" && error.code !== "tab-closed") throw error;
     });
+    if (this.dialog === dialog) this.dialog = undefined;
   }
 
   async info(): Promise<{ url: string; title: string }> {
@@ -132,6 +164,7 @@ export class Tab {
     for (const [id, { ended }] of this.#remoteFrames) if (ended) this.#remoteFrames.delete(id);
     this.#remoteFrames.set(frameId, channel);
     this.#watchFrames(channel);
+    for (const listen of this.#frameListeners) listen(channel);
     await this.#enable(channel);
     return channel;
   }
@@ -148,6 +181,9 @@ export class Tab {
       this.urls.delete(frameId);
       this.references.forget((frame) => frame.isWithin(frameId));
     };
+    channel.on<{ frameId: string }>("Page.frameAttached", ({ frameId }) => {
+      if (!this.urls.has(frameId)) this.urls.set(frameId, "about:blank");
+    });
     channel.on<{ frameId: string }>("Page.frameDetached", ({ frameId }) => forget(frameId));
     channel.on<{ frame: FrameInfo }>("Page.frameNavigated", ({ frame }) => {
       if (frame.id === this.id) {
@@ -185,14 +221,17 @@ export class Tab {
   #watchDialogs(): void {
     this.channel.on<Dialog & { defaultPrompt?: string }>("Page.javascriptDialogOpening", (opened) => {
       const { type, message, defaultPrompt } = opened;
-      if (this.options.dialogTool) {
+      const { answer } = this;
+      if (this.options.dialogTool && !answer) {
         this.dialog = { type, message, defaultPrompt };
         return this.#interrupt();
       }
       // To dismiss the question of whether to leave would undo the navigation that was asked for.
-      const accept = type === "beforeunload";
-      if (!accept) this.dismissed = { type, message };
-      this.channel.post("Page.handleJavaScriptDialog", { accept });
+      const accept = answer?.accept ?? type === "beforeunload";
+      if (answer || !accept) this.answered.push({ type, message, accepted: answer?.accept });
+      if (this.answered.length > MOST_DIALOGS) this.answered.shift();
+      if (!accept && type === "beforeunload") this.isLeaving = false;
+      this.channel.post("Page.handleJavaScriptDialog", { accept, promptText: answer?.promptText ?? defaultPrompt });
     });
     this.channel.on<{ result: boolean }>("Page.javascriptDialogClosed", ({ result }) => {
       if (!result && this.dialog?.type === "beforeunload") this.isLeaving = false;
@@ -201,7 +240,7 @@ export class Tab {
   }
 
   #interrupt(): void {
-    for (const channel of [this.channel, ...this.#remoteFrames.values()]) channel.interrupt(this.#obstacle()!);
+    for (const channel of this.channels) channel.interrupt(this.#obstacle()!);
   }
 
   #obstacle(): ToolError | undefined {

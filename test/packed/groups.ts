@@ -91,7 +91,8 @@ export const GROUPS = {
     expect(await call.text("browser_evaluate", { expression: "document.querySelector('input').value" })).toContain(
       "ab",
     );
-    for (const tool of ["get_html", "get_text", "snapshot", "screenshot", "close"]) await call(`browser_${tool}`);
+    for (const tool of ["tabs", "get_html", "get_text", "snapshot", "screenshot", "close"])
+      await call(`browser_${tool}`);
   },
 
   async chrome(start) {

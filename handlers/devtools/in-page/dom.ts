@@ -20,6 +20,7 @@ interface Rect extends Box {
 
 export interface PageRoot {
   host?: PageElement;
+  childNodes: Iterable<PageElement>;
   activeElement: PageElement | null;
   querySelectorAll(selector: string): Iterable<PageElement>;
   elementFromPoint(x: number, y: number): PageElement | null;
@@ -55,6 +56,15 @@ export interface PageElement {
   maxLength: number;
   readOnly?: boolean;
   control?: PageElement | null;
+  labels?: Iterable<PageElement> | null;
+  multiple: boolean;
+  selected: boolean;
+  webkitdirectory: boolean;
+  href: string;
+  download: string;
+  childNodes: Iterable<PageElement>;
+  assignedNodes?(): PageElement[];
+  click(): void;
   options: Iterable<PageElement>;
   querySelectorAll(selector: string): Iterable<PageElement>;
   matches(selector: string): boolean;
@@ -78,6 +88,7 @@ export interface PageElement {
 export interface PageDocument extends PageRoot {
   title: string;
   readyState: string;
+  contentType: string;
   documentElement: PageElement;
   body: PageElement | null;
   scrollingElement: PageElement | null;
@@ -90,12 +101,15 @@ export interface PageDocument extends PageRoot {
 export interface PageWindow {
   document: PageDocument;
   location: { href: string };
+  closed: boolean;
   innerWidth: number;
   innerHeight: number;
   performance: { getEntriesByType(type: "navigation"): { domContentLoadedEventEnd: number; responseStatus: number }[] };
   DataTransfer: new () => { setData(type: string, data: string): void };
   ClipboardEvent: new (type: string, options: object) => Event;
-  getComputedStyle(element: PageElement): Record<"overflowY" | "paddingLeft" | "paddingTop" | "display", string>;
+  getComputedStyle(
+    element: PageElement,
+  ): Record<"overflowY" | "paddingLeft" | "paddingTop" | "display" | "visibility" | "whiteSpace", string>;
   getSelection(): { selectAllChildren(element: PageElement): void };
   requestAnimationFrame(callback: () => void): void;
 }

@@ -72,6 +72,32 @@ export function choose(element: PageElement, text: string): string | null {
   return null;
 }
 
+/** As `choose`, for any number of a list's options. */
+export function chooseOptions(element: PageElement, texts: string[]): string | null {
+  if (element.localName !== "select") return "text, and not options";
+  if (!element.multiple && texts.length !== 1) return "exactly one option";
+  const options = [...element.options].filter((option) => !option.matches(":disabled"));
+  const chosen = texts.map(
+    (text) => options.find(({ value }) => value === text) ?? options.find(({ label }) => label === text),
+  );
+  if (chosen.includes(undefined))
+    return `options out of ${JSON.stringify(options.slice(0, 50).map(({ label }) => label))}`;
+  for (const option of element.options) option.selected = chosen.includes(option);
+  for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  return null;
+}
+
+export function isFileInput(element: PageElement): boolean {
+  return (element.control ?? element).matches("input[type=file]");
+}
+
+/** Why a file input does not take so many files, or null. */
+export function refusalOfFiles(input: PageElement, count: number): string | null {
+  if (input.matches(":disabled")) return "The file input is disabled.";
+  if (input.webkitdirectory) return "The file input takes a folder.";
+  return count > 1 && !input.multiple ? "The file input takes only one file." : null;
+}
+
 /** Reports the change, as leaving the field would, and says whether the field holds the text. */
 export function finishTyping(element: PageElement, text: string): boolean {
   if (element.matches("input, textarea")) {

@@ -2,11 +2,17 @@ import type { PageElement, PageWindow } from "./dom.js";
 
 declare const window: PageWindow;
 
+export interface Row {
+  text: string;
+  /** Its distance from the end of the list that the scrolling leads away from. */
+  place: number;
+  left: number;
+  isShown: boolean;
+}
+
 export interface ListView {
-  /** The texts of all items in the DOM, in the direction of travel. */
-  texts: string[];
-  /** Those that are in view. */
-  shown: string[];
+  /** All items in the DOM, in the direction of travel. */
+  rows: Row[];
   /** Whether items reach the edge of the view that the scrolling leads to. */
   isFilled: boolean;
   height: number;
@@ -60,11 +66,19 @@ export function viewList(
     .filter(({ text, rect }) => text && rect.height > 0)
     .toSorted((a, b) => a.rect.top - b.rect.top);
   if (isUp) items.reverse();
-  const shown = items.filter(({ rect }) => rect.bottom > top && rect.top < bottom);
-  const last = shown.at(-1)?.rect;
+  const shows = ({ rect }: (typeof items)[number]): boolean => rect.bottom > top && rect.top < bottom;
+  const last = items.findLast(shows)?.rect;
+  const { scrollTop, scrollHeight } = scroller;
   return {
-    texts: items.map(({ text }) => text),
-    shown: shown.map(({ text }) => text),
+    rows: items.map((item) => {
+      const offset = item.rect.top - top + scrollTop;
+      return {
+        text: item.text,
+        place: isUp ? scrollHeight - offset : offset,
+        left: item.rect.left,
+        isShown: shows(item),
+      };
+    }),
     isFilled: last !== undefined && (isUp ? last.top - top : bottom - last.bottom) < last.height,
     height: scroller.scrollHeight,
   };

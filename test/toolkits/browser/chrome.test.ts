@@ -7,7 +7,8 @@ import { WebSocket, WebSocketServer } from "ws";
 import { hasProgram } from "../../support/programs.js";
 import { BUNDLED_SERVER, makeFolder, read } from "../../support/project.js";
 import { forThisTest } from "../../support/server.js";
-import { connect, errorCodeOf, textOf } from "../../support/wire.js";
+import { connect, textOf } from "../../support/wire.js";
+import { expectError } from "./calls.js";
 import { closedPort, serveSite } from "./site.js";
 import { startChrome } from "./users-chrome.mjs";
 
@@ -15,10 +16,6 @@ const attach = (cdp, root = makeFolder()) =>
   connect(BUNDLED_SERVER, { args: ["--groups", "chrome", "--cdp", cdp, "--workspace", root] });
 
 const referenceOf = (tree, line) => new RegExp(`(@e\\d+) ${line}`).exec(tree)[1];
-
-function expectError(result, code, words = "") {
-  expect([errorCodeOf(result), textOf(result)]).toEqual([code, expect.stringContaining(words)]);
-}
 
 describe.skipIf(!hasProgram("chromium", "Install Debian's chromium."))("the chrome group", () => {
   let chrome;
@@ -316,36 +313,6 @@ describe.skipIf(!hasProgram("chromium", "Install Debian's chromium."))("the chro
       expect(textOf(await later.call("chrome_get_html", { targetId: id }))).toContain("dialog");
       await later.data("chrome_navigate", { targetId: id, url: `${site.url}/plain` });
       expect(textOf(await later.call("chrome_get_html", { targetId: id }))).toContain("Hello");
-    });
-  });
-
-  describe("chrome_scroll_collect", () => {
-    const list = { containerSelector: "#list", itemSelector: ".row" };
-    const numbered = (word, count, first = 0) =>
-      Array.from({ length: count }, (_, index) => `${word} ${first + index}`);
-
-    test("misses none of 2,000 virtual rows, and reports progress", async () => {
-      const { wire, call } = await open("/list?rows=2000", { background: true });
-      const result = await call("scroll_collect", list, { _meta: { progressToken: 1 } });
-      expect(result.structuredContent).toMatchObject({ items: numbered("Row", 2000), complete: true });
-      expect(textOf(result)).toBe(numbered("Row", 2000).join("\n"));
-      expect(wire.notifications("progress").at(-1).message).toMatch(/^\d+ items$/);
-    });
-
-    test("waits out placeholders, goes up, and says when it stopped early", async () => {
-      const { call, text, data } = await open("/list?rows=120&delay=120");
-      expect((await data("scroll_collect", { ...list, direction: "up", stableTicks: 1 })).items).toEqual(
-        numbered("Row", 120).toReversed(),
-      );
-      expect(await text("scroll_collect", { ...list, maxScrolls: 1 })).toContain("INCOMPLETE");
-      expectError(await call("scroll_collect", { ...list, containerSelector: "#none", timeoutMs: 0 }), "no-element");
-      expectError(await call("scroll_collect", { ...list, itemSelector: "li", intervalMs: 0 }), "no-element", '"li"');
-    });
-
-    test("follows a page that grows at its end", async () => {
-      const { data } = await open("/feed");
-      const { items } = await data("scroll_collect", { containerSelector: "body", itemSelector: "p" });
-      expect(items).toEqual(numbered("Post", 90, 1));
     });
   });
 

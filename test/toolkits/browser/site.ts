@@ -4,17 +4,18 @@ import http from "node:http";
 import url from "node:url";
 import { buildSync } from "esbuild";
 
-/** `?rows=` sets the length, and `?delay=` shows placeholders for that long. Rows are in the DOM in reverse. */
+/** `?rows=` sets the length, `?period=` repeats the rows, and `?delay=` shows placeholders. The DOM has them in reverse. */
 const LIST = `<div id="list" style="height: 500px; overflow: auto"><div id="rows" style="position: relative"></div></div>
 <script>
   const query = new URLSearchParams(location.search);
   const [count, delay] = [Number(query.get("rows")), Number(query.get("delay"))];
+  const period = Number(query.get("period") ?? Infinity);
   rows.style.height = count * 20 + "px";
   function draw(word) {
     const first = Math.floor(list.scrollTop / 20);
     rows.innerHTML = "";
     for (let i = first; i < Math.min(count, first + 26); i++)
-      rows.innerHTML = '<div class="row" style="position: absolute; height: 20px; top: ' + i * 20 + 'px">' + word + "   " + i + "</div>" + rows.innerHTML;
+      rows.innerHTML = '<div class="row" style="position: absolute; height: 20px; top: ' + i * 20 + 'px">' + word + "   " + (i % period) + "</div>" + rows.innerHTML;
   }
   list.onscroll = () => (delay ? (draw("Loading"), setTimeout(draw, delay, "Row")) : draw("Row"));
   draw("Row");
@@ -30,6 +31,12 @@ const PAGES = {
     editor.onbeforeinput = (event) => add(event, event.data);
   </script>`,
   "/list": LIST,
+  "/chat": `<div id="list" style="height: 200px; overflow: auto"></div><script>
+    let left = 90;
+    const older = () => { for (let i = 0; i < 30 && left > 0; i++) list.insertAdjacentHTML("afterbegin", '<div class="row" style="height: 20px">Row ' + (--left % 7) + "</div>"); };
+    older();
+    list.onscroll = () => list.scrollTop === 0 && setTimeout(older, 20);
+  </script>`,
   "/feed": `<script>
     const more = () => { for (let i = 0; i < 30; i++) document.body.appendChild(document.createElement("p")).append("Post " + document.querySelectorAll("p").length); };
     onload = more;
@@ -56,7 +63,9 @@ const PAGES = {
     <script>document.querySelector("button").textContent = "Press " + location.search.slice(1)</script>`,
 };
 
-export async function serveSite() {
+/** `routes` has more pages, or functions that answer a request themselves. */
+export async function serveSite(routes = {}) {
+  const pages = { ...PAGES, ...routes };
   const [bundle] = buildSync({
     entryPoints: [url.fileURLToPath(new URL("form.jsx", import.meta.url))],
     bundle: true,
@@ -68,8 +77,9 @@ export async function serveSite() {
     const { pathname } = new URL(request.url, "http://site");
     if (pathname === "/form.js") return response.end(bundle.text);
     if (pathname === "/moved") return response.writeHead(302, { location: "/plain" }).end();
-    response.writeHead(PAGES[pathname] ? 200 : 404, { "content-type": "text/html; charset=utf-8" });
-    const send = () => response.end(`<!doctype html><link rel="icon" href="data:,">${PAGES[pathname] ?? "Nothing"}`);
+    if (typeof pages[pathname] === "function") return pages[pathname](request, response);
+    response.writeHead(pages[pathname] ? 200 : 404, { "content-type": "text/html; charset=utf-8" });
+    const send = () => response.end(`<!doctype html><link rel="icon" href="data:,">${pages[pathname] ?? "Nothing"}`);
     setTimeout(send, pathname === "/slow" ? 400 : 0);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
