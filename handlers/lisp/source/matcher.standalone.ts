@@ -16,6 +16,12 @@ export type Report =
   | { kind: "failed"; reason: string }
   | { kind: "done" };
 
+/** `unread` is shared, and counts the hits that were sent and not yet taken. */
+export type Message = Job & { unread: Int32Array };
+
+/** The server takes all waiting messages in one go, and answers nothing else meanwhile. */
+const MOST_UNREAD = 1000;
+
 const port = parentPort!;
 const send = (report: Report): void => port.postMessage(report);
 
@@ -32,7 +38,7 @@ const read = (file: string, largest: number): string | undefined => {
   return undefined;
 };
 
-const searchLines = (file: string, text: string, pattern: RegExp): void => {
+const searchLines = (file: string, text: string, pattern: RegExp, unread: Int32Array): void => {
   let isAnnounced = false;
   for (let start = text[0] === "\ufeff" ? 1 : 0, end = 0; start < text.length; start = end + 1) {
     end = text.indexOf("\n", start);
@@ -41,18 +47,20 @@ const searchLines = (file: string, text: string, pattern: RegExp): void => {
     if (!match) continue;
     if (!isAnnounced) send({ kind: "file", file, text });
     isAnnounced = true;
+    let waiting = Atomics.add(unread, 0, 1) + 1;
     send({ kind: "hit", start: start + match.index, end: start + match.index + match[0].length });
+    if (waiting >= MOST_UNREAD) while ((waiting = Atomics.load(unread, 0)) > 0) Atomics.wait(unread, 0, waiting);
   }
 };
 
-port.on("message", (job: Job) => {
+port.on("message", (job: Message) => {
   try {
     if ("texts" in job) {
       send({ kind: "matched", indexes: job.texts.flatMap((text, index) => (job.pattern.test(text) ? [index] : [])) });
     } else {
       for (const file of job.files) {
         const text = read(file, job.largest);
-        if (text !== undefined && job.filter?.test(text) !== false) searchLines(file, text, job.pattern);
+        if (text !== undefined && job.filter?.test(text) !== false) searchLines(file, text, job.pattern, job.unread);
       }
     }
     send({ kind: "done" });

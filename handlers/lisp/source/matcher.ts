@@ -3,7 +3,7 @@ import { on } from "node:events";
 import { Worker } from "node:worker_threads";
 import { ToolError } from "toolwright/runtime";
 import matcherFile from "../../../generated/standalone/matcher.mjs";
-import type { Job, Report } from "./matcher.standalone.js";
+import type { Job, Message, Report } from "./matcher.standalone.js";
 
 /** Starting a thread costs as much as searching a large project, so one is kept. */
 let idle: Worker | undefined;
@@ -40,12 +40,14 @@ export class Matcher {
     let isDone = false;
     try {
       worker.ref();
-      worker.postMessage(job);
+      const unread = new Int32Array(new SharedArrayBuffer(4));
+      worker.postMessage({ ...job, unread } satisfies Message);
       for await (const [report] of on(worker, "message", { signal: this.#stop }) as AsyncIterable<[Report]>) {
         if (report.kind === "failed")
           throw new ToolError(`The pattern could not be matched: ${report.reason}. Simplify it.`, {
             code: "bad-pattern",
           });
+        if (report.kind === "hit" && Atomics.sub(unread, 0, 1) === 1) Atomics.notify(unread, 0);
         isDone = report.kind === "done";
         yield report;
         if (isDone) return;

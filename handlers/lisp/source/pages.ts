@@ -33,6 +33,7 @@ export async function matchingLines(
   const all = Array.from({ length: lines.count }, (_, index) => lines.textOf(index + 1));
   const shown = new Set<number>();
   for (const hit of await matcher.matching(pattern, all)) {
+    if (shown.size > limit) break;
     const last = Math.min(all.length - 1, hit + CONTEXT_LINES);
     for (let index = Math.max(offset, hit - CONTEXT_LINES); index <= last && shown.size <= limit; index++)
       shown.add(index);

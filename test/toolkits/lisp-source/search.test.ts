@@ -104,6 +104,12 @@ test("a runaway pattern stalls no other call, and the hits so far come back", as
   expect(order).toEqual(["others", "runaway"]);
 });
 
+test("a flood of hits that are not wanted loses none that is", async () => {
+  const project = await openProject({ "a.lisp": "(\n".repeat(20_000), "b.lisp": "(defmacro last-one ())" });
+  const { matches, timed_out } = await project.data(SEARCH, { pattern: "\\(", form_types: ["defmacro"] });
+  expect([timed_out, matches.map((match) => match["form-name"])]).toEqual([false, ["last-one"]]);
+});
+
 test("the thread that is kept does not keep the server alive", async () => {
   const project = await openProject("(a)");
   await project.data(SEARCH, { pattern: "a" });
