@@ -202,7 +202,7 @@ export interface Tools {
   projectScaffold(input: types.ProjectScaffoldArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ProjectScaffoldOutput>;
   /** Evaluate Common Lisp in this session's SBCL image. Gives the last value and output, or an error's restarts, frames and locals. */
   replEval(input: types.ReplEvalArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ReplEvalOutput>;
-  /** Reload an ASDF system and run its FiveAM, Rove or prove tests. Only the verdict "pass" means that tests ran and passed. */
+  /** Test an ASDF system in a fresh SBCL, and reload it. Only "pass" means tests ran and passed. */
   runTests(input: types.RunTestsArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.RunTestsOutput>;
   /** Run cl-spec checks on generated inputs, and get counterexamples and the seed that repeats them. Give exactly one of property, symbol and function. Only verified: true means that trials ran and all passed. */
   specCheck(input?: types.SpecCheckArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.SpecCheckOutput>;

@@ -74,7 +74,7 @@ export const definition: ServerDefinition = {
       name: "lisp",
       description: "Read and edit Common Lisp source, and work in a live SBCL image.",
       enabled: true,
-      instructions: "For Common Lisp, prefer these tools to plain reads, writes and the shell. The SBCL image keeps its state, sees an edit only after load-system or run-tests, and writes no file. Look with clgrep-search and lisp-read-file, try with repl-eval, edit with lisp-patch-form or lisp-edit-form, then mend warnings and call run-tests. After removing or renaming definitions, test again after pool-kill-worker. Follow the project's style. The prompts repl-driven-development and common-lisp-expert have more.",
+      instructions: "For Common Lisp, prefer these tools to plain reads, writes and the shell. The SBCL image keeps its state, sees an edit only after load-system or run-tests, and writes no file. Look with clgrep-search and lisp-read-file, try with repl-eval, edit with lisp-patch-form or lisp-edit-form, then mend warnings and call run-tests. Follow the project's style. The prompts repl-driven-development and common-lisp-expert have more.",
       requires: ["files"],
       stateful: true,
     },

@@ -68,6 +68,8 @@ export interface LoadSystemOutput {
   fasls_deleted?: number;
   fasls_cleared_from?: string;
   same_second_fasls_deleted?: number;
+  /** What else happened in the image, such as an error in another thread, or an init hook that is still loading. */
+  notices?: string[];
 }
 
 /** Compile and load an ASDF system, and get located warnings. Finds .asd files under the root. Repeat after edits. */
@@ -112,6 +114,7 @@ export default {
       fasls_deleted: { type: "integer" },
       fasls_cleared_from: { type: "string" },
       same_second_fasls_deleted: { type: "integer" },
+      notices: { type: "array", items: { type: "string" } },
     },
     required: ["system", "status", "duration_ms", "warnings", "forced", "clear_fasls"],
     additionalProperties: false,

@@ -18,8 +18,10 @@ export interface PoolStatusOutput {
     session: string | null;
     mine: boolean;
     pid: number | null;
-    /** Threads that evaluated code had left running when its last call ended. */
+    /** Threads still running that were started by a call which timed out or was cancelled. */
     leaked_threads: number;
+    /** The names of up to 50 threads that evaluated code had running when its last call ended. */
+    running_threads?: string[];
     swank_port?: number;
     swank_error?: string;
     setup_error?: string;
@@ -67,6 +69,7 @@ export default {
             mine: { type: "boolean" },
             pid: { anyOf: [{ type: "integer" }, { type: "null" }] },
             leaked_threads: { type: "integer" },
+            running_threads: { type: "array", items: { type: "string" } },
             swank_port: { type: "integer" },
             swank_error: { type: "string" },
             setup_error: { type: "string" },

@@ -161,6 +161,15 @@ export interface ReplEvalArguments {
 export interface ReplEvalOutput {
   /** The printed value of the last form. Absent after an error. */
   value?: string;
+  /** How many values the form returned, unless it was one. */
+  value_count?: number;
+  /** The first 100, if there were several. */
+  values?: {
+    value: string;
+    object_id?: string;
+  }[];
+  /** What else happened in the image, such as an error in another thread, or an init hook that is still loading. */
+  notices?: string[];
   stdout: string;
   stderr: string;
   result_object_id?: string;
@@ -207,6 +216,17 @@ export default {
     type: "object",
     properties: {
       value: { type: "string" },
+      value_count: { type: "integer" },
+      values: {
+        type: "array",
+        items: {
+          type: "object",
+          properties: { value: { type: "string" }, object_id: { type: "string" } },
+          required: ["value"],
+          additionalProperties: false,
+        },
+      },
+      notices: { type: "array", items: { type: "string" } },
       stdout: { type: "string" },
       stderr: { type: "string" },
       result_object_id: { type: "string" },

@@ -5,19 +5,21 @@ import type { Config, LispPlace, LispWarning, Services, Workers } from "../types
 
 export interface RunTestsInput {
   /**
-   * The test system, or one whose test-op leads to it.
+   * It or its test system.
    * @minLength 1
    */
   system: string;
   /**
-   * auto, rove, fiveam or prove. Others run asdf:test-system.
+   * auto, rove, fiveam, prove or asdf.
    * @default "auto"
    */
   framework: string;
-  /** Only this package::name (FiveAM, Rove). */
+  /** Only this package::name or suite. */
   test?: string;
   /** Several, in place of test. */
   tests?: string[];
+  /** Use the REPL's state. */
+  in_image?: boolean;
   /**
    * When to interrupt.
    * @default 300
@@ -28,19 +30,21 @@ export interface RunTestsInput {
 /** What a client sends, before defaults are filled in. */
 export interface RunTestsArguments {
   /**
-   * The test system, or one whose test-op leads to it.
+   * It or its test system.
    * @minLength 1
    */
   system: string;
   /**
-   * auto, rove, fiveam or prove. Others run asdf:test-system.
+   * auto, rove, fiveam, prove or asdf.
    * @default "auto"
    */
   framework?: string;
-  /** Only this package::name (FiveAM, Rove). */
+  /** Only this package::name or suite. */
   test?: string;
   /** Several, in place of test. */
   tests?: string[];
+  /** Use the REPL's state. */
+  in_image?: boolean;
   /**
    * When to interrupt.
    * @default 300
@@ -88,6 +92,13 @@ export interface RunTestsOutput {
   unreached_tests?: string[];
   /** FiveAM suites that ran here, but are not inside the suite named after the system. */
   suites_outside_root?: string[];
+  /** Up to 500 tests that are defined, but which the system's test-op left out. */
+  tests_not_run?: string[];
+  /** The project's files that the test process had to compile. */
+  recompiled?: string[];
+  /** What else happened in the image, such as an error in another thread, or an init hook that is still loading. */
+  notices?: string[];
+  compiler_output?: string;
   warning_records?: LispWarning[];
   counts_available?: boolean;
   success?: boolean | null;
@@ -97,7 +108,7 @@ export interface RunTestsOutput {
   debug_output?: string;
 }
 
-/** Reload an ASDF system and run its FiveAM, Rove or prove tests. Only the verdict "pass" means that tests ran and passed. */
+/** Test an ASDF system in a fresh SBCL, and reload it. Only "pass" means tests ran and passed. */
 export type RunTestsHandler = toolwright.ToolHandler<
   RunTestsInput,
   RunTestsOutput,
@@ -117,6 +128,7 @@ export default {
       framework: { type: "string", default: "auto" },
       test: { type: "string" },
       tests: { type: "array", items: { type: "string" } },
+      in_image: { type: "boolean" },
       timeout_seconds: { type: "number", default: 300 },
     },
     required: ["system"],
@@ -204,6 +216,10 @@ export default {
       },
       unreached_tests: { type: "array", items: { type: "string" } },
       suites_outside_root: { type: "array", items: { type: "string" } },
+      tests_not_run: { type: "array", items: { type: "string" } },
+      recompiled: { type: "array", items: { type: "string" } },
+      notices: { type: "array", items: { type: "string" } },
+      compiler_output: { type: "string" },
       warning_records: { type: "array", items: schemaOfLispWarning },
       counts_available: { type: "boolean" },
       success: { anyOf: [{ type: "boolean" }, { type: "null" }] },

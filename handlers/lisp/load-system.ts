@@ -3,7 +3,7 @@ import type { LoadSystemHandler, LoadSystemOutput } from "../../generated/types.
 import { confinementNote } from "./live/confined.js";
 import { askToLoad } from "./live/image.js";
 import { type LoadOutcome, reportLoad } from "./live/load-report.js";
-import { counted, joinLines, section } from "./wording.js";
+import { counted, joinLines, noticesText, section } from "./wording.js";
 
 type Loaded = LoadOutcome &
   Pick<LoadSystemOutput, "auto_discovered_asd" | "fasls_deleted" | "fasls_cleared_from" | "same_second_fasls_deleted">;
@@ -29,7 +29,7 @@ const loadSystem: LoadSystemHandler = async ({ system: given, force, clear_fasls
     message: message && joinLines(message, confinementNote(ctx.config, message)),
     warning_records: records.length > 0 ? records : undefined,
     warning_details: details || undefined,
-    compiler_output: (message && value.compiler_output) || undefined,
+    compiler_output: ((message || value.warnings > 0) && value.compiler_output) || undefined,
     auto_discovered_asd: value.auto_discovered_asd && (await ctx.workspace.relative(value.auto_discovered_asd)),
   });
 };
@@ -48,11 +48,14 @@ function answer(data: LoadSystemOutput): Result<LoadSystemOutput> {
     data.fasls_deleted !== undefined &&
       `Deleted ${counted(data.fasls_deleted, "compiled file")} of ${data.fasls_cleared_from}.`,
     data.warning_details,
-    section(
-      "compiler output",
-      output.length > OUTPUT_IN_TEXT ? `(truncated)...${output.slice(-OUTPUT_IN_TEXT)}` : output,
-    ),
+    // After a load that worked, it only repeats the warnings.
+    status !== "loaded" &&
+      section(
+        "compiler output",
+        output.length > OUTPUT_IN_TEXT ? `(truncated)...${output.slice(-OUTPUT_IN_TEXT)}` : output,
+      ),
     data.message,
+    noticesText(data.notices),
   );
   return result({ content, data });
 }

@@ -48,6 +48,8 @@ const poolStatus: PoolStatusHandler = async (_input, ctx) => {
 export default poolStatus;
 
 function rowText({ id, state, session, mine, pid, ...details }: WorkerRow): string {
-  const facts = Object.entries({ pid, ...details }).flatMap(([name, value]) => (value ? `, ${name} ${value}` : []));
+  const facts = Object.entries({ pid, ...details }).flatMap(([name, value]) =>
+    value && String(value) ? `, ${name} ${String(value)}` : [],
+  );
   return `Worker ${id}: ${state}${session ? ` to ${session}` : ""}${mine ? " (yours)" : ""}${facts.join("")}`;
 }

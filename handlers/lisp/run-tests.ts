@@ -7,13 +7,16 @@ import { type TestReport, testText } from "./live/test-text.js";
 import { counted, firstOf, joinLines } from "./wording.js";
 
 type Findings = Omit<TestReport, "duration_ms">;
-type Output = Pick<TestReport, "stdout" | "stderr" | "debug_output">;
+type Output = Pick<TestReport, "stdout" | "stderr" | "debug_output" | "notices" | "recompiled"> & {
+  /** How the session's image took the code, after the test process had run it. */
+  image_load?: LoadOutcome;
+};
 
 interface Run extends Omit<TestReport, "verdict" | "pending" | "duration_ms"> {
   skipped: number;
   /** Tests that made no assertion. */
   empty: number;
-  other_frameworks: string[];
+  other_frameworks?: string[];
   gaps?: string[];
 }
 
@@ -24,23 +27,42 @@ interface Unresolved {
   available_count: number;
 }
 
-const runTests: RunTestsHandler = async ({ system, framework, test, tests = [] }, ctx) => {
+const runTests: RunTestsHandler = async ({ system, framework, test, tests = [], in_image }, ctx) => {
   const several = tests.filter((name) => name.trim());
   if (test?.trim() && several.length > 0)
     throw new ToolError('Give "test" or "tests", and not both.', { code: "invalid-arguments" });
-  const outcome = await askToLoad<Output & (Run | Unresolved | { load: LoadOutcome })>(ctx, "run-tests", {
-    system: system.trim().toLowerCase().replace(/^#?:/, ""),
-    framework: framework.trim().toLowerCase() || "auto",
-    tests: test?.trim() ? [test] : several,
-  });
-  const { stdout, stderr, debug_output } = (
-    "value" in outcome ? outcome.value : (outcome.timeout.data ?? {})
-  ) as Output;
+  const outcome = await askToLoad<Output & (Run | Unresolved | { load: LoadOutcome } | { crash: string })>(
+    ctx,
+    "run-tests",
+    {
+      system: system.trim().toLowerCase().replace(/^#?:/, ""),
+      framework: framework.trim().toLowerCase() || "auto",
+      tests: test?.trim() ? [test] : several,
+      in_image,
+    },
+  );
+  const {
+    stdout,
+    stderr,
+    debug_output,
+    notices = [],
+    recompiled,
+    image_load,
+  } = ("value" in outcome ? outcome.value : (outcome.timeout.data ?? {})) as Output;
+  if (image_load?.failure) {
+    const { message } = await reportLoad(image_load, ctx.workspace);
+    notices.push(
+      `The verdict stands, but this session's image could not load the code, and has only part of it: ${message}`,
+    );
+  }
+  const compiled = recompiled && (await Promise.all(recompiled.map((file) => ctx.workspace.relative(file))));
   const answer = (findings: Findings, gaps: string[] = []): Result<RunTestsOutput> => {
     const output = {
       stdout: stdout || undefined,
       stderr: stderr || undefined,
       debug_output: debug_output || undefined,
+      notices: notices.length > 0 ? notices : undefined,
+      recompiled: compiled,
     };
     const report = { ...findings, ...output, duration_ms: outcome.duration_ms };
     const text = testText(report, gaps);
@@ -50,11 +72,14 @@ const runTests: RunTestsHandler = async ({ system, framework, test, tests = [] }
 
   if ("timeout" in outcome) return answer(stopped("timeout", "timeout", "TIMEOUT", outcome.timeout.message));
   const { value } = outcome;
+  if ("crash" in value) return answer(stopped("fail", "crash", "TEST-PROCESS", value.crash));
   if ("load" in value) {
-    const { records, details, message } = await reportLoad(value.load, ctx.workspace);
+    const isFresh = recompiled !== undefined;
+    const { records, details, message } = await reportLoad(value.load, ctx.workspace, isFresh);
     return answer({
       ...stopped("load-failed", "load-error", "SYSTEM-LOAD", joinLines(details, message)),
       warning_records: records,
+      compiler_output: value.load.compiler_output || undefined,
     });
   }
   if ("unresolved" in value)
@@ -71,13 +96,13 @@ function stopped(verdict: TestReport["verdict"], framework: string, test_name: s
 }
 
 function whyUnresolved({ framework, unresolved, available, available_count }: Unresolved): string {
-  if (framework === "prove" || framework === "asdf")
+  if ((framework === "prove" && available_count === 0) || framework === "asdf")
     return `Nothing was run: tests can be chosen only with FiveAM and Rove, and this run uses ${framework}. Leave out "test" and "tests".`;
   const more = available_count > available.length ? `, and ${available_count - available.length} more` : "";
-  return `Nothing was run: ${unresolved.join(", ")} must each name exactly one test. The tests are: ${available.join(", ") || "none"}${more}.`;
+  return `Nothing was run: ${unresolved.join(", ")} must each name exactly one test or suite. The tests are: ${available.join(", ") || "none"}${more}.`;
 }
 
-function gapsOf({ empty, skipped_tests = [], unreached_tests, other_frameworks, gaps = [] }: Run): string[] {
+function gapsOf({ empty, skipped_tests = [], unreached_tests, other_frameworks = [], gaps = [] }: Run): string[] {
   const silent = skipped_tests.filter(({ status }) => status === "no-assertions").map((test) => test.test_name);
   return [
     ...(empty > 0 ? [`${counted(empty, "test")} made no assertion (${firstOf(silent, 10)})`] : []),

@@ -24,3 +24,7 @@ export function section(title: string, body: string | undefined): string | undef
 export function firstOf(names: readonly string[], most: number): string {
   return names.slice(0, most).join(", ") + (names.length > most ? `, and ${names.length - most} more` : "");
 }
+
+export function noticesText(notices: string[] | undefined): string | undefined {
+  return notices && section("meanwhile in the image", notices.join("\n"));
+}

@@ -5,8 +5,7 @@ groups:
     instructions: >-
       For Common Lisp, prefer these tools to plain reads, writes and the shell. The SBCL image keeps its state, sees an
       edit only after load-system or run-tests, and writes no file. Look with clgrep-search and lisp-read-file, try with
-      repl-eval, edit with lisp-patch-form or lisp-edit-form, then mend warnings and call run-tests. After removing or
-      renaming definitions, test again after pool-kill-worker. Follow the project's style. The prompts
+      repl-eval, edit with lisp-patch-form or lisp-edit-form, then mend warnings and call run-tests. Follow the project's style. The prompts
       repl-driven-development and common-lisp-expert have more.
     requires: [files]
     stateful: true

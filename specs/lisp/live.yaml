@@ -6,6 +6,9 @@ x-symbol: &symbol
 x-package: &package
   type: string
   description: For a bare symbol, else CL-USER.
+x-notices: &notices
+  type: string[]
+  description: What else happened in the image, such as an error in another thread, or an init hook that is still loading.
 
 schemas:
   LispInspection:
@@ -150,6 +153,16 @@ tools:
       value?:
         type: string
         description: The printed value of the last form. Absent after an error.
+      value_count?:
+        type: integer
+        description: How many values the form returned, unless it was one.
+      values?:
+        description: The first 100, if there were several.
+        items:
+          fields:
+            value: string
+            object_id?: string
+      notices?: *notices
       stdout: string
       stderr: string
       result_object_id?: string
@@ -223,6 +236,7 @@ tools:
       fasls_deleted?: integer
       fasls_cleared_from?: string
       same_second_fasls_deleted?: integer
+      notices?: *notices
     examples:
       - files:
           shapes.asd: (defsystem "shapes" :components ((:file "shapes")))
@@ -233,8 +247,7 @@ tools:
   run-tests:
     group: lisp
     description: >-
-      Reload an ASDF system and run its FiveAM, Rove or prove tests. Only the verdict "pass" means that tests ran and
-      passed.
+      Test an ASDF system in a fresh SBCL, and reload it. Only "pass" means tests ran and passed.
     hints: [destructive, open-world]
     timeout: { field: timeout_seconds }
     lint:
@@ -244,17 +257,20 @@ tools:
       system:
         type: string
         minLength: 1
-        description: The test system, or one whose test-op leads to it.
+        description: It or its test system.
       framework:
         type: string
         default: auto
-        description: auto, rove, fiveam or prove. Others run asdf:test-system.
+        description: auto, rove, fiveam, prove or asdf.
       test?:
         type: string
-        description: Only this package::name (FiveAM, Rove).
+        description: Only this package::name or suite.
       tests?:
         type: string[]
         description: Several, in place of test.
+      in_image?:
+        type: boolean
+        description: Use the REPL's state.
       timeout_seconds:
         type: number
         default: 300
@@ -305,6 +321,14 @@ tools:
       suites_outside_root?:
         type: string[]
         description: FiveAM suites that ran here, but are not inside the suite named after the system.
+      tests_not_run?:
+        type: string[]
+        description: Up to 500 tests that are defined, but which the system's test-op left out.
+      recompiled?:
+        type: string[]
+        description: The project's files that the test process had to compile.
+      notices?: *notices
+      compiler_output?: string
       warning_records?: LispWarning[]
       counts_available?: boolean
       success?: boolean | null
@@ -385,7 +409,10 @@ tools:
             pid: integer | null
             leaked_threads:
               type: integer
-              description: Threads that evaluated code had left running when its last call ended.
+              description: Threads still running that were started by a call which timed out or was cancelled.
+            running_threads?:
+              type: string[]
+              description: The names of up to 50 threads that evaluated code had running when its last call ended.
             swank_port?: integer
             swank_error?: string
             setup_error?: string

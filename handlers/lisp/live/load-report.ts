@@ -21,7 +21,13 @@ interface LoadReport {
 const MOST_KINDS = 8;
 const EXAMPLES = 3;
 
+/** SBCL has no condition type for this. */
+export const REDEFINED_STRUCTURE =
+  /redefine\s+the\s+STRUCTURE-OBJECT\s+class|incompatibly\s+redefining|change\s+in\s+instance\s+length/i;
+
 const ADVICE = {
+  structure:
+    "A structure in the image has other slots than its defstruct has now. The source may be fine. Call pool-kill-worker for a fresh image, and load again.",
   "package-variance":
     "A package in the image differs from its defpackage form now. Call pool-kill-worker for a fresh image, and load again.",
   "missing-dependency":
@@ -33,7 +39,12 @@ const ADVICE = {
   source: "Fix the source, and load again.",
 };
 
-export async function reportLoad(outcome: LoadOutcome, workspace: ReadOnlyWorkspace): Promise<LoadReport> {
+/** `isFresh` says that the process had loaded nothing before, so that another image would not help. */
+export async function reportLoad(
+  outcome: LoadOutcome,
+  workspace: ReadOnlyWorkspace,
+  isFresh = false,
+): Promise<LoadReport> {
   const kinds = new Map<string, number>();
   const records: LispWarning[] = [];
   for (const { template, file, ...record } of outcome.warning_records) {
@@ -49,7 +60,10 @@ export async function reportLoad(outcome: LoadOutcome, workspace: ReadOnlyWorksp
   const place = failure.source
     ? placeText(await workspace.relative(failure.source.file), failure.source.line)
     : culprit && placeText(culprit.file!, culprit.line);
-  const advice = failure.cause === "source" && place ? `Fix ${place}, and load again.` : ADVICE[failure.cause];
+  const isStructure = [failure, ...records].some(({ message }) => REDEFINED_STRUCTURE.test(message));
+  const found = isStructure ? "structure" : failure.cause;
+  const cause = isFresh && (found === "structure" || found === "package-variance") ? "source" : found;
+  const advice = cause === "source" && place ? `Fix ${place}, and load again.` : ADVICE[cause];
   return { records, details, message: `${failure.message}\n${advice}` };
 }
 

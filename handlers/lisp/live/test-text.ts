@@ -1,5 +1,5 @@
 import type { RunTestsOutput } from "../../../generated/types.js";
-import { counted, firstOf, indent, joinLines, placeText, section } from "../wording.js";
+import { counted, firstOf, indent, joinLines, noticesText, placeText, section } from "../wording.js";
 
 export type TestReport = Omit<RunTestsOutput, "summary">;
 type Failure = NonNullable<TestReport["failed_tests"]>[number];
@@ -47,8 +47,10 @@ export function testText(report: TestReport, gaps: string[]): string {
       )}`,
     report.suites_outside_root &&
       `These suites ran, but the system's own suite does not hold them: ${firstOf(report.suites_outside_root, MOST_DETAILED)}`,
+    report.tests_not_run && `The system's test-op did not run: ${firstOf(report.tests_not_run, MOST_DETAILED)}`,
     section("debug output", report.debug_output),
     !isCounted && section("stdout", report.stdout),
+    noticesText(report.notices),
   );
 }
 

@@ -14,7 +14,9 @@
   (next-request nil)
   (handed-over (sb-thread:make-semaphore))
   (closed-p nil)
-  (threads-reported 0))
+  (threads-reported '(() 0))
+  ;; Threads that were started by calls which were then interrupted.
+  (abandoned-threads '()))
 
 (defstruct (request (:constructor make-request (id method params)))
   id method params cancelled-p)
@@ -100,24 +102,34 @@
 (defun spawn (purpose function)
   (sb-thread:make-thread function :name (concatenate 'string "toolwright " purpose)))
 
-(defun report-threads (connection)
-  "Tells the server how many threads evaluated code has left running, when that changes."
-  (let ((count (count-if-not (lambda (thread)
-                               (let ((name (or (sb-thread:thread-name thread) "")))
-                                 (or (sb-thread:main-thread-p thread)
-                                     (string= name "finalizer")
-                                     (text-at-p "toolwright " name 0)
-                                     (text-at-p "Swank" name 0))))
-                             (sb-thread:list-all-threads))))
-    (unless (= count (shiftf (connection-threads-reported connection) count))
-      (send-status :leaked-threads count))))
+(defun started-threads ()
+  "The live threads that evaluated code has started."
+  (remove-if (lambda (thread)
+               (let ((name (or (sb-thread:thread-name thread) "")))
+                 (or (sb-thread:main-thread-p thread)
+                     (string= name "finalizer")
+                     (text-at-p "toolwright " name 0)
+                     (text-at-p "Swank" name 0))))
+             (sb-thread:list-all-threads)))
+
+(defun report-threads (connection earlier interruptedp)
+  "Tells the server of the threads, when they change. A call that ended by itself meant to leave its own running."
+  (let* ((threads (started-threads))
+         (leaked (intersection threads (union (connection-abandoned-threads connection)
+                                              (and interruptedp (set-difference threads earlier)))))
+         (names (mapcar (lambda (thread) (or (sb-thread:thread-name thread) "unnamed")) (first-few 50 threads)))
+         (state (list names (length leaked))))
+    (setf (connection-abandoned-threads connection) leaked)
+    (unless (equal state (shiftf (connection-threads-reported connection) state))
+      (send-status :running-threads (json-array names) :leaked-threads (length leaked)))))
 
 (defun serve-request (connection request)
   "Answers REQUEST, and returns the next one."
   (setf (connection-unwatched connection) request)
   (sb-thread:signal-semaphore (connection-started connection))
-  (let ((reply (answer request)))
-    (when *own-process-p* (report-threads connection))
+  (let* ((earlier (sb-thread:list-all-threads))
+         (reply (answer request)))
+    (when *own-process-p* (report-threads connection earlier (eql (getf (getf reply :error) :code) -32800)))
     (send (list* :id (request-id request) reply)))
   (cond ((take-reading connection) (read-request connection))
         (t (sb-thread:wait-on-semaphore (connection-handed-over connection))
@@ -126,7 +138,9 @@
 (defun serve (input output &optional (prepare (constantly nil)))
   "Answers requests in this thread until INPUT ends."
   (let* ((connection (make-connection input output))
-         (*connection* connection))
+         (*connection* connection)
+         ;; The REPL's history, apart from that of a person who works in the same image.
+         * ** *** / // /// + ++ +++ -)
     (spawn "watcher" (lambda () (watch-requests connection)))
     (unwind-protect
          (progn (funcall prepare)

@@ -21,11 +21,20 @@
       (error-context "READER-ERROR" "The code is nested too deeply to read. Nothing was evaluated."))
     (error () nil)))
 
+(defun eval-with-history (form)
+  "A list of FORM's values. Like the standard's REPL, this sets *, / and + and their elders."
+  (setf - form)
+  (let ((values (multiple-value-list (eval form))))
+    (shiftf +++ ++ + form)
+    (shiftf /// // / values)
+    (shiftf *** ** * (first values))
+    values))
+
 (defun evaluate-forms (code)
-  "The last form's value, or NIL and an error context. Each form is read after the one before it has run, so
+  "The last form's values, or NIL and an error context. Each form is read after the one before it has run, so
 that it can use a package which that one made."
   (let ((in (make-string-input-stream code))
-        (value nil))
+        (values '(nil)))
     (flet ((attempt (function framesp)
              (multiple-value-bind (result failure) (call-trapping function :framesp framesp)
                (if failure (return-from evaluate-forms (values nil failure)) result))))
@@ -34,13 +43,25 @@ that it can use a package which that one made."
                                     (read in nil in)))
                                 nil)
             until (eq form in)
-            do (setf value (attempt (lambda () (eval form)) t))))
-    value))
+            do (setf values (attempt (lambda () (eval-with-history form)) t))))
+    values))
 
-(defun describe-value (value limit)
-  (let ((id (object-id value)))
-    (list :value (printed value :limit (min limit +most-characters+) :pretty (consp value)
-                                :level (param "print_level") :length (param "print_length"))
+(defconstant +most-values+ 100)
+
+(defun print-value (value limit)
+  (printed value :limit (min limit +most-characters+) :pretty (consp value)
+                 :level (param "print_level") :length (param "print_length")))
+
+(defun describe-values (values limit)
+  (let* ((value (first values))
+         (id (object-id value))
+         (shown (first-few +most-values+ values)))
+    (list :value (print-value value limit)
+          :value-count (and (/= (length values) 1) (length values))
+          :values (and (rest values)
+                       (json-array shown (lambda (each)
+                                           (list :value (print-value each (ceiling (min limit +most-characters+) (length shown)))
+                                                 :object-id (if (eq each value) id (object-id each))))))
           :result-object-id id
           :result-preview (and id (param "include_result_preview")
                                (or-nil (inspection value id (param "preview_max_depth")
@@ -52,8 +73,8 @@ that it can use a package which that one made."
     (if refusal
         (list :error-context refusal)
         (let ((*package* package))
-          (multiple-value-bind (value failure) (evaluate-forms code)
-            (if failure (list :error-context failure) (describe-value value limit)))))))
+          (multiple-value-bind (values failure) (evaluate-forms code)
+            (if failure (list :error-context failure) (describe-values values limit)))))))
 
 (define-request "eval"
   (let* ((limit (param "max_output_length"))
@@ -62,4 +83,5 @@ that it can use a package which that one made."
     (setf *captures* (list :stdout output :stderr errors))
     (append (call-with-streams (lambda () (evaluate (or (param "code") "") (or (param "package") "CL-USER") limit))
                                output :errors errors)
-            (captured-output))))
+            (captured-output)
+            (take-notices))))

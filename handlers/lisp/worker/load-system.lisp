@@ -24,7 +24,7 @@
     (when (param "clear_fasls")
       (multiple-value-bind (count owner) (clear-compiled-files name)
         (funcall note :fasls-deleted count :fasls-cleared-from owner)))
-    (asdf:load-system name)))
+    (call-tracking-compilations (lambda () (asdf:load-system name)))))
 
 (define-request "load-system"
   (let ((output (make-capture 20000 :slide))
@@ -35,4 +35,4 @@
       (let ((outcome (with-load-lock
                        (use-project-definitions (param "definitions"))
                        (call-with-streams (lambda () (attempt-load #'load-it)) output))))
-        (append outcome notes (captured-output))))))
+        (append outcome notes (captured-output) (take-notices))))))

@@ -31,9 +31,7 @@
 (defun end-failed-thread (condition hook)
   "The debugger hook outside any request. There is nobody to ask, so the thread ends."
   (declare (ignore hook))
-  (or-nil (format sb-sys:*stderr* "~&~A ended with [~A] ~A~%"
-                  (or (sb-thread:thread-name sb-thread:*current-thread*) "A thread")
-                  (type-name condition) (report-of condition))
+  (or-nil (format sb-sys:*stderr* "~&~A~%" (note-thread-failure condition))
           (finish-output sb-sys:*stderr*))
   (if (sb-thread:main-thread-p)
       (sb-ext:exit :code 70 :abort t)
@@ -43,16 +41,16 @@
   (flet ((load-if-there (name)
            (let* ((file (probe-file (merge-pathnames (sb-ext:parse-native-namestring name) (user-homedir-pathname))))
                   (failure (and file (nth-value 1 (call-trapping (lambda () (load file)) :framesp nil)))))
-             (when failure
+             (when (and failure *connection*)
                (send-status :setup-error (format nil "~~/~A failed: ~A" name (getf failure :message)))))))
     (load-if-there ".sbclrc")
     (unless (find-package '#:quicklisp-client)
-      (load-if-there "quicklisp/setup.lisp"))))
+      (load-if-there "quicklisp/setup.lisp")))
+  (setf sb-ext:*invoke-debugger-hook* 'end-failed-thread
+        *readtable-for-loads* *readtable*))
 
 (defun prepare-worker ()
   (load-user-setup)
-  (setf sb-ext:*invoke-debugger-hook* 'end-failed-thread
-        *readtable-for-loads* *readtable*)
   (let ((folder (or (sb-ext:posix-getenv "TOOLWRIGHT_FASLS") (sb-ext:posix-getenv "TMPDIR"))))
     ;; The server deletes the folders of processes that are gone.
     (use-private-cache (merge-pathnames (format nil "~D-~A/" (sb-unix:unix-getpid) (subseq *image-id* 0 8))
@@ -66,7 +64,12 @@
   (reset-objects)
   (multiple-value-bind (input output) (claim-standard-streams)
     (uiop:call-image-restore-hook)
-    (serve input output #'prepare-worker))
+    (cond ((member "--run-tests" sb-ext:*posix-argv* :test #'string=)
+           ;; Tests must not take the flag for one of their own.
+           (setf sb-ext:*posix-argv* (list (first sb-ext:*posix-argv*)))
+           (uiop:setup-command-line-arguments)
+           (serve-test-run input output))
+          (t (serve input output #'prepare-worker))))
   ;; Threads that evaluated code started are not waited for.
   (sb-ext:exit :code 0 :abort t))
 
@@ -76,7 +79,8 @@
                   "(let ((table (make-hash-table))) (warn \"w\") (error \"~S\" table))"))
     (let ((params `(("code" . ,code) ("max_output_length" . 100) ("include_result_preview" . t)
                     ("preview_max_depth" . 2) ("preview_max_elements" . 8))))
-      (write-json (answer (make-request 0 "eval" params)) (make-broadcast-stream)))))
+      (write-json (answer (make-request 0 "eval" params)) (make-broadcast-stream))))
+  (setf * nil ** nil *** nil / nil // nil /// nil + nil ++ nil +++ nil - nil))
 
 (defun save-worker (core)
   (warm-up)

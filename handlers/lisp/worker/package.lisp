@@ -18,11 +18,14 @@
 (defmacro define-request (method &body body)
   `(setf (gethash ,method *methods*) (lambda () ,@body)))
 
+(defvar *work-under-way* nil
+  "A sentence, while something loads in the background that may explain why a definition is missing.")
+
 (defun refuse (code control &rest arguments)
   "Ends the request with an expected failure. It is a throw, so that no handler of the user's can take it."
   (throw 'reply
     (list :error (list :code -32000
-                       :message (let ((*print-pretty* nil)) (apply #'format nil control arguments))
+                       :message (let ((*print-pretty* nil)) (format nil "~?~@[ ~A~]" control arguments *work-under-way*))
                        :data (list :code code)))))
 
 (defun call-guarded (function on-failure)

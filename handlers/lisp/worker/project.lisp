@@ -7,6 +7,8 @@
 (defvar *root* nil
   "The root of the request under way.")
 (defvar *working-folder* nil)
+(defvar *folder-under-test* nil
+  "In a test process, that of the system, which counts as the project's even if it is outside the root.")
 (defvar *definition-files* (make-hash-table :test 'equal :synchronized t)
   "For each root, the .asd files that were last found under it, nearest first.")
 (defvar *private-cache* nil)
@@ -24,7 +26,8 @@
          (equal outer (first-few (length outer) inner)))))
 
 (defun in-project-p (pathname)
-  (in-folder-p pathname (or *root* *working-folder*)))
+  (or (in-folder-p pathname (or *root* *working-folder*))
+      (in-folder-p pathname *folder-under-test*)))
 
 (defun enter-root (path)
   "Returns the root's pathname. The working folder follows it, but code may move it until the root next changes."

@@ -70,15 +70,45 @@
           ((is '#:pending) (push (funcall (rove-result '#:assertion-description) result) (outcome-skips outcome)))
           (t (incf (outcome-passes outcome))))))
 
-(defun rove-outcomes (suite-result suite-name)
-  "One for each test, and one for each assertion that failed outside any, as in a hook."
-  (loop for result in (rove-children suite-result)
-        for name = (and (typep result (rove-result '#:test)) (funcall (rove-result '#:test-name) result))
-        for symbol = (and (symbolp name) name)
-        for outcome = (make-outcome :name (if symbol (qualified-name symbol) suite-name) :symbol symbol)
-        do (note-rove-result result outcome)
-        when (or symbol (outcome-failures outcome))
-          collect outcome))
+(defun rove-outcomes (result group)
+  "One for each test under RESULT, and one for each assertion that failed outside any, as in a hook."
+  (let* ((testp (typep result (rove-result '#:test)))
+         (name (and testp (funcall (rove-result '#:test-name) result))))
+    (if (and testp (not (and name (symbolp name))))
+        (let ((inner (loop for child in (rove-children result) append (rove-outcomes child (or name group)))))
+          (if (and (typep result (rove-result '#:failed)) (notany #'outcome-failures inner))
+              (cons (make-outcome :name (princ-to-string (or name group))
+                                  :failures (list (make-failed-check :reason "The number of assertions differs from the plan.")))
+                    inner)
+              inner))
+        (let ((outcome (make-outcome :name (if name (qualified-name name) (princ-to-string group)) :symbol name)))
+          (note-rove-result result outcome)
+          (and (or name (outcome-failures outcome)) (list outcome))))))
+
+(defun record-rove-run (function stats)
+  "Rove records a test that was cut short as passed, so nothing is believed of a run that does not return."
+  (flet ((results () (and stats (uiop:symbol-call '#:rove/core/stats '#:stats-results stats))))
+    (let ((earlier (results)))
+      (multiple-value-prog1 (funcall function)
+        (dolist (result (reverse (ldiff (results) earlier)))
+          (record-outcomes :rove (rove-outcomes result "TEST-RUN")))))))
+
+(defmethod observers ((framework (eql :rove)))
+  (let ((with-current-stats
+          (outermost (lambda (run &rest arguments)
+                       (record-rove-run (lambda () (apply run arguments))
+                                        (symbol-value (library-symbol '#:rove/core/stats '#:*stats*)))))))
+    (list (cons '(#:rove/reporter #:invoke-reporter)
+                (outermost (lambda (invoke stats function)
+                             (record-rove-run (lambda () (funcall invoke stats function)) stats))))
+          (cons '(#:rove/core/suite #:call-with-suite) with-current-stats)
+          (cons '(#:rove/core/suite #:run-system) with-current-stats)
+          (cons '(#:rove/core/suite/package #:run-suite) with-current-stats))))
+
+(defmethod suite-members ((framework (eql :rove)) text)
+  (let* ((package (package-named (trim text)))
+         (suite (and package (funcall (rove-suite '#:find-suite) package))))
+    (and suite (rove-tests-of suite))))
 
 (defun run-rove-suite (suite names)
   (let* ((all (rove-tests-of suite))
@@ -94,15 +124,11 @@
                                                       (lambda () (funcall (rove-suite '#:run-suite) suite)))
                       (funcall set-tests (reverse all) suite)))
                   suite-name)))
-    ;; Rove records a test that was cut short as passed, so nothing of a broken run is believed.
-    (if broken
-        (list broken)
-        (loop for result in (uiop:symbol-call '#:rove/core/stats '#:stats-results stats)
-              append (rove-outcomes result suite-name)))))
+    (record-outcomes :rove (list broken))))
 
 (defmethod run-with ((framework (eql :rove)) names systems)
   (declare (ignore systems))
   (progv (list (library-symbol '#:rove/core/assertion '#:*debug-on-error*)) '(nil)
     (loop for suite in (funcall (rove-suite '#:all-suites))
           when (intersection names (rove-tests-of suite))
-            append (run-rove-suite suite names))))
+            do (run-rove-suite suite names))))

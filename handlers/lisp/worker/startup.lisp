@@ -37,13 +37,20 @@
     (let ((value (and (param "entry" hook)
                       (multiple-value-bind (name prefix) (split-symbol-text (trim (param "entry" hook)))
                         (uiop:symbol-call (or prefix *package*) name)))))
+      (setf *work-under-way* nil)
       (send-status :init-state "running" :init-port (and (typep value '(integer 0 65535)) value)))))
 
 (defun start-init-hook (hook)
+  (setf *work-under-way*
+        (format nil "The init hook is still loading ~A, so its definitions may be missing. load-system waits for it."
+                (param "system" hook)))
   (send-status :init-state "loading")
   (in-background "init hook"
                  (lambda () (run-init-hook hook))
-                 (lambda (message) (send-status :init-state "failed" :init-error message))))
+                 (lambda (message)
+                   (add-notice "The init hook failed: ~A" message)
+                   (setf *work-under-way* nil)
+                   (send-status :init-state "failed" :init-error message))))
 
 (defun start-background-work ()
   (flet ((first-time-p (name)

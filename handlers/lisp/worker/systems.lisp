@@ -29,11 +29,14 @@
         for compiled = (compiled-file file)
         count (and compiled (funcall test (asdf:component-pathname file) compiled) (delete-file compiled))))
 
-(defun delete-doubtful-files (name)
+(defun same-second-p (source compiled)
   "Dates count whole seconds, and ASDF trusts a compiled file that is just as old as its source."
+  (eql (or-nil (file-write-date source)) (file-write-date compiled)))
+
+(defun delete-doubtful-files (name)
   (delete-compiled-files (union (family-of name)
                                 (remove-if-not #'in-project-p (known-systems) :key #'asdf:system-source-directory))
-                         (lambda (source compiled) (eql (or-nil (file-write-date source)) (file-write-date compiled)))))
+                         #'same-second-p))
 
 (defvar *forgotten-from* (make-hash-table :test 'equal)
   "The .asd file of each system that was forgotten, in case reading it again fails.")

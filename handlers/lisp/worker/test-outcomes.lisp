@@ -8,7 +8,51 @@
 (defgeneric forget-tests (framework names))
 
 (defgeneric run-with (framework names systems)
-  (:documentation "Runs the tests NAMES, which SYSTEMS defined. Returns their outcomes, and members for the result."))
+  (:documentation "Runs the tests NAMES, which SYSTEMS defined. The framework's observers record what happens."))
+
+(defgeneric observers (framework)
+  (:documentation "An alist from the framework's functions to wrappers that record outcomes, whoever runs the tests."))
+
+(defgeneric suite-members (framework text)
+  (:documentation "The names of the tests in the suite that TEXT names.")
+  (:method (framework text)
+    (declare (ignore framework text))
+    '()))
+
+(defvar *test-process-p* nil)
+
+(defstruct test-run
+  ;; Each is a framework and an outcome, newest first.
+  (outcomes '())
+  (gaps '())
+  (unreached '())
+  ;; Whether a run of a framework is under way. Tests may start runs of their own, and expect those to fail.
+  (inside-p nil))
+
+(defvar *test-run* nil
+  "Set and not bound, since a test-op may run its tests in another thread.")
+
+(defun record-outcomes (framework outcomes)
+  (dolist (outcome outcomes)
+    (when outcome (push (cons framework outcome) (test-run-outcomes *test-run*)))))
+
+(defun outermost (wrapper)
+  "Makes WRAPPER pass over the calls that are inside another observed one."
+  (lambda (original &rest arguments)
+    (let ((run *test-run*))
+      (if (shiftf (test-run-inside-p run) t)
+          (apply original arguments)
+          (unwind-protect (apply wrapper original arguments)
+            (setf (test-run-inside-p run) nil))))))
+
+(defun symbols-named (text symbols)
+  (multiple-value-bind (name prefix) (split-symbol-text (trim text))
+    (remove-if-not (lambda (symbol)
+                     (and (string= name symbol)
+                          (or (not prefix)
+                              (let ((package (package-named prefix)))
+                                (and package (eq symbol (find-symbol name package)))))))
+                   symbols)))
 
 (defstruct outcome
   name
@@ -80,6 +124,22 @@ can pin on the test under way."
             :signalled (failed-check-signalled check)
             :error-frame (failed-check-frame check)))))
 
+(defun keepable (object)
+  "OBJECT, which is to get an id in the worker. Only text can be handed over from a test process."
+  (flet ((text (part)
+           (and part (if (typep part '(or string condition)) (report-of part 100000) (printed part :limit 100000)))))
+    (etypecase (and *test-process-p* object)
+      (null object)
+      (cons (mapcar #'keepable object))
+      (outcome (make-outcome :name (outcome-name object) :passes (outcome-passes object)
+                             :failures (keepable (outcome-failures object)) :skips (mapcar #'text (outcome-skips object))))
+      (failed-check (let ((copy (copy-failed-check object)))
+                      (setf (failed-check-description copy) (text (failed-check-description object))
+                            (failed-check-form copy) (text (failed-check-form object))
+                            (failed-check-values copy) (mapcar #'text (failed-check-values object))
+                            (failed-check-reason copy) (text (failed-check-reason object)))
+                      copy)))))
+
 (defun describe-failures (failing files)
   (let* ((indexed (first-few +most-indexed-tests+ failing))
          (others (nthcdr +most-indexed-tests+ failing))
@@ -96,10 +156,10 @@ can pin on the test under way."
       (list :failed-tests (json-array (first-few +most-failures+ checks) (lambda (each) (apply #'describe-check each)))
             :failures-index (map 'vector (lambda (outcome place)
                                            (list :test-name (outcome-name outcome) :failures (failure-count outcome)
-                                                 :object-id (object-id (outcome-failures outcome)) :source place))
+                                                 :object-id (keepable (outcome-failures outcome)) :source place))
                                  indexed places)
             :failures-index-rest (and others (list :failures (reduce #'+ others :key #'failure-count)
-                                                   :tests (length others) :object-id (object-id others)))))))
+                                                   :tests (length others) :object-id (keepable others)))))))
 
 (defun describe-outcomes (outcomes files)
   (flet ((having (status) (remove status outcomes :key #'outcome-status :test-not #'eq)))

@@ -8,7 +8,7 @@
 #-(and sbcl sb-thread)
 (error "Toolwright needs an SBCL that was built with threads.")
 
-(dolist (module '(:asdf :sb-introspect :sb-bsd-sockets #-win32 :sb-posix))
+(dolist (module '(:asdf :sb-introspect :sb-bsd-sockets :sb-md5 #-win32 :sb-posix))
   (require module))
 
 (let ((here *load-truename*))
@@ -16,7 +16,8 @@
     (let ((*print-readably* nil))
       (with-compilation-unit ()
         (dolist (name '("package" "json" "capture" "printing" "names" "objects" "places" "failures" "project"
-                        "connection" "eval" "inspect" "definitions" "spellings" "references" "classes" "macroexpand"
-                        "systems" "warnings" "load-system" "test-outcomes" "fiveam" "rove" "prove" "run-tests"
-                        "standard-symbol" "spec-library" "spec-read" "spec-check" "startup" "listener" "main"))
+                        "notices" "connection" "eval" "inspect" "definitions" "spellings" "references" "classes"
+                        "macroexpand" "systems" "compiled" "warnings" "load-system" "test-outcomes" "fiveam" "rove"
+                        "prove" "run-tests" "test-process" "standard-symbol" "spec-library" "spec-read" "spec-check"
+                        "startup" "listener" "main"))
           (load (make-pathname :name name :defaults here) :external-format :utf-8))))))

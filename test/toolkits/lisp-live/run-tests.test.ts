@@ -65,7 +65,7 @@ describe.each(SBCLS)("run-tests with FiveAM on %s", (sbcl) => {
 
   test("runs chosen tests, and none if a name is wrong", async () => {
     const lisp = await openWith("(test one (incf (get :runs :count 0)) (pass)) (test two (fail))");
-    const report = await run(lisp, { tests: ["checks::one", "checks::three"] });
+    const report = await run(lisp, { tests: ["checks::one", "checks::three"], in_image: true });
     expect(report).toMatchObject({ verdict: "unresolved", failed_tests: [{ test_name: "TEST-RESOLUTION" }] });
     expect(report.summary).toContain("CHECKS::ONE, CHECKS::TWO");
     expect(await lisp.value("(get :runs :count)")).toBe("NIL");
@@ -94,6 +94,48 @@ describe.each(SBCLS)("run-tests with FiveAM on %s", (sbcl) => {
       expect(await run(lisp, { system: name }), name).toMatchObject({ verdict: "pass", passed: 3 });
   });
 
+  test.runIf(sbcl === SBCLS[0])("runs what the test-op runs, however that ends, and a suite by its name", async () => {
+    const definition = (ending) => ({
+      "checks.asd": `(defsystem "checks" :depends-on ("fiveam") :components ((:file "a"))
+        :perform (test-op (o c) ${ending}))`,
+    });
+    // The inner run is meant to fail, as in a framework's own tests.
+    const body = `(def-suite* :quick) (test nests (is-false (results-status (run 'broken))))
+(def-suite* :slow) (test broken (fail)) (def-suite* :deep :in :slow) (test fine (pass))`;
+    const lisp = await open(sbcl, { "a.lisp": source("fiveam", body) });
+    const runBy = (ending, more) => {
+      writeFiles(lisp.root, definition(ending));
+      return run(lisp, more);
+    };
+    const suite = (name) => `(symbol-call :5am :run! ${name})`;
+    expect(await runBy(`(progn ${suite(":deep")} (uiop:quit 0))`)).toMatchObject({
+      verdict: "pass",
+      passed_tests: ["CHECKS::FINE"],
+      tests_not_run: ["CHECKS::NESTS", "CHECKS::BROKEN"],
+    });
+    expect(await run(lisp, { test: ":slow" })).toMatchObject({ verdict: "fail", passed: 1, failed: 1 });
+    expect(await runBy(`(or ${suite(":slow")} (error "Failed"))`)).toMatchObject({ verdict: "fail", failed: 1 });
+    expect((await runBy(`(progn ${suite(":quick")} (uiop:quit 3))`)).summary).toMatch(/1 passed, 1 failed.*code 3/s);
+    expect(await runBy(suite(":quick"))).toMatchObject({ verdict: "pass", passed: 1, pending: 0 });
+    expect((await runBy(suite(":misspelt"))).verdict).toBe("no-tests-ran");
+  });
+
+  test.runIf(sbcl === SBCLS[0])(
+    "the REPL's state counts only if asked, and a crash or a thread's error fails the run and spares the image",
+    async () => {
+      const lisp = await openWith("(test set (is (get :repl :set)))");
+      await lisp.value("(setf (get :repl :set) t)");
+      expect((await run(lisp)).verdict).toBe("fail");
+      expect((await run(lisp, { in_image: true })).verdict).toBe("pass");
+      const thread = '(sb-thread:join-thread (sb-thread:make-thread (lambda () (error "Aside"))) :default nil)';
+      expect((await runWith(lisp, `(test aside ${thread} (pass))`)).summary).toMatch(/^✗ FAIL.*Aside/s);
+      const crash =
+        '(test dies (sb-alien:alien-funcall (sb-alien:extern-alien "_exit" (function sb-alien:void sb-alien:int)) 7))';
+      expect((await runWith(lisp, crash)).summary).toMatch(/^✗ FAIL.*exit code 7/s);
+      expect(await lisp.value("(get :repl :set)")).toBe("T");
+    },
+  );
+
   test("many or huge failures stay short, and all can be reached", async () => {
     const lisp = await openWith(`(test huge (dotimes (i 99) (is (equal "" (make-string 50000 :initial-element #\\x)))))
       (macrolet ((many () \`(progn ,@(loop for i below 39 collect \`(test ,(intern (format nil "T~D" i)) (fail)))))) (many))`);
@@ -111,10 +153,13 @@ describe.each(SBCLS)("run-tests with FiveAM on %s", (sbcl) => {
       failed_tests: [{ test_name: "SYSTEM-LOAD", reason: expect.stringContaining("a.lisp:2") }],
     });
     expect((await run(lisp, { system: "none" })).verdict).toBe("load-failed");
-    expect(await runWith(lisp, "(test slow (loop (ignore-errors (sleep 9))))", { timeout_seconds: 1 })).toMatchObject({
-      verdict: "timeout",
-      failed_tests: [{ test_name: "TIMEOUT" }],
-    });
+    const slow = "(test slow (princ (sb-unix:unix-getpid)) (loop (ignore-errors (sleep 9))))";
+    let report;
+    // On a busy machine, a short deadline can pass before the test has begun.
+    for (let timeout_seconds = 1; !report?.stdout && timeout_seconds < 10; timeout_seconds *= 2)
+      report = await runWith(lisp, slow, { timeout_seconds });
+    expect(report).toMatchObject({ verdict: "timeout", failed_tests: [{ test_name: "TIMEOUT" }] });
+    expect(() => process.kill(Number(report.stdout), 0)).toThrow("ESRCH");
     expect((await runWith(lisp, "(test quick (pass))", { timeout_seconds: 0 })).verdict).toBe("pass");
   });
 
@@ -155,6 +200,7 @@ describe.skipIf(!LIBRARIES).each(SBCLS)("run-tests with TOOLWRIGHT_LISP_LIBRARIE
     ]);
     expect(report.skipped_tests).toEqual([{ test_name: "CHECKS::LATER", status: "skipped", reasons: ["Not yet"] }]);
     expect(await run(lisp, { test: "checks::good" })).toMatchObject({ verdict: "pass", passed: 1 });
+    expect(await run(lisp, { test: "checks" })).toMatchObject({ passed: 1, failed: 2 });
     expect(await lisp.value("(rove:run :checks :style :none)")).toBe("NIL");
     writeFiles(lisp.root, { "a.lisp": source("rove", '(setup (error "No database")) (deftest good (ok t))') });
     expect(await run(lisp)).toMatchObject({ verdict: "fail", failed_tests: [{ reason: "No database" }] });
@@ -197,5 +243,15 @@ describe.skipIf(!LIBRARIES).each(SBCLS)("run-tests with TOOLWRIGHT_LISP_LIBRARIE
     writeFiles(lisp.root, { "a.lisp": source("prove", "(plan 2) (ok t) (finalize)") });
     expect((await run(lisp)).summary).toContain("PASS, BUT a.lisp planned 2 tests and ran 1");
     expect((await run(lisp, { test: "checks::a" })).verdict).toBe("unresolved");
+    const deftests = '(ok nil)\n(deftest good (ok t))\n(deftest wrong (is 1 2))\n(deftest throws (error "Bang"))';
+    for (const ending of ["", "(run-test-all)"]) {
+      writeFiles(lisp.root, { "a.lisp": source("prove", `${deftests}\n${ending}`) });
+      const report = await run(lisp);
+      expect(report, ending).toMatchObject({ verdict: "fail", passed: 1, failed: 3 });
+      expect(report.failed_tests.map((failure) => failure.source.line)).toEqual([2, 4, 5]);
+    }
+    writeFiles(lisp.root, system("checks", { a: source("prove", deftests) }, ["prove"]));
+    expect(await run(lisp)).toMatchObject({ verdict: "fail", passed: 1, failed: 3 });
+    expect(await run(lisp, { test: "checks::good" })).toMatchObject({ verdict: "pass", passed: 1 });
   }, 180_000);
 });

@@ -123,6 +123,26 @@ describe.each(SBCLS)("load-system on %s", (sbcl) => {
     expect(await failure("varied")).toContain("pool-kill-worker");
   });
 
+  test("the advice for a changed structure works, and an edit is seen whatever its date", async () => {
+    const files = system("shop", { a: "(defstruct item a) (defmacro rate () 1)", b: "(defun price () (rate))" });
+    const lisp = await open(sbcl, files);
+    const edit = (text) => {
+      writeFiles(lisp.root, { "a.lisp": text });
+      for (const file of Object.keys(files)) fs.utimesSync(path.join(lisp.root, file), 1e9, 1e9);
+      return load(lisp, "shop");
+    };
+    await edit(files["a.lisp"]);
+    expect((await edit("(defstruct item a) (defmacro rate () 2) (defun idle (x))")).compiler_output).toContain("X");
+    expect(await lisp.value("(price)")).toBe("2");
+    expect((await edit("(defstruct item a b) (defmacro rate () 2)")).message).toMatch(/structure.*pool-kill-worker/);
+    await lisp.data("pool-kill-worker");
+    expect((await load(lisp, "shop")).status).toBe("loaded");
+    const changed = "(defstruct item a b c)";
+    const { message } = (await lisp.evaluate(changed)).error_context;
+    await lisp.value(/\(handler-bind.*\)\)\)/.exec(message)[0].replace("(defstruct ...)", changed));
+    expect(await lisp.value("(item-c (make-item :c 3))")).toBe("3");
+  });
+
   test("a load that takes too long is a result, and the next one works, whatever the REPL's readtable", async () => {
     const lisp = await open(sbcl, { ...system("slow", { a: "(loop)" }), ...system("quick", { b: "(defun b ())" }) });
     expect(await load(lisp, "slow", { timeout_seconds: 1 })).toMatchObject({

@@ -33,11 +33,14 @@ describe.each([...SBCLS.map((sbcl) => [sbcl, []]), ...CONFINED])("the pool on %s
   test("each session has its own image, and a full pool refuses", async () => {
     const env = { CL_MCP_WORKER_POOL_WARMUP: "many", CL_MCP_MAX_POOL_SIZE: "2" };
     const first = await start({ transport: "tcp", env });
-    await first.value("(defvar *mine* 1) (sb-thread:make-thread (lambda () (sleep 999)))");
+    await first.value('(defvar *mine* 1) (sb-thread:make-thread (lambda () (sleep 999)) :name "web")');
     await expect
       .poll(() => first.data("pool-status"))
       .toMatchObject({ pool_running: true, bound_count: 1, standby_count: 1 });
-    expect(await first.myWorker()).toMatchObject({ state: "bound", leaked_threads: 1 });
+    expect(await first.myWorker()).toMatchObject({ state: "bound", leaked_threads: 0, running_threads: ["web"] });
+    const abandons = "(sb-thread:join-thread (sb-thread:make-thread (lambda () (sleep 999))))";
+    await first.call("repl-eval", { code: abandons, timeout_seconds: 0.3 });
+    expect((await first.myWorker()).leaked_threads).toBe(1);
     expect((await first.data("fs-get-project-info")).workers).toEqual({ total: 2, bound: 1, standby: 1, max: 2 });
     expect(await (await another(first)).value("(boundp '*mine*)")).toBe("NIL");
     expect(await (await another(first)).text("repl-eval", { code: "1" })).toContain("Pool size limit reached");
@@ -142,6 +145,14 @@ describe.each(SBCLS)("the init hook on %s", (sbcl) => {
     await expect.poll(owner.myWorker).toMatchObject({ init_state: "running" });
     owner.close();
     await expect.poll(() => other.value('(and (find-package "APP") t)')).toBe("T");
+  });
+
+  test("a call that comes while it loads is told so", async () => {
+    const lisp = await openHooked({ MCP_WORKER_INIT_EVAL: "(loop until (get :hook :go) do (sleep 0.01))" });
+    expect(await lisp.text("repl-eval", { code: "(later)" })).toContain("init hook is still loading app");
+    expect(await lisp.text("code-find", { symbol: "none:later" })).toContain("init hook is still loading app");
+    await lisp.value("(setf (get :hook :go) t)");
+    expect((await lisp.data("load-system", { system: "app" })).notices).toBeUndefined();
   });
 
   test("a failure leaves a REPL, and turns the hook off until a kill", async () => {
