@@ -1,4 +1,5 @@
 // Codex shows a model types and descriptions, and little else. So all else that a schema says becomes a description.
+import { jsonBytes } from "../../contract/bytes.js";
 import type { JsonObject } from "../../contract/json.js";
 import { described } from "./described.js";
 
@@ -26,10 +27,6 @@ export function forCodex(simplified: JsonObject): { schema: JsonObject; notes: s
   const lines: string[] = [];
   const bare = withoutDescriptions(schema, "", lines);
   return { schema: bare, notes: [...notes, ...(lines.length > 0 ? [`Arguments:\n${lines.join("\n")}`] : [])] };
-}
-
-export function jsonBytes(value: unknown): number {
-  return new TextEncoder().encode(JSON.stringify(value)).length;
 }
 
 function spelledOut(node: Simple): Simple {

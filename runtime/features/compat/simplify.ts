@@ -1,6 +1,7 @@
 // `--compat`: schemas in a form that a host accepts. What it cannot say goes into the description.
+import { jsonBytes } from "../../contract/bytes.js";
 import { isObject, type JsonObject, jsonEqual, setOwn } from "../../contract/json.js";
-import { CODEX_SCHEMA_BYTES, jsonBytes } from "./codex.js";
+import { CODEX_SCHEMA_BYTES } from "./codex.js";
 import { described } from "./described.js";
 import type { Compat } from "./profiles.js";
 import { type Shape, Slot } from "../../contract/schema/shape.js";
@@ -35,6 +36,8 @@ const MAX_PARTS = 1500;
 /** References multiply as they are spelled out. A schema may grow to the larger of these. */
 const MAX_GROWTH = 3;
 const ROOMY_BYTES = 8000;
+/** And a schema that is smaller than this stays so. */
+const LARGE_BYTES = 19_000;
 /** Lookaround and Unicode properties, which the engines behind model APIs lack. */
 const UNPORTABLE_PATTERN = /\(\?<?[=!]|\\[pP]\{/;
 
@@ -46,7 +49,8 @@ export function simplifyInput(schema: JsonObject, profile: Compat, repairsNull: 
   if (!JSON.stringify(schema).includes('"$ref":')) return toDepth(Infinity).simple;
   // A level at a time, so that the first argument does not use up the room of the others.
   const bytes = jsonBytes(schema);
-  const room = profile === "codex" ? Math.max(CODEX_SCHEMA_BYTES, bytes) : Math.max(ROOMY_BYTES, bytes * MAX_GROWTH);
+  const grown = Math.min(Math.max(ROOMY_BYTES, bytes * MAX_GROWTH), LARGE_BYTES);
+  const room = Math.max(profile === "codex" ? CODEX_SCHEMA_BYTES : grown, bytes);
   let best = toDepth(0);
   for (let depth = 1; best.isCut; depth++) {
     const deeper = toDepth(depth);
