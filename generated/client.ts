@@ -122,7 +122,7 @@ export interface Tools {
   comfyuiTxt2img(input: types.ComfyuiTxt2imgArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Upload a picture for a workflow's LoadImage node. Use the name that comes back, which may be a new one. */
   comfyuiUploadImage(input: types.ComfyuiUploadImageInput & toolwright.InSession, options?: toolwright.CallOptions): Promise<types.ComfyuiUploadImageOutput>;
-  /** Wait for a job, and return its status, its outputs and its pictures. A job that failed is an error that names the node. Cancelling the call leaves the job running. */
+  /** Wait for a job, and return its status, its outputs and its pictures. Other files, such as audio, are listed, and outputPath saves them too. A job that failed is an error that names the node. Cancelling the call leaves the job running. */
   comfyuiWait(input: types.ComfyuiWaitArguments & toolwright.InSession, options?: toolwright.CallOptions): Promise<toolwright.PlainResult>;
   /** Name the windowing system that the desktop tools drive. Where there is none, the error says why. */
   desktopBackend(input?: toolwright.InSession, options?: toolwright.CallOptions): Promise<types.DesktopBackendOutput>;

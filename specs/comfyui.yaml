@@ -211,8 +211,8 @@ tools:
   comfyui_wait:
     group: comfyui
     description: >-
-      Wait for a job, and return its status, its outputs and its pictures. A job that failed is an error that names the
-      node. Cancelling the call leaves the job running.
+      Wait for a job, and return its status, its outputs and its pictures. Other files, such as audio, are listed, and
+      outputPath saves them too. A job that failed is an error that names the node. Cancelling the call leaves the job running.
     hints: [destructive, idempotent, open-world, long-running]
     handler: ../handlers/comfyui/handlers.ts#wait
     input:

@@ -35,7 +35,7 @@ export interface ComfyuiWaitArguments {
   timeoutMs?: number;
 }
 
-/** Wait for a job, and return its status, its outputs and its pictures. A job that failed is an error that names the node. Cancelling the call leaves the job running. */
+/** Wait for a job, and return its status, its outputs and its pictures. Other files, such as audio, are listed, and outputPath saves them too. A job that failed is an error that names the node. Cancelling the call leaves the job running. */
 export type ComfyuiWaitHandler = toolwright.ToolHandler<
   ComfyuiWaitInput,
   unknown,

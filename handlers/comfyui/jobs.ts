@@ -11,7 +11,8 @@ const FIRST_TO_READ_ID = "0.3.57";
 type QueueItem = [number: number, id: string, graph: Graph, extra: Partial<typeof OURS>];
 
 export interface Finished {
-  outputs: Record<string, { images?: { filename: string; subfolder: string; type: string }[] }>;
+  /** By node, then by a kind that the node chooses, such as `images`, `audio`, `latents` or `text`. */
+  outputs: Record<string, Record<string, unknown>>;
   status: { status_str: string; messages: [event: string, details: Record<string, string>][] } | null;
 }
 

@@ -102,6 +102,7 @@ test("a graph that ComfyUI refuses is an error with the node's complaint", async
   expect(await outcome("submit_workflow", { workflow: { ...WORKFLOW, 4: broken } })).toMatch(
     /^http-failed: ComfyUI refused the workflow.*return_type_mismatch/s,
   );
+  expect(await outcome("submit_workflow", { workflow: { last_node_id: 3, nodes: [] } })).toContain("API format");
   const partly = await wire.data("comfyui_submit_workflow", { workflow: { ...WORKFLOW, 5: broken } });
   expect(Object.keys(partly.node_errors)).toEqual(["5"]);
 });
@@ -127,6 +128,23 @@ test("wait returns every picture, with no WebSocket too, and an unknown id fails
   const unsaved = await call("wait", { prompt_id, outputPath: "busy.png" });
   expect([unsaved.isError, unsaved.content.length]).toEqual([true, 3]);
   expect(await outcome("wait", { prompt_id: "constructor", timeoutMs: 1e9 })).toMatch(/^unknown-job/);
+});
+
+test("a job's other files are listed, and saved after its pictures with their own extension", async () => {
+  const { root, outcome, submit } = await start();
+  const prompt_id = await submit({
+    ...WORKFLOW,
+    0: { class_type: "SaveLatent", inputs: { samples: ["2", 0], filename_prefix: "latents/a" } },
+    5: { class_type: "PreviewAny", inputs: { source: "hello" } },
+  });
+  expect(await outcome("wait", { prompt_id })).toMatch(
+    /^ok.*"text":\["hello"].*\nlatents\/a_0_.latent: latents, not shown/s,
+  );
+  expect(await outcome("wait", { prompt_id, outputPath: "out.png" })).toMatch(
+    /6 bytes, not shown, saved to out-3.latent$/,
+  );
+  expect(fs.readdirSync(root).sort()).toEqual(["out-2.png", "out-3.latent", "out.png"]);
+  expect(fs.readFileSync(path.join(root, "out-3.latent"), "utf8")).toBe("latent");
 });
 
 test("waiting reports the place in the queue and rising steps, and a failure names its node", async () => {

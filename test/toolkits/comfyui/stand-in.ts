@@ -4,6 +4,7 @@ import { once } from "node:events";
 import http from "node:http";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
+import { lookup } from "mrmime";
 import { WebSocketServer } from "ws";
 import { encodePng } from "../png.js";
 import { fault, MODELS, validate } from "./validation.js";
@@ -57,6 +58,8 @@ export class ComfyStandIn {
 
   submit({ prompt, client_id, extra_data = {} }) {
     if (!prompt) return [400, { error: fault("no_prompt", "No prompt provided"), node_errors: {} }];
+    // The editor's own format has members that are numbers, and ComfyUI trips over them.
+    if (Object.values(prompt).some((node) => typeof node === "number")) return [500];
     const { error, outputs, node_errors } = validate(prompt, this.uploads);
     if (error) return [400, { error, node_errors }];
     const [number, prompt_id] = [this.#number++, randomUUID()];
@@ -76,7 +79,14 @@ export class ComfyStandIn {
     const empty = Object.values(graph).find(({ class_type }) => class_type === "EmptyLatentImage");
     const { width = 64, height = 64, batch_size = 1 } = empty?.inputs ?? {};
     const outputs = outputIds.map((id) => {
-      const { dir: subfolder, base } = path.posix.parse(graph[id].inputs.filename_prefix);
+      const { class_type, inputs } = graph[id];
+      if (class_type === "PreviewAny") return [id, { text: [inputs.source] }];
+      const { dir: subfolder, base } = path.posix.parse(inputs.filename_prefix);
+      if (class_type === "SaveLatent") {
+        const filename = `${base}_${number}_.latent`;
+        this.files.set(`${subfolder}/${filename}`, Buffer.from("latent"));
+        return [id, { latents: [{ filename, subfolder, type: "output" }] }];
+      }
       const images = Array.from({ length: batch_size }, (_, index) => {
         const filename = `${base}_${number}${index}_.png`;
         // A picture is an eighth of its size, to be quick.
@@ -192,7 +202,14 @@ export class ComfyStandIn {
     const route = `${request.method} ${pathname.slice(this.base.length)}`;
     const [status, body] = pathname.startsWith(this.base) ? await this.#answer(request, route, searchParams) : [404];
     const isFile = Buffer.isBuffer(body);
-    response.writeHead(status, body && { "content-type": isFile ? "image/png" : "application/json; charset=utf-8" });
+    response.writeHead(
+      status,
+      body && {
+        "content-type": isFile
+          ? (lookup(searchParams.get("filename")) ?? "application/octet-stream")
+          : "application/json; charset=utf-8",
+      },
+    );
     response.end(isFile ? body : JSON.stringify(body)?.replaceAll('"is_changed":null', '"is_changed":NaN'));
     this.afterRequest(route);
   }

@@ -48,6 +48,8 @@ const NODES = {
     gives: ["LATENT"],
   },
   VAEDecode: { takes: { samples: from("LATENT"), vae: from("VAE") }, gives: ["IMAGE"] },
+  SaveLatent: { takes: { samples: from("LATENT"), filename_prefix: text }, gives: [], isOutput: true },
+  PreviewAny: { takes: { source: text }, gives: [], isOutput: true },
   SaveImage: { takes: { images: from("IMAGE"), filename_prefix: text }, gives: [], isOutput: true },
 };
 
@@ -57,11 +59,10 @@ export const fault = (type, message, details = "") => ({ type, message, details,
 export function validate(graph, uploads) {
   const refuse = (error, node_errors = {}) => ({ error, node_errors });
   const ids = Object.keys(graph);
-  const stranger = ids.find((id) => !NODES[graph[id]?.class_type]);
+  const stranger = ids.find((id) => !NODES[graph[id].class_type]);
+  // Later releases call it missing_node_type.
   if (stranger !== undefined)
-    return refuse(
-      fault("missing_node_type", `Node '${graph[stranger]?.class_type}' not found.`, `Node ID '#${stranger}'`),
-    );
+    return refuse(fault("invalid_prompt", "Cannot execute because of an unknown node.", `Node ID '#${stranger}'`));
   const wanted = ids.filter((id) => NODES[graph[id].class_type].isOutput);
   if (wanted.length === 0) return refuse(fault("prompt_no_outputs", "Prompt has no outputs"));
 
@@ -90,7 +91,7 @@ function linkFault(graph, name, link, { type }) {
   if (link.length !== 2) return fault("bad_linked_input", "Bad linked input", name);
   // Python does not take the number 4 for the key "4".
   const given = typeof link[0] === "string" && NODES[graph[link[0]]?.class_type]?.gives[link[1]];
-  if (!given) return fault("exception_during_inner_validation", "Exception when validating inner node", String(link));
+  if (!given) return fault("exception_during_validation", "Exception when validating node", String(link));
   if (given !== type)
     return fault("return_type_mismatch", "Return type mismatch between linked nodes", `${name}, ${given}`);
   return undefined;
