@@ -3,12 +3,16 @@ import { EventEmitter } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { ToolError } from "toolwright/runtime";
-import type { Board, Config } from "./generated/types.js";
+import type { Board, Config, Shape } from "./generated/types.js";
 import { whileLocked } from "./lock.js";
 
 export interface Stored extends Board {
   /** Ids are never used again, so an old one cannot reach a new shape. */
   lastId: number;
+  /** What each of the latest deletions took, oldest first. */
+  deletions?: Shape[][];
+  /** The latest keys of `add_shape`, each with its shape's id. */
+  keys?: [key: string, id: number][];
 }
 
 export class Store extends EventEmitter<{ change: [] }> {

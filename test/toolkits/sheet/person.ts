@@ -45,6 +45,16 @@ export async function sitAt({ connection }, url) {
     press: (key) => press(tab, key, undefined, patience),
     /** Each shape as it is drawn: its kind, place and text. */
     sees: () => all("[data-id]", "(g) => [g.classList[0], g.getCTM().e, g.getCTM().f, g.textContent].join(' ').trim()"),
+    async touch(start, ...rest) {
+      const [top] = await all("main", "(main) => main.getBoundingClientRect().top");
+      const send = (type, ...points) =>
+        tab.main.send("Input.dispatchTouchEvent", { type, touchPoints: points.map(([x, y]) => ({ x, y: y + top })) });
+      await send("touchStart", start);
+      for (const point of rest) await send("touchMove", point);
+      await send("touchEnd");
+    },
+    reload: () => navigate(tab, url, patience.signal),
+    status: async () => String(await all("[role=status]", "(line) => line.textContent")),
     close: () => connection.browser.send("Target.closeTarget", { targetId: tab.id }),
   };
   return person;

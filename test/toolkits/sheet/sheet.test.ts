@@ -38,6 +38,19 @@ test("the tools change one thing each, and an id is never used again", async () 
   expect(errorCodeOf(await agent.call("move_cell", { id, x: 1, y: 1 }))).toBe("no-shape");
 });
 
+test("deleted shapes come back in their order, and a key adds one shape", async () => {
+  const agent = await start(makeFolder({ "board.json": '{"revision":3,"lastId":0,"shapes":[]}' }));
+  for (const key of ["a", "b", "a", "c"]) await agent.data("add_shape", { ...BOX, key });
+  const shapes = await shapesOf(agent);
+  expect(shapes.map(({ id }) => id)).toEqual([1, 2, 3]);
+  expect(await agent.data("delete_shapes", { ids: [2, 9] })).toEqual({ deleted: 1 });
+  await agent.data("clear_all");
+  expect(errorCodeOf(await agent.call("restore_shapes", { ids: [1, 9] }))).toBe("no-shape");
+  expect(await agent.data("restore_shapes", { ids: [3, 2, 1] })).toEqual({ restored: 3 });
+  expect(await agent.data("restore_shapes", { ids: [1] })).toEqual({ restored: 0 });
+  expect(await shapesOf(agent)).toEqual(shapes);
+});
+
 test("two servers share a board, lose nothing, and hear of each other's changes", async () => {
   const folder = makeFolder();
   const [one, other] = await Promise.all([start(folder), start(folder)]);
@@ -116,7 +129,7 @@ describe.skipIf(!hasProgram("chromium", "Install Debian's chromium."))("in Chrom
     await expect.poll(() => shapesOf(agent)).toMatchObject([{ x: 300, y: 200, text: "Mine" }, { x: 600 }]);
   });
 
-  test("a person draws, resizes, colours, writes and deletes", async () => {
+  test("a person draws, resizes, colours, writes, deletes and undoes", async () => {
     const agent = await start(undefined, { transport: "http" });
     const person = await openPage(agent);
     const becomes = (shapes) => expect.poll(() => shapesOf(agent)).toMatchObject(shapes);
@@ -136,25 +149,76 @@ describe.skipIf(!hasProgram("chromium", "Install Debian's chromium."))("in Chrom
     await person.click("[value=pen]");
     await person.drag([500, 100], [450, 150], [550, 200]);
     await becomes([{ kind: "pen", x: 450, y: 100, w: 100, h: 100 }]);
-    await person.click("#clear");
-    expect(await shapesOf(agent)).toHaveLength(1);
-    await person.click("#clear");
+    const [[x, y]] = await person.all("#clear", "(button) => [button.offsetLeft + 9, -20]");
+    await person.doubleClick(x, y);
+    expect([await person.all("dialog[open]", "() => 1"), await person.sees()]).toEqual([[1], ["pen 450 100"]]);
+    await person.click("#confirm");
     await becomes([]);
+
+    for (let count = 0; count < 3; count++) await person.press("Control+z");
+    await becomes([{ id: 1, w: 240, color: "pink", text: "Caf" }]);
+    await agent.data("move_shape", { id: 1, x: 5, y: 5 });
+    for (let count = 0; count < 3; count++) await person.click("#undo");
+    await becomes([{ x: 5, w: 200, color: "green", text: "" }]);
+    await person.click("#redo");
+    await becomes([{ w: 240, color: "green" }]);
   });
 
-  test("an open page says when the server is gone, and goes on when it is back", async () => {
+  test("what a person does while the server is away is told, outlasts a reload, and is saved once", async () => {
     const folder = makeFolder();
     const agent = await start(folder, { transport: "http" });
     await agent.data("add_shape", BOX);
     const person = await openPage(agent);
-    const status = async () => String(await person.all("[role=status]", "(line) => line.textContent"));
     await expect.poll(person.sees).toEqual(["rect 100 100"]);
     await agent.server.close();
-    await expect.poll(status).toContain("Trying again");
+    await expect.poll(person.status).toMatch(/out of date.*Trying again/);
+    await person.drag([120, 120], [220, 170]);
+    await person.click("[value=sticky]");
+    await person.drag([500, 50]);
+    await person.type("At once");
+    await person.press("Enter");
+    expect(await person.sees()).toEqual(["rect 200 150", "sticky 500 50 At once"]);
+    expect(await person.status()).toContain("3 changes are not saved yet");
+    // From here on no reply to a call arrives, although the server acts on it.
+    await person.run("const real = fetch; fetch = (...sent) => real(...sent).then(() => Promise.reject()); 0");
     const next = await start(folder, { transport: "http", args: ["--port", new URL(agent.url).port] });
-    await next.data("add_shape", { ...BOX, x: 400 });
-    await expect
-      .poll(async () => [await person.sees(), await status()])
-      .toEqual([["rect 100 100", "rect 400 100"], ""]);
+    await expect.poll(() => shapesOf(next)).toMatchObject([{ x: 200 }]);
+    await person.run('addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), true)');
+    await person.reload();
+    await expect.poll(person.status).toBe("Saved");
+    expect(await shapesOf(next)).toMatchObject([{ x: 200, y: 150 }, { text: "At once" }]);
+  });
+
+  test("a text outlasts its shape's deletion, and a long one stays inside", async () => {
+    const agent = await start(undefined, { transport: "http" });
+    const { id } = await agent.data("add_shape", BOX);
+    const person = await openApp(agent);
+    await expect.poll(person.sees).toHaveLength(1);
+    await person.doubleClick(120, 120);
+    await agent.data("delete_shape", { id });
+    const text = "word ".repeat(200);
+    await person.type(text);
+    await expect.poll(() => shapesOf(agent)).toMatchObject([{ id, text }]);
+    await expect.poll(() => person.all(".cut", "(words) => words.style.fontSize")).toEqual(["11px"]);
+  });
+
+  test("seven tabs all work, one by keyboard and one by touch", async () => {
+    const agent = await start(undefined, { transport: "http" });
+    await agent.data("add_shape", { ...BOX, x: 2000 });
+    const people = [];
+    while (people.length < 7) people.push(await openPage(agent));
+    const person = people.at(-1);
+    await expect.poll(person.status).toBe("Saved");
+    for (const key of ["Tab", "Tab", "Enter", "Enter", "ArrowRight", "Shift+ArrowDown", "Enter", "a", "Enter"])
+      await person.press(key);
+    await expect.poll(() => shapesOf(agent)).toMatchObject([{}, { kind: "rect", x: 58, y: 48, h: 100, text: "a" }]);
+
+    const scrolled = async () => (await person.all("main", "(main) => main.scrollLeft"))[0];
+    await person.touch([800, 300], [700, 300], [500, 300]);
+    await expect.poll(scrolled).toBe(300);
+    for (const key of ["Space", "Delete"]) await person.press(key);
+    expect(await scrolled()).toBeGreaterThan(1000);
+    await people[0].tab.wake();
+    await expect.poll(people[0].sees).toEqual(["rect 58 48 a"]);
   });
 });

@@ -2,6 +2,9 @@ x-arguments:
   id: &id
     type: integer
     description: The shape's id.
+  ids: &ids
+    type: integer[]
+    description: The shapes' ids.
   x: &x
     type: number
     minimum: 0
@@ -54,6 +57,10 @@ tools:
         minItems: 2
         maxItems: 5000
         description: For a pen, the points to join.
+      key?:
+        type: string
+        maxLength: 100
+        description: Any unique text. If a call with the same key came lately, its shape is returned and none is added.
     output: Shape
     examples:
       - input: { kind: sticky, x: 40, y: 40, text: Buy milk }
@@ -110,6 +117,24 @@ tools:
     input:
       id: *id
     output: Shape
+
+  delete_shapes:
+    description: Delete several shapes. One that is gone already is passed over.
+    hints: [destructive, idempotent]
+    handler: ../handlers.ts#deleteShapes
+    input:
+      ids: *ids
+    output:
+      deleted: integer
+
+  restore_shapes:
+    description: Bring back shapes that were deleted lately, with their ids and places.
+    hints: [additive, idempotent]
+    handler: ../handlers.ts#restoreShapes
+    input:
+      ids: *ids
+    output:
+      restored: integer
 
   clear_all:
     description: Delete every shape, also those that a person drew.
