@@ -22,6 +22,7 @@ import { type ResultOptions, type ResultsPlugin, resultFlags, results } from "./
 import type { ResultLimits } from "./features/results/store.js";
 import { type SandboxOptions, type SandboxPlugin, sandbox, sandboxFlags } from "./features/sandbox/index.js";
 import { type SearchOptions, search, searchFlags } from "./features/search/index.js";
+import type { DevPlugin } from "./features/dev/index.js";
 import { publicSite, type SiteOptions, site, siteFlags } from "./features/site/index.js";
 import { taskFlags, tasks } from "./features/tasks/index.js";
 import type { TaskLimits } from "./features/tasks/task.js";
@@ -87,7 +88,7 @@ export interface Assembly extends Core {
 export function assemble(
   definition: ServerDefinition,
   options: ServerOptions = {},
-  dev?: Plugin,
+  dev?: DevPlugin,
   front: Plugin = {},
 ): Assembly {
   const core = createCore(definition, options, options.env ?? process.env, openLogOutput);
@@ -109,7 +110,7 @@ export function assemble(
     tracing(core, options),
     auditLog(core),
     auditHook(core),
-    publicSite(core, options, dev !== undefined),
+    publicSite(core, options, dev),
     auth(core, options),
     rateLimit(options),
     metrics(core, options, shared.probes),
@@ -125,7 +126,7 @@ export function assemble(
     credentials(core),
     databases(core),
     tasks(core, options, calls, shared.taskStore),
-    site(core, options, dev !== undefined),
+    site(core, options, dev),
   ];
   return {
     ...core,

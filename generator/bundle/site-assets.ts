@@ -10,7 +10,7 @@ export const siteAssets = new PackagePart("site-assets", bundleAssets);
 async function bundleAssets(): Promise<Record<string, string>> {
   const { outputFiles } = await build({
     absWorkingDir: path.join(PACKAGE_ROOT, "generator/templates/site"),
-    entryPoints: ["site.ts", "form.ts", "site.css"],
+    entryPoints: ["site.ts", "dev.ts", "site.css"],
     outdir: "out",
     bundle: true,
     // A page that is opened as a file cannot load modules.

@@ -3,9 +3,12 @@ import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
+import { decodeHTML } from "entities";
+import { parse as parseToml } from "smol-toml";
 import { beforeAll, expect, test } from "vitest";
 import { serveSite } from "../../runtime/features/site/serve.js";
 import { Backlog } from "../../runtime/protocol/backlog.js";
+import { CLIENTS } from "../../runtime/system/clients.js";
 import { assemble } from "../../runtime/server.js";
 import { NodeRequest, NodeResponse } from "../../runtime/transports/http/adapter.js";
 import { commandOf } from "../../runtime/features/site/facts.js";
@@ -26,6 +29,31 @@ const docs = (dir, out) => toolwright(["docs", "--dir", dir, "--out", out]);
 const linksIn = (text) =>
   Array.from(text.matchAll(/(?:href|src|action)="([^"#]+)|\]\(([^)]+)\)/g), (m) => m[1] ?? m[2]);
 
+const blocksOn = (page, client) =>
+  Array.from(
+    page
+      .split(`id="${client}"`)[1]
+      .split("</details>")[0]
+      .matchAll(/<pre.*?><code>(.*?)<\/code>/gs),
+    (match) => decodeHTML(match[1]),
+  );
+const parseEntry = (text, client) => (client === "codex" ? parseToml(text) : JSON.parse(text));
+const entryOn = (page, client) => parseEntry(blocksOn(page, client).at(-1), client);
+
+test.for([...CLIENTS.keys()])("the entry by hand for %s is the one that the page's command writes", (client) => {
+  const home = makeFolder();
+  const page = siteFiles(catalog, {})
+    .get("setup.html")()
+    .replaceAll("/path/to/dist/server.js", fs.realpathSync(shop.server))
+    .replaceAll("/path/to/project", home);
+  const [, server, ...words] = blocksOn(page, client)[0].split(" ");
+  expect(run(server, words, { cwd: home, env: { HOME: home, XDG_CONFIG_HOME: home } }).status).toBe(0);
+  const [written] = Object.values(snapshot(home));
+  const withNode = written.replace(/"[^"]*\/node"/, '"node"');
+  expect(entryOn(page, client)).toEqual(parseEntry(withNode, client));
+  expect(written.includes("--workspace")).toBe(["claude-desktop", "zed"].includes(client));
+});
+
 test("every link leads to a file, and only the site's own files are replaced or deleted", () => {
   const dir = makeShop();
   const theirs = { "tools/mine.html": "Mine.", "tools/a.ts": `// ${catalog.$comment}`, ".nojekyll": "", CNAME: "x" };
@@ -44,6 +72,9 @@ test("every link leads to a file, and only the site's own files are replaced or 
   expect(site["llms.txt"]).toContain("- [find-item](tools/find-item.md): Find an item. (read-only)");
   expect(site["tools/find-item.md"]).toContain("The workspace holds stock.txt:\n\n```text\nmilk\n```");
   expect(site["tools/drop-stock.md"]).toContain("- `list` (`string`): A workspace path to read.");
+  expect(site["prompts/haggle.md"]).toContain('- `tone` (`"kind" | "firm"`, default `"kind"`)');
+  expect(site["tools/drop-stock.html"]).toContain("setup.html#workspace");
+  expect(site["setup.html"]).toContain("--http --workspace /path/to/project");
   expect(site["setup.html"]).toContain("till-of-the-spec");
 
   writeFiles(dir, { "specs/shop.yaml": "server:\n  name: shop\n" });
@@ -86,9 +117,21 @@ test("a server shows only what it serves, and no setting's value", async () => {
   expect(texts[1]).toContain(`claude mcp add --transport http shop ${url}`);
   expect(texts[1]).toContain("SHOP_TILL");
   expect(texts.join()).not.toMatch(/drop-stock|weather|audit|wipe|office|hours|ledger|-of-the-|outputFile|id="call"/);
-  for (const page of ["tools/wipe.html", "tools/audit.md", "tools/drop-stock.html", "form.js", "%24comment"]) {
+  for (const page of [
+    "tools/wipe.html",
+    "tools/audit.md",
+    "tools/drop-stock.html",
+    "dev.js",
+    "build.json",
+    "%24comment",
+  ]) {
     expect((await get(`/docs/${page}`)).status).toBe(404);
   }
+  expect(entryOn(texts[1], "zed")).toEqual({ context_servers: { shop: { url } } });
+  expect(entryOn(texts[1], "claude-desktop").mcpServers.shop.args).toContain(url);
+  const missing = await get("/docs/a/b/c");
+  expect(missing.headers.get("content-type")).toContain("text/html");
+  expect(await missing.text()).toContain('href="../../site.css"');
   expect((await get("/docs/", { method: "POST" })).status).toBe(405);
 });
 

@@ -10,8 +10,9 @@ import { siteAssets } from "../../generator/bundle/site-assets.js";
 import { writeSite } from "../../generator/commands/docs/write.js";
 import { siteFiles } from "../../runtime/features/site/files.js";
 import { startHttp } from "../dev/workshop.js";
-import { makeFolder, ROOT, read } from "../support/project.js";
-import { forThisTest } from "../support/server.js";
+import { BUNDLED_SERVER, makeFolder, ROOT, read } from "../support/project.js";
+import { forThisTest, listen } from "../support/server.js";
+import { connect, textOf } from "../support/wire.js";
 import { hasChromium, useChromium } from "./browser.js";
 import { MARKUP, makeShop } from "./shop.js";
 
@@ -50,6 +51,8 @@ describe.runIf(hasChromium)("in Chromium", () => {
     expect(await page.texts(ROWS)).toEqual(["find-item"]);
     await page.set("#search", "aisle colour");
     expect(await page.texts(ROWS)).toEqual(["find-item"]);
+    await page.set("#search", "weat");
+    expect(await page.texts(ROWS)).toEqual(["weather"]);
     await page.set("#search", "zebra");
     expect(await page.texts("#tally")).toEqual(["Nothing matches."]);
     expect([
@@ -79,6 +82,22 @@ describe.runIf(hasChromium)("in Chromium", () => {
     expect(page.problems).toEqual([]);
   });
 
+  test("the search puts tools in the order of find_tools", async () => {
+    const wire = await connect(BUNDLED_SERVER, { args: ["--search"] });
+    const { url: address } = forThisTest(await listen(BUNDLED_SERVER, "http", ["--docs"]));
+    const page = await open(new URL("/docs/", address).href);
+    for (const [query, best] of [
+      ["edits a Lisp form", "lisp-edit-form"],
+      ["insert_before", "lisp-edit-form"],
+      ["reading files", "fs-read-file"],
+    ]) {
+      await page.set("#search", query);
+      const { tools } = JSON.parse(textOf(await wire.call("find_tools", { query, limit: 2 })));
+      const names = tools.map(({ name }) => name);
+      expect([(await page.texts(ROWS)).slice(0, 2), names[0]]).toEqual([names, best]);
+    }
+  });
+
   test("1,200 tools make small pages, which work under a sub-path", async () => {
     const catalog = JSON.parse(read(ROOT, "generated/catalog.json"));
     const tools = Array.from({ length: 1200 }, (_, index) => {
@@ -105,9 +124,9 @@ describe.runIf(hasChromium)("in Chromium", () => {
     expect([await page.texts("h1"), page.problems]).toEqual([[last], []]);
   });
 
-  test("under dev, a tool's form calls it", async () => {
+  test("under dev, a tool's form calls it, and its page follows the build", async () => {
     const dir = makeShop();
-    const dev = await startHttp(dir);
+    const dev = await startHttp(dir, ["--workspace", dir]);
     const pages = new URL("/docs/tools/", dev.url);
     const page = await open(`${pages}find-item.html`);
     const call = async () => {
@@ -124,6 +143,37 @@ describe.runIf(hasChromium)("in Chromium", () => {
     await page.set("[data-field=colour]", '"green"');
     const sent = { text: MARKUP, most: 2, cheap: false, colour: "green", tags: ["a"] };
     expect(JSON.parse((await call()).replace(/^Done.*/, ""))).toEqual(sent);
+    for (const [typed, note] of [
+      ["12345", "12345"],
+      ["1.10", "1.10"],
+      ["null", null],
+      ['"null"', "null"],
+      ['"a"', '"a"'],
+    ]) {
+      await page.set("[data-field=note]", typed);
+      expect(JSON.parse((await call()).replace(/^Done.*/, "")).note).toBe(note);
+    }
+    const calls = () => page.requests.filter((each) => each.endsWith("/mcp")).length;
+    const before = calls();
+    for (const detail of [1, 2]) {
+      await page.read(
+        `document.querySelector("#call .primary").dispatchEvent(new MouseEvent("click", { detail: ${detail}, cancelable: true }))`,
+      );
+      await expect.poll(() => page.texts("#cancel")).toEqual([]);
+    }
+    expect(calls()).toBe(before + 1);
+
+    const spec = read(dir, "specs/shop.yaml");
+    await dev.edit({ "specs/shop.yaml": spec.replace('"integer"', '"integr"') }, "last good server");
+    await expect
+      .poll(async () => String(await page.texts("#build")))
+      .toMatch(/not served.*shop.yaml:1:\d+: error.*integr/s);
+    await dev.edit({ "specs/shop.yaml": spec.replace('"cheap?"', '"dear?"') });
+    await expect.poll(() => page.texts("#call .name")).toContain("dear");
+    await page.arrivedAt("find-item.html");
+    expect(await page.texts("#build .failed")).toEqual([]);
+    expect(await page.read('document.querySelector("[data-field=tags]").value')).toBe('["a"]');
+
     fs.writeFileSync(path.join(dir, "echo.ts"), 'export default () => "Swapped.";');
     await expect.poll(call).toContain("Swapped.");
 
@@ -132,9 +182,30 @@ describe.runIf(hasChromium)("in Chromium", () => {
     page.tab.on("Page.javascriptDialogOpening", ({ message }) => {
       page.tab.post("Page.handleJavaScriptDialog", { accept: asked.push(message) > 1 });
     });
+    await page.set("[data-field=list]", "[");
     expect([await call(), await call()]).toEqual(["", expect.stringContaining("Swapped.")]);
+    expect(asked[0]).toMatch(/^drop-stock .*{"list": "\["}$/s);
     expect(page.problems).toEqual([]);
     dev.child.kill("SIGINT");
     expect(await dev.exited).toBe(0);
+    await expect.poll(async () => String(await page.texts("#build"))).toContain("does not answer");
+  });
+
+  test("under dev, a form sends the header that a hook wants, and only such a caller hears of the build", async () => {
+    const dir = makeFolder({
+      "specs/a.yaml": JSON.stringify({
+        server: { name: "keyed", authenticate: "../auth.ts" },
+        tools: { who: { description: "Name the caller.", hints: ["read-only"], handler: "../who.ts" } },
+      }),
+      "auth.ts":
+        'export default ({ headers }) => (headers.get("x-key") === "k" ? { id: "ann", scopes: [], claims: {} } : undefined);',
+      "who.ts": "export default (_, ctx) => ctx.principal.id;",
+    });
+    const dev = await startHttp(dir, ["--public-docs"]);
+    const page = await open(new URL("/docs/tools/who.html", dev.url).href);
+    await expect.poll(async () => String(await page.texts("#build"))).toContain("does not know this caller");
+    await page.set("#headers", "X-Key: k");
+    await page.click("#call [type=submit]");
+    await expect.poll(() => page.texts("#result pre, #build .failed")).toEqual(["ann"]);
   });
 });

@@ -28,6 +28,7 @@ export function makeShop() {
           "cheap?": "boolean",
           "colour?": { enum: ["red", "green"] },
           "tags?": "string[]",
+          "note?": "string | null",
         },
         examples: [
           { description: "By name", files: { "stock.txt": "milk" }, input: { text: MARKUP, most: 2 }, text: "most" },
@@ -42,7 +43,13 @@ export function makeShop() {
       wipe: tool("Start again.", ["read-only", "hidden"]),
     },
     resources: { hours: { uri: "shop://hours", description: "When it is open.", text: "Always.", group: "office" } },
-    prompts: { haggle: { description: "Ask for less.", input: { price: "string" }, template: "{{price}}?" } },
+    prompts: {
+      haggle: {
+        description: "Ask for less.",
+        input: { price: "string", tone: { enum: ["kind", "firm"], default: "kind" } },
+        template: "{{price}}?",
+      },
+    },
   };
   return makeFolder({ "specs/shop.yaml": JSON.stringify(spec), "echo.ts": "export default (input) => input;" });
 }

@@ -2,6 +2,7 @@
 import { UsageError } from "toolwright/internal/compiler";
 import { httpFront, type Listener, portNumber, stdioFront } from "toolwright/internal/dev";
 import { contents, print } from "../command.js";
+import { formatDiagnostic } from "../report.js";
 import type { Outcome } from "../../compile.js";
 import { readFlags } from "./flags.js";
 import { Servers } from "./servers.js";
@@ -44,9 +45,13 @@ export async function develop(dir: string, serverFlags: readonly string[], debug
   };
   let front: Listener | undefined;
   let hasServed = false;
-  const onBuilt = async (outcome: Outcome): Promise<void> => {
+  const onBuilt = async (outcome: Outcome, failure: string | undefined): Promise<void> => {
     const isSwapped = !stop.signal.aborted && outcome.model !== undefined && (await servers.swap());
     if (stop.signal.aborted) return;
+    const lines = outcome.diagnostics.map(formatDiagnostic);
+    if (failure !== undefined) lines.push(`toolwright failed: ${failure}`);
+    if (outcome.model && !isSwapped) lines.push("The build's server did not start. The terminal has the cause.");
+    servers.announce({ isServed: isSwapped, diagnostics: lines.join("\n") });
     front ??= await open();
     hasServed ||= isSwapped;
     if (isSwapped) say(`Serving the new build, of ${contents(outcome)}.`);

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { errorMessage } from "toolwright/internal/compiler";
-import { Router } from "toolwright/internal/dev";
+import { type BuildReport, Router } from "toolwright/internal/dev";
 import { generate } from "../../compile.js";
 import { Child } from "./child.js";
 import type { DevFlags } from "./flags.js";
@@ -20,6 +20,7 @@ export class Servers {
   #lastStart: Promise<unknown> = Promise.resolve();
   #isClosed = false;
   #emptyProject: string | undefined;
+  #report: BuildReport | undefined;
 
   constructor(
     private readonly projectDir: string,
@@ -40,6 +41,12 @@ export class Servers {
   /** Until a build starts, a server with no tools lets clients connect, and holds the same guards. */
   async ensureOne(): Promise<void> {
     await this.#inTurn(async () => this.router.current ?? this.#startEmpty());
+  }
+
+  /** For the pages that are open. */
+  announce(report: BuildReport): void {
+    this.#report = report;
+    this.router.current?.tell({ type: "built", report });
   }
 
   /** Lets calls finish, and resolves when every process has ended. */
@@ -89,6 +96,7 @@ export class Servers {
     const port = this.flags.debuggerPort;
     for (const each of port === undefined ? [] : this.#living)
       each.tell({ type: "inspect", port: each === child ? port : undefined });
+    if (this.#report) child.tell({ type: "built", report: this.#report });
     this.router.adopt(child);
     void child.ended.then((status) => {
       if (!child.isStopping) say(`The server ended (${status}). The next request or edit starts it again.`);

@@ -19,7 +19,7 @@ export interface Watching {
   /** A change to one counts as an edit, although no build reads it. */
   otherFiles?: readonly string[];
   /** Told of every build, good or not, once its diagnostics have been shown. The next waits for it. */
-  onBuilt(outcome: Outcome): Promise<void> | void;
+  onBuilt(outcome: Outcome, failure: string | undefined): Promise<void> | void;
 }
 
 export function say(line: string): void {
@@ -48,7 +48,7 @@ export async function watchProject(watching: Watching): Promise<void> {
     report(outcome, " Nothing was written.");
     for (const file of outcome.created ?? []) say(`Created ${file}`);
     const others = (watching.otherFiles ?? []).map((file) => [file, stateOf(file)] as const);
-    await watching.onBuilt(outcome);
+    await watching.onBuilt(outcome, failure);
     saveCache(projectDir, cache);
     const outdated = new AbortController();
     if (!signal.aborted) void checkHandlers(outcome, outdated.signal);

@@ -19,3 +19,14 @@ export function addCopyButton(figure: HTMLElement): void {
   button.addEventListener("click", () => void copy());
   figure.querySelector("figcaption")!.append(button);
 }
+
+export function figure(caption: string, text: string): HTMLElement {
+  const made = element(
+    "figure",
+    { className: "code" },
+    element("figcaption", {}, element("span", {}, caption)),
+    element("pre", { tabIndex: 0 }, element("code", {}, text)),
+  );
+  addCopyButton(made);
+  return made;
+}

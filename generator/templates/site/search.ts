@@ -1,4 +1,5 @@
 // The front page's search and filters. They are kept in the address, so that a view can be shared and returned to.
+import { rank, type Words } from "toolwright/internal/site";
 import { all } from "./dom.js";
 
 interface Row {
@@ -8,9 +9,7 @@ interface Row {
   group: string;
   hints: string[];
   name: string;
-  summary: string;
-  /** Each follows a space, since only their starts are matched. */
-  words: string;
+  words: Words;
 }
 
 export function wireSearch(form: HTMLFormElement): void {
@@ -23,15 +22,13 @@ export function wireSearch(form: HTMLFormElement): void {
   const found = document.getElementById("found")!;
 
   const apply = (): void => {
-    const query = plain(search.value);
+    const query = search.value.trim();
     const group = select?.value ?? "";
     const hints = boxes.filter((box) => box.checked).map((box) => box.value);
-    const shown = rows
-      .filter((row) => (!group || row.group === group) && hints.every((hint) => row.hints.includes(hint)))
-      .map((row) => ({ row, score: scoreOf(row, query) }))
-      .filter(({ score }) => score > 0)
-      .sort((a, b) => b.score - a.score)
-      .map(({ row }) => row);
+    const among = rows.filter(
+      (row) => (!group || row.group === group) && hints.every((hint) => row.hints.includes(hint)),
+    );
+    const shown = query ? rank(among, query, (row) => row.words, true) : among;
     for (const list of all(".entries")) list.replaceChildren();
     for (const row of shown) (query ? found : row.home).append(row.element);
     for (const list of all(".entries")) (list.closest("section") ?? list).hidden = list.childElementCount === 0;
@@ -71,33 +68,17 @@ export function wireSearch(form: HTMLFormElement): void {
 }
 
 function rowsOf(section: HTMLElement): Row[] {
-  return all(".entries > li", section).map((element) => ({
-    element,
-    home: element.parentElement!,
-    group: section.id,
-    hints: element.dataset.hints!.split(" "),
-    name: plain(element.querySelector("a")!.textContent),
-    summary: plain(element.querySelector("p")!.textContent),
-    words: ` ${plain(element.dataset.words!).replace(/[^\p{L}\p{N}]+/gu, " ")}`,
-  }));
-}
-
-/** So that "read file" finds `fs-read-file` and `read_file`. */
-function plain(text: string): string {
-  return text
-    .toLowerCase()
-    .replace(/[\s_.-]+/g, " ")
-    .trim();
-}
-
-/** Every term must be somewhere. A name counts for more than a summary, and that for more than the rest. */
-function scoreOf({ name, summary, words }: Row, query: string): number {
-  if (!query) return 1;
-  const scores = query
-    .split(" ")
-    .map((term) => (name.includes(term) ? 8 : summary.includes(term) ? 3 : Number(words.includes(` ${term}`))));
-  if (scores.includes(0)) return 0;
-  return scores.reduce((sum, score) => sum + score, name === query ? 100 : name.includes(query) ? 10 : 0);
+  return all(".entries > li", section).map((element) => {
+    const [name, summary, rest] = element.dataset.words!.split("|").map((words) => new Set(words.match(/\S+/g)));
+    return {
+      element,
+      home: element.parentElement!,
+      group: section.id,
+      hints: element.dataset.hints!.split(" "),
+      name: element.querySelector("a")!.textContent,
+      words: { name: name!, summary: summary!, rest: rest! },
+    };
+  });
 }
 
 /** The arrow keys lead from the search box through the rows that are shown. */

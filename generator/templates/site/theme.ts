@@ -1,3 +1,5 @@
+import { withStorage } from "./storage.js";
+
 const KEY = "toolwright-theme";
 const root = document.documentElement;
 const system = matchMedia("(prefers-color-scheme: dark)");
@@ -19,13 +21,4 @@ export function wireTheme(button: HTMLElement): void {
   });
   system.addEventListener("change", show);
   show();
-}
-
-/** A browser that is set to keep no data throws. */
-function withStorage<T>(use: () => T): T | undefined {
-  try {
-    return use();
-  } catch {
-    return undefined;
-  }
 }

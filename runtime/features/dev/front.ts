@@ -5,7 +5,7 @@ import { errorReply } from "../../protocol/messages.js";
 import { adapt, listenHttp } from "../../transports/http/index.js";
 import type { Address, Listener } from "../../transports/listener.js";
 import { stdioListener } from "../../transports/stdio.js";
-import { type ResponseCall, STDIO_SESSION } from "./messages.js";
+import { BUILD_PATH, type ResponseCall, STDIO_SESSION } from "./messages.js";
 import type { Router } from "./router.js";
 
 /** `onEnded` is called once the client has gone, and all that it sent has been taken. */
@@ -38,6 +38,8 @@ export function httpFront(router: Router, address: Address): Promise<Listener> {
     const http = { method, path, originalPath, query, isRouted, headers, isSecure, remoteAddress, localAddress };
     const body = await request.readBody(limits.maxMessageBytes);
     if (response.isClosed) return;
+    // An open page asks each second, and must not restart a server that keeps crashing.
+    if (path === BUILD_PATH && !router.current) return response.send(204);
     const close = router.take({ http, body }, headers["mcp-session-id"], {
       respond: (call) => respond(response, call),
       fail(json) {

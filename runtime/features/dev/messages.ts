@@ -2,10 +2,25 @@
 import type { JsonObject } from "../../contract/json.js";
 import type { LogLevel } from "../../core/caller.js";
 import type { CoreLimits } from "../../core/options.js";
+import type { Plugin } from "../../protocol/http/plugin.js";
 import type { HttpRequest, HttpResponse } from "../../protocol/http/types.js";
 
 /** Stands in for an `Mcp-Session-Id`. */
 export const STDIO_SESSION = "stdio";
+
+/** Where an open page asks after the build. */
+export const BUILD_PATH = "/docs/build.json";
+
+/** What came of the latest build, which may be later than the server's own. */
+export interface BuildReport {
+  isServed: boolean;
+  /** As the terminal shows them. */
+  diagnostics: string;
+}
+
+export interface DevPlugin extends Plugin {
+  report?: BuildReport;
+}
 
 export interface Forwarded {
   /** Undefined if it is too large. */
@@ -38,6 +53,7 @@ export type ToServer =
   | { type: "job"; id: number; request: Forwarded; isResumed: boolean }
   | { type: "close"; id: number }
   | { type: "stop" | "cancel" }
+  | { type: "built"; report: BuildReport }
   /** With no port, it leaves the debugger to the next server. */
   | { type: "inspect"; port?: number }
   | SessionNews;

@@ -2,19 +2,18 @@
 import { ANONYMOUS } from "../../contract/principal.js";
 import type { Dispatcher } from "../../protocol/dispatcher.js";
 import { createHandler } from "../../protocol/http/handler.js";
-import type { Plugin } from "../../protocol/http/plugin.js";
 import type { HttpOptions } from "../../protocol/http/types.js";
 import { DEFAULT_HOST, type StartOptions } from "../../transports/host.js";
 import type { Listener } from "../../transports/listener.js";
 import { currentJob, Job, tellDev, type Transport } from "./job.js";
-import type { ToServer } from "./messages.js";
+import type { DevPlugin, ToServer } from "./messages.js";
 import { changingLists } from "./plugin.js";
 import { LastingSessions } from "./sessions.js";
 import { stdio } from "./stdio.js";
 
 export class DevServer {
   #sessions: LastingSessions | undefined;
-  readonly plugin: Plugin = { ...changingLists, http: async () => ({ sessions: this.#sessions }) };
+  readonly plugin: DevPlugin = { ...changingLists, http: async () => ({ sessions: this.#sessions }) };
 
   async listen(dispatcher: Dispatcher, start: StartOptions, options: HttpOptions): Promise<Listener> {
     const { limits, sessions, log } = dispatcher.parts;
@@ -30,6 +29,7 @@ export class DevServer {
           jobs.get(message.id)?.close();
           jobs.delete(message.id);
         } else if (message.type === "session") transport.restore(message);
+        else if (message.type === "built") this.plugin.report = message.report;
         else if (message.type === "inspect") await (await import("./inspector.js")).inspectAt(message.port);
         else if (message.type === "stop") await transport.finish().then(() => end());
         else end();

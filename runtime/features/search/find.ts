@@ -7,7 +7,7 @@ import { didYouMean } from "../../contract/suggest.js";
 import type { Catalog } from "../../core/catalog.js";
 import { CALL, CALL_READ_ONLY, FIND, refuse, textOf } from "./arguments.js";
 import { partAt } from "./part.js";
-import { rank } from "./rank.js";
+import { rank, wordsIn } from "./rank.js";
 
 const DEFAULT_LIMIT = 8;
 const MAX_LIMIT = 50;
@@ -67,7 +67,7 @@ export async function find(finder: Finder, listed: readonly ListedTool[], given:
     }));
   if (group !== undefined) named(groups, group, "group");
   const among = tools.filter((tool) => tool.group === group || (group === undefined && query !== undefined));
-  const found = query === undefined ? among : rank(among, query);
+  const found = query === undefined ? among : rank(among, query, wordsIn);
   const wantsGroups = found.length === 0 || (query === undefined && group === undefined);
   // With both on one page, an offset counts the tools first.
   const page = pageOfTools(catalog, found.slice(offset), limit, wantsGroups ? room / 2 : room);

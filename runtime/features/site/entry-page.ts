@@ -1,6 +1,6 @@
 // The page of a tool, a resource or a prompt.
 import { isHidden } from "../../contract/definition.js";
-import { argumentsOf, commandOf, factsOf, HINT_MEANINGS, outputOf, snippetsOf } from "./facts.js";
+import { argumentsOf, commandOf, factsOf, HINT_MEANINGS, outputOf, snippetsOf, takesPaths } from "./facts.js";
 import { callForm } from "./form.js";
 import { codeBlock, type Html, html, inline, jsonText, type Part, prose } from "./html.js";
 import { anchorOf } from "./index-page.js";
@@ -13,7 +13,7 @@ const NEIGHBOURS = 30;
 
 export function entryPage(site: Site, section: Section, page: Page): string {
   const { name, title, description = "", hints = [] } = page.entry;
-  const hasForm = page.kind === "tool" && site.serving?.hasForms;
+  const hasForm = page.kind === "tool" && site.serving?.build !== undefined;
   const [input, output] = [argumentsOf(page), outputOf(page)];
   const facts = [
     ...hints.map((hint) => html`<div><dt>${badge(hint)}</dt><dd>${HINT_MEANINGS[hint]}</dd></div>`),
@@ -24,7 +24,7 @@ export function entryPage(site: Site, section: Section, page: Page): string {
   ];
   return layout(
     site,
-    { path: page.path, title: name, summary: summaryOf(description), aside: neighbours(section, page), hasForm },
+    { path: page.path, title: name, summary: summaryOf(description), aside: neighbours(section, page) },
     html`<p class="trail"><a href="../index.html#${anchorOf(section)}">${section.title}</a> / ${page.kind}${!isHidden(page.entry) && html`<a href="../${page.path}.md">Markdown</a>`}</p>
 <h1><code>${name}</code></h1>
 ${title && html`<p class="lead">${title}</p>`}
@@ -33,6 +33,7 @@ ${section.group?.enabled === false && html`<p class="note">Its group is off by d
 ${facts.length > 0 && html`<dl class="facts">${facts}</dl>`}
 ${hasForm && callForm(page.entry)}
 ${page.kind !== "resource" && html`<h2 id="arguments">Arguments</h2>${input.length > 0 ? fieldList(input, requiredMark) : html`<p>It takes no named arguments.</p>`}`}
+${page.kind === "tool" && takesPaths(page.entry) && html`<p class="note">Its paths lie in <a href="../setup.html#workspace">the workspace</a>, which the server must have been given.</p>`}
 ${output.length > 0 && html`<h2 id="output">Output</h2>${fieldList(output, (row) => row.required && html`<span class="mark">always</span>`)}`}
 ${page.kind === "tool" && [examples(site, page.entry), schemas(page.entry)]}`,
   );

@@ -7,6 +7,7 @@ import { jsonText } from "./html.js";
 import type { CatalogTool, Example, Page, Site } from "./site.js";
 
 export const PROGRAM = "node dist/server.js";
+export const WORKSPACE = "/path/to/project";
 
 export const HINT_MEANINGS: Record<Hint, string> = {
   "read-only": "Changes nothing but its own session.",
@@ -56,11 +57,14 @@ function taskInWords({ task, hints }: CatalogTool): string | undefined {
   return task?.required ? "Runs only as a task" : "May run as a task";
 }
 
+export function takesPaths({ guardedInput, outputFile }: CatalogTool): boolean {
+  return guardedInput !== undefined || outputFile === true;
+}
+
 export function argumentsOf(page: Page): FieldRow[] {
   if (page.kind === "resource") return [];
-  if (page.kind === "prompt") {
-    return (page.entry.arguments ?? []).map((each) => ({ type: "string", description: "", limits: [], ...each }));
-  }
+  // Clients are told only a prompt's names. Its choices and defaults are in the schema that is checked.
+  if (page.kind === "prompt") return fieldRows(page.entry.checkedInput ?? {});
   // Only the guarded schema says which strings are workspace paths.
   const guarded = new Map(fieldRows(page.entry.guardedInput ?? {}).map((row) => [row.name, row.limits]));
   return fieldRows(page.entry.inputSchema).map((row) => ({ ...row, limits: guarded.get(row.name) ?? row.limits }));

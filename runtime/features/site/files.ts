@@ -2,6 +2,8 @@ import { isHidden } from "../../contract/definition.js";
 import { entryPage } from "./entry-page.js";
 import { indexPage } from "./index-page.js";
 import { llmsIndex, llmsPage } from "./llms.js";
+import { html } from "./html.js";
+import { layout, rootOf } from "./layout.js";
 import { setupPage } from "./setup-page.js";
 import { arrange, type Serving, type SiteCatalog } from "./site.js";
 
@@ -17,7 +19,7 @@ export function siteFiles(
     ["setup.html", () => setupPage(site)],
     ["llms.txt", () => llmsIndex(site)],
   ]);
-  for (const name of ["site.css", "site.js", ...(serving?.hasForms ? ["form.js"] : [])]) {
+  for (const name of ["site.css", "site.js", ...(serving?.build ? ["dev.js"] : [])]) {
     files.set(name, () => assets[name]!);
   }
   for (const section of site.sections) {
@@ -27,4 +29,12 @@ export function siteFiles(
     }
   }
   return files;
+}
+
+export function missingPage(catalog: SiteCatalog, serving: Serving, path: string): string {
+  return layout(
+    arrange(catalog, serving),
+    { path, title: "No such page" },
+    html`<h1>No such page</h1><p class="lead">This server has no such page. <a href="${rootOf(path)}index.html">See all that it serves.</a></p>`,
+  );
 }

@@ -6,6 +6,8 @@ import { requiredMark } from "./layout.js";
 import type { CatalogTool } from "./site.js";
 import { summaryOf } from "./summary.js";
 
+const JSON_TYPES = ["null", "boolean", "number", "array", "object"];
+
 export function callForm({ name, hints, inputSchema, examples = [] }: CatalogTool): Html {
   const { shapes } = Slot.of(inputSchema);
   const fields = shapes.length === 1 ? [...shapes[0]!.fields] : [];
@@ -23,7 +25,7 @@ export function callForm({ name, hints, inputSchema, examples = [] }: CatalogToo
 <form id="call" data-tool="${name}"${isDestructive && html` data-destructive`}>
 ${controls}
 ${takesOthers && html`<label><span>${fields.length > 0 ? "Other arguments" : "Arguments"}, as a JSON object</span><textarea id="others" rows="3" spellcheck="false"></textarea></label>`}
-<div><button type="submit" class="primary">Call</button>${fillers}</div>
+<div><button type="submit" class="primary">Call</button><button type="button" id="cancel" hidden>Cancel</button>${fillers}</div>
 </form>
 <div id="result" role="status"></div>`;
 }
@@ -39,10 +41,19 @@ function control(name: string, slot: Slot): Html {
       .flat()
       .map((value) => html`<option value="${JSON.stringify(value)}">${shown(value)}</option>`);
     const unset = slot.default === undefined ? "" : `default: ${shown(slot.default)}`;
-    return html`<select data-field="${name}" data-reads="json"><option value="">${unset}</option>${options}</select>`;
+    return html`<select data-field="${name}" ><option value="">${unset}</option>${options}</select>`;
   }
-  const isText = shapes.every(({ types }) => types?.join() === "string");
-  const reads = isText ? "text" : slot.admits("") ? "either" : "json";
-  const placeholder = shown(slot.default) || (reads === "json" && !slot.admits(1) ? "JSON" : "");
-  return html`<textarea data-field="${name}" data-reads="${reads}" rows="1" placeholder="${placeholder}" spellcheck="false" autocapitalize="off"></textarea>`;
+  // Where text will do, what is typed is read as JSON only if that gives one of the field's other types.
+  const takesText = shapes.some(({ types, values }) =>
+    values ? values.some((value) => typeof value === "string") : (types?.includes("string") ?? true),
+  );
+  const others = new Set(shapes.flatMap(({ types, values }) => values?.map(typeOf) ?? types ?? JSON_TYPES));
+  const placeholder =
+    shown(slot.default) || (!takesText && !others.has("number") && !others.has("integer") ? "JSON" : "");
+  others.delete("string");
+  return html`<textarea data-field="${name}"${takesText && html` data-text-or="${[...others].join(" ")}"`} rows="1" placeholder="${placeholder}" spellcheck="false" autocapitalize="off"></textarea>`;
+}
+
+function typeOf(value: unknown): string {
+  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
 }

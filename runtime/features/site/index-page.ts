@@ -1,7 +1,7 @@
 // The front page: every entry, with the search and the filters.
 import { counted } from "../../contract/counted.js";
 import { HINTS } from "../../contract/definition.js";
-import { Slot } from "../../contract/schema/shape.js";
+import { wordsIn } from "../search/rank.js";
 import { HINT_MEANINGS } from "./facts.js";
 import { type Html, html, inline, type Part, prose } from "./html.js";
 import { badge, layout, searchBox } from "./layout.js";
@@ -9,7 +9,7 @@ import type { Page, Section, Site } from "./site.js";
 import { summaryOf } from "./summary.js";
 
 /** Every reader loads what is searched, so a long description is searched only so far. */
-const SEARCHED_CHARACTERS = 1000;
+const MOST_OTHER_WORDS = 300;
 
 export function contentsOf({ tools, resources, prompts }: Pick<Site, "tools" | "resources" | "prompts">): string {
   const others = [
@@ -70,15 +70,14 @@ function row(page: Page): Html {
   return html`<li data-hints="${hints.join(" ")}" data-words="${wordsOf(page)}"><a href="${page.path}.html">${name}</a><span>${badges}</span><p>${inline(summaryOf(description))}</p></li>\n`;
 }
 
-/** What finds an entry, beside the text of its row. */
+/** The words of its name, of its summary and of the rest, as `find_tools` has them. */
 function wordsOf(page: Page): string {
-  const { title, group, aliases, description = "" } = page.entry;
-  const own =
-    page.kind === "tool"
-      ? Slot.of(page.entry.inputSchema).shapes.flatMap((shape) => [...shape.fields.keys()])
-      : page.kind === "prompt"
-        ? page.entry.arguments?.map(({ name }) => name)
-        : (page.entry.uri ?? page.entry.uriTemplate);
-  const more = description.trim().slice(summaryOf(description).length, SEARCHED_CHARACTERS);
-  return [...new Set([title, group, page.kind, aliases, own, more].flat().join(" ").trim().split(/\s+/))].join(" ");
+  const { aliases, description = "" } = page.entry;
+  const others = page.kind === "resource" ? [page.kind, page.entry.uri, page.entry.uriTemplate] : [page.kind];
+  const inputSchema = page.kind === "tool" ? page.entry.inputSchema : (page.entry.checkedInput ?? {});
+  // A reader may also ask for another name, or for the prompts or the resources.
+  const more = [aliases, page.kind === "tool" ? [] : others].flat().join(" ");
+  const { name, summary, rest } = wordsIn({ ...page.entry, description: `${description}\n${more}`, inputSchema });
+  const unsaid = [...rest].filter((word) => !name.has(word) && !summary.has(word)).slice(0, MOST_OTHER_WORDS);
+  return [name, summary, unsaid].map((words) => [...words].join(" ")).join("|");
 }

@@ -3,6 +3,7 @@ import type { FlagSet } from "../../contract/flags.js";
 import type { Core } from "../../core/core.js";
 import type { HttpOptions, HttpStage } from "../../protocol/http/types.js";
 import type { Plugin } from "../../protocol/http/plugin.js";
+import { BUILD_PATH, type DevPlugin } from "../dev/index.js";
 
 export interface SiteOptions {
   /** Show the manual of the served tools at `/docs`. */
@@ -22,23 +23,23 @@ export const siteFlags: FlagSet<SiteOptions> = {
 type SiteParts = Pick<Core, "definition" | "catalog">;
 
 /** It must come before the plug-ins that ask for credentials. */
-export function publicSite(core: SiteParts, options: SiteOptions & HttpOptions, hasForms: boolean): Plugin {
+export function publicSite(core: SiteParts, options: SiteOptions & HttpOptions, dev: DevPlugin | undefined): Plugin {
   return options.publicDocs
-    ? { http: async (_opening, dispatcher) => ({ guarded: docs(core, options, dispatcher.isAuthenticated, hasForms) }) }
+    ? { http: async (_opening, dispatcher) => ({ guarded: docs(core, options, dispatcher.isAuthenticated, dev) }) }
     : {};
 }
 
-export function site(core: SiteParts, options: SiteOptions & HttpOptions, hasForms: boolean): Plugin {
+export function site(core: SiteParts, options: SiteOptions & HttpOptions, dev: DevPlugin | undefined): Plugin {
   if (!options.docs && !core.definition.staticFiles) return {};
   return {
     async http(_opening, dispatcher) {
       const serveStatic = (await import("./static-files.js")).staticFiles(core.definition);
-      const serveDocs = docs(core, options, dispatcher.isAuthenticated, hasForms);
-      return {
-        guarded: options.docs
-          ? (request, response, next) => serveDocs(request, response, () => serveStatic(request, response, next))
-          : serveStatic,
-      };
+      const serveDocs = docs(core, options, dispatcher.isAuthenticated, dev);
+      const servePages: HttpStage = (request, response, next) =>
+        dev && request.path === BUILD_PATH
+          ? import("./serve.js").then(({ serveBuild }) => serveBuild(core, response, dev.report))
+          : serveDocs(request, response, () => serveStatic(request, response, next));
+      return { guarded: options.docs ? servePages : serveStatic };
     },
   };
 }
@@ -47,12 +48,13 @@ function docs(
   core: SiteParts,
   { publicDocs, publicUrl }: SiteOptions & HttpOptions,
   needsToken: boolean,
-  hasForms: boolean,
+  dev: DevPlugin | undefined,
 ): HttpStage {
+  // A build's report quotes the sources, so it is never among the public pages.
   return (request, response, next) =>
-    /^\/docs(\/|$)/.test(request.path)
+    /^\/docs(\/|$)/.test(request.path) && !(dev && request.path === BUILD_PATH)
       ? import("./serve.js").then(({ serveSite }) =>
-          serveSite(core, request, response, { showsAll: publicDocs, publicUrl, needsToken, hasForms }),
+          serveSite(core, request, response, { showsAll: publicDocs, publicUrl, needsToken, isDev: dev !== undefined }),
         )
       : next(request, response);
 }

@@ -3,7 +3,7 @@ import type { Hint } from "../../contract/definition.js";
 import { HINT_MEANINGS } from "./facts.js";
 import { type FieldRow, withNotes } from "./field-rows.js";
 import { type Html, html, inline, type Part } from "./html.js";
-import type { Site } from "./site.js";
+import type { Serving, Site } from "./site.js";
 
 export interface Frame {
   path: string;
@@ -11,19 +11,22 @@ export interface Frame {
   summary?: string;
   /** Stands beside the page on a wide screen, and after it on a narrow one. */
   aside?: Part;
-  hasForm?: boolean;
 }
 
 /** Nothing is inline, and nothing comes from elsewhere. */
 export function contentPolicy({ serving }: Pick<Site, "serving">): string {
   // Browsers differ on whether a file's neighbours count as its own origin.
   const own = serving ? "'self'" : "'self' file:";
-  const calls = serving?.hasForms ? "; connect-src 'self'" : "";
+  const calls = serving?.build ? "; connect-src 'self'" : "";
   return `default-src 'none'; script-src ${own}; style-src ${own}; img-src data:; base-uri 'none'; form-action ${own}${calls}`;
 }
 
-export function layout(site: Site, { path, title, summary, aside, hasForm }: Frame, content: Part): string {
-  const root = path.includes("/") ? "../" : "";
+export function rootOf(path: string): string {
+  return "../".repeat(path.split("/").length - 1);
+}
+
+export function layout(site: Site, { path, title, summary, aside }: Frame, content: Part): string {
+  const root = rootOf(path);
   const link = (target: string, text: string): Html =>
     html`<a href="${root}${target}.html"${target === path && html` aria-current="page"`}>${text}</a>`;
   return html`<!doctype html>
@@ -39,7 +42,7 @@ ${summary && html`<meta name="description" content="${summary}">`}
 <link rel="icon" href="data:,">
 <link rel="stylesheet" href="${root}site.css">
 <script src="${root}site.js"></script>
-${hasForm && html`<script src="${root}form.js" defer></script>`}
+${site.serving?.build && html`<script src="${root}dev.js" defer></script>`}
 </head>
 <body>
 <a class="skip" href="#content">Skip to the content</a>
@@ -49,13 +52,19 @@ ${path !== "index" && html`<form role="search" class="scripted" action="${root}i
 <nav aria-label="Site">${link("index", "Reference")}${link("setup", "Set up")}<button id="theme" class="scripted" type="button" aria-label="Dark theme" title="Switch between light and dark"></button></nav>
 </div></header>
 <div class="columns">
-<main id="content" tabindex="-1">${content}</main>
+<main id="content" tabindex="-1">${site.serving?.build && buildPanel(site.serving)}${content}</main>
 ${aside}
 </div>
 <footer><span>${site.server.name} ${site.server.version}</span><a href="${root}llms.txt">llms.txt</a></footer>
 </body>
 </html>
 `.markup;
+}
+
+/** Where a page under `toolwright dev` tells of the build, and takes what the server wants of a caller. */
+function buildPanel({ build, needsToken, hasOwnSignIn }: Serving): Html {
+  return html`<div id="build" role="status" data-build="${build}"></div>
+${(needsToken || hasOwnSignIn) && html`<label class="headers">Headers for this tab's requests, one to a line<textarea id="headers" rows="1" placeholder="${needsToken ? "Authorization: Bearer TOKEN" : "Name: value"}" spellcheck="false" autocapitalize="off" autocomplete="off"></textarea></label>`}`;
 }
 
 export function searchBox(placeholder: string): Html {

@@ -1,13 +1,15 @@
 // The docs site at /docs, cut down to what this server serves.
 
+import { createHash } from "node:crypto";
 import { isHidden } from "../../contract/definition.js";
 import type { Principal } from "../../contract/principal.js";
 import type { Core } from "../../core/core.js";
 import { mayUse } from "../../core/scopes.js";
 import type { HttpRequest, HttpResponse } from "../../protocol/http/types.js";
 import { endpointPathOf, originOf, publicEndpoint } from "../../protocol/http/address.js";
-import { refuse } from "../../protocol/http/respond.js";
-import { siteFiles } from "./files.js";
+import { sendJson } from "../../protocol/http/respond.js";
+import type { BuildReport } from "../dev/messages.js";
+import { missingPage, siteFiles } from "./files.js";
 import { contentPolicy } from "./layout.js";
 import type { CatalogEntry, CatalogTool, Serving, SiteCatalog } from "./site.js";
 
@@ -27,8 +29,8 @@ export async function serveSite(
     showsAll,
     publicUrl,
     needsToken = false,
-    hasForms = false,
-  }: { showsAll?: boolean; publicUrl?: string; needsToken?: boolean; hasForms?: boolean } = {},
+    isDev = false,
+  }: { showsAll?: boolean; publicUrl?: string; needsToken?: boolean; isDev?: boolean } = {},
 ): Promise<void> {
   const { path } = request;
   const principal = showsAll ? { ...request.principal, scopes: core.catalog.scopes } : request.principal;
@@ -39,21 +41,39 @@ export async function serveSite(
     url: publicUrl === undefined ? originOf(request) + endpointPathOf(request) : publicEndpoint(publicUrl).href,
     needsToken: needsToken && !core.definition.authenticate,
     hasOwnSignIn: core.definition.authenticate !== undefined,
-    hasForms,
+    build: isDev ? await buildOf(core) : undefined,
   };
   const [catalog, assets] = await Promise.all([servedCatalog(core, principal), core.definition.siteAssets()]);
   const name = path.slice("/docs/".length) || "index.html";
   const body = siteFiles(catalog, assets.default, serving).get(name)?.();
-  if (body === undefined) return refuse(response, 404, "This server has no such page. Its manual starts at /docs/.");
+  const extension = body === undefined ? "html" : name.split(".").at(-1)!;
   const headers = {
-    "content-type": `${MEDIA_TYPES.get(name.split(".").at(-1)!) ?? "text/plain"}; charset=utf-8`,
+    "content-type": `${MEDIA_TYPES.get(extension) ?? "text/plain"}; charset=utf-8`,
 
     "content-security-policy": `${contentPolicy({ serving })}; frame-ancestors 'none'`,
     "cache-control": "private, no-cache",
     "referrer-policy": "same-origin",
     "x-content-type-options": "nosniff",
   };
-  response.send(200, headers, body);
+  response.send(body === undefined ? 404 : 200, headers, body ?? missingPage(catalog, serving, name));
+}
+
+export async function serveBuild(
+  core: Pick<Core, "definition">,
+  response: HttpResponse,
+  report?: BuildReport,
+): Promise<void> {
+  response.setHeader("cache-control", "no-store");
+  sendJson(response, 200, JSON.stringify({ build: await buildOf(core), ...report }));
+}
+
+/** A server under `dev` has its process to itself. */
+let build: string | undefined;
+
+/** An edit to a handler alone changes no page, and so leaves this as it is. */
+async function buildOf({ definition }: Pick<Core, "definition">): Promise<string> {
+  const { default: catalog } = await definition.catalog();
+  return (build ??= createHash("sha256").update(JSON.stringify(catalog)).digest("hex").slice(0, 16));
 }
 
 async function servedCatalog(

@@ -1,86 +1,45 @@
 // How to add the server to a client, and how to configure it.
-import { CLIENTS, launchMembers } from "../../system/clients.js";
-import { entryName } from "../../system/entry-name.js";
-
-import { quoted } from "../../contract/quoting.js";
 import { Slot } from "../../contract/schema/shape.js";
-import { PROGRAM } from "./facts.js";
+import { clientList } from "./clients.js";
+import { PROGRAM, takesPaths, WORKSPACE } from "./facts.js";
 import { rowOf } from "./field-rows.js";
-import { codeBlock, type Html, html, jsonText, type Part, prose } from "./html.js";
+import { codeBlock, type Html, html, type Part, prose } from "./html.js";
 import { fieldList, layout } from "./layout.js";
 import type { Serving, Site } from "./site.js";
 
-const CLIENT_TITLES = new Map([
-  ["claude-code", "Claude Code"],
-  ["claude-desktop", "Claude Desktop"],
-  ["cursor", "Cursor"],
-  ["vscode", "VS Code"],
-  ["codex", "Codex"],
-  ["zed", "Zed"],
-  ["gemini", "Gemini CLI"],
-]);
-
 export function setupPage(site: Site): string {
-  const name = entryName(site.server);
   return layout(
     site,
     { path: "setup", title: "Set up" },
     html`<h1>Set up</h1>
-${site.serving ? overHttp(name, site.serving) : onStdio(name)}
+${site.serving ? overHttp(site, site.serving) : onStdio(site)}
+${site.tools.some(takesPaths) && workspace(site)}
 ${groups(site)}
 ${settings(site)}`,
   );
 }
 
-function clientList(clients: readonly (readonly [client: string, steps: Part])[]): Html {
-  const items = clients.map(
-    ([client, steps], index) =>
-      html`<details name="client"${index === 0 && html` open`}><summary>${CLIENT_TITLES.get(client) ?? client}</summary>${steps}</details>`,
-  );
-  return html`<h2 id="clients">Clients</h2><div class="clients">${items}</div>`;
-}
-
-/** An entry in a client's own file. JSON's strings and lists of them are TOML's too. */
-function entryBlock(client: string, name: string, entry: object, lead: string): Html {
-  const { key, project = "the client's settings file" } = CLIENTS.get(client)!;
-  const lines = Object.entries(entry).flatMap(([member, value]) =>
-    value ? `${member} = ${JSON.stringify(value)}` : [],
-  );
-  const text = project.endsWith(".toml")
-    ? [`[${key}.${name}]`, ...lines].join("\n")
-    : jsonText({ [key]: { [name]: entry } });
-  return codeBlock(text, `${lead} ${project}`);
-}
-
-function onStdio(name: string): Html {
-  const clients = Array.from(CLIENTS, ([client, format]): [string, Part] => [
-    client,
-    [
-      codeBlock(`${PROGRAM} mcp install ${client}`, "In the server's folder"),
-      entryBlock(client, name, launchMembers(format, ["node", "/path/to/dist/server.js"]), "Or by hand, in"),
-    ],
-  ]);
+function onStdio(site: Site): Html {
   return html`<p class="lead">The server is <code>dist/server.js</code>, which <code>toolwright generate</code> builds. It needs Node 20.11 or later. A client starts it and talks to it on stdio.</p>
-${clientList(clients)}
+<p>Put your own in place of each <code>/path/to/…</code> and <code>VALUE</code>. A client that is started from a desktop may not find <code>node</code>, so an entry by hand may need its whole path.</p>
+${clientList(site)}
 <h2 id="http">Over HTTP</h2>
-<p>This serves any Streamable HTTP client at <code>http://127.0.0.1:3000/mcp</code>.</p>
-${codeBlock(`${PROGRAM} --http`, "In the server's folder")}`;
+<p>This serves any Streamable HTTP client at <code>http://127.0.0.1:3000/mcp</code>.${site.settings.some(({ required }) => required) && html` Give it the required <a href="#settings">settings</a> too.`}</p>
+${codeBlock(`${PROGRAM} --http${site.tools.some(takesPaths) ? ` --workspace ${WORKSPACE}` : ""}`, "In the server's folder")}`;
 }
 
-function overHttp(name: string, { url, needsToken, hasOwnSignIn }: Serving): Html {
-  const headers = needsToken ? { Authorization: "Bearer TOKEN" } : undefined;
-  const header = needsToken ? ' --header "Authorization: Bearer TOKEN"' : "";
-  const command = (program: string): Html =>
-    codeBlock(`${program} mcp add --transport http ${name} ${quoted(url)}${header}`, "In a shell");
+function overHttp(site: Site, { url, needsToken, hasOwnSignIn }: Serving): Html {
   return html`<p class="lead">This server speaks Streamable HTTP.${needsToken && html` Each request needs a bearer token, which stands as <code>TOKEN</code> here.`}${hasOwnSignIn && " It has its own sign-in: add the header that its operator gives you to each entry below."}</p>
 ${codeBlock(url, "Its address")}
-${clientList([
-  ["claude-code", command("claude")],
-  ["cursor", entryBlock("cursor", name, { url, headers }, "In")],
-  ["vscode", entryBlock("vscode", name, { type: "http", url, headers }, "In")],
-  ["codex", entryBlock("codex", name, { url, bearer_token_env_var: needsToken && "MCP_TOKEN" }, "In")],
-  ["gemini", command("gemini")],
-])}`;
+${clientList(site)}`;
+}
+
+function workspace({ serving }: Site): Html {
+  const where = serving
+    ? html`<p>It is on the server's machine, and the operator names it with <code>--workspace DIR</code>. An example from a shell needs that, since it has no session that could name another.</p>`
+    : html`<p><code>--workspace DIR</code> names it, or else <code>MCP_PROJECT_ROOT</code>, or else the client's first root. For a tool that is run from a shell, the current folder comes last.</p>`;
+  return html`<h2 id="workspace">The workspace</h2>
+<p>Some tools take paths, which must lie in one folder, the workspace. While there is none, such a call fails with <code>no-workspace</code>.</p>${where}`;
 }
 
 function groups({ groups: all, serving }: Site): Part {

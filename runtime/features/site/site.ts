@@ -37,6 +37,7 @@ export interface CatalogTool extends CatalogEntry {
   task?: { required?: boolean };
   sandbox?: readonly ListedPolicy[];
   outputFile?: boolean;
+  maxResult?: number;
   examples?: readonly Example[];
 }
 
@@ -44,16 +45,18 @@ export interface CatalogResource extends CatalogEntry {
   uri?: string;
   uriTemplate?: string;
   mimeType?: string;
+  checkedInput?: SchemaObject;
 }
 
 export interface CatalogPrompt extends CatalogEntry {
-  arguments?: readonly { name: string; description?: string; required: boolean }[];
+  checkedInput?: SchemaObject;
 }
 
 export interface CatalogGroup {
   name: string;
   description?: string;
   enabled: boolean;
+  enabledBy?: string;
   instructions?: string;
   requires: readonly string[];
 }
@@ -61,7 +64,7 @@ export interface CatalogGroup {
 /** The part of `generated/catalog.json` that the site reads. */
 export interface SiteCatalog {
   $comment: string;
-  server: { name: string; version: string; title?: string; instructions?: string };
+  server: { name: string; version: string; title?: string; instructions?: string; maxResult?: number };
   groups: readonly CatalogGroup[];
   settings: readonly SettingEntry[];
   tools: readonly CatalogTool[];
@@ -75,7 +78,8 @@ export interface Serving {
   needsToken: boolean;
   /** `server.authenticate` decides what a request must carry, which is not known here. */
   hasOwnSignIn?: boolean;
-  hasForms: boolean;
+  /** Under `toolwright dev`, where pages have forms and follow the build: changes whenever a page may. */
+  build?: string;
 }
 
 export type Page = (

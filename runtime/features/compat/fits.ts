@@ -1,5 +1,5 @@
 // What each host needs beside a command. test/hosts/ shows it in the hosts that it runs.
-import type { Compat } from "../../features/compat/profiles.js";
+import type { Compat } from "./profiles.js";
 
 export interface Fit {
   compat: Compat;
