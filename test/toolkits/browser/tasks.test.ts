@@ -218,6 +218,18 @@ describe.skipIf(!hasProgram("chromium", "Install Debian's chromium.")).each(["ch
     expect(fs.existsSync(path.join(root, "none"))).toBe(false);
   });
 
+  test.runIf(isChrome)("keeps another tab's download out of the workspace", async () => {
+    await go("/links");
+    const other = (await wire.data("chrome_new_tab", { url: `${shop.url}/links`, background: true })).id;
+    await value("plain.onclick = () => ((window.isWaiting = true), false), 0");
+    const waiting = click("#plain", { downloadTo: "mine", timeoutMs: 30_000 });
+    await expect.poll(() => value("!!window.isWaiting")).toBe(true);
+    expect((await click("#named", { targetId: other })).downloads).toHaveLength(1);
+    await value("location = '/file'");
+    expect((await waiting).downloads).toHaveLength(1);
+    expect(fs.readdirSync(path.join(root, "mine"))).toEqual(["_report é.csv"]);
+  });
+
   test.runIf(!isChrome)("drags from point to point, and tells of a dialog that a page opens as it loads", async () => {
     expect((await go("/greets")).dialog).toEqual({ type: "alert", message: "Welcome" });
     await go("/controls");
