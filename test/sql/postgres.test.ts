@@ -119,8 +119,8 @@ describe.runIf(hasPostgres)("PostgreSQL", () => {
     ]);
     expect(await wire.data("by-mood", { mood: "glad" })).toEqual({ rows: [{ mood: "glad" }] });
     expect(await wire.data("narrowed", { n: "42" })).toEqual({ n: 42 });
+    expect(textOf(await wire.call("narrowed", { n: "9007199254740993" }))).toBe('{"n":9007199254740993}');
     for (const [tool, input, code] of [
-      ["narrowed", { n: "9007199254740993" }, "bad-column"],
       ["nan", {}, "bad-column"],
       ["store", { bytes: "not base64!" }, "bad-value"],
       ["by-mood", { mood: "cross" }, "bad-value"],

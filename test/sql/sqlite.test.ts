@@ -73,9 +73,9 @@ describe.runIf(hasSqlite)("SQLite", () => {
       { doc: { a: 1 }, n: 1, big: "9007199254740993", sum: "9007199254740993" },
     ]);
     expect(await wire.data("declared")).toEqual({ found: true, list: [1] });
-    for (const n of ["9007199254740993", "seven"])
-      expect(textOf(await wire.call("store", { n }))).toContain(`The column "n" holds "${n}"`);
-    expect(await wire.data("count")).toEqual({ rows: [{ n: 3 }] });
+    expect(textOf(await wire.call("store", { n: "9007199254740993" }))).toContain('{"n":9007199254740993,');
+    expect(textOf(await wire.call("store", { n: "seven" }))).toContain('The column "n" holds "seven"');
+    expect(await wire.data("count")).toEqual({ rows: [{ n: 4 }] });
   });
 
   test("a constraint that fails at the commit is named too", async () => {

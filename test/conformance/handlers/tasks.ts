@@ -15,8 +15,11 @@ export const failingJob: types.FailingJobHandler = async () => {
 };
 
 // An exception is the tool's own error. A reply that cannot be written as JSON is the protocol's.
-export const protocolErrorJob: types.ProtocolErrorJobHandler = () =>
-  result({ content: [{ type: "text", text: "", _meta: { id: 1n } }] });
+export const protocolErrorJob: types.ProtocolErrorJobHandler = () => {
+  const _meta: Record<string, unknown> = {};
+  _meta.self = _meta;
+  return result({ content: [{ type: "text", text: "", _meta }] });
+};
 
 export const confirmDelete: types.ConfirmDeleteHandler = ({ filename }, ctx) => ctx.confirm(`Delete ${filename}?`);
 
