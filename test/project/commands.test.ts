@@ -5,9 +5,21 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { freePort, hasRedis, startRedis } from "../service/programs.js";
-import { mockApi } from "../support/mock-api.js";
+import { hasPostgres } from "../sql/support.js";
+import { mockApi, sendJson } from "../support/mock-api.js";
+import { startPostgres } from "../support/postgres.mjs";
 import { hasProgram } from "../support/programs.js";
-import { BUNDLED_SERVER, build, copyOf, install, makeFolder, read, ROOT, writeFiles } from "../support/project.js";
+import {
+  BUNDLED_SERVER,
+  build,
+  copyOf,
+  install,
+  linkPackages,
+  makeFolder,
+  read,
+  ROOT,
+  writeFiles,
+} from "../support/project.js";
 import { forThisTest, listen } from "../support/server.js";
 import { filesIn, linesIn, PAGES } from "./manual.js";
 
@@ -29,6 +41,38 @@ const SETTINGS = {
       };
     },
     prints: '"structuredContent":{"words":',
+  },
+  "docs/wrap-database.md": {
+    needs: () => hasPostgres,
+    async prepare() {
+      const files = filesIn("docs/wrap-database.md");
+      const { url } = forThisTest(await startPostgres(files["db/schema.sql"]));
+      const dir = makeFolder(files);
+      linkPackages(dir, ["pg", "@electric-sql/pglite"]);
+      return { dir, swaps: { "postgres://localhost/desk": url } };
+    },
+    prints: "1   Broken window",
+  },
+  "docs/wrap-api.md": {
+    async prepare() {
+      const api = await mockApi(({ url }, response) => sendJson(response, { code: url, qty: 3 }));
+      const servers = `servers: [{ url: "${api.url}" }]`;
+      const stock = `{ openapi: 3.1.0, ${servers}, paths: { /bins: { get: { tags: [bins] } } } }`;
+      const dir = makeFolder({ ...filesIn("docs/wrap-api.md"), "stock.yaml": stock });
+      return { dir, swaps: { "https://stock.example.com": api.url } };
+    },
+    prints: "/v1/bins/A7",
+  },
+  "docs/wrap-program.md": {
+    prepare: () => ({ dir: makeFolder(filesIn("docs/wrap-program.md")) }),
+    prints: "3:    description: Find the lines",
+  },
+  "docs/ship.md": {
+    prepare: async () => ({
+      dir: (await build({ ...filesIn("docs/wrap-program.md"), ".env": "" })).dir,
+      swaps: { 3000: "0" },
+    }),
+    prints: ".mcp.json",
   },
   "docs/command-line.md": { prepare: async () => ({ dir: await contacts() }), prints: "desk@example.com" },
   "docs/developing.md": {
