@@ -5,6 +5,7 @@ import { buildSync } from "esbuild";
 import { parse } from "yaml";
 import { STATELESS } from "./drivers.mjs";
 import { generate, installIn, ROOT } from "./measure.mjs";
+import { TOOLBOX, toolbox } from "./toolbox.mjs";
 
 const [PROJECT, PEERS] = ["project", "peers"].map((name) => path.join(ROOT, "test/bench", name));
 const OLDER = "2025-06-18";
@@ -62,26 +63,40 @@ function bundled(name, scratch) {
   return outfile;
 }
 
-function peers(scratch) {
+/** It runs no code, so it is sent only the id, and works out the total in SQLite. */
+async function toolboxPeer(scratch) {
+  const call = async (send, id) => {
+    const result = await send("tools/call", { name: "ticket", arguments: { id } });
+    if (!result.content?.[0].text.includes(`:${id + 9}}`)) throw new Error(`A wrong answer: ${JSON.stringify(result)}`);
+  };
+  return {
+    ...(await toolbox(scratch, { kind: "sqlite", database: ":memory:" }, "select ? + 9 as total")),
+    call,
+    tools: 1,
+  };
+}
+
+async function peers(scratch) {
   installIn(PEERS);
   const peer = (name, revision) => server([path.join(PEERS, `${name}.mjs`)], revision);
-  // The floor uses its catalog and validators.
+  // Two peers use its catalog, and one its validators.
   generate(PROJECT);
   const floor = bundled("floor", scratch);
   return {
     Floor: server([floor]),
-    "Floor without the checks": server([floor, "--unchecked"]),
+    "Floor on Node's HTTP server": { ...server([floor, "--node-http"]), isHttpOnly: true },
     "@modelcontextprotocol/sdk": peer("sdk-1", OLDER),
     "@modelcontextprotocol/server": peer("sdk-2"),
     "The same, low-level and bundled": server([bundled("sdk-2-low-level", scratch)]),
     fastmcp: peer("fastmcp", OLDER),
     tmcp: peer("tmcp"),
     "mcp-lite": { ...peer("mcp-lite", OLDER), isHttpOnly: true },
+    [TOOLBOX]: await toolboxPeer(scratch),
   };
 }
 
 /** `base` names the one whose calls per second the others are measured against. */
-export function prepareContenders(scratch) {
+export async function prepareContenders(scratch) {
   const { BENCH_AGAINST: other, BENCH_PEERS } = process.env;
   const hasPeers = BENCH_PEERS !== "0";
   return {
@@ -90,7 +105,7 @@ export function prepareContenders(scratch) {
       ...ownServers("Toolwright", ROOT, scratch),
       "Toolwright, three middleware": ownServer(ROOT, 2, scratch, addMiddleware),
       ...(other && ownServers(OTHER, path.resolve(other), scratch)),
-      ...(hasPeers && peers(scratch)),
+      ...(hasPeers && (await peers(scratch))),
     },
   };
 }

@@ -45,7 +45,8 @@ export function throughputs([next, ...others], transport, plan, loads = {}) {
   if (!next) return interleave(plan.turns, loads);
   const [name, server] = next;
   return transport(server, async (load) => {
-    await load(plan.call, plan.warmUpMs);
-    return throughputs(others, transport, plan, { ...loads, [name]: () => load(plan.call, TURN_MS) });
+    const { call = plan.call } = server;
+    await load(call, plan.warmUpMs);
+    return throughputs(others, transport, plan, { ...loads, [name]: () => load(call, TURN_MS) });
   });
 }

@@ -26,9 +26,12 @@ function order(id) {
   };
 }
 
-function timeToFirstList({ args, revision, tools: count }) {
+const withServer = ({ program, args, stdioArgs = [] }, work) => withProcess([...args, ...stdioArgs], work, {}, program);
+
+function timeToFirstList(server) {
+  const { args, revision, tools: count } = server;
   const started = performance.now();
-  return withProcess(args, async (child) => {
+  return withServer(server, async (child) => {
     let arrived;
     // The clock stops at the last byte, before this process parses it.
     child.stdout.on("data", () => (arrived = performance.now()));
@@ -40,9 +43,9 @@ function timeToFirstList({ args, revision, tools: count }) {
 
 const residentMb = ({ pid }) => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024;
 
-const memoryAfterCall = ({ args, revision }) =>
-  withProcess(args, async (child) => {
-    await callOnce(await overStdio(child, revision), 1);
+const memoryAfterCall = (server) =>
+  withServer(server, async (child) => {
+    await (server.call ?? callOnce)(await overStdio(child, server.revision), 1);
     return residentMb(child);
   });
 
@@ -60,7 +63,7 @@ async function callOnce(send, id) {
 export default async function run() {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "toolwright-bench-"));
   process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
-  const { servers: contenders, base } = prepareContenders(scratch);
+  const { servers: contenders, base } = await prepareContenders(scratch);
   const listing = Object.entries(contenders).filter(([, server]) => !server.isHttpOnly);
   const all = Object.entries(contenders).filter(([, server]) => !server.onlyLists);
   const withStdio = all.filter(([, server]) => !server.isHttpOnly);

@@ -1,17 +1,15 @@
 // A query by primary key, against MCP Toolbox and against a handler that calls the driver with no guard.
-import { once } from "node:events";
 import fs from "node:fs";
 import { createRequire } from "node:module";
-import net from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { PASSWORD, startPostgres } from "../support/postgres.mjs";
 import { onHttp, onStdio, throughputs } from "./load.mjs";
-import { generate, installIn, report, ROOT } from "./measure.mjs";
+import { generate, report, ROOT } from "./measure.mjs";
+import { TOOLBOX, toolbox } from "./toolbox.mjs";
 
 const ROWS = 10_000;
 const REVISION = "2025-06-18";
-const TOOLBOX = "MCP Toolbox";
 const QUERY = "select id, title, status, priority from tickets where id = ";
 const SCHEMA =
   "create table tickets (id integer primary key, title text not null, status text not null, priority integer not null);";
@@ -51,32 +49,6 @@ function ownServer(scratch, engine, url, isGuarded) {
   return { args: [generate(dir)], env: { DATABASE_URL: url }, revision: REVISION };
 }
 
-/** Its own program is started, since the package's launcher passes no signal on. */
-async function toolbox(scratch, source, mark) {
-  const folder = path.join(ROOT, "test/bench/toolbox");
-  installIn(folder);
-  const program = path.join(folder, `node_modules/@toolbox-sdk/server-${process.platform}-${process.arch}/bin/toolbox`);
-  fs.chmodSync(program, 0o755);
-  const parameters = [{ name: "id", type: "integer", description: "Its id." }];
-  const ticket = {
-    kind: `${source.kind}-sql`,
-    source: "desk",
-    description: "Read a ticket.",
-    parameters,
-    statement: QUERY + mark,
-  };
-  const config = path.join(scratch, `${source.kind}.yaml`);
-  fs.writeFileSync(config, JSON.stringify({ sources: { desk: source }, tools: { ticket } }));
-  const listener = net.createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  const listening = (child) =>
-    new Promise((resolve) => child.stdout.on("data", (text) => text.includes("ready to serve") && resolve(port)));
-  const args = ["--config", config, "--disable-version-check"];
-  return { program, args, stdioArgs: ["--stdio"], httpArgs: ["--port", String(port)], listening, revision: REVISION };
-}
-
 async function compare(title, scratch, engine, url, peer) {
   const servers = [
     [TOOLBOX, peer],
@@ -102,7 +74,13 @@ export default async function run() {
   const file = path.join(scratch, "desk.db");
   const Database = createRequire(import.meta.url)(SQLITE_DRIVER);
   new Database(file).exec(SCHEMA + DATA).close();
-  await compare("SQLite", scratch, "sqlite", file, await toolbox(scratch, { kind: "sqlite", database: file }, "?"));
+  await compare(
+    "SQLite",
+    scratch,
+    "sqlite",
+    file,
+    await toolbox(scratch, { kind: "sqlite", database: file }, `${QUERY}?`),
+  );
 
   const postgres = await startPostgres(`${SCHEMA} ${DATA} analyze`);
   try {
@@ -118,7 +96,7 @@ export default async function run() {
       scratch,
       "postgres",
       postgres.url,
-      await toolbox(scratch, { kind: "postgres", ...address }, "$1"),
+      await toolbox(scratch, { kind: "postgres", ...address }, `${QUERY}$1`),
     );
   } finally {
     await postgres.close();

@@ -1,55 +1,79 @@
-// The least that a server can do and still check a call: its size, envelope, headers, arguments and result, with an
-// AbortController to cancel it by. It is no conforming server. With --unchecked, only the two validators are left.
+// The least that a server can do: parse a request, call the tool, and write its answer. It checks nothing,
+// and reads HTTP straight from the socket. With --node-http it uses Node's server, as every framework does.
+import fs from "node:fs";
 import catalog from "../project/generated/catalog.json" with { type: "json" };
-import { validators } from "./validators.mjs";
 import { add, answer, isHttp, listenOnLoopback, order } from "./common.mjs";
 
-const MAX_BYTES = 16 * 1024 * 1024;
-const VERSION = "2026-07-28";
-const isChecked = !process.argv.includes("--unchecked");
-const checks = {};
-const running = new Set();
+const TOOLS = { add, order };
 
-async function reply(text, headers) {
-  const { jsonrpc, id, method, params } = JSON.parse(text);
-  const isSound = () =>
-    text.length <= MAX_BYTES &&
-    jsonrpc === "2.0" &&
-    params._meta["io.modelcontextprotocol/protocolVersion"] === VERSION &&
-    (!headers ||
-      (headers.host.startsWith("127.0.0.1:") &&
-        headers.origin === undefined &&
-        headers["mcp-protocol-version"] === VERSION &&
-        headers["mcp-method"] === method &&
-        headers["mcp-name"] === params.name));
-  if (isChecked && !isSound()) throw new Error("A bad request.");
-  if (method === "tools/list") return JSON.stringify({ jsonrpc, id, result: { tools: catalog.tools } });
-  const { input, output } = (checks[params.name] ??= (await validators[params.name]()).default);
-  const controller = isChecked ? new AbortController() : undefined;
-  running.add(controller);
-  const data = input(params.arguments) && (await { add, order }[params.name](params.arguments, controller?.signal));
-  running.delete(controller);
-  if (!output(data)) throw new Error("A bad call.");
-  return JSON.stringify({ jsonrpc, id, result: { ...answer(data), resultType: "complete" } });
+function reply(text) {
+  const { id, method, params } = JSON.parse(text);
+  const result = method === "tools/list" ? { tools: catalog.tools } : answer(TOOLS[params.name](params.arguments));
+  return JSON.stringify({ jsonrpc: "2.0", id, result });
 }
 
-if (isHttp) {
-  void listenOnLoopback((request, response) => {
-    let body = "";
-    const send = (json) =>
-      response
-        .writeHead(200, { "content-type": "application/json", "content-length": Buffer.byteLength(json) })
-        .end(json);
-    request.setEncoding("utf8").on("data", (text) => (body += text));
-    request.on("end", () => void reply(body, request.headers).then(send));
+const waiting = [];
+
+/** Requests that arrive together are answered together, which is faster than one by one. */
+function replySoon(text, send) {
+  if (waiting.push({ text, send }) > 1) return;
+  setImmediate(() => {
+    const batch = waiting.splice(0);
+    batch.map((each) => reply(each.text)).forEach((json, i) => batch[i].send(json));
   });
-} else {
+}
+
+function onSocket(socket) {
   let unread = "";
-  process.stdin.setEncoding("utf8").on("data", (text) => {
-    const lines = (unread + text).split("\n");
+  socket.on("error", () => {});
+  socket.setEncoding("latin1").on("data", (text) => {
+    unread += text;
+    // The benchmark sends one request at a time, with its length last.
+    const start = unread.indexOf("\r\n\r\n") + 4;
+    if (start < 4 || unread.length < start + Number.parseInt(unread.slice(unread.lastIndexOf(" ", start)))) return;
+    replySoon(unread.slice(start), (json) =>
+      socket.write(
+        `HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: ${json.length}\r\n\r\n${json}`,
+      ),
+    );
+    unread = "";
+  });
+}
+
+function onRequest(request, response) {
+  let body = "";
+  request.setEncoding("utf8").on("data", (text) => (body += text));
+  request.on("end", () =>
+    replySoon(body, (json) =>
+      response.writeHead(200, { "content-type": "application/json", "content-length": json.length }).end(json),
+    ),
+  );
+}
+
+function onStdio() {
+  const buffer = Buffer.allocUnsafe(1 << 16);
+  for (let unread = "", length; (length = fs.readSync(0, buffer)) > 0; ) {
+    const lines = (unread + buffer.latin1Slice(0, length)).split("\n");
     unread = lines.pop();
-    void Promise.all(lines.map((line) => reply(line))).then(
-      (replies) => replies.length > 0 && process.stdout.write(`${replies.join("\n")}\n`),
+    // In small batches, so that the client works meanwhile.
+    for (let i = 0; i < lines.length; i += 16)
+      fs.writeSync(
+        1,
+        `${lines
+          .slice(i, i + 16)
+          .map(reply)
+          .join("\n")}\n`,
+      );
+  }
+}
+
+if (!isHttp) onStdio();
+else if (process.argv.includes("--node-http")) void listenOnLoopback(onRequest);
+else {
+  void import("node:net").then(({ createServer }) => {
+    const server = createServer({ noDelay: true }, onSocket);
+    return server.listen(0, "127.0.0.1", () =>
+      console.error(`listening on http://127.0.0.1:${server.address().port}/mcp`),
     );
   });
 }
