@@ -6,6 +6,7 @@ import { checkCode, describe, findMissingCode } from "./bundle/check-code.js";
 import { CHUNKS_DIR } from "./bundle/chunks.js";
 import { isBuildFailure, placeOfMessage } from "./bundle/esbuild.js";
 import { FETCH_PLUGIN } from "./bundle/fetch.js";
+import { withCodeCache } from "./bundle/code-cache.js";
 import { buildServer } from "./bundle/server.js";
 import { STANDALONE_DIR } from "./emit/declarations.js";
 import { emitDocs } from "./emit/docs.js";
@@ -153,7 +154,13 @@ async function generateWith(dir: string, cache: Cache, isClean: boolean): Promis
   if (Array.isArray(built) || !built.hasEveryExport) await checkCode(model, diagnostics);
   if (Array.isArray(built)) reportFaults(model, built, diagnostics);
   else if (docs && !diagnostics.hasErrors)
-    writeOutput(model, [...stubs, ...built.generated, docs, ...built.dist], diagnostics, cache, isClean);
+    writeOutput(
+      model,
+      [...stubs, ...built.generated, docs, ...(await withCodeCache(built.dist))],
+      diagnostics,
+      cache,
+      isClean,
+    );
   return outcomeOf(
     model,
     diagnostics,

@@ -1,5 +1,6 @@
 // The last step of building the package.
 import path from "node:path";
+import { codeCache } from "./bundle/code-cache.js";
 import { OWN_PACKAGE } from "./bundle/esbuild.js";
 import { bundledRuntime } from "./bundle/runtime.js";
 import { validatorSupport } from "./bundle/validator-support.js";
@@ -15,3 +16,4 @@ const programs = standaloneFiles(path.join(PACKAGE_ROOT, "runtime"));
 writeAll(PACKAGE_ROOT, await bundleStandalone(OWN_PACKAGE, programs, "build/standalone"));
 
 await Promise.all([bundledRuntime, validatorSupport, siteAssets, specValidators].map((part) => part.store()));
+await codeCache.store();

@@ -6,7 +6,7 @@ import { PackagePart } from "../shared/package-parts.js";
 import { type Chunk, splitModules } from "./chunks.js";
 import { OWN_PACKAGE, replacing, runtimeEntries } from "./esbuild.js";
 
-const STARTUP_ENTRY = "toolwright/internal/server";
+export const STARTUP_ENTRY = "toolwright/internal/server";
 /** No server needs them, and what they export would weigh on the start. */
 const COMPILER_ENTRIES = ["toolwright/internal/compiler", "toolwright/internal/dev"];
 /** Loaded as a dozen files, these make Node's path code hot enough to wake its optimiser, which takes 4 MB. */

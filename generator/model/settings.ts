@@ -1,4 +1,4 @@
-import { didYouMean, fillDefaults, SERVER_FLAGS, Slot } from "toolwright/internal/compiler";
+import { didYouMean, fillDefaults, Slot } from "toolwright/internal/compiler";
 import type { Diagnostics } from "../spec/diagnostics.js";
 import type { SettingSpec } from "../spec/format.js";
 import type { Located } from "../spec/located.js";
@@ -11,7 +11,12 @@ import { TypeReader } from "./shorthand.js";
 const OWN_KEYS = ownKeysOf("setting");
 
 const RESERVED_VARIABLES = /^MCP_(TOKEN|STATE_KEY|REDIS_URL)$/i;
-const RESERVED_FLAGS = new Set(SERVER_FLAGS.filter((flag) => !flag.yields).map((flag) => flag.name));
+/** Those of the first release. The list never grows: a setting may have had a later flag's name already, and keeps it. */
+const RESERVED_FLAGS = new Set(
+  `stdio http tcp host port groups read-only deny confirm compat search workspace docs set token auth-issuer auth-audience
+  allow-host allow-origin allow-unauthenticated rate-limit metrics redis replica require-session session-idle max-sessions
+  task-ttl max-tasks max-requests max-message-bytes max-json-depth json yaml yes help version`.split(/\s+/),
+);
 
 export function readSettings(scopes: readonly Scope[]): Setting[] {
   const flags = new Map<string, Located>();

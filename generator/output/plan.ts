@@ -20,9 +20,9 @@ export interface Plan {
   foreign: string[];
 }
 
-export function readIfPresent(projectDir: string, file: string): string | undefined {
+export function readIfPresent(projectDir: string, file: string, encoding: BufferEncoding = "utf8"): string | undefined {
   try {
-    return fs.readFileSync(path.join(projectDir, file), "utf8");
+    return fs.readFileSync(path.join(projectDir, file), encoding);
   } catch (error) {
     if (errorCode(error) === "ENOENT") return undefined;
     if (errorCode(error) === "EISDIR" || errorCode(error) === "ENOTDIR") return "";
@@ -44,7 +44,7 @@ export function planOutput(
       plan.toWrite.push(file);
       continue;
     }
-    const old = readIfPresent(projectDir, file.path);
+    const old = readIfPresent(projectDir, file.path, file.encoding);
     // Git on Windows may have checked a file out with other line ends.
     if (old === file.text || old?.replaceAll("\r\n", "\n") === file.text) continue;
     if (old === undefined || MARKED.test(old) || OWN_BY_NAME.test(file.path)) plan.toWrite.push(file);

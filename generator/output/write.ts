@@ -28,9 +28,10 @@ export function writeAll(
       const file = path.join(projectDir, each.path);
       const draft = path.join(path.dirname(file), `.toolwright-${process.pid}-${drafts.length}.tmp`);
       drafts.push([draft, file]);
+      const encoding = "encoding" in each ? each.encoding : "utf8";
       let flag = "w";
       for (const text of "parts" in each ? each.parts : [each.text]) {
-        fs.writeFileSync(draft, text, { flag, mode: text.startsWith("#!") ? 0o755 : 0o666 });
+        fs.writeFileSync(draft, text, { flag, encoding, mode: text.startsWith("#!") ? 0o755 : 0o666 });
         flag = "a";
       }
     }

@@ -12,6 +12,8 @@ export interface Content {
 export interface OutputFile extends Content {
   /** Relative to the project, with forward slashes. */
   path: string;
+  /** Set if the text stands for bytes, a character for each. */
+  encoding?: "latin1";
 }
 
 /** A file that is never in memory as a whole. */

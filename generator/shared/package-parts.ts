@@ -35,6 +35,8 @@ export class PackagePart<Made> {
   constructor(
     private readonly name: string,
     private readonly make: () => Made,
+    /** What else it depends on. */
+    private readonly variant = "",
   ) {}
 
   /** It is made afresh if its sources have changed since the package was built. */
@@ -43,7 +45,7 @@ export class PackagePart<Made> {
   }
 
   async store(): Promise<void> {
-    const json = JSON.stringify({ sources: hashOfSources(), value: await this.make() });
+    const json = JSON.stringify({ sources: hashOfSources() + this.variant, value: await this.make() });
     fs.mkdirSync(PARTS_DIR, { recursive: true });
     fs.writeFileSync(this.#file, json);
   }
@@ -51,7 +53,7 @@ export class PackagePart<Made> {
   #stored(): Awaited<Made> | undefined {
     try {
       const { sources, value } = JSON.parse(fs.readFileSync(this.#file, "utf8")) as Record<string, unknown>;
-      return sources === hashOfSources() ? (value as Awaited<Made>) : undefined;
+      return sources === hashOfSources() + this.variant ? (value as Awaited<Made>) : undefined;
     } catch {
       return undefined;
     }

@@ -1,6 +1,7 @@
 const RESULT = Symbol.for("toolwright.Result");
 const BLOCK = Symbol.for("toolwright.Block");
 export const IS_JSON = Symbol.for("toolwright.isJson");
+export const WRITTEN = Symbol.for("toolwright.written");
 export const UNEXPECTED = Symbol.for("toolwright.unexpected");
 
 interface Annotated {
@@ -43,6 +44,8 @@ export interface ToolResult {
   [IS_JSON]?: true;
   /** It reports an exception that was no `ToolError`. */
   [UNEXPECTED]?: true;
+  /** Data as JSON text, so that it is written only once. See `writtenData`. */
+  [WRITTEN]?: { data: object; json: string };
   _meta?: Record<string, unknown>;
 }
 
@@ -133,4 +136,9 @@ export function checkContent(given: Content): Content {
   }[given?.type];
   if (needed?.every((field) => typeof field === "string")) return given;
   throw new TypeError("A handler returned a malformed content block. Build it with text, image, audio, link or embed.");
+}
+
+/** The structured content as JSON text, if that is at hand. A stage may have replaced the data since. */
+export function writtenData({ [WRITTEN]: written, structuredContent }: Partial<ToolResult>): string | undefined {
+  return written && written.data === structuredContent ? written.json : undefined;
 }

@@ -50,6 +50,8 @@ export interface ServerDefinition {
   resources: readonly ResourceEntry[];
   prompts: readonly PromptEntry[];
   workers?: readonly WorkerEntry[];
+  /** Whatever is served may use it: a resource or a prompt too. */
+  hasConfinedUpstream?: boolean;
   includes?: Readonly<Record<string, IncludeEntry>>;
   /** For each broad scope, all that it includes, however indirectly. */
   impliedScopes?: Readonly<Record<string, readonly string[]>>;

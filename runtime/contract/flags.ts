@@ -11,8 +11,6 @@ export interface Flag {
   setting?: SettingEntry;
   /** The member of `limits` that it sets to a whole number. */
   limit?: string;
-  /** Marks a flag added after the first release. A setting may have had its name already, and keeps it. */
-  yields?: true;
   /** The least that it needs to mean anything: serving MCP, a socket, or HTTP. */
   needs?: "serving" | "socket" | "http";
 }

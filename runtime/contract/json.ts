@@ -60,6 +60,7 @@ export function pointerSegments(pointer: string): string[] {
 
 /** JSON may hold U+2028 and U+2029 as they are, but some line readers, a current Node's among them, end a line there. */
 export function escapeSeparators(json: string): string {
+  if (!json.includes("\u2028") && !json.includes("\u2029")) return json;
   return json.replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
 }
 

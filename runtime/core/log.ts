@@ -91,7 +91,7 @@ export class Log {
   }
 
   #line(level: OperatorLevel, event: string, fields: JsonObject): string {
-    return `${JSON.stringify(this.#secrets.redact({ time: new Date().toISOString(), level, event, ...fields }))}\n`;
+    return `${JSON.stringify(this.#secrets.redact({ time: timeNow(), level, event, ...fields }))}\n`;
   }
 
   #send(lines: string): void {
@@ -122,4 +122,13 @@ export class Log {
       this.write("error", "log.file-failed", { error: errorMessage(error) });
     }
   }
+}
+
+let latest = { at: 0, text: "" };
+
+/** Writing a date costs more than the rest of a call's line, and a busy server logs many in a millisecond. */
+function timeNow(): string {
+  const at = Date.now();
+  if (at !== latest.at) latest = { at, text: new Date(at).toISOString() };
+  return latest.text;
 }

@@ -5,7 +5,7 @@ import type { SessionState } from "../core/session.js";
 import type { Awaitable } from "../contract/lazy.js";
 import { capabilitiesOf, offers } from "./capabilities.js";
 import { Exchange, type Outcome } from "./exchange.js";
-import { objectParam, stringParam, serialise } from "./messages.js";
+import { objectParam, stringParam, membersOf } from "./messages.js";
 import { logLevelOf, runSharedMethod } from "./methods.js";
 import { HANDSHAKE_REVISIONS } from "./revisions.js";
 
@@ -49,7 +49,7 @@ export class HandshakeExchange extends Exchange {
 
   async answer(): Promise<string> {
     const outcome = await this.dispatcher.method(this.request.method)(this, this.request.params);
-    return typeof outcome === "string" ? `{${outcome}}` : serialise(outcome);
+    return `{${typeof outcome === "string" ? outcome : membersOf(outcome)}}`;
   }
 
   runOwnMethod(params: JsonObject): Awaitable<Outcome> {

@@ -1,4 +1,5 @@
 // JSON-RPC's envelope.
+import { type ToolResult, writtenData } from "../contract/content.js";
 import { errorMessage, RpcCode, RpcError } from "../contract/errors.js";
 import { isObject, type JsonObject, wellFormed } from "../contract/json.js";
 import { hasNumerals, isNumeral, readJson, writeJson } from "../contract/numerals.js";
@@ -146,4 +147,14 @@ export function textsInFilter(filter: JsonObject, name: string): string[] {
 /** A result, or a message with these `params`. A task holds its tool's result under `result`. */
 export function serialise(value: JsonObject, params = value): string {
   return wellFormed(writeJson(value, hasNumerals(params) ? params : params.result));
+}
+
+/** A result's members as JSON text, without the braces. */
+export function membersOf(result: JsonObject): string {
+  const data = writtenData(result);
+  const [block, other] = data === undefined ? [] : (result as unknown as ToolResult).content;
+  // The usual result of a tool, whose data is text already.
+  if (block?.type === "text" && block.text === data && !other && Object.keys(result).length === 2)
+    return `"content":[{"type":"text","text":${JSON.stringify(data)}}],"structuredContent":${data}`;
+  return serialise(result).slice(1, -1);
 }

@@ -5,7 +5,7 @@ import { getOwn, isObject, type JsonObject } from "../contract/json.js";
 import { capabilitiesOf } from "./capabilities.js";
 import type { Connection } from "./connection.js";
 import { Exchange, type Outcome } from "./exchange.js";
-import { type Channel, invalidParams, type Request, serialise } from "./messages.js";
+import { type Channel, invalidParams, membersOf, type Request, serialise } from "./messages.js";
 import { logLevelOf, runSharedMethod } from "./methods.js";
 import { META, STATELESS_REVISION, SUPPORTED_REVISIONS } from "./revisions.js";
 import type { RoundTrip } from "./round-trip.js";
@@ -76,14 +76,14 @@ export class StatelessExchange extends Exchange {
       return import("./subscriptions.js").then(({ listen }) => listen(this, params));
     if (this.request.method !== "server/discover") return runSharedMethod(this, params);
     const { catalog, plugins } = this.dispatcher.parts;
-    return serialise({
+    return membersOf({
       supportedVersions: SUPPORTED_REVISIONS,
       capabilities: capabilitiesOf(
         catalog,
         plugins.flatMap(({ extensions = [] }) => extensions),
       ),
       instructions: catalog.instructions,
-    }).slice(1, -1);
+    });
   }
 
   #complete(outcome: Outcome): string {
@@ -100,8 +100,8 @@ export class StatelessExchange extends Exchange {
   #serialise(result: JsonObject, resultType: string): string {
     const { dispatcher } = this;
     if (resultType === "complete" && result._meta === undefined) {
-      const json = serialise(result);
-      return `${json.slice(0, -1)}${json.length > 2 ? "," : ""}${dispatcher.completeMembers}}`;
+      const members = membersOf(result);
+      return `{${members}${members === "" ? "" : ","}${dispatcher.completeMembers}}`;
     }
     const _meta = { ...(result._meta as JsonObject | undefined), [META.serverInfo]: dispatcher.serverInfo };
     return serialise({ ...result, resultType, _meta });

@@ -4,7 +4,7 @@ import { ToolError } from "../contract/errors.js";
 
 const NAME_FAULTS: [RegExp, string][] = [
   [/:/, 'holds ":", which names a stream within a file'],
-  [/^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)/i, "is the name of a device"],
+  [/^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9\xb9\xb2\xb3]) *(\.|$)/i, "is the name of a device"],
   // Node would take it as it is, and so check another file than the one that a program opens.
   [/[. ]$/, "ends in a dot or a space, which programs drop"],
   [/[<>"|?*]|[^ -\uffff]/, "holds a character that no name may have"],

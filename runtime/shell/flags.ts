@@ -20,9 +20,8 @@ export const SERVER_FLAGS: readonly Flag[] = [
     name: "principal",
     value: "JSON",
     help: "The caller on stdio and the command line: id, scopes and claims",
-    yields: true,
   },
-  { name: "dotenv", value: "FILE", help: "Read variables from a file. The real environment wins", yields: true },
+  { name: "dotenv", value: "FILE", help: "Read variables from a file. The real environment wins" },
   { name: "set", value: "NAME=VALUE", help: "Give a setting; may be repeated" },
   ...FEATURE_FLAGS.flatMap(({ flags }) => flags),
   {
@@ -30,7 +29,6 @@ export const SERVER_FLAGS: readonly Flag[] = [
     value: "URL",
     help: "The address that clients use, as behind a proxy",
     needs: "http",
-    yields: true,
   },
   { name: "allow-host", value: "NAMES", help: "Accept these in the Host header, as behind a proxy", needs: "http" },
   { name: "allow-origin", value: "ORIGINS", help: "Let web pages of these origins call, with CORS", needs: "socket" },

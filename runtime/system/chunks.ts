@@ -1,5 +1,7 @@
 // How dist/ loads its ES modules. Node remembers for ever that one failed, whatever the cause.
 import fs from "node:fs";
+import path from "node:path";
+import url from "node:url";
 
 /** The global under which generated modules find `loadChunk`. */
 export const LOAD_CHUNK = "toolwright.loadChunk";
@@ -7,6 +9,7 @@ export const LOAD_CHUNK = "toolwright.loadChunk";
 /** A module's imports are read all at once. */
 const DESCRIPTORS_NEEDED = 24;
 
+let folder: string | undefined;
 const loaded = new Set<string>();
 const failures = new Map<string, number>();
 
@@ -15,7 +18,7 @@ export async function loadChunk(load: (specifier: string) => Promise<unknown>, s
   const name = specifier.slice(specifier.lastIndexOf("/") + 1);
   const count = failures.get(name);
   // Under another address it is loaded again, but what it imports is not. So a shortage must not reach those.
-  if (!loaded.has(name)) proveDescriptors(new URL(name, import.meta.url));
+  if (!loaded.has(name)) proveDescriptors(`${(folder ??= path.dirname(url.fileURLToPath(import.meta.url)))}/${name}`);
   try {
     const module = await load(count ? `${specifier}?retry=${count}` : specifier);
     loaded.add(name);
@@ -26,7 +29,7 @@ export async function loadChunk(load: (specifier: string) => Promise<unknown>, s
   }
 }
 
-function proveDescriptors(file: URL): void {
+function proveDescriptors(file: string): void {
   const opened: number[] = [];
   try {
     while (opened.length < DESCRIPTORS_NEEDED) opened.push(fs.openSync(file, "r"));

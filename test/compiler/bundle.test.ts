@@ -1,4 +1,6 @@
 // dist/ is a bundle of generated/, and behaves as those modules do in Node.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { BUNDLED_SERVER, build, makeFolder, snapshot, writeFiles } from "../support/project.js";
@@ -65,4 +67,38 @@ test("the handler is the file that the spec names, even beside an old compiled c
   const { dir } = await build({ ...SPEC, "handlers/a.ts": "export default () => 'source';" });
   writeFiles(dir, { "handlers/a.js": "export default () => 'stale';" });
   expect(await answerOf(await build(dir))).toBe("source");
+});
+
+test("a start uses the bytecode in dist/, and does as well without it", async () => {
+  const built = await build({ ...SPEC, "handlers/a.ts": 'export default () => "ok";' });
+  const chunks = path.join(built.dir, "dist/chunks");
+  const cache = path.join(
+    chunks,
+    fs.readdirSync(chunks).find((name) => name.endsWith(".v8")),
+  );
+  const spy = makeFolder({
+    "spy.cjs": `const vm = require("node:vm");
+vm.Script = class extends vm.Script { runInThisContext() { console.error("rejected:", this.cachedDataRejected); return super.runInThisContext(); } };`,
+  });
+  const call = (...flags) => {
+    const args = [...flags, "--require", path.join(spy, "spy.cjs"), built.server, "a"];
+    const { stdout, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });
+    return `${stderr}${stdout}`.trim();
+  };
+  expect(call()).toBe("rejected: false\nok");
+  expect(call("--no-opt")).toBe("rejected: true\nok");
+  fs.truncateSync(cache, 5000);
+  expect(call()).toBe("rejected: true\nok");
+  fs.rmSync(cache);
+  expect(call()).toBe("ok");
+  await build(built.dir);
+  expect(call()).toBe("rejected: false\nok");
+});
+
+test("a setting keeps its flag where a later release has added one of that name", async () => {
+  const { server } = await build({
+    "specs/a.yaml": `${SPEC["specs/a.yaml"]}\nconfig: { most: { type: string, flag: max-connections } }`,
+    "handlers/a.ts": "export default (_: object, ctx: any) => ctx.config.most;",
+  });
+  expect(textOf(await (await connect(server, { args: ["--max-connections", "few"] })).call("a"))).toBe("few");
 });

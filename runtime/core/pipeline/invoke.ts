@@ -31,8 +31,9 @@ export function invoke(
   load = (): Promise<AnyHandler> => loadHandler(parts as never),
 ): Next<unknown> {
   const handlerOnce = lazy(load);
+  let handler: AnyHandler | undefined;
   return async (call) => {
-    const handler = await handlerOnce();
+    handler ??= await handlerOnce();
     const services = setups && (await parts.services.get(setups));
     call.throwIfEnded();
 

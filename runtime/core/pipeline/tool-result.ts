@@ -8,7 +8,7 @@ import { Slot } from "../../contract/schema/shape.js";
 import { repair } from "../../contract/schema/repair.js";
 import { fromBigInt, project } from "../../contract/schema/walk.js";
 import type { Loaded } from "./stage.js";
-import { asResult, checkContent, plainText, IS_JSON, type ToolResult } from "../../contract/content.js";
+import { asResult, checkContent, plainText, IS_JSON, type ToolResult, WRITTEN } from "../../contract/content.js";
 
 /** A handler that may have changed things has finished, and what it returned cannot be sent. */
 export class UnusableResult extends Error {}
@@ -44,10 +44,13 @@ function toResult(loaded: Loaded<ToolModule>, returned: unknown): ToolResult {
   if (!data && chosen && value !== undefined)
     data = JSON.parse(toJson(isObject(value) ? value : { result: value })) as JsonObject;
 
-  const shaped: ToolResult = { content: content ?? [plainText(data ? wellFormed(writeJson(data)) : asText(value))] };
-  if (data) markedLike(data, shaped).structuredContent = data;
-  else if (!content && typeof value !== "string" && value !== undefined) shaped[IS_JSON] = true;
-
+  if (data && content) return markedLike(data, { content, structuredContent: data });
+  if (data) {
+    const json = wellFormed(writeJson(data));
+    return markedLike(data, { content: [plainText(json)], structuredContent: data, [WRITTEN]: { data, json } });
+  }
+  const shaped: ToolResult = { content: content ?? [plainText(asText(value))] };
+  if (!content && typeof value !== "string" && value !== undefined) shaped[IS_JSON] = true;
   return shaped;
 }
 

@@ -1,10 +1,11 @@
 // `maxResult`: a result too large for a model is cut, kept, and read on with `read_result`.
-import type { ToolResult } from "../../contract/content.js";
+import { type ToolResult, writtenData } from "../../contract/content.js";
 import type { ListedTool, ToolEntry } from "../../contract/definition.js";
 import { UsageError } from "../../contract/errors.js";
 import type { FlagSet } from "../../contract/flags.js";
 import type { JsonObject } from "../../contract/json.js";
 import { lazy } from "../../contract/lazy.js";
+import { writeJson } from "../../contract/numerals.js";
 import type { Caller } from "../../core/caller.js";
 import type { Core } from "../../core/core.js";
 import type { Call } from "../../core/pipeline/call.js";
@@ -28,7 +29,6 @@ export const resultFlags: FlagSet<ResultOptions> = {
       value: "N",
       help: "Cut a larger result, and keep it for read_result. 0 is no bound",
       needs: "serving",
-      yields: true,
     },
     {
       name: "max-kept-bytes",
@@ -36,7 +36,6 @@ export const resultFlags: FlagSet<ResultOptions> = {
       limit: "maxKeptBytes",
       help: "The most that kept results take together (134217728)",
       needs: "serving",
-      yields: true,
     },
     {
       name: "result-ttl",
@@ -44,7 +43,6 @@ export const resultFlags: FlagSet<ResultOptions> = {
       limit: "resultTtlSeconds",
       help: "Keep a result that was cut this long (3600)",
       needs: "serving",
-      yields: true,
     },
   ],
   read(given) {
@@ -118,10 +116,11 @@ export function results(
 }
 
 /** The usual result is known to be small without being measured. A UTF-16 unit takes at most three bytes. */
-function surelyFits({ content, structuredContent: data }: ToolResult, bound: number): boolean {
+function surelyFits(result: ToolResult, bound: number): boolean {
+  const { content, structuredContent: data } = result;
   let length = 0;
   for (const block of content) length += block.type === "text" ? block.text.length + 1 : Infinity;
-  return length * 3 <= bound && (!data || JSON.stringify(data).length * 3 <= bound);
+  return length * 3 <= bound && (!data || (writtenData(result) ?? writeJson(data)).length * 3 <= bound);
 }
 
 function readerListing(name: string): ListedTool {

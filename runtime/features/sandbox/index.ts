@@ -10,10 +10,10 @@ export type { SandboxOptions };
 
 export const sandboxFlags: FlagSet<SandboxOptions> = {
   flags: [
-    { name: "sandbox", help: "Confine every command, worker, isolated handler and stdio upstream", yields: true },
-    { name: "sandbox-read", value: "DIR", help: "Let confined programs read here; may be repeated", yields: true },
-    { name: "sandbox-write", value: "DIR", help: "Let confined programs write here; may be repeated", yields: true },
-    { name: "sandbox-network", value: "allow|deny", help: "Overrule the hint open-world for them", yields: true },
+    { name: "sandbox", help: "Confine every command, worker, isolated handler and stdio upstream" },
+    { name: "sandbox-read", value: "DIR", help: "Let confined programs read here; may be repeated" },
+    { name: "sandbox-write", value: "DIR", help: "Let confined programs write here; may be repeated" },
+    { name: "sandbox-network", value: "allow|deny", help: "Overrule the hint open-world for them" },
   ],
   read: (given) => ({
     sandbox: given.has("sandbox"),
@@ -50,5 +50,5 @@ export function sandbox(core: SandboxParts, options: SandboxOptions, root: Serve
 
 function isAskedFor({ catalog, definition }: SandboxParts): boolean {
   for (const tool of catalog.tools.values()) if (tool.sandbox) return true;
-  return definition.workers?.some((worker) => worker.sandbox) === true;
+  return definition.hasConfinedUpstream ?? definition.workers?.some((worker) => worker.sandbox) === true;
 }

@@ -15,7 +15,7 @@ export interface SiteOptions {
 export const siteFlags: FlagSet<SiteOptions> = {
   flags: [
     { name: "docs", help: "Show the manual of the served tools at /docs", needs: "http" },
-    { name: "public-docs", help: "The same, for readers with no credentials", needs: "http", yields: true },
+    { name: "public-docs", help: "The same, for readers with no credentials", needs: "http" },
   ],
   read: (given) => ({ docs: given.has("docs"), publicDocs: given.has("public-docs") }),
 };

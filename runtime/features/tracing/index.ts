@@ -11,9 +11,7 @@ export interface TracingOptions {
 }
 
 export const tracingFlags: FlagSet<TracingOptions> = {
-  flags: [
-    { name: "trace", help: "Export an OpenTelemetry span for each call, as the OTEL_* variables say", yields: true },
-  ],
+  flags: [{ name: "trace", help: "Export an OpenTelemetry span for each call, as the OTEL_* variables say" }],
   read: (given) => ({ trace: given.has("trace") }),
 };
 
