@@ -81,6 +81,7 @@ function defineServer(model: Model): object {
             registration(worker, { owner: worker.owner, sandbox: worker.sandbox, load: loaderOf(worker) }),
           )
         : undefined,
+    hasConfinedUpstream: model.upstreams.some((upstream) => upstream.sandbox) || undefined,
     includes: Object.keys(model.includes).length > 0 ? model.includes : undefined,
     impliedScopes: model.server.impliedScopes,
     credentials: model.credentials.length > 0 ? model.credentials : undefined,

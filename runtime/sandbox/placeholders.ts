@@ -9,8 +9,11 @@ import type { Rule } from "./layout.js";
 /** Tells a placeholder from the user's own folder. */
 const STICKY = 0o1000;
 const HOLDER = /^\.toolwright-(\d+)-\w+$/;
-/** git fails on an empty `commondir`. This one names the folder that it would use anyway. */
-const SAME_FOLDER = ".\n";
+const TEXTS = {
+  // git fails on an empty one. This names the folder that it would use anyway.
+  commondir: ".\n",
+  config: "# A sandbox holds this place while its process runs.\n",
+};
 
 export interface Hold {
   /** What must be mounted read-only. */
@@ -19,15 +22,16 @@ export interface Hold {
 }
 
 export function hold({ path: file, placeholder }: Rule): Hold {
-  if (placeholder !== "commondir") return holdFolder(file);
-  const isOurs = (): boolean => sizeOf(file) === SAME_FOLDER.length && fs.readFileSync(file, "utf8") === SAME_FOLDER;
+  if (placeholder === undefined || placeholder === "folder") return holdFolder(file);
+  const text = TEXTS[placeholder];
+  const isOurs = (): boolean => sizeOf(file) === text.length && fs.readFileSync(file, "utf8") === text;
   if (sizeOf(file) !== undefined && !isOurs()) return { paths: [file], release() {} };
   const holders = holdFolder(`${file}.toolwright`, () => isOurs() && fs.unlinkSync(file));
   if (holders.paths.length === 0) return holders;
   // git may read it at any moment, so it appears whole.
   if (sizeOf(file) === undefined) {
     const draft = path.join(holders.paths[0]!, `draft-${process.pid}`);
-    fs.writeFileSync(draft, SAME_FOLDER, { flag: "wx" });
+    fs.writeFileSync(draft, text, { flag: "wx" });
     fs.renameSync(draft, file);
   }
   return { ...holders, paths: [...holders.paths, file] };

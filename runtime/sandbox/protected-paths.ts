@@ -1,5 +1,6 @@
 // What a process with write access still cannot change, because it would later run outside the sandbox.
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import url from "node:url";
 import { errorCode, ToolError } from "../contract/errors.js";
@@ -24,7 +25,7 @@ const SEARCH_DEPTH = 2;
 export interface Guard {
   path: string;
   /** What stands there while it is missing, on a system that can protect only what exists. */
-  placeholder?: "folder" | "commondir";
+  placeholder?: "folder" | "commondir" | "config";
   /** A link could be replaced, so the process must not get write access around one. */
   isLink?: boolean;
 }
@@ -91,12 +92,25 @@ function repositoryGuards(git: string): Guard[] {
 function namedByRepository(git: string): Guard[] {
   const [config, hooks] = [routeOf(path.join(git, "config")), routeOf(path.join(git, "hooks"))];
   const text = config?.stats.isFile() ? fs.readFileSync(config.real, "utf8") : "";
-  const named = Array.from(text.matchAll(/^\s*(hooksPath|path)\s*=\s*"?(.+?)"?\s*$/gim), ([, key, value]) =>
+  const named = Array.from(text.matchAll(/^\s*(hooksPath|path)\s*=\s*"?(.+?)"?\s*$/gim), ([, key, given]) => {
+    const value = given!.replace(/^~(?=\/)/, () => os.homedir());
     // Husky's hooks in `.husky/_` run those one folder up.
-    key!.length > 4 ? path.resolve(git, "..", value!.replace(/\/_$/, "")) : path.resolve(git, value!),
-  );
+    return key!.length > 4
+      ? orFirstMissing(path.resolve(git, "..", value.replace(/\/_$/, "")), "folder")
+      : orFirstMissing(path.resolve(git, value), "config");
+  });
   const linked = hooks?.stats.isDirectory() ? entriesOf(hooks.real).filter((entry) => entry.isSymbolicLink()) : [];
-  return [...named, ...linked.map(({ name }) => path.join(hooks!.real, name))].flatMap(ifPresent);
+  return [...named.flat(), ...linked.flatMap(({ name }) => ifPresent(path.join(hooks!.real, name)))];
+}
+
+/** git would obey it as soon as it is made. */
+function orFirstMissing(file: string, placeholder: Guard["placeholder"]): Guard[] {
+  if (routeOf(file) || file === path.dirname(file)) return ifPresent(file);
+  const folder = routeOf(path.dirname(file));
+  if (!folder) return orFirstMissing(path.dirname(file), "folder");
+  return folder.stats.isDirectory()
+    ? evenIfMissing(path.join(folder.real, path.basename(file)), placeholder)
+    : [{ path: folder.real }];
 }
 
 function projectGuards(folder: string, names: readonly string[]): Guard[] {

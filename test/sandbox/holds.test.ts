@@ -106,6 +106,47 @@ describe.runIf(hasSandbox)("under --sandbox", () => {
     expect(new Set(fs.readdirSync(root, { recursive: true }))).toEqual(new Set([...before, "plain"]));
   });
 
+  test.for([
+    [".githooks", "../local.config"],
+    ["tools/git/hooks", "../more/local.config"],
+  ])("hooks in %s and a config in %s cannot be made where git would find them", async ([hooks, config]) => {
+    const { root, git } = repository();
+    git("config", "core.hooksPath", hooks);
+    git("config", "include.path", config);
+    const before = fs.readdirSync(root, { recursive: true });
+    const wire = await open({ root });
+    const files = [`${hooks}/pre-commit`, config.slice(3)];
+    const script = files.map((file) => `mkdir -p "$(dirname ${file})"; echo x > ${file} && echo wrote;`).join(" ");
+    expect(await wire.sh(`${script} git status --porcelain >/dev/null && echo git works`)).toMatch(/^git works\s*$/);
+    await wire.server.close();
+    expect(fs.readdirSync(root, { recursive: true })).toEqual(before);
+  });
+
+  test("a grant of one secret gives no other, and an upstream that only a resource uses is confined", async () => {
+    const outside = path.join(makeFolder({ private: "private" }), "private");
+    const other = await build({
+      "specs/a.yaml": "resources:\n  peek: { uri: a://peek, handler: ../peek.ts }",
+      "peek.ts": `import fs from "node:fs"; export default () => String(fs.existsSync(${JSON.stringify(outside)}));`,
+    });
+    const { server } = await build({
+      "specs/a.yaml": `config:
+  token: { type: string, secret: true, env: OWN_TOKEN }
+  site_token: { type: string, secret: true, env: SITE_TOKEN }
+upstreams:
+  other: { command: ${JSON.stringify([process.execPath, other.server])}, sandbox: true }
+resources:
+  peek: { uri: a://peek, upstream: other }
+tools:
+  show: { description: A tool., hints: [additive], sandbox: { env: [SITE_TOKEN] } }`,
+      "handlers/show.ts": "export default (_: object, ctx: any) => Object.keys(ctx.config).join();",
+    });
+    const env = { OWN_TOKEN: "the first secret", SITE_TOKEN: "the second secret" };
+    const start = (...flags) => connect(server, { args: [...flags, "--workspace", makeFolder()], env });
+    expect(textOf(await (await start()).call("show"))).toBe("site_token");
+    const { contents } = await (await start("--read-only")).request("resources/read", { uri: "a://peek" });
+    expect(contents[0].text).toBe("false");
+  });
+
   test("a server that ends does not lift the protection of another's worker", async () => {
     const first = await open();
     const second = await open({ root: first.root });

@@ -50,12 +50,18 @@ function refuse(what: string): never {
 }
 
 /** A secret setting is one of the server's variables, and so needs a grant under `env`. */
-export function confinedConfig(ctx: AnyContext, { settings }: ServerDefinition, { policy }: Confinement): JsonObject {
-  const { secrets } = callOf(ctx);
-  const granted = settings.filter(({ env }) => env !== undefined && policy.env.includes(env));
+export async function confinedConfig(
+  ctx: AnyContext,
+  { settings, includes }: ServerDefinition,
+  { policy }: Confinement,
+): Promise<JsonObject> {
+  const { secrets, entry } = callOf(ctx);
+  const { owner } = (await entry.load()).default as { owner?: string };
   // An include knows its settings without their prefix.
+  const prefix = (owner === undefined ? undefined : includes?.[owner]?.prefix) ?? "";
+  const granted = settings.flatMap(({ name, env }) => (env !== undefined && policy.env.includes(env) ? name : []));
   const mayHave = ([name, value]: [string, unknown]): boolean =>
-    typeof value !== "string" || secrets.mask(value) !== MASK || granted.some((each) => each.name.endsWith(name));
+    typeof value !== "string" || secrets.mask(value) !== MASK || granted.includes(prefix + name);
   return Object.fromEntries(Object.entries(ctx.config as JsonObject).filter(mayHave));
 }
 
