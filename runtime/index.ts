@@ -4,7 +4,7 @@ export type { LogLevel } from "./core/caller.js";
 export type { CompletionRequest } from "./core/pipeline/completion.js";
 export { audio, type Content, embed, image, link, type Result, result, text } from "./contract/content.js";
 export type { Context, ReadOnlyContext } from "./backends/context.js";
-export type { Database } from "./contract/database.js";
+export type { Database, Queryable } from "./contract/database.js";
 export type { FormField } from "./core/pipeline/forms.js";
 export type { PromptBody, PromptMessage } from "./core/pipeline/prompts.js";
 export type { Sample, SampleRequest } from "./core/pipeline/questions.js";

@@ -68,7 +68,12 @@ export function createContext<Config = never, Services = never, Workers extends 
     workspace,
     session,
     workers: workers as never,
-    databases,
+    databases: Object.fromEntries(
+      Object.entries(databases).map(([name, given]) => [
+        name,
+        { transaction: async (work: (transaction: unknown) => unknown) => work(given), ...given },
+      ]),
+    ),
     spawn: unanswered("spawn"),
     token: unanswered("token"),
     call: { id: crypto.randomUUID(), name: "test" },

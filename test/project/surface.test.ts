@@ -7,12 +7,17 @@ import { CODES } from "../../generator/spec/diagnostics.js";
 import { SERVER_FLAGS } from "../../runtime/shell/flags.js";
 import { MCP_COMMANDS } from "../../runtime/shell/commands/completion.js";
 import { COMPAT_PROFILES } from "../../runtime/features/compat/profiles.js";
+import { MORE_META } from "../../runtime/contract/kept-result.js";
+import { results } from "../../runtime/features/results/index.js";
+import { moreField } from "../../runtime/features/results/listing.js";
 import { searchTools } from "../../runtime/features/search/search.js";
 import { read, ROOT, toolwright } from "../support/project.js";
 
 const TYPES_WITH_MEMBERS =
   `ReadOnlyContext Session Principal ReadOnlyWorkspace Workspace ToolError Worker WorkerPlan Database
   Server ServerOptions StartOptions Peer Limits Upstream RequestOptions`.split(/\s+/);
+
+const READER = results({ definition: { tools: [] } }, { maxResultBytes: 1000 }).reader.listed;
 
 const matches = (text, pattern) => Array.from(text.matchAll(pattern), ([, found]) => found);
 const flagOf = ({ name, value }) => `--${name}${value ? " VALUE" : ""}`;
@@ -65,7 +70,7 @@ test("the public surface is the recorded one", async () => {
       ...(file.endsWith(".js") ? namesExportedBy(file).map((name) => `${entry} ${name}`) : []),
     ]),
     member: TYPES_WITH_MEMBERS.flatMap((name) => membersOf(name).map((member) => `${name}.${member}`)),
-    search: searchTools({}).flatMap(({ name, inputSchema }) =>
+    search: [...searchTools({}), READER].flatMap(({ name, inputSchema }) =>
       Object.keys(inputSchema.properties).map((field) => `${name} ${field}`),
     ),
     compat: COMPAT_PROFILES,
@@ -73,7 +78,11 @@ test("the public surface is the recorded one", async () => {
       ...matches(RUNTIME, /\b(?:metric|gauge)\("(\w+)"/g),
       ...matches(RUNTIME, /probes: \{ (\w+):/g).map((name) => `${name}_up`),
     ],
-    meta: matches(RUNTIME + read(ROOT, "generator/model/tool-listing.ts"), /"(toolwright\/(?!pattern)\w+)":/g),
+    meta: [
+      MORE_META,
+      ...matches(RUNTIME + read(ROOT, "generator/model/tool-listing.ts"), /"(toolwright\/(?!pattern|checks)\w+)":/g),
+    ],
+    result: [moreField(undefined, {})],
     compiler: [
       ...COMMANDS,
       {

@@ -241,6 +241,28 @@ describe("a kept result", () => {
     expect(await codeOf(ada, handleOf(huge))).toBe("too-large");
   });
 
+  test("is not pushed out by another caller's larger one", async () => {
+    const size = bytes(JSON.stringify(listRows({ count: 5000 })));
+    const { url } = forThisTest(await listen(project.server, "http", ["--max-kept-bytes", String(size + 5000)]));
+    const [ada, bo] = await Promise.all(["ada rows", "bo rows"].map((caller) => as(url, caller)));
+    const bos = await keep(bo);
+    expect([await codeOf(ada, await keep(ada, 5000)), await codeOf(bo, bos)]).toEqual(["too-large", undefined]);
+    expect(await codeOf(bo, await keep(bo, 5000))).toBeUndefined();
+  });
+
+  test("is fetched whole by a server that has this one as its upstream, or else reported as lost", async () => {
+    const { server } = await build({
+      "specs/a.yaml": `upstreams:
+  rows: { command: ${JSON.stringify([process.execPath, project.server])} }
+tools:
+  rows: { description: A tool., hints: [read-only], input: { count: integer }, upstream: rows/list-rows }`,
+    });
+    const wire = await connect(server, { args: ["--max-message-bytes", "100000"] });
+    expect(await wire.data("rows", { count: 500 })).toEqual(listRows({ count: 500 }));
+    const lost = await wire.call("rows", { count: 5000 });
+    expect([errorCodeOf(lost), textOf(lost)]).toEqual(["result-lost", expect.stringContaining("--max-message-bytes")]);
+  });
+
   test.runIf(hasRedis)("is read on another replica, a task's too, and leaves Redis when it gives way", async () => {
     const redis = await startRedis();
     const args = ["--redis", redis.url, "--max-kept-bytes", "50000"];

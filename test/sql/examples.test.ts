@@ -1,6 +1,7 @@
 // `toolwright test` on fresh databases. The desk's own test has those of PostgreSQL with row-level security.
 import path from "node:path";
 import { expect, test } from "vitest";
+import { createContext } from "../../runtime/testing.js";
 import { toolwright } from "../support/project.js";
 import { hasSqlite, openSqlite, sqlProject } from "./support.js";
 
@@ -38,4 +39,9 @@ test.runIf(hasSqlite)("the real database is used only when that is asked for", (
   expect(titles()).toEqual(["seed"]);
   expect(toolwright(["test", "add", "--real-databases"], { cwd, env }).stdout).toContain("2 passed, 1 failed");
   expect(titles()).toEqual(["seed", "a"]);
+});
+
+test("in a unit test, a transaction runs on the query that stands in", async () => {
+  const { databases } = createContext({ databases: { db: { query: async (text) => ({ rows: [text], count: 0 }) } } });
+  expect(await databases.db.transaction(({ query }) => query("select 1"))).toEqual({ rows: ["select 1"], count: 0 });
 });

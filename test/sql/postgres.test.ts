@@ -4,9 +4,9 @@ import { once } from "node:events";
 import net from "node:net";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { PASSWORD, postgresProgram, startPostgres } from "../support/postgres.mjs";
-import { build, read, writeFiles } from "../support/project.js";
-import { forThisTest } from "../support/server.js";
-import { connect, errorCodeOf, textOf } from "../support/wire.js";
+import { build, read, run, writeFiles } from "../support/project.js";
+import { forThisTest, listen } from "../support/server.js";
+import { connect, dial, errorCodeOf, HANDSHAKE, textOf } from "../support/wire.js";
 import { hasPostgres, sqlProject } from "./support.js";
 
 const SCHEMA = `
@@ -227,5 +227,54 @@ describe.runIf(hasPostgres)("PostgreSQL", () => {
       await wire.server.close();
       expect(JSON.stringify(result) + wire.server.stderr).not.toContain("word-0f-the-app");
     }
+  });
+
+  describe("for several callers", () => {
+    let server;
+    beforeAll(async () => {
+      await postgres.query("create table owned (a integer); alter table owned enable row level security");
+      const tools = {
+        quick: "select 1 as one",
+        slow: "select pg_sleep(60)::text",
+        twice: { hints: ["additive"], handler: "../code.ts#twice" },
+      };
+      const dir = sqlProject("postgres", undefined, tools, {
+        "specs/server.yaml": "server: { authenticate: ../code.ts#authenticate }",
+        "code.ts": `export const authenticate = ({ headers }: any) => ({ id: headers.get("x-caller"), scopes: [], claims: {} });
+export async function twice(_: object, { databases: { db } }: any) {
+  await db.query("insert into owned_log values (1)");
+  await db.query("select pg_terminate_backend(pg_backend_pid())");
+}`,
+      });
+      await postgres.query("create table owned_log (a integer)");
+      ({ server } = await build(dir));
+    });
+
+    test("one caller's slow queries leave connections for another", async () => {
+      const { url } = forThisTest(await listen(server, "http", [], { env: { DATABASE_URL: postgres.url } }));
+      const as = (caller) => dial(url, { revision: HANDSHAKE, headers: { "x-caller": caller } });
+      const [hog, other] = [await as("hog"), await as("other")];
+      const sleeping = async () =>
+        (await postgres.query("select from pg_stat_activity where wait_event = 'PgSleep'")).length;
+      const calls = Array.from({ length: 30 }, () => hog.send("tools/call", { name: "slow" }));
+      await expect.poll(sleeping).toBe(8);
+      expect(textOf(await other.call("quick"))).toBe('{"rows":[{"one":1}]}');
+      await Promise.all(calls.map((call) => hog.cancel(call)));
+      await expect.poll(sleeping).toBe(0);
+      expect(textOf(await hog.call("quick"))).toBe('{"rows":[{"one":1}]}');
+    });
+
+    test("a failure after a commit does not say that nothing was changed", async () => {
+      const text = textOf(await (await connect(server, { env: { DATABASE_URL: postgres.url } })).call("twice"));
+      expect(await postgres.query("select a from owned_log")).toEqual([{ a: 1 }]);
+      expect(text).toContain("earlier ones stand");
+      expect(text).not.toContain("Nothing was changed");
+    });
+
+    test("the log warns of a role that row-level security does not bind, and of no other", () => {
+      const logOf = (url) => run(server, ["quick"], { env: { DATABASE_URL: url } }).stderr;
+      expect(logOf(`postgres://postgres@127.0.0.1:${postgres.port}/postgres`)).toMatch(/policies-bypassed.*"owned"/);
+      expect(logOf(postgres.url)).toBe("");
+    });
   });
 });

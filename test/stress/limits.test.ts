@@ -65,6 +65,27 @@ describe("a caller at a limit is refused, and another is not", () => {
     expect(await hog.request("ping")).toEqual({});
   });
 
+  test("questions that go unanswered", async () => {
+    const { server } = await build({
+      "handlers.ts": read(shared.dir, "handlers.ts"),
+      "specs/a.yaml": `server: { authenticate: ../handlers.ts#authenticate }
+tools:
+  drop: { description: A tool., hints: [destructive], handler: ../handlers.ts#quick }
+  quick: { description: A tool., hints: [read-only], handler: ../handlers.ts#quick }`,
+    });
+    const { url } = forThisTest(await listen(server, "http", ["--confirm", "--max-requests", "10"]));
+    const options = { revision: HANDSHAKE, capabilities: { elicitation: {} }, answer: () => new Promise(() => {}) };
+    const [hog, other] = await Promise.all(
+      ["hog", "other"].map((caller) => dial(url, { ...options, headers: { "x-caller": caller } })),
+    );
+    for (let count = 1; count <= 16; count++) {
+      void hog.send("tools/call", { name: "drop" });
+      await expect.poll(() => hog.asked.length, { interval: 5 }).toBe(count);
+    }
+    await expect(hog.call("drop")).rejects.toThrow(/wait for their client.*--max-requests/);
+    expect(textOf(await other.call("quick"))).toBe("ok");
+  });
+
   test("programs", async () => {
     const { as } = await team("--max-processes", "10");
     const [hog, other] = [await as("hog"), await as("other")];

@@ -1,7 +1,7 @@
 // What PostgreSQL and SQLite each provide, and the failures that both report alike.
 import { createRequire } from "node:module";
 import { DRIVERS, type EngineName } from "../../contract/database.js";
-import { ToolError } from "../../contract/errors.js";
+import { isToolError, ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
 import type { Cancellation } from "../../core/cancellation.js";
 
@@ -75,6 +75,15 @@ export function outcomeUnknown(database: string): ToolError {
 
 export function notReadOnly(reason: string): ToolError {
   return new ToolError(`The database refused a write: ${reason}. Nothing was changed.`, { code: "not-read-only" });
+}
+
+/** A failure speaks of its own transaction, and a handler may have committed another before. */
+export function afterCommit(error: unknown): unknown {
+  if (!isToolError(error)) return error;
+  const cause = error.message.replace(/ (Nothing was changed|Try again)\./g, "");
+  if (cause === error.message) return error;
+  const effect = "This transaction changed nothing, but the call's earlier ones stand. Look before you repeat it.";
+  return new ToolError(`${cause} ${effect}`, { code: error.code, data: error.data, cause: error });
 }
 
 export function alreadyFailed(): ToolError {

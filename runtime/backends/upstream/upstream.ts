@@ -1,11 +1,12 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Client } from "@modelcontextprotocol/client";
-import type { Content } from "../../contract/content.js";
+import type { Content, ToolResult } from "../../contract/content.js";
 import type { Call } from "../../core/pipeline/call.js";
 import { callOf } from "../../core/pipeline/context.js";
 import type { Spawn } from "../../pool/workers.js";
 import { isToolError, RpcCode, ToolError } from "../../contract/errors.js";
-import { isObject, type JsonObject } from "../../contract/json.js";
+import { getOwn, isObject, type JsonObject } from "../../contract/json.js";
+import { MORE_META, wholeResult } from "../../contract/kept-result.js";
 import { taggedJson } from "../../contract/numerals.js";
 import { LONGEST_TIMER_MS } from "../../core/options.js";
 import { MASK, type Secrets } from "../../core/secrets.js";
@@ -135,12 +136,11 @@ export class Upstream {
     }
     await this.#prepare(ctx, timeoutSeconds);
     const tool = await this.#toolNamed(name);
-    const result = await this.#relay(ctx, ["tools/call", name, args], (sending, _meta) =>
-      callTool({ ...sending, tool, params: { name, arguments: args, _meta } }),
-    ).catch((error: unknown): JsonObject => {
+    const first = await this.#callTool(ctx, tool, args).catch((error: unknown): JsonObject => {
       if (!isRefusal(error)) throw error;
       return { isError: true, content: [{ type: "text", text: this.#secrets.mask(causeOf(error)) }] };
     });
+    const result = getOwn(first._meta, MORE_META) ? await this.#whole(ctx, name, first) : first;
     const { content = [], structuredContent: data } = result;
     // Since 2026-07-28 it may be any value.
     const wrapped = data !== undefined && !isObject(data) && { structuredContent: { result: data } };
@@ -159,6 +159,25 @@ export class Upstream {
   /** Stops its whole process tree. Resolves with whether there was anything to stop. */
   close(): Promise<boolean> {
     return this.#connector.close();
+  }
+
+  #callTool(ctx: object, tool: ToolCall["tool"], args: JsonObject): Promise<JsonObject> {
+    return this.#relay(ctx, ["tools/call", tool.name, args], (sending, _meta) =>
+      callTool({ ...sending, tool, params: { name: tool.name, arguments: args, _meta } }),
+    );
+  }
+
+  /** Another Toolwright server has cut it, and its handle would mean nothing to this server's caller. */
+  async #whole(ctx: object, name: string, cut: JsonObject): Promise<JsonObject> {
+    const { maxMessageBytes } = callOf(ctx).limits;
+    let bytes = 0;
+    const whole = await wholeResult(cut as unknown as ToolResult, name, async (params) => {
+      const page = await this.#callTool(ctx, { name: params.name, inputSchema: { type: "object" } }, params.arguments);
+      if ((bytes += Buffer.byteLength(JSON.stringify(page.structuredContent ?? ""))) <= maxMessageBytes) return page;
+      throw new Error(`It is larger than ${maxMessageBytes} bytes (--max-message-bytes).`);
+    });
+    // A page may have ended inside a secret.
+    return this.#secrets.redact({ ...whole });
   }
 
   async #prepare(ctx: object, timeoutSeconds: number | undefined): Promise<void> {

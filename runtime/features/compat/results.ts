@@ -1,6 +1,7 @@
 // Results in a form of which a host passes all to its model.
 import { plainText, type ToolResult } from "../../contract/content.js";
-import { isObject } from "../../contract/json.js";
+import { isObject, wellFormed } from "../../contract/json.js";
+import { writeJson } from "../../contract/numerals.js";
 import { type Compat, hidesText } from "./profiles.js";
 
 /** Larger data would be a second copy of the text, and could take a result past what the host keeps. */
@@ -22,7 +23,7 @@ export async function adaptResult(
 }
 
 function withDataAsText({ structuredContent, ...result }: ToolResult): ToolResult {
-  const json = JSON.stringify(structuredContent);
+  const json = wellFormed(writeJson(structuredContent));
   const texts = result.content.flatMap((block) => (block.type === "text" ? block.text : []));
   const isSaid = texts.includes(json) || (result.content[0]?.type === "text" && json.length > MAX_REPEATED_CHARACTERS);
   return isSaid ? result : { ...result, content: [...result.content, plainText(json)] };

@@ -1,16 +1,29 @@
 // A database as one call has it: read-only if the call is, and stopped when the call is.
-import { type Engine, type Outcome, RUN, type Runner, type Transaction, type Work } from "../../backends/sql/engine.js";
+import {
+  afterCommit,
+  type Engine,
+  type Outcome,
+  RUN,
+  type Runner,
+  type Transaction,
+  type Work,
+} from "../../backends/sql/engine.js";
 import { refusalOf } from "../../backends/sql/refusals.js";
 import type { Database, EngineName } from "../../contract/database.js";
 import type { Call } from "../../core/pipeline/call.js";
+import type { Turns } from "./turns.js";
+
+const haveCommitted = new WeakSet<Call>();
 
 export class CallDatabase implements Database, Runner {
   // They are private, so that a handler that logs its `ctx` shows none of them.
   readonly #engine: EngineName;
   readonly #open: () => Promise<Engine>;
+  readonly #turns: Turns;
   readonly #call: Call;
 
-  constructor(engine: EngineName, open: () => Promise<Engine>, call: Call) {
+  constructor(engine: EngineName, open: () => Promise<Engine>, turns: Turns, call: Call) {
+    this.#turns = turns;
     this.#engine = engine;
     this.#open = open;
     this.#call = call;
@@ -24,10 +37,19 @@ export class CallDatabase implements Database, Runner {
 
   async [RUN]<T>(work: Work, accept: (outcome: Outcome) => T): Promise<T> {
     if (this.#call.mayWrite) return this.#within(async (run) => accept(await run(work)));
-    return accept(await (await this.#open()).read(work, this.#call.caller.cancellation));
+    const [engine, { caller }] = [await this.#open(), this.#call];
+    return accept(await this.#turns.take(caller, () => engine.read(work, caller.cancellation)));
   }
 
-  async #within<T>(body: (run: Transaction["run"]) => Promise<T>): Promise<T> {
+  #within<T>(body: (run: Transaction["run"]) => Promise<T>): Promise<T> {
+    return this.#turns
+      .take(this.#call.caller, () => this.#transact(body))
+      .catch((error: unknown) => {
+        throw haveCommitted.has(this.#call) ? afterCommit(error) : error;
+      });
+  }
+
+  async #transact<T>(body: (run: Transaction["run"]) => Promise<T>): Promise<T> {
     const call = this.#call;
     const { cancellation } = call.caller;
     call.throwIfEnded();
@@ -55,6 +77,7 @@ export class CallDatabase implements Database, Runner {
       throw error;
     }
     await transaction.commit();
+    if (call.mayWrite) haveCommitted.add(call);
     return value;
   }
 

@@ -2,7 +2,7 @@
 import type { Core } from "../../core/core.js";
 import type { CallPlugin } from "../../core/pipeline/plugin.js";
 
-export type DatabaseParts = Pick<Core, "definition" | "env" | "settings" | "secrets" | "lifecycle">;
+export type DatabaseParts = Pick<Core, "definition" | "env" | "settings" | "secrets" | "log" | "lifecycle">;
 
 export function databases(core: DatabaseParts): CallPlugin {
   const load = core.definition.databases;

@@ -18,6 +18,7 @@ import type { Call } from "../../core/pipeline/call.js";
 import { Secrets } from "../../core/secrets.js";
 import { CallDatabase } from "./call-database.js";
 import type { DatabaseParts } from "./index.js";
+import { Turns } from "./turns.js";
 
 export function databasesOf(
   core: DatabaseParts,
@@ -35,12 +36,12 @@ export function databasesOf(
       core.lifecycle.onClose(() => engine.close());
       return engine;
     });
-    return { entry, open };
+    return { entry, open, turns: new Turns() };
   });
   return (call, owner) => {
     const own: Record<string, Database> = {};
-    for (const { entry, open } of sources)
-      if (entry.owner === owner) own[entry.name] = new CallDatabase(entry.engine, open, call);
+    for (const { entry, open, turns } of sources)
+      if (entry.owner === owner) own[entry.name] = new CallDatabase(entry.engine, open, turns, call);
     return own;
   };
 }
@@ -71,7 +72,7 @@ function addressOf(
 
 async function openEngine(entry: DatabaseEntry, address: string, driver: string, core: DatabaseParts): Promise<Engine> {
   if (entry.engine === "postgres")
-    return new (await import("../../backends/sql/postgres/index.js")).Postgres(entry.name, address, driver);
+    return new (await import("../../backends/sql/postgres/index.js")).Postgres(entry.name, address, driver, core.log);
   const { Sqlite } = await import("../../backends/sql/sqlite/index.js");
   return new Sqlite(entry.name, sqliteFileOf(address), driver, core);
 }

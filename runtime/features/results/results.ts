@@ -8,7 +8,6 @@ import { packResult } from "../../contract/kept-result.js";
 import { withNumerals } from "../../contract/schema/big-integers.js";
 import { Slot } from "../../contract/schema/shape.js";
 import type { Validator } from "../../contract/schema/types.js";
-import { inBackground } from "../../contract/timers.js";
 import { newCallId } from "../../core/call-record.js";
 import type { Caller } from "../../core/caller.js";
 import type { Core } from "../../core/core.js";
@@ -19,12 +18,12 @@ import { authorise } from "../../core/scopes.js";
 import { cutResult, fits } from "./cut.js";
 import type { ResultOptions } from "./index.js";
 import { isFlat, moreField } from "./listing.js";
+import { OpenViews } from "./open-views.js";
 import { type ResultLimits, ResultStore, type SharedResults } from "./store.js";
 import { refuse, VIEWS, viewOf } from "./views.js";
 
 const DEFAULT_LIMITS: ResultLimits = { maxKeptBytes: 128 * 1024 * 1024, resultTtlSeconds: 3600 };
 const TOO_LARGE = "The rest is lost: it is over --max-kept-bytes.";
-const OPEN_MS = 60_000;
 const NEWLINE = 0x0a;
 
 /** A record is this as a line of JSON, and then the packed result, if there was room for it. */
@@ -39,9 +38,7 @@ interface Header {
 export class Results {
   readonly #limits: ResultLimits & { taskTtlSeconds?: number };
   readonly #store: ResultStore;
-  /** What was read last, since its next page mostly follows. */
-  #open: { key: string; header: Header; bytes: Buffer } | undefined;
-  #closing: NodeJS.Timeout | undefined;
+  readonly #open: OpenViews<{ header: Header; bytes: Buffer }>;
 
   constructor(
     private readonly core: Pick<Core, "definition" | "records">,
@@ -51,6 +48,7 @@ export class Results {
   ) {
     this.#limits = { ...DEFAULT_LIMITS, ...limits };
     this.#store = new ResultStore(this.#limits.maxKeptBytes, shared);
+    this.#open = new OpenViews(this.#limits.maxKeptBytes / 2);
   }
 
   async fit(call: Call, result: ToolResult, bound: number): Promise<ToolResult> {
@@ -72,7 +70,7 @@ export class Results {
     const header: Header = { owner, name: tool.name, scopes: tool.scopes, bound, expiresAt: Date.now() + lifetimeMs };
     const line = `${JSON.stringify(header)}\n`;
     const record = Buffer.from(line + wellFormed(packResult(result)));
-    const isKept = this.#store.canHold(record);
+    const isKept = this.#store.canHold(owner, record);
     const id = crypto.randomUUID().replaceAll("-", "");
     await this.#store.add(id, owner, isKept ? record : Buffer.from(line), lifetimeMs);
     return cutResult(result, {
@@ -108,7 +106,7 @@ export class Results {
 
   async #page({ handle, pointer, offset }: Arguments, { principal }: Caller): Promise<JsonObject> {
     const key = `${handle} ${pointer}`;
-    const open = this.#open?.key === key ? this.#open : undefined;
+    const open = this.#open.get(key);
     const isHandle = /^\w{33}$/.test(handle) && Object.values<string>(VIEWS).includes(handle.at(-1)!);
     const record = open || !isHandle ? undefined : await this.#store.get(handle.slice(0, -1));
     const end = record?.indexOf(NEWLINE) ?? 0;
@@ -122,9 +120,7 @@ export class Results {
     if (record?.length === end + 1)
       throw new ToolError(`${TOO_LARGE} Ask ${header.name} for less.`, { code: "too-large" });
     const bytes = open?.bytes ?? Buffer.from(viewOf(record!.toString("utf8", end + 1), handle.at(-1)!, pointer));
-    this.#open = { key, header, bytes };
-    clearTimeout(this.#closing);
-    this.#closing = inBackground(setTimeout(() => (this.#open = undefined), OPEN_MS));
+    this.#open.keep(key, { header, bytes });
     return pageOf(bytes, offset, header.bound);
   }
 }

@@ -33,8 +33,12 @@ export class ResultStore {
     private readonly shared: () => SharedResults | undefined,
   ) {}
 
-  canHold(record: Buffer): boolean {
-    return record.length + OVERHEAD <= this.maxBytes;
+  /** Whether room can be made without taking from a caller who would then have less than this one. */
+  canHold(adder: string, record: Buffer): boolean {
+    const size = record.length + OVERHEAD;
+    let kept = size;
+    for (const [owner, { bytes }] of this.#accounts) if (owner !== adder) kept += Math.min(bytes, size);
+    return kept <= this.maxBytes;
   }
 
   async add(id: string, owner: string, record: Buffer, lifetimeMs: number): Promise<void> {

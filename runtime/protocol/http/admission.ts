@@ -25,6 +25,9 @@ export class Admission {
         const cause = limitReached(held, limits.maxRequests, "requests under way", requests);
         throw new RpcError(RpcCode.busy, `${cause} (--max-requests).`);
       }
+      // Each that waits for its client still holds a connection.
+      if (held && isPastShare(owner, this.#requests.of(owner), 2 * limits.maxRequests, requests))
+        throw new RpcError(RpcCode.busy, "Too many requests wait for their client's answer (--max-requests).");
       if (bytes > SMALL_MESSAGE_BYTES && isPastShare(owner, this.#bytes.of(owner), budgetOf(limits), bytes))
         throw crowdedOut();
     }

@@ -7,7 +7,7 @@ import { notReadOnly, unreachable } from "../engine.js";
 const CODES = [
   { state: /^22/, code: "bad-value" },
   { state: /^(40001|40P01|55P03)/, code: "busy" },
-  { state: /^42501/, code: "not-allowed" },
+  { state: /^42501/, code: "permission-denied" },
 ];
 
 /** The database has ended the connection, or something else has. */

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import type * as pg from "pg";
 import { ToolError } from "../../../contract/errors.js";
 import type { Cancellation } from "../../../core/cancellation.js";
+import type { Log } from "../../../core/log.js";
 import { type Engine, type Outcome, type Transaction, unreachable, type Work } from "../engine.js";
 import { reasonOf } from "./errors.js";
 import { Reads } from "./reads.js";
@@ -12,17 +13,21 @@ import { PostgresTransaction, type Sessions } from "./transaction.js";
 const MAX_CONNECTIONS = 10;
 const IDLE_MS = 60_000;
 const CONNECT_TIMEOUT_MS = 10_000;
+const UNBOUND_TABLES = `select oid::regclass::text as name from pg_catalog.pg_class
+  where relrowsecurity and not pg_catalog.row_security_active(oid) order by 1 limit 20`;
 
 export class Postgres implements Engine, Sessions {
   readonly #driver: Driver;
   readonly #pool: pg.Pool;
   readonly #reads = new Reads(this, MAX_CONNECTIONS);
   readonly #sessions = new WeakMap<pg.PoolClient, Session>();
+  #isRoleChecked = false;
 
   constructor(
     readonly database: string,
     url: string,
     driverFile: string,
+    private readonly log: Log,
   ) {
     // The driver would take anything else for the name of a database on a host called "base".
     if (!/^postgres(ql)?:\/\//.test(url))
@@ -63,6 +68,7 @@ export class Postgres implements Engine, Sessions {
       if (!session) {
         this.#sessions.set(client, (session = new Session(this.#driver, client)));
         await session.setUp();
+        if (!this.#isRoleChecked) await this.#checkRole(client);
       }
       return session;
     } catch (error) {
@@ -73,5 +79,19 @@ export class Postgres implements Engine, Sessions {
 
   close(): Promise<void> {
     return this.#pool.end();
+  }
+
+  /** With the wrong role in the URL, all seems to work, and each tenant sees every row. */
+  async #checkRole(client: pg.PoolClient): Promise<void> {
+    this.#isRoleChecked = true;
+    // A database that only speaks PostgreSQL's protocol may lack the function.
+    const { rows } = await client.query<{ name: string }>(UNBOUND_TABLES).catch(() => ({ rows: [] }));
+    if (rows.length === 0) return;
+    this.log.write("warn", "database.policies-bypassed", {
+      database: this.database,
+      tables: rows.map(({ name }) => name),
+      message:
+        "Row-level security does not bind this role: it is a superuser, has BYPASSRLS, or owns a table with no FORCE.",
+    });
   }
 }

@@ -104,7 +104,7 @@ function failureOf(database: string, { code = "", message }: Failure): ToolError
     return new ToolError(`A constraint is broken: ${message}.`, { code: "constraint" });
   if (code.startsWith("SQLITE_BUSY")) {
     const advice = "Try again. With journal_mode WAL, reads and a write do not wait for each other.";
-    return new ToolError(`The database is locked, and nothing was changed. ${advice}`, { code: "busy" });
+    return new ToolError(`The database is locked. Nothing was changed. ${advice}`, { code: "busy" });
   }
   return new ToolError(`The database refused this: ${message.replace(/\.$/, "")}.`, { code: "sql-failed" });
 }
