@@ -6,6 +6,7 @@ import {
   type Flag,
   isUsageError,
   parseCommandLine,
+  SERVER_FLAGS,
   UsageError,
 } from "toolwright/internal/compiler";
 import { readPackageFile } from "../shared/package-root.js";
@@ -22,7 +23,8 @@ const SHARED_FLAGS: readonly Flag[] = [
 ];
 
 async function run(argv: readonly string[]): Promise<boolean> {
-  const everyFlag = [...SHARED_FLAGS, ...COMMANDS.flatMap((each) => each.flags)];
+  // The server's flags are known here only so that one in the wrong place gets its advice.
+  const everyFlag = [...SHARED_FLAGS, ...COMMANDS.flatMap((each) => each.flags), ...SERVER_FLAGS];
   const {
     flags,
     words: [name, ...words],
@@ -46,7 +48,13 @@ async function run(argv: readonly string[]): Promise<boolean> {
   const stray = [...flags.keys()].find(
     (flag) => ![...SHARED_FLAGS, ...command.flags].some((each) => each.name === flag),
   );
-  if (stray) throw new UsageError(`${name} has no flag --${stray}.`);
+  if (stray) {
+    const isOfServer =
+      command.takesRest && command.name !== "import" && SERVER_FLAGS.some((flag) => flag.name === stray);
+    throw new UsageError(
+      `${name} has no flag --${stray}.${isOfServer ? " The server's flags go last, after --." : ""}`,
+    );
+  }
   if (!command.takesRest) words.push(...rest.slice(1));
   const surplus = words[command.words?.length ?? 0];
   if (surplus !== undefined)

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from "toolwright/internal/compiler";
 import { hasPaths } from "../model/contracts.js";
+import { identityOf } from "../model/identity.js";
 import type { Model, Tool } from "../model/model.js";
 import { routeText } from "../model/routes.js";
 import { notice, type OutputFile } from "../shared/files.js";
@@ -36,7 +37,7 @@ function layOut(value: unknown, lineStart: string): string {
   return isList ? `[${body}]` : `{${body}}`;
 }
 
-export function catalogOf({ server, groups, settings, tools, resources, prompts }: Model): JsonObject {
+export function catalogOf({ server, groups, settings, tools, resources, prompts, hooks }: Model): JsonObject {
   return {
     $comment: notice(),
     format: 1,
@@ -48,6 +49,7 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
       strictArguments: server.strictArguments || undefined,
       maxResult: server.maxResult,
       impliedScopes: server.impliedScopes,
+      authenticates: hooks.authenticate && true,
     },
     groups: groups.map(({ name, description, enabled, enabledBy, instructions, requires, stateful }) => ({
       name,
@@ -76,6 +78,7 @@ export function catalogOf({ server, groups, settings, tools, resources, prompts 
 }
 
 export function toolEntry(tool: Tool): JsonObject {
+  const identity = identityOf(tool);
   return {
     ...tool.listing,
     ...tool.wholeSchemas,
@@ -91,6 +94,7 @@ export function toolEntry(tool: Tool): JsonObject {
     maxResult: tool.maxResult,
     outputFile: tool.outputFile || undefined,
     sandbox: tool.policies,
+    identity: identity.length > 0 ? identity : undefined,
     // Clients are not told which strings are guarded.
     guardedInput: hasPaths(tool.input) ? tool.input.checked : undefined,
     ...(tool.backend.kind === "planned" && tool.backend.catalog),

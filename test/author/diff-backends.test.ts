@@ -112,3 +112,17 @@ test("a catalog with no backends gives no change, and diff says what it left out
     stdout: "Works differently (1):\n  tool t: it no longer has the header A.\n",
   });
 });
+
+test("what binds a tool or a server to its caller cannot be dropped unseen", () => {
+  const own = backed(`input: { "of?": string }, ${http("query: { of: '{principal.claims.tenant}' }")}`);
+  const anyones = backed(`input: { "of?": string }, ${http("query: { of: '{of}' }")}`);
+  expect(told(own, anyones)).toContainEqual(
+    expect.stringMatching(/^unsafe .*no longer bound to \{principal.claims.tenant/),
+  );
+  expect(told(anyones, own)).toContainEqual(expect.stringMatching(/^breaking .*refuses a caller who has no/));
+  const [signed, open] = ["{ authenticate: ../auth.ts }", "{}"].map((server) =>
+    catalogIn(makeFolder({ "specs/a.yaml": `server: ${server}`, "auth.ts": "export default () => undefined;" })),
+  );
+  expect(told(signed, open)).toEqual(["unsafe server: it no longer has its own sign-in."]);
+  expect(told(open, signed)).toEqual([expect.stringMatching(/^breaking server: it now has its own sign-in/)]);
+});

@@ -180,3 +180,19 @@ test("what the bundle would lack is refused with its cause", async () => {
     expect(messages).toContain(cause);
   expect(fs.readdirSync(dir)).toEqual(["specs"]);
 });
+
+test("a bundle whose tools act for a caller asks who that is", async () => {
+  const tool = { description: "Name the caller.", hints: ["read-only"] };
+  const command = [process.execPath, "-p", "process.argv[1]", "{principal.claims.tenant}"];
+  const dir = makeFolder({ "specs/a.yaml": JSON.stringify({ tools: { who: { ...tool, command } } }) });
+  const extensionPath = makeFolder();
+  await unpackExtension({ mcpbPath: (await pack(dir)).bundle.file, outputDir: extensionPath, silent: true });
+  const { args, env } = await getMcpConfigForManifest({
+    manifest: JSON.parse(read(extensionPath, "manifest.json")),
+    extensionPath,
+    systemDirs: {},
+    userConfig: { _principal: '{"id":"ada","claims":{"tenant":"north"}}' },
+    pathSeparator: path.sep,
+  });
+  expect((await (await connect(args[0], { env })).call("who")).content[0].text.trim()).toBe("north");
+});

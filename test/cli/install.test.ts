@@ -275,3 +275,10 @@ test.skipIf(process.platform === "win32").for([
   const { command, args, env } = JSON.parse(read(cwd, ".cursor/mcp.json")).mcpServers.toolwright;
   expect(spawnSync(command, [...args, "--version"], { env, encoding: "utf8" }).stdout).toMatch(/^toolwright/);
 });
+
+test.for(["claude-code", "codex", "opencode"])("installing for %s again names the flags that it drops", (client) => {
+  const cwd = makeFolder();
+  expect(mcp(cwd, "install", client, "--", "--read-only", "--workspace=.").stdout).not.toContain("drops");
+  for (const flags of [["--dry-run"], []])
+    expect(mcp(cwd, "install", client, ...flags, "--", "--workspace", ".").stdout).toContain("earlier --read-only.");
+});

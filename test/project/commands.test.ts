@@ -69,7 +69,7 @@ const SETTINGS = {
   },
   "docs/ship.md": {
     prepare: async () => ({
-      dir: (await build({ ...filesIn("docs/wrap-program.md"), ".env": "" })).dir,
+      dir: (await build({ ...filesIn("docs/wrap-program.md"), ".config/desk.env": "" })).dir,
       swaps: { 3000: "0" },
     }),
     prints: ".mcp.json",

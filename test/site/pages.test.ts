@@ -207,5 +207,8 @@ describe.runIf(hasChromium)("in Chromium", () => {
     await page.set("#headers", "X-Key: k");
     await page.click("#call [type=submit]");
     await expect.poll(() => page.texts("#result pre, #build .failed")).toEqual(["ann"]);
+    const setup = await (await fetch(new URL("/docs/setup.html", dev.url))).text();
+    const entries = setup.match(/<details name="client".*?<\/details>/gs);
+    expect(entries.map((entry) => /NAME.*VALUE/s.test(entry))).toEqual(Array(8).fill(true));
   });
 });

@@ -35,6 +35,7 @@ export interface ToolEntry extends Entry {
   aliases?: string[];
   fieldAliases?: Record<string, string>;
   allowDash?: string[];
+  identity?: string[];
   sandbox?: ListedPolicy[];
   /** Absent from a catalog of 0.1.0. */
   backend?: { kind: string } & Partial<Behavior>;

@@ -12,7 +12,14 @@ export function serverChanges({ server: older }: Catalog, { server: newer }: Cat
     ...when(newer.strictArguments && !older.strictArguments, "breaking", "it no longer repairs arguments."),
     ...when(older.strictArguments && !newer.strictArguments, "compatible", "it now repairs arguments."),
     ...boundChanges(older.maxResult, newer.maxResult),
-    ...otherChanges(older, newer, ["name", "strictArguments", "maxResult"], ["version", "title", "instructions"]),
+    ...when(older.authenticates && !newer.authenticates, "unsafe", "it no longer has its own sign-in."),
+    ...when(newer.authenticates && !older.authenticates, "breaking", "it now has its own sign-in, which callers need."),
+    ...otherChanges(
+      older,
+      newer,
+      ["name", "strictArguments", "maxResult", "authenticates"],
+      ["version", "title", "instructions"],
+    ),
   ];
 }
 

@@ -10,7 +10,7 @@ import { guardChanges, receivedChanges, sentChanges } from "./schemas.js";
 
 /** `annotations` only repeats the hints. */
 const HANDLED =
-  "inputSchema outputSchema guardedInput hints annotations aliases fieldAliases cli timeout opensSession outputFile maxResult task allowDash sandbox backend".split(
+  "inputSchema outputSchema guardedInput hints annotations aliases fieldAliases cli timeout opensSession outputFile maxResult task allowDash identity sandbox backend".split(
     " ",
   );
 
@@ -70,6 +70,12 @@ function toolChanges(older: ToolEntry, newer: ToolEntry, catalog: Catalog): Chan
     ...outputChanges(usualOutput(older), usualOutput(newer)),
     ...missingFrom(older.allowDash ?? [], newer.allowDash).flatMap((name) =>
       noted("unsafe", `"${name}" may now be an option of its program.`),
+    ),
+    ...missingFrom(newer.identity, older.identity).flatMap((name) =>
+      noted("unsafe", `it is no longer bound to {${name}}, so a caller may reach what is another's.`),
+    ),
+    ...missingFrom(older.identity, newer.identity).flatMap((name) =>
+      noted("breaking", `it now refuses a caller who has no {${name}}.`),
     ),
     ...behaviorChanges(older, newer),
     ...sandboxChanges(older.sandbox, newer.sandbox),

@@ -1,6 +1,7 @@
 // Settings as the form that a host shows, and the way from that form to the server.
 import { type JsonObject, Slot } from "toolwright/internal/compiler";
 import { hasPaths } from "../../model/contracts.js";
+import { identityOf } from "../../model/identity.js";
 import type { Model, Setting } from "../../model/model.js";
 import { groupsOnByDefault } from "../../model/served.js";
 
@@ -22,6 +23,11 @@ export function formOf(model: Model): FormField[] {
   if (model.tools.some((tool) => tool.outputFile || tool.opensSession || hasPaths(tool.input))) {
     const option = { type: "directory", title: "Workspace", description: "The folder that the tools are confined to." };
     fields.push({ key: "_workspace", option, variable: "TOOLWRIGHT_WORKSPACE", flag: "--workspace=" });
+  }
+  if (model.hooks.authenticate || model.tools.some((tool) => identityOf(tool).length > 0)) {
+    const description = 'Whom the tools act for, as JSON: {"id":"ada","scopes":[],"claims":{"tenant":"north"}}';
+    const option = { type: "string", title: "Caller", description };
+    fields.push({ key: "_principal", option, variable: "TOOLWRIGHT_PRINCIPAL", flag: "--principal=" });
   }
   const off = model.groups.flatMap(({ name }) => (byDefault.has(name) ? [] : name));
   if (off.length > 0) {

@@ -11,6 +11,8 @@ import { codeBlock, type Html, html, jsonText, type Part } from "./html.js";
 import type { Serving, Site } from "./site.js";
 
 const SERVER = "/path/to/dist/server.js";
+const TOKEN_HEADER = { name: "Authorization", value: "Bearer TOKEN" };
+const OWN_HEADER = { name: "NAME", value: "VALUE" };
 const TITLES = new Map([
   ["claude-code", "Claude Code"],
   ["claude-desktop", "Claude Desktop"],
@@ -58,17 +60,18 @@ function onStdio(client: string, site: Site): Part {
   ];
 }
 
-function overHttp(client: string, name: string, { url, needsToken }: Serving): Part {
-  const headers = needsToken ? { Authorization: "Bearer TOKEN" } : undefined;
+function overHttp(client: string, name: string, { url, needsToken, hasOwnSignIn }: Serving): Part {
+  const sent = needsToken ? TOKEN_HEADER : hasOwnSignIn ? OWN_HEADER : undefined;
+  const headers = sent && { [sent.name]: sent.value };
   const { patience, trust } = fitOf(client);
-  if (client === "claude-desktop") return throughBridge(name, url, needsToken);
+  if (client === "claude-desktop") return throughBridge(name, url, sent);
   if (client === "claude-code") {
-    const header = needsToken ? ' --header "Authorization: Bearer TOKEN"' : "";
+    const header = sent ? ` --header "${sent.name}: ${sent.value}"` : "";
     return codeBlock(`claude mcp add --transport http ${name} ${quoted(url)}${header}`, "In a shell");
   }
   const own: Record<string, object> = {
     vscode: { type: "http", url, headers },
-    codex: { url, bearer_token_env_var: needsToken ? "MCP_TOKEN" : undefined },
+    codex: needsToken ? { url, bearer_token_env_var: "MCP_TOKEN" } : { url, http_headers: headers },
     gemini: { httpUrl: url, headers },
     opencode: { type: "remote", url, headers },
   };
@@ -79,15 +82,15 @@ function overHttp(client: string, name: string, { url, needsToken }: Serving): P
   ];
 }
 
-function throughBridge(name: string, url: string, needsToken: boolean): Part {
+function throughBridge(name: string, url: string, sent: typeof TOKEN_HEADER | undefined): Part {
   const { protocol, hostname } = new URL(url);
   const args = ["-y", "mcp-remote", url, ...(protocol === "http:" ? ["--allow-http"] : [])];
   // On Windows a space in an argument does not reach the bridge whole.
-  const entry = needsToken
+  const entry = sent
     ? {
         command: "npx",
-        args: [...args, "--header", "Authorization:${AUTHORIZATION}"],
-        env: { AUTHORIZATION: "Bearer TOKEN" },
+        args: [...args, "--header", `${sent.name}:\${AUTHORIZATION}`],
+        env: { AUTHORIZATION: sent.value },
       }
     : { command: "npx", args };
   const mayBePublic = protocol === "https:" && !isLoopback(hostname);

@@ -111,6 +111,7 @@ export function commandOf({ serving, groups }: Site, tool: CatalogTool, { as, in
     `curl ${quoted(serving.url)}`,
     "-H 'Content-Type: application/json'",
     ...(serving.needsToken ? ['-H "Authorization: Bearer $MCP_TOKEN"'] : []),
+    ...(serving.hasOwnSignIn ? ['-H "NAME: VALUE"'] : []),
     `-d ${quoted(JSON.stringify(request))}`,
   ].join(" \\\n  ");
 }

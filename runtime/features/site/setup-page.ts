@@ -29,7 +29,7 @@ ${codeBlock(`${PROGRAM} --http${site.tools.some(takesPaths) ? ` --workspace ${WO
 }
 
 function overHttp(site: Site, { url, needsToken, hasOwnSignIn }: Serving): Html {
-  return html`<p class="lead">This server speaks Streamable HTTP.${needsToken && html` Each request needs a bearer token, which stands as <code>TOKEN</code> here.`}${hasOwnSignIn && " It has its own sign-in: add the header that its operator gives you to each entry below."}</p>
+  return html`<p class="lead">This server speaks Streamable HTTP.${needsToken && html` Each request needs a bearer token, which stands as <code>TOKEN</code> here.`}${hasOwnSignIn && html` It has its own sign-in. The header that its operator gives you stands as <code>NAME</code> and <code>VALUE</code> here.`}</p>
 ${codeBlock(url, "Its address")}
 ${clientList(site)}`;
 }

@@ -61,6 +61,9 @@ export function entryFor(definition: ServerDefinition, request: Request): Entry 
   const advice = [
     request.isOfProject && fit.trust,
     variablesOf(unset).length > 0 && `${where}: ${variablesOf(unset).join(", ")}.`,
+    definition.authenticate !== undefined &&
+      !line.flags.has("principal") &&
+      "Its sign-in does not run on stdio. If its tools need a caller, install it again, and add after --: --principal JSON",
     flags.length > 0 && `It cannot start yet. Install it again, and add after --: ${flags.join(" ")}`,
   ];
   return { members, advice: advice.filter((each) => typeof each === "string") };

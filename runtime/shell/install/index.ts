@@ -57,17 +57,32 @@ export async function install(
   const { before, after } = edit(file, editor, client.key, name, entry || undefined);
   if (before === after)
     return `${file} ${isAdding ? "has" : "does not have"} "${name}"${isAdding ? " already" : ""}.\n`;
+  const dropped = entry
+    ? droppedFlags(getOwn(editor.parse(before.replace(/^\ufeff/, ""))[client.key], name), entry)
+    : [];
   if (flags.has("dry-run")) {
     // The rest of the file may hold other servers' secrets.
     return entry
-      ? `Would set in ${file}:\n${editor.set("", client.key, name, entry.members({}))}`
+      ? `Would set in ${file}:\n${editor.set("", client.key, name, entry.members({}))}${dropped.map((line) => `${line}\n`).join("")}`
       : `Would remove "${name}" from ${file}.\n`;
   }
   await save(file, after).catch((error: unknown) => {
     throw explainFileError(error, file);
   });
   if (!entry) return `Removed "${name}" from ${file}.\n`;
-  return [`Added "${name}" to ${file}. Restart the client.`, ...entry.advice, ""].join("\n");
+  return [`Added "${name}" to ${file}. Restart the client.`, ...dropped, ...entry.advice, ""].join("\n");
+}
+
+/** The flags are replaced as a whole, and one such as --read-only must not go unseen. */
+function droppedFlags(old: unknown, entry: Entry): string[] {
+  const flagsOf = (members: unknown): string[] =>
+    [getOwn(members, "command"), getOwn(members, "args")]
+      .flat()
+      .flatMap((word) => (typeof word === "string" && word.startsWith("--") ? word.split("=")[0]! : []));
+  const kept = flagsOf(entry.members({}));
+  const dropped = new Set(flagsOf(old).filter((flag) => !kept.includes(flag)));
+  if (dropped.size === 0) return [];
+  return [`This drops the entry's earlier ${[...dropped].join(", ")}. To keep a flag, give it again after --.`];
 }
 
 async function save(file: string, text: string): Promise<void> {
