@@ -28,8 +28,9 @@ export default async function fairness() {
 
 async function measure(child) {
   const port = await portOf(child);
-  const send = await overHttp(port, STATELESS);
   const slowest = async (seconds = SECONDS) => {
+    // The server closes a connection that has been idle.
+    const send = await overHttp(port, STATELESS);
     const times = [];
     for (const end = performance.now() + seconds * 1000; performance.now() < end; ) {
       const began = performance.now();
@@ -39,8 +40,14 @@ async function measure(child) {
       // At a steady pace, so that a long stall is not outnumbered by quick calls.
       await sleep(2);
     }
+    send.close();
     return times.toSorted((a, b) => a - b)[Math.floor(times.length * 0.99)];
   };
+  // A server that is still compiling its code would make the usual time look long.
+  const warming = await overHttp(port, STATELESS);
+  await warming("tools/call", { name: "sleep", arguments: { seconds: 0 } });
+  for (let i = 0; i < 20_000; i++) await warming("tools/call", { name: "quick" });
+  warming.close();
   await slowest();
   const figures = { Alone: await slowest() };
   const hog = new Worker(new URL(import.meta.url), { workerData: port });
@@ -54,7 +61,6 @@ async function measure(child) {
     figures["The same, refused 500 times a second"] = await slowest();
   } finally {
     await hog.terminate();
-    send.close();
   }
   return figures;
 }
