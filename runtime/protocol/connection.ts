@@ -97,7 +97,7 @@ export class Connection {
       return this.handle(parseMessage(data, this.dispatcher.parts.limits), this.#channel);
     } catch (error) {
       // Text that is no JSON has no id to speak of.
-      const isJson = !(error as RpcError).message.includes("not valid JSON");
+      const isJson = !((error as Error).cause instanceof SyntaxError);
       return this.refuse(isJson ? idOfUnread(data) : undefined, error as RpcError);
     }
   }

@@ -45,7 +45,8 @@ export function parseMessage(data: Uint8Array | string, limits: CoreLimits): unk
   try {
     return withPlainIds(readJson(text));
   } catch (error) {
-    throw new RpcError(RpcCode.parse, `The message is not valid JSON: ${errorMessage(error)}`);
+    const refusal = new RpcError(RpcCode.parse, `The message is not valid JSON: ${errorMessage(error)}`);
+    throw Object.assign(refusal, { cause: error });
   }
 }
 
