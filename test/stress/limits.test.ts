@@ -78,11 +78,11 @@ tools:
     const [hog, other] = await Promise.all(
       ["hog", "other"].map((caller) => dial(url, { ...options, headers: { "x-caller": caller } })),
     );
-    for (let count = 1; count <= 16; count++) {
+    for (let count = 1; count <= 20; count++) {
       void hog.send("tools/call", { name: "drop" });
       await expect.poll(() => hog.asked.length, { interval: 5 }).toBe(count);
     }
-    await expect(hog.call("drop")).rejects.toThrow(/wait for their client.*--max-requests/);
+    await expect(hog.call("drop")).rejects.toThrow(/wait for its answer.*--max-requests/);
     expect(textOf(await other.call("quick"))).toBe("ok");
   });
 

@@ -1,6 +1,7 @@
 // How much may be under way on HTTP, as a whole and for each caller.
 import { RpcCode, RpcError } from "../../contract/errors.js";
 import { isObject } from "../../contract/json.js";
+import { ANONYMOUS } from "../../contract/principal.js";
 import { type Holdings, isPastShare, limitReached, Tally } from "../../core/shares.js";
 import type { Dispatcher } from "../dispatcher.js";
 import { budgetOf, crowdedOut } from "../backlog.js";
@@ -26,8 +27,8 @@ export class Admission {
         throw new RpcError(RpcCode.busy, `${cause} (--max-requests).`);
       }
       // Each that waits for its client still holds a connection.
-      if (held && isPastShare(owner, this.#requests.of(owner), 2 * limits.maxRequests, requests))
-        throw new RpcError(RpcCode.busy, "Too many requests wait for their client's answer (--max-requests).");
+      if (held && owner !== ANONYMOUS.id && this.#requests.of(owner).own + requests > 2 * limits.maxRequests)
+        throw new RpcError(RpcCode.busy, "Too many of this caller's requests wait for its answer (--max-requests).");
       if (bytes > SMALL_MESSAGE_BYTES && isPastShare(owner, this.#bytes.of(owner), budgetOf(limits), bytes))
         throw crowdedOut();
     }
