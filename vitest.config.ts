@@ -19,6 +19,8 @@ export default defineConfig({
     globalSetup: "test/support/scratch.ts",
     // Most tests start real processes, and then often wait for them.
     maxWorkers: Math.max(3, os.availableParallelism() - 1),
+    // Tests reach only loopback, and extra certificates slow the start of every Node process.
+    env: { NODE_EXTRA_CA_CERTS: "" },
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { requireAssertions: true, poll: { timeout: 15_000, interval: 20 } },
