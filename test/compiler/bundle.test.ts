@@ -19,7 +19,9 @@ tools:
     "handlers/a.ts": `import { ToolError } from "toolwright/runtime";
 export default (_: object, ctx: any) => ctx.workspace.readText("absent").catch((error: unknown) => error instanceof ToolError);`,
   });
-  const copies = Object.values(snapshot(path.join(dir, "dist"))).filter((text) => /name\s*=\s*"ToolError"/.test(text));
+  // The minifier may break a line inside a string.
+  const texts = Object.values(snapshot(path.join(dir, "dist"))).map((text) => text.replaceAll("\\\n", ""));
+  const copies = texts.filter((text) => /name\s*=\s*"ToolError"/.test(text));
   expect(copies).toHaveLength(1);
   const wire = await connect(server, { args: ["--workspace", makeFolder()] });
   expect([textOf(await wire.call("a")), textOf(await wire.call("b"))]).toEqual(["true", "true"]);
