@@ -1,3 +1,6 @@
+import { wellFormed } from "./json.js";
+import { writeJson } from "./numerals.js";
+
 const RESULT = Symbol.for("toolwright.Result");
 const BLOCK = Symbol.for("toolwright.Block");
 export const IS_JSON = Symbol.for("toolwright.isJson");
@@ -141,4 +144,9 @@ export function checkContent(given: Content): Content {
 /** The structured content as JSON text, if that is at hand. A stage may have replaced the data since. */
 export function writtenData({ [WRITTEN]: written, structuredContent }: Partial<ToolResult>): string | undefined {
   return written && written.data === structuredContent ? written.json : undefined;
+}
+
+/** The structured content as it is sent. It is written again only if that is not at hand. */
+export function dataJson(result: Omit<ToolResult, "content">): string {
+  return writtenData(result) ?? wellFormed(writeJson(result.structuredContent ?? null));
 }

@@ -1,8 +1,8 @@
 // What the server and the typed client agree on about a result that was cut.
-import { type Content, plainText, type ToolResult } from "./content.js";
+import { type Content, dataJson, plainText, type ToolResult } from "./content.js";
 import { errorMessage, ToolError } from "./errors.js";
 import { readFailure } from "./failure-text.js";
-import { getOwn, type JsonObject, wellFormed } from "./json.js";
+import { getOwn, type JsonObject } from "./json.js";
 import { readJson, writeJson } from "./numerals.js";
 
 /** In the `_meta` of a cut result. Its handle reads the packed result, whatever names `_more` and the tool have. */
@@ -14,7 +14,7 @@ export function repeatsData({ content }: ToolResult, json: string | undefined): 
 }
 
 export function packResult(result: ToolResult): string {
-  const isRepeated = repeatsData(result, wellFormed(writeJson(result.structuredContent ?? null)));
+  const isRepeated = repeatsData(result, dataJson(result));
   return writeJson(isRepeated ? { ...result, content: [null, ...result.content.slice(1)] } : result);
 }
 
@@ -22,7 +22,7 @@ export function unpackResult(json: string): ToolResult {
   const result = readJson(json) as Omit<ToolResult, "content"> & { content: (Content | null)[] };
   return {
     ...result,
-    content: result.content.map((block) => block ?? plainText(wellFormed(writeJson(result.structuredContent ?? null)))),
+    content: result.content.map((block) => block ?? plainText(dataJson(result))),
   };
 }
 

@@ -58,7 +58,7 @@ function zedFolder(): string {
   );
 }
 
-function firstPresent(files: readonly string[]): string {
+export function firstPresent(files: readonly string[]): string {
   return files.find((file) => fs.existsSync(file)) ?? files[0]!;
 }
 

@@ -3,8 +3,8 @@ import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
-import stubborn from "stubborn-fs";
 import { ToolError, type WorkerSetup } from "toolwright/runtime";
+import { rename } from "../rename.js";
 import { markUsed, pruneCores } from "./cache.js";
 
 type SetupContext = Parameters<WorkerSetup>[1];
@@ -45,8 +45,6 @@ async function build(program: string, core: string, context: SetupContext): Prom
     // The file is named from its own folder, because SBCL would read brackets in a path as wildcards.
     const said = await run(context, [program, ...options, "--load", "build.lisp"], { TOOLWRIGHT_CORE: draft });
     if (!fs.existsSync(draft)) throw buildFailure(program, "saved no core", said);
-    // On Windows, a scanner may still hold the file.
-    const rename = stubborn.retry.rename({ timeout: process.platform === "win32" ? 5000 : 0 });
     // Another server may have been quicker, with the same content.
     if (!fs.existsSync(core)) await rename(draft, core);
   } finally {

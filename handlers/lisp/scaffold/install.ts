@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs/promises";
 import path from "node:path";
-import stubborn from "stubborn-fs";
 import { ToolError } from "toolwright/runtime";
+import { rename } from "../rename.js";
 import { MARKER } from "./templates.js";
 
 interface Placement {
@@ -22,8 +22,6 @@ export async function install(files: Record<string, string>, placement: Placemen
   // Hidden, so that a search for .asd files never finds it.
   const draft = path.join(path.dirname(folder), `.scaffold-${randomUUID()}`);
   const retired = `${draft}-old`;
-  // On Windows, a folder cannot be renamed while a scanner reads its new files.
-  const rename = stubborn.retry.rename({ timeout: process.platform === "win32" ? 5000 : 0 });
   try {
     for (const [file, text] of Object.entries(files)) {
       await fs.mkdir(path.dirname(path.join(draft, file)), { recursive: true });

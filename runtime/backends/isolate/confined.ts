@@ -5,7 +5,7 @@ import url from "node:url";
 import type { ServerDefinition } from "../../contract/definition.js";
 import { ToolError } from "../../contract/errors.js";
 import type { JsonObject } from "../../contract/json.js";
-import { callOf } from "../../core/pipeline/context.js";
+import { callOf, ownerOf } from "../../core/pipeline/context.js";
 import { MASK } from "../../core/secrets.js";
 import { sandboxOf } from "../../sandbox/access.js";
 import { withFileLock } from "../../sandbox/atomic-write.js";
@@ -33,8 +33,7 @@ export async function serveConfined(
   if (name === "files.notify") return notify(call, String(args[0]));
 
   if (member.length === 3 && member[0] === "workers" && /^(call|kill|status)$/.test(member[2]!)) {
-    const { owner } = (await call.entry.load()).default as { owner?: string };
-    const worker = definition.workers?.find((each) => each.name === member[1] && each.owner === owner);
+    const worker = definition.workers?.find((each) => each.name === member[1] && each.owner === ownerOf(ctx));
     if (!worker) refuse("cannot use that worker.");
     await sandboxOf(ctx)!.sandbox.checkWorkerWithin(policy, worker);
   } else if (name === "token") {
@@ -50,13 +49,13 @@ function refuse(what: string): never {
 }
 
 /** A secret setting is one of the server's variables, and so needs a grant under `env`. */
-export async function confinedConfig(
+export function confinedConfig(
   ctx: AnyContext,
   { settings, includes }: ServerDefinition,
   { policy }: Confinement,
-): Promise<JsonObject> {
-  const { secrets, entry } = callOf(ctx);
-  const { owner } = (await entry.load()).default as { owner?: string };
+): JsonObject {
+  const { secrets } = callOf(ctx);
+  const owner = ownerOf(ctx);
   // An include knows its settings without their prefix.
   const prefix = (owner === undefined ? undefined : includes?.[owner]?.prefix) ?? "";
   const granted = settings.flatMap(({ name, env }) => (env !== undefined && policy.env.includes(env) ? name : []));

@@ -130,7 +130,6 @@ class IsolatePool {
       channel.call("abort", id).catch(() => {});
       killer = setTimeout(() => child.kill(), YIELD_GRACE_MS);
     };
-    const config = confinement ? await confinedConfig(ctx, definition, confinement) : ctx.config;
     ctx.signal.throwIfAborted();
     ctx.signal.addEventListener("abort", stop, { once: true });
     try {
@@ -139,7 +138,7 @@ class IsolatePool {
         input,
         fixed: {
           call: ctx.call,
-          config,
+          config: confinement ? confinedConfig(ctx, definition, confinement) : ctx.config,
           principal: ctx.principal,
           groups: ctx.groups,
           maxResult: ctx.maxResult,

@@ -53,18 +53,23 @@ export function callOf(ctx: object): Call {
   return (ctx as { [CALL]: Call })[CALL];
 }
 
+/** The include whose code has this `ctx`. */
+export function ownerOf(ctx: object): string | undefined {
+  return (ctx as { [OWNER]?: string })[OWNER];
+}
+
 /** A call pays only for the members that it reads. Getters on a prototype would be lost by `{ ...ctx }`, so this is a proxy. */
 export function contextMaker(core: Pick<Core, "settings" | "changes">, added: readonly ContextMembers[]): MakeContext {
   const tables = [coreMembers(core), ...added];
   const members = new Map<string | symbol, ContextMembers[string]>(tables.flatMap((table) => Object.entries(table)));
   const traps: ProxyHandler<Record<string | symbol, unknown>> = {
-    get: (own, key) => (key in own ? own[key] : members.get(key)?.(callOf(own), own[OWNER] as string)),
+    get: (own, key) => (key in own ? own[key] : members.get(key)?.(callOf(own), ownerOf(own))),
     has: (own, key) => key in own || members.has(key),
     ownKeys: (own) => [...new Set([...members.keys(), ...Reflect.ownKeys(own)])],
     getOwnPropertyDescriptor(own, key) {
       const member = Object.hasOwn(own, key) ? undefined : members.get(key);
       if (!member) return Reflect.getOwnPropertyDescriptor(own, key);
-      return { enumerable: true, configurable: true, get: () => member(callOf(own), own[OWNER] as string) };
+      return { enumerable: true, configurable: true, get: () => member(callOf(own), ownerOf(own)) };
     },
   };
   return (call, services, owner) =>

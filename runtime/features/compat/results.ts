@@ -1,7 +1,6 @@
 // Results in a form of which a host passes all to its model.
-import { plainText, type ToolResult } from "../../contract/content.js";
-import { isObject, wellFormed } from "../../contract/json.js";
-import { writeJson } from "../../contract/numerals.js";
+import { dataJson, plainText, type ToolResult } from "../../contract/content.js";
+import { isObject } from "../../contract/json.js";
 import { type Compat, hidesText } from "./profiles.js";
 
 /** Larger data would be a second copy of the text, and could take a result past what the host keeps. */
@@ -22,8 +21,9 @@ export async function adaptResult(
   return hidesText(profile) && structuredContent && !isDataAlone && !(await hasApp()) ? withDataAsText(result) : result;
 }
 
-function withDataAsText({ structuredContent, ...result }: ToolResult): ToolResult {
-  const json = wellFormed(writeJson(structuredContent));
+function withDataAsText(whole: ToolResult): ToolResult {
+  const { structuredContent: _data, ...result } = whole;
+  const json = dataJson(whole);
   const texts = result.content.flatMap((block) => (block.type === "text" ? block.text : []));
   const isSaid = texts.includes(json) || (result.content[0]?.type === "text" && json.length > MAX_REPEATED_CHARACTERS);
   return isSaid ? result : { ...result, content: [...result.content, plainText(json)] };

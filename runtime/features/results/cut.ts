@@ -1,6 +1,6 @@
 // The reply that stands for a result which is too large. Hosts show a model the text or the data, so each is bounded.
-import { type Content, plainText, type ToolResult } from "../../contract/content.js";
-import { getOwn, isObject, type JsonObject, wellFormed } from "../../contract/json.js";
+import { type Content, dataJson, plainText, type ToolResult } from "../../contract/content.js";
+import { getOwn, isObject, type JsonObject } from "../../contract/json.js";
 import { readJson, writeJson } from "../../contract/numerals.js";
 import { MORE_META, repeatsData } from "../../contract/kept-result.js";
 import { bytesOf, jsonBytes, textWithin } from "../../contract/bytes.js";
@@ -30,7 +30,7 @@ export function fits({ content, structuredContent: data }: ToolResult, bound: nu
 
 export function cutResult(result: ToolResult, cutting: Cutting): ToolResult {
   const { bound, id, reader } = cutting;
-  const json = result.structuredContent && wellFormed(writeJson(result.structuredContent));
+  const json = result.structuredContent && dataJson(result);
   const [first, ...others] = result.content;
   const isRepeated = repeatsData(result, json);
   const othersSize = bytesOf(wholeText(others));

@@ -1,11 +1,10 @@
 // `maxResult`: a result too large for a model is cut, kept, and read on with `read_result`.
-import { type ToolResult, writtenData } from "../../contract/content.js";
+import { dataJson, type ToolResult } from "../../contract/content.js";
 import type { ListedTool, ToolEntry } from "../../contract/definition.js";
 import { UsageError } from "../../contract/errors.js";
 import type { FlagSet } from "../../contract/flags.js";
 import type { JsonObject } from "../../contract/json.js";
 import { lazy } from "../../contract/lazy.js";
-import { writeJson } from "../../contract/numerals.js";
 import type { Caller } from "../../core/caller.js";
 import type { Core } from "../../core/core.js";
 import type { Call } from "../../core/pipeline/call.js";
@@ -120,7 +119,7 @@ function surelyFits(result: ToolResult, bound: number): boolean {
   const { content, structuredContent: data } = result;
   let length = 0;
   for (const block of content) length += block.type === "text" ? block.text.length + 1 : Infinity;
-  return length * 3 <= bound && (!data || (writtenData(result) ?? writeJson(data)).length * 3 <= bound);
+  return length * 3 <= bound && (!data || dataJson(result).length * 3 <= bound);
 }
 
 function readerListing(name: string): ListedTool {

@@ -1,5 +1,6 @@
 // The form that calls a tool under `toolwright dev`. Each control says how the page's script is to read it.
 import { Slot } from "../../contract/schema/shape.js";
+import { jsonType } from "../../contract/schema/types.js";
 import { rowOf } from "./field-rows.js";
 import { type Html, html, inline } from "./html.js";
 import { requiredMark } from "./layout.js";
@@ -47,13 +48,9 @@ function control(name: string, slot: Slot): Html {
   const takesText = shapes.some(({ types, values }) =>
     values ? values.some((value) => typeof value === "string") : (types?.includes("string") ?? true),
   );
-  const others = new Set(shapes.flatMap(({ types, values }) => values?.map(typeOf) ?? types ?? JSON_TYPES));
+  const others = new Set(shapes.flatMap(({ types, values }) => values?.map(jsonType) ?? types ?? JSON_TYPES));
   const placeholder =
     shown(slot.default) || (!takesText && !others.has("number") && !others.has("integer") ? "JSON" : "");
   others.delete("string");
   return html`<textarea data-field="${name}"${takesText && html` data-text-or="${[...others].join(" ")}"`} rows="1" placeholder="${placeholder}" spellcheck="false" autocapitalize="off"></textarea>`;
-}
-
-function typeOf(value: unknown): string {
-  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
 }

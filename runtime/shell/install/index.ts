@@ -12,7 +12,7 @@ import { explainFileError } from "../../sandbox/file-errors.js";
 import { realPath } from "../../sandbox/real-path.js";
 import { type CommandLine, type Flag, parseCommandLine } from "../flags.js";
 import { serverOptions, startOptions } from "../options.js";
-import { CLIENT_NAMES, CLIENTS, type Client } from "../../system/clients.js";
+import { CLIENT_NAMES, CLIENTS, type Client, firstPresent } from "../../system/clients.js";
 import { entryName } from "../../system/entry-name.js";
 import type { Editor } from "./editor.js";
 import { type Entry, entryFor } from "./entry.js";
@@ -54,12 +54,10 @@ export async function install(
     });
 
   const editor = await (file.endsWith(".toml") ? tomlEditor() : jsonEditor());
-  const { before, after } = edit(file, editor, client.key, name, entry || undefined);
+  const { before, after, oldEntry } = edit(file, editor, client.key, name, entry || undefined);
   if (before === after)
     return `${file} ${isAdding ? "has" : "does not have"} "${name}"${isAdding ? " already" : ""}.\n`;
-  const dropped = entry
-    ? droppedFlags(getOwn(editor.parse(before.replace(/^\ufeff/, ""))[client.key], name), entry)
-    : [];
+  const dropped = entry ? droppedFlags(oldEntry, entry) : [];
   if (flags.has("dry-run")) {
     // The rest of the file may hold other servers' secrets.
     return entry
@@ -94,8 +92,7 @@ function fileOf(client: Client, name: string, scope: string): string {
   if (scope === "user") return client.user();
   if (scope !== "project") throw new UsageError(`--scope is project or user, not "${scope}".`);
   if (!client.project) throw new UsageError(`${name} has no project scope. Use --scope user.`);
-  const files = [client.project, ...(client.otherProjectFiles ?? [])].map((file) => path.resolve(file));
-  return files.find((file) => fs.existsSync(file)) ?? files[0]!;
+  return firstPresent([client.project, ...(client.otherProjectFiles ?? [])].map((file) => path.resolve(file)));
 }
 
 /** A host shows a server's usage error poorly, so it is found now. Hosts also start servers in a folder of their own choice. */
@@ -119,7 +116,7 @@ function edit(
   key: string,
   name: string,
   added: Entry | undefined,
-): { before: string; after: string } {
+): { before: string; after: string; oldEntry?: unknown } {
   try {
     const before = fs.existsSync(file)
       ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(file))
@@ -143,7 +140,7 @@ function edit(
     const now = editor.parse(edited);
     if (!util.isDeepStrictEqual(meaning(now, getOwn(now[key], name)), meaning(old, wanted)))
       throw new Error("its layout cannot be edited safely");
-    return { before, after: edited && mark + edited };
+    return { before, after: edited && mark + edited, oldEntry: entry };
   } catch (cause) {
     throw new Error(`${file} was left as it is: ${errorMessage(cause).split("\n")[0]}.`, { cause });
   }
