@@ -170,3 +170,25 @@ test("a task-only tool of 2026-07-28 is followed, with its question, and cancell
   await wire.cancel(request);
   await expect.poll(() => web.stderr).toContain("cut short");
 });
+
+test("a task is cancelled also if its call was, before the task's id had arrived", async () => {
+  const { dir, server } = await build({
+    "specs/a.yaml": "tools:\n  job: { description: d, hints: [additive, long-running], task: { required: true } }",
+    "handlers/job.ts": `export default async (_, ctx) => {
+      console.error("waiting");
+      await new Promise((resolve) => ctx.signal.addEventListener("abort", resolve));
+      console.error("cut short");
+    };`,
+    "late.cjs": `const { prototype } = require("node:http").ServerResponse, { end } = prototype;
+      prototype.end = function (body) {
+        setTimeout(() => end.call(this, body), String(body).includes('"resultType":"task"') ? 1000 : 0);
+      };`,
+  });
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(`${dir}/late.cjs`)}` };
+  const web = forThisTest(await listen(server, "http", [], { env }));
+  const wire = await gateway({ web: { url: web.url } });
+  const request = wire.send("tools/call", { name: "mcp__call", arguments: { server: "web", tool: "job" } });
+  await expect.poll(() => web.stderr).toContain("waiting");
+  await wire.cancel(request);
+  await expect.poll(() => web.stderr).toContain("cut short");
+});

@@ -11,6 +11,7 @@ const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
 const TAKES_TASKS = {
   "io.modelcontextprotocol/clientCapabilities": { ...CAPABILITIES, extensions: { [TASKS_EXTENSION]: {} } },
 };
+const ID_MS = 5000;
 const POLL_MS = { first: 50, usual: 1000, longest: 30_000 };
 
 /** The SDK has no schemas for tasks. */
@@ -48,7 +49,7 @@ async function asTask(call: ToolCall): Promise<JsonObject> {
   const { client, params, options } = call;
   const send = (method: string, given: JsonObject, own: RequestOptions = options): Promise<JsonObject> =>
     client.request({ method, params: { ...given, _meta: { ...params._meta, ...TAKES_TASKS } } }, ANY_RESULT, own);
-  const made = await send("tools/call", params);
+  const made = await send("tools/call", params, outlasting(options));
   if (made.resultType !== "task") return made;
   const { taskId } = made;
   const asked = new Set<string>();
@@ -76,7 +77,8 @@ async function asTask(call: ToolCall): Promise<JsonObject> {
 /** By 2025-11-25, where `tasks/result` waits for the end and brings the task's questions. */
 async function asOlderTask(call: ToolCall): Promise<JsonObject> {
   const { client, params, options } = call;
-  const made = await client.request({ method: "tools/call", params: { ...params, task: {} } }, ANY_RESULT, options);
+  const making = { method: "tools/call", params: { ...params, task: {} } };
+  const made = await client.request(making, ANY_RESULT, outlasting(options));
   if (!isObject(made.task)) return made;
   const { taskId } = made.task;
   const send = (method: string, own?: RequestOptions): Promise<JsonObject> =>
@@ -87,6 +89,15 @@ async function asOlderTask(call: ToolCall): Promise<JsonObject> {
     () => send("tasks/result", options),
     () => send("tasks/cancel"),
   ).finally(() => over.abort());
+}
+
+/** Only its id can cancel a task, so the request that makes one is given time to bring that. */
+function outlasting(options: ToolCall["options"]): RequestOptions {
+  const { signal } = options;
+  signal.throwIfAborted();
+  const late = new AbortController();
+  signal.addEventListener("abort", () => setTimeout(() => late.abort(signal.reason), ID_MS).unref());
+  return { ...options, signal: late.signal };
 }
 
 /** A task that nobody waits for any more is cancelled. */
